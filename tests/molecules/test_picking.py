@@ -2,14 +2,11 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.spatial.distance import pdist, squareform
 
 from consensa_engine.cluster.medoids import least_of_each, own_sums
 from consensa_engine.distances import blocks
 from consensa_engine.distances.matrix import Distances
-from consensa_engine.pick.clusters import seats
 from consensa_engine.pick.coverage import cover, covered_share, even_radius
 from consensa_engine.pick.diverse import most_diverse
 from consensa_engine.space import Space
@@ -52,20 +49,3 @@ def test_medoids_are_those_of_the_whole_matrix(grid, clusters):
     assert np.array_equal(own_sums(space, labels), sums)
     expected = [np.where(labels == label, sums, np.inf).argmin() for label in np.unique(labels[labels >= 0])]
     assert least_of_each(labels, sums).tolist() == expected
-
-
-@given(st.lists(st.integers(1, 50), min_size=1, max_size=12), st.floats(0, 1))
-def test_seats_are_even_or_within_one_of_the_share(sizes, share):
-    sizes = np.array(sizes)
-    count, none = int(share * sizes.sum()), np.zeros_like(sizes)
-    even, fair = (np.bincount(seats(sizes, none, sizes, count, how), minlength=len(sizes)) for how in (False, True))
-    assert even.sum() == fair.sum() == count
-    assert np.all(np.abs(fair - count * sizes / sizes.sum()) < 1)
-    assert np.all((even >= even.max() - 1) | (even == sizes))
-    assert np.all(np.diff(even[np.lexsort((even, sizes))]) >= 0)
-
-
-def test_seats_count_what_is_taken_and_stop_at_what_is_free():
-    sizes, taken, free = np.array([60, 30, 10]), np.array([0, 3, 0]), np.array([2, 27, 10])
-    assert np.bincount(seats(sizes, taken, free, 7, True)).tolist() == [2, 2, 3]
-    assert seats(sizes, taken, free, 3, False).tolist() == [0, 2, 0]

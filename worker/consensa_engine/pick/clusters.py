@@ -1,24 +1,12 @@
-"""Picks from clusters: how many each cluster gets, and which of its members."""
+"""Picks from clusters."""
 
 import numpy as np
 
+from consensa_engine.apportion import seats
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.cluster.medoids import least_of_each
 from consensa_engine.pick.diverse import most_diverse
 from consensa_engine.space import Space
-
-
-def seats(sizes: Ints, taken: Ints, free: Ints, count: int, proportional: bool) -> Ints:
-    """The cluster of each of `count` further picks, in order of precedence.
-
-    A cluster has `taken` picks already and `free` members left. Picks go round the clusters from the largest
-    down or, if `proportional`, by largest remainder: each to the cluster that is furthest below its share.
-    Ties go to the larger cluster, then to the lower number.
-    """
-    clusters = np.repeat(np.arange(len(sizes)), free)
-    held = taken[clusters] + np.arange(len(clusters)) - (np.cumsum(free) - free)[clusters]
-    surplus = held * sizes.sum() - (count + taken.sum()) * sizes[clusters] if proportional else held
-    return clusters[np.lexsort((-sizes[clusters], surplus))[:count]]
 
 
 def from_clusters(
