@@ -7,11 +7,8 @@ Ours is timed from submission to the result's JSON. Peers are timed without star
 import sys
 from functools import partial
 
-import fastcluster
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import fcluster
-from scipy.spatial.distance import squareform
 from scipy.stats import median_abs_deviation
 from sklearn.cluster import KMeans
 
@@ -27,6 +24,7 @@ from benchmarks.harness import (
     seconds,
     timed,
 )
+from benchmarks.peers.consensus import consensus_labels
 from consensa import Consensus
 from tests.support.data import SHARED_DATA, planted
 from tests.support.servers import Deployment
@@ -46,26 +44,6 @@ cat(total + system.time(for (k in 2:most) cutree(hclust(as.dist(1 - m[[k]]), "av
 def consensus_cluster_plus(points, most, resamples, algorithm, folder, scale=1):
     points.tofile(folder / "points")
     return r_value(CCP, folder / "points", len(points), most, resamples // scale, algorithm, scale)
-
-
-def numpy_script(points, most, resamples):
-    """Distances once, one tree for every k, and the counts as matrix products."""
-    n, rng = len(points), np.random.default_rng(0)
-    distances, labels = 1 - np.corrcoef(points), np.zeros((most + 1, resamples, n), np.int8)
-    for resample in range(resamples):
-        drawn = np.sort(rng.choice(n, int(0.8 * n), replace=False))
-        tree = fastcluster.linkage(
-            squareform(distances[drawn][:, drawn], checks=False), "average", preserve_input=False
-        )
-        for k in range(2, most + 1):
-            labels[k, resample, drawn] = fcluster(tree, k, "maxclust")
-    drawn = (labels[2] > 0).astype(np.float32)
-    together = drawn.T @ drawn
-    for k in range(2, most + 1):
-        members = np.concatenate([labels[k] == cluster for cluster in range(1, k + 1)]).astype(np.float32)
-        fcluster(
-            fastcluster.linkage(squareform(1 - members.T @ members / together, checks=False), "average"), k, "maxclust"
-        )
 
 
 def scikit_learn_loop(points, most, resamples):
@@ -102,7 +80,8 @@ def main():
         theirs = consensus_cluster_plus(large, 10, 500, "hc", server.folder, scale)
         peer = "ConsensusClusterPlus" + ("" if full else f", scaled from {500 // scale} resamples")
         comparison("1,000 × 2,000, the same, k 2–10, 500 resamples", peer, theirs, mine, 300)
-        comparison("the same", "NumPy + fastcluster", timed(lambda: numpy_script(large, 10, 500), 2)[0], mine, 8)
+        theirs = peer_time(lambda: consensus_labels(1 - np.corrcoef(large), "average", 10, 500))
+        comparison("the same", "NumPy + fastcluster", theirs, mine, 8)
         for points, most, resamples, target in [(small, 6, 1000, 200), (large, 10, 500, 50)]:
             some = resamples if full else 25
             theirs = peer_time(partial(scikit_learn_loop, points, most, some)) * resamples / some

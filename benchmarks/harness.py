@@ -21,11 +21,16 @@ def timed(work, repeats=1):
     return best, value
 
 
-def peer_time(work):
-    """The faster of a peer's times on all threads and on one, which is often the better on small tables."""
+def peer_timed(work):
+    """As `timed`: the faster of a peer's runs on all threads and on one, which is often the better on small tables."""
     with threadpool_limits(1):
         alone, _ = timed(work)
-    return min(alone, timed(work)[0])
+    together, value = timed(work)
+    return min(alone, together), value
+
+
+def peer_time(work):
+    return peer_timed(work)[0]
 
 
 def job_time(deployment, spec, repeats=3):
@@ -87,7 +92,9 @@ def comparison_header():
     header("work", "peer", "peer's time", "ours", "ratio", "target")
 
 
+def ratio(theirs, ours):
+    return f"{theirs / ours:,.0f}×" if theirs >= 10 * ours else f"{theirs / ours:.1f}×"
+
+
 def comparison(work, peer, theirs, ours, target=None):
-    ratio = theirs / ours
-    shown = f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.1f}×"
-    row(work, peer, seconds(theirs), seconds(ours), shown, f"{target}×" if target else "")
+    row(work, peer, seconds(theirs), seconds(ours), ratio(theirs, ours), f"{target}×" if target else "")
