@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -29,10 +30,17 @@ matplotlib.rcParams.update(
 )
 
 
+# No date, so that a figure is the same whenever it is drawn; and light compression, which takes half the time.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": {"Date": None}},
+    "png": {"pil_kwargs": {"compress_level": 2}},
+}
+
+
 def render(draw: Callable[[Figure], None], size: tuple[float, float], form: str) -> bytes:
     figure, out = Figure(size), io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         draw(figure)
-        figure.savefig(out, format=form, dpi=160, metadata={"Date": None} if form == "svg" else None)
+        figure.savefig(out, format=form, dpi=160, **_OPTIONS[form])
     return out.getvalue()

@@ -5,11 +5,14 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pydantic_core
 
 from consensa_engine.arrays import Floats
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Columns = dict[str, list[Any]]
 """Lists of equal length, of Python's own text, numbers, flags and None."""
@@ -23,13 +26,13 @@ def columns_of(entries: Sequence[object], *names: str) -> Columns:
     return {name: [getattr(entry, name) for entry in entries] for name in names}
 
 
-def inert(cell: Any) -> Any:
+def inert(text: str) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    return _FORMULA.sub("'", cell) if isinstance(cell, str) else cell
+    return _FORMULA.sub("'", text)
 
 
 def sheet_csv(columns: Columns) -> bytes:
-    return _marked(_lines([list(columns), *zip(*columns.values(), strict=True)]))
+    return marked(line(columns) + lines([cells(values) for values in columns.values()]))
 
 
 def sheet_json(columns: Columns) -> bytes:
@@ -39,11 +42,11 @@ def sheet_json(columns: Columns) -> bytes:
 
 def matrix_csv(ids: list[str], rows: Callable[[int, int], Floats]) -> Iterator[bytes]:
     """A square matrix, from `rows(start, stop)`, with the ids as header and first column. NaN is left empty."""
-    yield _marked(_lines([["id", *ids]]))
+    yield marked(line(["id", *ids]))
     step = max(1, 2**20 // len(ids))
     for start in range(0, len(ids), step):
         for id, row in zip(ids[start:], rows(start, min(start + step, len(ids))), strict=False):
-            yield _lines([[id, ""]]).removesuffix(b"\r\n") + numbers(row) + b"\r\n"
+            yield line([id, ""]).removesuffix(b"\r\n") + numbers(row) + b"\r\n"
 
 
 def numbers(values: Floats, missing: bytes = b"") -> bytes:
@@ -51,12 +54,33 @@ def numbers(values: Floats, missing: bytes = b"") -> bytes:
     return pydantic_core.to_json(values.tolist())[1:-1].replace(b"NaN", missing)
 
 
-def _marked(text: bytes) -> bytes:
-    """Excel reads UTF-8 only after a byte-order mark, which pandas and R skip. Plain ASCII needs none."""
-    return text if text.isascii() else codecs.BOM_UTF8 + text
+def marked(start: bytes, rest: bytes = b"") -> bytes:
+    """A file's start. Excel reads UTF-8 only after a byte-order mark, which pandas and R skip; ASCII needs none."""
+    return start if start.isascii() and rest.isascii() else codecs.BOM_UTF8 + start
 
 
-def _lines(rows: Iterable[Iterable[Any]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(inert, row) for row in rows)
-    return text.getvalue().encode()
+def line(texts: Iterable[str]) -> bytes:
+    out = io.StringIO()
+    csv.writer(out).writerow(map(inert, texts))
+    return out.getvalue().encode()
+
+
+def cells(values: Sequence[Any] | Floats) -> "pl.Series":
+    """A column for `lines`. None, NaN and empty text all become empty cells."""
+    import polars as pl  # A job lists its files without loading it.
+
+    column = pl.Series(values, strict=False)
+    if column.dtype == pl.Boolean:
+        return column.cast(pl.String).str.to_titlecase()
+    if column.dtype == pl.String:
+        suspects = column.str.contains(r"^\W|[=@]").arg_true()
+        return column.scatter(suspects, [inert(text) for text in column[suspects]]).replace("", None)
+    return column.fill_nan(None) if column.dtype.is_float() else column
+
+
+def lines(columns: Sequence["pl.Series"]) -> bytes:
+    import polars as pl
+
+    out, frame = io.BytesIO(), pl.DataFrame({str(place): column for place, column in enumerate(columns)})
+    frame.write_csv(out, include_header=False, line_terminator="\r\n")
+    return out.getvalue()

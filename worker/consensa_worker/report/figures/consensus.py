@@ -1,13 +1,15 @@
 """Figures of a consensus: verdict, heatmap, CDF and tracking plot."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
+from consensa_engine.cluster.leaves import leaf_spans
 from consensa_engine.consensus.votes import Votes
 from consensa_engine.verdict.choice import STABLE
-from consensa_worker.report.figures.dendrogram import dendrogram, leaf_order
+from consensa_worker.report.figures.dendrogram import branch_style, branches
 from consensa_worker.report.figures.style import ACCENT, INK, MOST_LABELS, MUTED, colours, evenly, short
 
 if TYPE_CHECKING:
@@ -42,29 +44,27 @@ def verdict(
 
 
 def heatmap(figure: "Figure", votes: Votes, tree: Floats, labels: Ints, ids: list[str], pac: float | None) -> None:
-    """The matrix in the tree's order. Beyond 500 items it shows an even sample of them."""
-    order, named = leaf_order(tree), len(ids) <= MOST_LABELS
-    shown, side = order[evenly(len(order), _PIXELS)], 0.72
-    left = 0.04 if named else 0.14
-    top, band, body, key = (
-        figure.add_axes(box, xticks=[], yticks=[], frame_on=False)
-        for box in (
-            (left, 0.825, side, 0.1),
-            (left, 0.795, side, 0.025),
-            (left, 0.07, side, side),
-            (left + 0.22, 0.03, 0.28, 0.018),
-        )
-    )
-    dendrogram(top, tree)
-    band.imshow(colours(labels[shown])[np.newaxis], aspect="auto", interpolation="none")
-    body.imshow(votes.among(shown).consensus(), cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
-    key.imshow(np.linspace(0, 1, 64)[np.newaxis], cmap="Blues", aspect="auto", interpolation="none")
+    """The matrix in the tree's order. Beyond 500 items it shows an even sample of them.
+
+    All parts share one pair of axes, in the figure's own coordinates, since making axes takes longer than drawing.
+    """
+    n, order, named = len(ids), leaf_spans(tree).order, len(ids) <= MOST_LABELS
+    shown, side, left, bottom = order[evenly(n, _PIXELS)], 0.72, 0.04 if named else 0.14, 0.07
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, 1), ylim=(0, 1))
+    axes.set_axis_off()
+    picture = partial(axes.imshow, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
+    along, up = branches(tree)
+    axes.plot(left + side * (along + 0.5) / n, 0.825 + 0.1 * up / (tree[:, 2].max() or 1), **branch_style(n))
+    picture(colours(labels[shown])[np.newaxis], extent=(left, left + side, 0.795, 0.82))
+    picture(votes.among(shown).consensus(), extent=(left, left + side, bottom, bottom + side))
+    picture(np.linspace(0, 1, 64)[np.newaxis], extent=(left + 0.22, left + 0.5, 0.03, 0.048))
     figure.text(left + 0.21, 0.03, "never", ha="right", fontsize=8)
     figure.text(left + 0.51, 0.03, "always together", fontsize=8)
     title = f"k = {labels.max()}" + ("" if pac is None else f",  PAC {pac:.2f}")
     figure.text(left + side / 2, 0.95, title, ha="center", fontsize=13)
     for row, item in enumerate(order if named else []):
-        body.text(len(order) - 0.5, row, f" {short(ids[item])}", va="center", fontsize=min(9, 230 / len(order)))
+        height = bottom + side * (1 - (row + 0.5) / n)
+        figure.text(left + side, height, f" {short(ids[item])}", va="center", fontsize=min(9, 230 / n))
 
 
 def cdf(figure: "Figure", curves: dict[int, list[float | None]], chosen: int) -> None:
@@ -72,13 +72,7 @@ def cdf(figure: "Figure", curves: dict[int, list[float | None]], chosen: int) ->
     axes.axvspan(0.1, 0.9, color=MUTED, alpha=0.1, linewidth=0)
     for k, colour in zip(curves, colours(np.arange(1, len(curves) + 1)), strict=True):
         label = f"k = {k}" if len(curves) <= 12 or k == chosen else None
-        axes.plot(
-            edges,
-            np.array(curves[k], float),
-            color=colour,
-            linewidth=2.6 if k == chosen else 1.1,
-            label=label,
-        )
+        axes.plot(edges, np.array(curves[k], float), color=colour, linewidth=2.6 if k == chosen else 1.1, label=label)
     axes.set(xlim=(0, 1), ylim=(0, 1.01), xlabel="Consensus", ylabel="Share of pairs")
     if len(curves) <= 12 or chosen in curves:
         axes.legend(loc="lower right", ncols=3)
