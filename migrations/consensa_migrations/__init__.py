@@ -32,8 +32,8 @@ def is_current(engine: Engine) -> bool:
     return revision == newest()
 
 
-def upgrade(engine: Engine) -> None:
-    """Bring the database to the newest schema, in one transaction. Callers that start at once take turns."""
+def upgrade(engine: Engine, revision: str = "head") -> None:
+    """Bring the schema up to a revision, in one transaction. Callers that start at once take turns."""
     if is_current(engine):
         return
     from alembic import command
@@ -44,4 +44,4 @@ def upgrade(engine: Engine) -> None:
     with engine.begin() as connection:
         connection.exec_driver_sql(_LOCK[engine.dialect.name])
         config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+        command.upgrade(config, revision)

@@ -110,11 +110,14 @@ class Process:
 
 
 class Deployment(ExitStack):
-    """`consensa serve`, embedded or with Postgres, Redis and Celery workers. Use it in a `with`."""
+    """`consensa serve`, embedded or with Postgres, Redis and Celery workers. Use it in a `with`.
 
-    def __init__(self, production=False, workers=1, **settings):
+    `restore` is given the deployment while its database is empty, before anything migrates it.
+    """
+
+    def __init__(self, production=False, workers=1, restore=lambda deployment: None, **settings):
         super().__init__()
-        self.production, self._worker_count, self._settings = production, workers, settings
+        self.production, self._worker_count, self._restore, self._settings = production, workers, restore, settings
 
     def __enter__(self):
         try:
@@ -174,6 +177,7 @@ class Deployment(ExitStack):
             places = {"database_url": self.database_url, "broker_url": self.broker_url}
         self._places = {"database_url": None, "broker_url": None} | places
         self.environment = clean_environment(**places, **self._settings)
+        self._restore(self)
         if self.production:
             self.command("migrate")
             for _ in range(self._worker_count):
