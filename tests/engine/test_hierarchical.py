@@ -46,6 +46,13 @@ def test_heavy_ties_still_give_a_valid_tree_and_exactly_k_nested_clusters(linkag
         assert set(cuts[k][cuts[k] != cuts[k - 1]]) == {k}
 
 
+def test_a_weighted_item_counts_as_its_copies():
+    rng = np.random.default_rng(2)
+    points, weights = rng.normal(size=(60, 4)), rng.integers(1, 9, 60)
+    tree = build_tree(Space(points, "euclidean").distances, "average", weights)
+    np.testing.assert_allclose(tree[:, 2], hierarchy.average(np.repeat(points, weights, axis=0))[-59:, 2], 1e-5)
+
+
 @pytest.mark.parametrize("features", [1, 3, 6])
 def test_ward_on_a_tall_narrow_table_needs_no_matrix_and_agrees_with_scipy(features):
     points, ks = np.random.default_rng(features).exponential(size=(2100, features)) + 1e5, [2, 7, 150]

@@ -110,8 +110,16 @@ def _combine(
 
 
 @kernel
-def agglomerate(matrix: Singles, members: Ints, linkage: int, rows: Singles, children: Ints, heights: Singles) -> None:
-    """Build the tree of each row of `members`, (trees, m).
+def agglomerate(
+    matrix: Singles,
+    members: Ints,
+    linkage: int,
+    rows: Singles,
+    children: Ints,
+    heights: Singles,
+    weights: Ints | None = None,
+) -> None:
+    """Build the tree of each row of `members`, (trees, m). `weights` are the items' starting sizes, or else 1.
 
     Merges are written as found: `children` (trees, m − 1, 2) holds positions in `members`, or m + step for
     an earlier merge. From Ward on, `heights` are squared. Up to Ward this is the nearest-neighbour chain,
@@ -127,7 +135,7 @@ def agglomerate(matrix: Singles, members: Ints, linkage: int, rows: Singles, chi
         for j in range(width):
             gone[j], columns[j], bounds[0, j] = _GONE, _GONE, 0
         for j in range(n):
-            sizes[j], book[_SLOT, j], book[_FREE, j] = 1, -1, j
+            sizes[j], book[_SLOT, j], book[_FREE, j] = 1 if weights is None else weights[j], -1, j
         for position in range(m):
             item = members[tree, position]
             gone[item], columns[item], book[_NODE, item] = 0, item, position

@@ -35,21 +35,24 @@ def fitter(space: Space, method: Method) -> Fitter:
     return fit
 
 
-def _on_matrix(matrix: Singles, code: int) -> Agglomerator:
+def _on_matrix(matrix: Singles, code: int, weights: Ints | None = None) -> Agglomerator:
     own = threading.local()
 
     def merge(members: Ints, children: Ints, heights: Singles) -> None:
         if len(getattr(own, "rows", ())) < members.shape[1]:  # Kept, since fresh pages cost as much as a tree.
             own.rows = scratch_rows(len(matrix), members.shape[1])
-        agglomerate(matrix, members, code, own.rows, children, heights)
+        agglomerate(matrix, members, code, own.rows, children, heights, weights)
 
     return merge
 
 
-def build_tree(distances: Distances, linkage: str) -> Floats:
-    """The tree as a SciPy linkage matrix, (n − 1, 4). Ward, centroid and median square the distances."""
+def build_tree(distances: Distances, linkage: str, weights: Ints | None = None) -> Floats:
+    """The tree as a SciPy linkage matrix, (n − 1, 4). Ward, centroid and median square the distances.
+
+    Under average linkage, an item may stand for `weights` equal ones.
+    """
     n, code = len(distances.matrix), LINKAGES.index(linkage)
-    merges = _merges(_on_matrix(distances.matrix, code), np.arange(n)[np.newaxis], code)
+    merges = _merges(_on_matrix(distances.matrix, code, weights), np.arange(n)[np.newaxis], code)
     children, heights, order = (found[0] for found in merges)
     node = np.arange(2 * n - 1)
     node[n + order] = n + np.arange(n - 1)
@@ -89,11 +92,7 @@ def _merges(merge: Agglomerator, members: Ints, code: int) -> tuple[Ints, Single
 def _cut(children: Ints, order: Ints, ks: Ints, labels: Array) -> None:
     """Walk each tree down once, to the finest cut; then undo its splits for the coarser ones."""
     m, finest = labels.shape[2], ks[-1]
-    cluster, parent, coarse = (
-        np.empty(2 * m - 1, np.int64),
-        np.empty(finest, np.int64),
-        np.empty(finest, np.int64),
-    )
+    cluster, parent, coarse = np.empty(2 * m - 1, np.int64), np.empty(finest, np.int64), np.empty(finest, np.int64)
     for tree in range(len(children)):
         cluster[m + order[tree, m - 2] if m > 1 else 0] = 0
         for split in range(1, m):
