@@ -9,6 +9,7 @@ from consensa.errors import ConsensaError
 from consensa.kinds.consensus import Consensus
 from consensa.kinds.encode_sequences import EncodeSequences
 from consensa_worker import descriptor_sets
+from consensa_worker.readers.fasta import parse_fasta
 from tests.examples.encode_sequences import peptides, upload_fasta
 from tests.support.data import file_of, sheet_of, upload_file
 
@@ -82,6 +83,22 @@ def test_what_is_no_sequence_is_left_out_with_its_line(local, encode, tmp_path):
     assert [(entry.id, entry.line) for entry in result.left_out] == [("stop", 3), ("empty", 5), ("accent", 7)]
     assert table.index.tolist() == ["good"]
     assert b"Position 3 holds" in file_of(local, result, "report.html", tmp_path)
+
+
+def test_na_is_a_dipeptide_among_dipeptides_and_missing_among_longer_ones(local, encode):
+    short, table = encode(upload_file(local, "id,sequence\na,GK\nb,NA\nc,\n", "p.csv"))
+    np.testing.assert_allclose(table.loc["b"], np.concatenate([Z["N"], Z["A"]]))
+    assert "Read 'NA' as residues" in short.warnings[-1]
+    long, _ = encode(upload_file(local, "id,sequence\na,GKLM\nb,NA\n", "p.csv"))
+    assert [entry.id for entry in short.left_out + long.left_out] == ["c", "b"]
+
+
+def test_fasta_records_keep_their_lines_among_comments_and_blanks():
+    text = "; note\n\n  >a  two words \nAC D\n # more\nEF\n>\n>b\tx>y\n\nK\n>c"
+    expected = [("a", "two words", "ACDEF", 3), ("", "", "", 7), ("b", "x>y", "K", 8), ("c", "", "", 11)]
+    assert parse_fasta(text).rows() == expected
+    with pytest.raises(ConsensaError, match="Line 3 comes before"):
+        parse_fasta("; note\n\nACD\n>a\nACD")
 
 
 def test_whole_headers_are_the_ids_where_first_words_repeat(local):

@@ -123,6 +123,7 @@ ALIGNMENTS = {
     "clustal.aln": f"CLUSTAL W (1.83)\n\n{BLOCKS}    ** : .\n",
     "bare.aln": "\n".join(ROWS),
     "unnamed": fasta(ROWS),
+    "x.msa": fasta(ROWS).replace("\n", "\r"),
 }
 
 

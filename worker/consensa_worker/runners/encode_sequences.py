@@ -20,7 +20,7 @@ from consensa_worker.report.page import Figures, Grid, Page, Section
 from consensa_worker.report.phrases import counted
 from consensa_worker.report.sheets import Columns, columns_of
 from consensa_worker.report.views import Finished, Plot, Sheet, View
-from consensa_worker.sequences import Gathered, Sequences, gather
+from consensa_worker.sequences import Gathered, Sequences
 from consensa_worker.table import Table
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def run(spec: EncodeSequences, context: Context) -> Outcome[EncodeSequencesResul
                 raise InvalidInput("nonstandard_residues", f"There are {tally}, and `nonstandard` is refuse.")
             context.warn(f"There are non-standard residues: {tally}. {_STAND_INS}")
         table, lengths = _encoded(spec, context, sequences)
-    id = context.create_table(f"{PurePath(source.filename).stem[:200]}-{method}", table)
+    id = context.create_table(f"{PurePath(source.filename).stem}-{method}", table)
     title = CATALOGUE[spec.descriptors].title if spec.descriptors else "your descriptors"
     result = EncodeSequencesResult(
         summary=[
@@ -75,13 +75,8 @@ def run(spec: EncodeSequences, context: Context) -> Outcome[EncodeSequencesResul
 def _gathered(spec: EncodeSequences, context: Context) -> Gathered:
     source, name = context.dataset(spec.dataset), spec.sequence_column
     if source.type != "sequences":
-        from consensa_worker.readers.sequences import sequence_column
-
         table = context.data(spec.dataset, Table)
-        columns, name = dict(table.annotations), name or sequence_column(table.annotations)
-        for feature, values in zip(table.features, table.values.T, strict=True):
-            columns[feature] = [None if value is None else f"{value:.15g}" for value in numbers(values)]
-        return _from_column(table.ids, columns, name)
+        return _from_column(table.ids, table.annotations | _as_text(table), name)
     stored = context.data(spec.dataset, Sequences)
     if name is None or name == stored.column:
         return Gathered(stored, source.left_out, source.warnings)
@@ -91,9 +86,20 @@ def _gathered(spec: EncodeSequences, context: Context) -> Gathered:
     return Gathered(found.sequences, source.left_out + found.left_out, source.warnings + found.warnings)
 
 
-def _from_column(ids: list[str], columns: dict[str, list[str | None]], name: str) -> Gathered:
-    others = {other: cells for other, cells in columns.items() if other != name}
-    return gather(ids, [cell or "" for cell in columns[name]], [None] * len(ids), others)
+def _as_text(table: Table) -> dict[str, list[str | None]]:
+    """The table's numeric columns, which describe the sequences as its other columns do."""
+    return {
+        feature: [None if value is None else f"{value:.15g}" for value in numbers(values)]
+        for feature, values in zip(table.features, table.values.T, strict=True)
+    }
+
+
+def _from_column(ids: list[str], columns: dict[str, list[str | None]], name: str | None) -> Gathered:
+    from consensa_worker.readers.sequences import sequence_column
+    from consensa_worker.readers.sequences.notation import gather
+
+    name = name or sequence_column(columns)
+    return gather(ids, columns[name], {other: cells for other, cells in columns.items() if other != name})
 
 
 def _encoded(spec: EncodeSequences, context: Context, sequences: Sequences) -> tuple[Table, Lengths]:

@@ -4,7 +4,7 @@ import re
 import string
 from collections.abc import Container
 
-from consensa_worker.readers.fasta import Record, parse_fasta
+from consensa_worker.readers.fasta import parse_fasta
 from consensa_worker.readers.proteins.parts import Alignment
 from consensa_worker.readers.source import unreadable
 
@@ -14,8 +14,8 @@ _NOT_SEQUENCES = ("ss_pred", "ss_conf", "ss_dssp", "sa_dssp")
 """Annotations that HH-suite writes as records."""
 
 
-def read_sequences(text: str, suffix: str, chains: Container[str]) -> Alignment | list[Record]:
-    """An alignment, or the records of a FASTA file that is none.
+def read_sequences(text: str, suffix: str, chains: Container[str]) -> Alignment | list[tuple[str, str]]:
+    """An alignment, or the ids and sequences of a FASTA file that is none.
 
     FASTA without gaps is none if it has one record, if its records differ in length, or if they are all named
     after `chains`, the lower-case stems of the upload's files.
@@ -25,14 +25,15 @@ def read_sequences(text: str, suffix: str, chains: Container[str]) -> Alignment 
         return _alignment(_interleaved(text))
     if suffix == ".aln" and not text.startswith(">"):
         return _alignment(text.split())
-    records = [record for record in parse_fasta(text) if record.id not in _NOT_SEQUENCES]
-    rows = [record.sequence.removesuffix("*") for record in records]
+    records = parse_fasta(text)
+    records = records.filter(~records["id"].is_in(_NOT_SEQUENCES))
+    ids, rows = records["id"].to_list(), records["sequence"].str.strip_suffix("*").to_list()
     matched = [row.translate(_WITHOUT_INSERTIONS) for row in rows]
     if suffix == ".a3m" or (not _even(rows) and _even(matched) and matched[0]):
         return _alignment(matched)
-    separate = len(rows) == 1 or not _even(rows) or all(record.id.lower() in chains for record in records)
+    separate = len(rows) == 1 or not _even(rows) or all(id.lower() in chains for id in ids)
     if separate and not any("-" in row for row in rows):
-        return [record._replace(sequence=_letters(row)) for record, row in zip(records, rows, strict=True)]
+        return list(zip(ids, map(_letters, rows), strict=True))
     return _alignment(rows)
 
 

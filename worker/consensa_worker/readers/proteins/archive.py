@@ -101,7 +101,7 @@ class _Expansion:
             content = read()
             if content.startswith(b"\x1f\x8b"):
                 content = self._gunzipped(content)
-            return content.decode(self.source.options.encoding or "utf-8-sig", "replace")
+            return io.TextIOWrapper(io.BytesIO(content), self.source.options.encoding or "utf-8-sig", "replace").read()
         except (*_DAMAGE, LookupError) as error:
             raise unreadable(f"It is damaged, cut short or in another encoding: {error}.") from error
 

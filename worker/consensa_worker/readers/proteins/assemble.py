@@ -98,7 +98,7 @@ def _columns(sequence: str, query: str, rows: list[str]) -> Array:
     codes = encode("".join([query, *rows])).reshape(-1, len(query))[:, columns]
     codes[:, places < 0] = GAP
     codes[0] = encode(sequence)
-    distinct = dict.fromkeys(row.tobytes() for number, row in enumerate(codes) if not number or row.min() < GAP)
+    distinct = dict.fromkeys(map(bytes, [codes[0], *codes[codes.min(axis=1) < GAP]]))
     return np.frombuffer(b"".join(distinct), np.uint8).reshape(-1, len(sequence))
 
 

@@ -17,8 +17,9 @@ from consensa_worker.readers.source import Source, unreadable
 
 _STRUCTURES = (".pdb", ".ent", ".pdb1", ".cif", ".mmcif")
 _PSSMS = (".pssm", ".ascii_pssm")
-_SEQUENCES = (".fasta", ".fa", ".faa", ".fas", ".afa", ".mfa", ".a2m", ".a3m", ".aln", ".sto", ".stk", ".sth")
-_SUFFIXES = (*_STRUCTURES, *_PSSMS, ".hssp", *_SEQUENCES, ".stockholm")
+_FASTA = (".fasta", ".fa", ".faa", ".fas", ".afa", ".mfa", ".a2m", ".a3m")
+_OTHER_ALIGNMENTS = (".aln", ".msa", ".clustal", ".clw", ".sto", ".stk", ".sth", ".stockholm")
+_SUFFIXES = (*_STRUCTURES, *_PSSMS, ".hssp", *_FASTA, *_OTHER_ALIGNMENTS)
 _SIGNS = {
     ".hssp": r"\AHSSP",
     ".cif": r"^_atom_site\.",
@@ -94,13 +95,19 @@ def _read(member: Member, found: Collection, stems: set[str], alone: bool) -> No
     elif isinstance(read := read_sequences(text, suffix, stems), Alignment):
         found.put(stem, alignment=read)
     elif len(read) == 1:
-        vars(found.of(stem)).update(sequence=read[0].sequence, listed=False)
+        parts = found.of(stem)
+        parts.sequence, parts.listed = read[0][1], False
     else:
-        for record in read:
-            if (alone or record.id.lower() in stems) and not found.of(record.id).sequence:
-                vars(found.of(record.id)).update(sequence=record.sequence, listed=True)
-        if not alone and not any(record.id.lower() in stems for record in read):
-            raise unreadable("Its sequences differ in length, so it is no alignment, and none is named after a file.")
+        _add_listed(found, [(id, sequence) for id, sequence in read if alone or id.lower() in stems])
+
+
+def _add_listed(found: Collection, records: list[tuple[str, str]]) -> None:
+    """The sequences of a file that lists several chains. A chain's own file goes before them."""
+    if not records:
+        raise unreadable("Its sequences differ in length, so it is no alignment, and none is named after a file.")
+    for id, sequence in records:
+        if not (parts := found.of(id)).sequence:
+            parts.sequence, parts.listed = sequence, True
 
 
 def _add_hssp(found: Collection, stem: str, text: str) -> None:

@@ -1,11 +1,12 @@
 """Reading protein or peptide sequences: FASTA, a table with a column of them, or one a line."""
 
 import re
-from collections import Counter
 
 import numpy as np
+import polars as pl
 
 from consensa.datasets import Contents, Facts
+from consensa.descriptors import RESIDUES
 from consensa.errors import InvalidInput, listing
 from consensa_engine.descriptors.encode import STAND_INS
 from consensa_worker.readers import names
@@ -14,12 +15,14 @@ from consensa_worker.readers.cells import MISSING, Annotations, read_cells
 from consensa_worker.readers.fasta import parse_fasta
 from consensa_worker.readers.formats import binary_format, opening
 from consensa_worker.readers.ids import NUMBERED, check_ids, id_column, row_numbers
+from consensa_worker.readers.sequences.notation import gather
 from consensa_worker.readers.source import Source
-from consensa_worker.sequences import Gathered, Sequences, gather
+from consensa_worker.sequences import Gathered, Sequences
 
 _FASTA = re.compile(r"(?:\s|[;#].*\n)*+>")
 _BARE = re.compile(r"\s*+(?:[A-Z*.-]++[ \t]*+\n\s*+)*+[A-Z*.-]*+\s*+")
 _WRITTEN = re.compile(r"[A-Z*.-]{2,}")
+_PEPTIDE = re.compile(f"[{RESIDUES}]+")
 
 
 def read(source: Source) -> tuple[Contents, Sequences]:
@@ -71,24 +74,26 @@ def _mostly(cells: list[str | None], pattern: re.Pattern[str]) -> bool:
 def _fasta(source: Source) -> Gathered:
     """An id is a header's first word or, where those repeat, the whole header."""
     records = parse_fasta(source.text)
-    ids = [record.id or str(number) for number, record in enumerate(records, 1)]
-    if whole := len(set(ids)) < len(ids):
-        ids = [f"{id} {record.description}".strip() for id, record in zip(ids, records, strict=True)]
-    if repeats := [id for id, count in Counter(ids).items() if count > 1]:
-        first, second, *_ = (record.line for id, record in zip(ids, records, strict=True) if id == repeats[0])
-        raise InvalidInput(
-            "duplicate_ids", f"The headers {listing(repeats)} repeat, first on lines {first} and {second}. Rename them."
-        )
-    described = [record.description or None for record in records]
-    annotations = {"description": described} if any(described) and not whole else {}
-    found = gather(ids, [record.sequence for record in records], [record.line for record in records], annotations)
-    found.warnings.extend(["The headers' first words repeat, so the whole headers are the ids."] * whole)
+    ids, described, lines = records["id"], records["description"], records["line"]
+    unnamed = (ids == "").arg_true()
+    ids[unnamed] = (unnamed + 1).cast(pl.String)
+    if whole := ids.n_unique() < len(ids):
+        ids = (ids + " " + described).str.strip_chars()
+        if repeats := ids.filter(ids.is_duplicated()).unique(maintain_order=True).to_list():
+            first, second, *_ = lines.filter(ids == repeats[0])
+            where = f"first on lines {first} and {second}"
+            raise InvalidInput("duplicate_ids", f"The headers {listing(repeats)} repeat, {where}. Rename them.")
+    annotations = {} if whole or (described == "").all() else {"description": described.replace("", None).to_list()}
+    found = gather(ids.to_list(), records["sequence"], annotations, lines)
+    if whole:
+        found.warnings.append("The headers' first words repeat, so the whole headers are the ids.")
     return found
 
 
 def _lines(source: Source) -> Gathered:
-    numbered = {number: line for number, line in enumerate(source.text.splitlines(), 1) if line.strip()}
-    return gather(row_numbers(len(numbered)), list(numbered.values()), list(numbered), {})
+    lines = pl.Series(source.text.split("\n"))
+    filled = lines.str.contains(r"\S").arg_true()
+    return gather(row_numbers(len(filled)), lines[filled], {}, filled + 1)
 
 
 def _table(source: Source) -> Gathered:
@@ -102,7 +107,17 @@ def _table(source: Source) -> Gathered:
     if index is not None:
         check_ids(ids, cells, index, cells.lines)
     others = [other for other in range(len(cells.header)) if other not in (index, column)]
-    written = ["" if cell in MISSING else cell for cell in cells.columns[column]]
-    found = gather(ids, written, cells.lines.tolist(), annotations_of(cells, others, options), name)
-    found.warnings.extend([*cells.notes, *[NUMBERED] * (index is None)])
+    written, notes = _without_missing(cells.columns[column])
+    found = gather(ids, written, annotations_of(cells, others, options), pl.Series(cells.lines), name)
+    found.warnings.extend([*cells.notes, *notes, *[NUMBERED] * (index is None)])
     return found
+
+
+def _without_missing(cells: list[str]) -> tuple[list[str], list[str]]:
+    """The cells with missing values emptied, and any warning. NA among dipeptides is Asn-Ala, and so on."""
+    distinct = set(cells)
+    shortest = min(map(len, distinct - MISSING), default=0)
+    peptides = sorted(cell for cell in distinct & MISSING if _PEPTIDE.fullmatch(cell) and len(cell) >= shortest > 0)
+    missing = MISSING.difference(peptides)
+    note = f"Read {listing(peptides)} as residues, not as a missing value, since other sequences are as short."
+    return ["" if cell in missing else cell for cell in cells], [note] if peptides else []
