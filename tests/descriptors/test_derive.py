@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.linalg import helmert
 from sklearn.decomposition import PCA
 
 from consensa.descriptors import RESIDUES
 from consensa.kinds.compare_descriptors import CompareDescriptors
 from consensa.kinds.derive_descriptors import DeriveDescriptors
+from consensa_engine.descriptors.derive import eliminate, standardised
 from tests.support.data import file_of
 
 
@@ -49,6 +51,17 @@ def test_each_dropped_property_has_its_reason(local):
     ]
     assert result.dropped[-1].correlation == pytest.approx(-1)
     assert len(result.components) == 5
+
+
+def test_properties_that_do_not_correlate_at_all_go_in_their_order():
+    columns = standardised(helmert(20)[:6].T)
+    assert [(drop.gone, drop.stays) for drop in eliminate(columns, 2, 0.99)] == [(1, 0), (2, 0), (3, 0), (4, 0)]
+
+
+def test_the_residues_may_be_named_in_a_column_that_is_not_the_ids(local):
+    frame = properties(6)
+    coded = frame.reset_index(names="code").set_axis([f"residue {n}" for n in range(20)]).rename_axis("id")
+    assert derive(local, coded).scores == derive(local, frame).scores
 
 
 def test_components_are_added_until_the_variance_is_reached(local):

@@ -42,10 +42,7 @@ def built_in(name: str) -> Properties:
 def uploaded(context: Context, dataset: str) -> Properties:
     """The amino acids may be the rows or the columns, named by one letter, by three, or in full."""
     table, filename = context.data(dataset, Table), context.dataset(dataset).filename
-    sides = [(table.ids, table.features, table.values), (table.features, table.ids, table.values.T)]
-    labels, names, values = max(
-        sides, key=lambda side: len({_LETTERS.get(_plain(label)) for label in side[0]} - {None})
-    )
+    labels, names, values = _oriented(table)
     letters = [_LETTERS.get(_plain(label)) for label in labels]
     lacking = [name for name, letter in _LETTERS.items() if letter not in letters]
     for position, label in enumerate(labels):
@@ -71,6 +68,16 @@ def uploaded_set(context: Context, dataset: str) -> Properties:
     if not np.ptp(found.values, axis=0).any():
         raise InvalidInput("constant_items", f"{filename} gives every amino acid the same values.")
     return found
+
+
+def _oriented(table: Table) -> tuple[list[str], list[str], Floats]:
+    """The residues' labels, the properties' names, and (labels, names) values.
+
+    The labels are the ids, the header or a column of text: the first of those that names the most amino acids.
+    """
+    sides = [(table.ids, table.features, table.values), (table.features, table.ids, table.values.T)]
+    sides += [([cell or "" for cell in cells], table.features, table.values) for cells in table.annotations.values()]
+    return max(sides, key=lambda side: len({_LETTERS.get(_plain(label)) for label in side[0]} - {None}))
 
 
 def _plain(label: str) -> str:

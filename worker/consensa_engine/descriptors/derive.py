@@ -4,8 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from consensa_engine.arrays import Floats
+from consensa_engine.arrays import Floats, Ints
+from consensa_engine.jit import kernel
 from consensa_engine.pca import Components, principal_components
+from consensa_engine.preprocess import Steps, fit_transform
+
+_RESIDUES = 20
+_STEPS = 10**12
+"""|r| is counted in whole steps, so that rounding error neither breaks a tie nor builds up in a sum."""
+_TIED_SUMS = 10**4
 
 
 @dataclass(frozen=True)
@@ -16,38 +23,78 @@ class Drop:
 
 
 def standardised(values: Floats) -> Floats:
-    """Each column, none of them constant, scaled to 0–1 and then z-scored with divisor n − 1, as R's prcomp does."""
-    scaled = (values - values.min(axis=0)) / np.ptp(values, axis=0)
-    return np.asarray((scaled - scaled.mean(axis=0)) / scaled.std(axis=0, ddof=1))
+    """Z-scores with divisor n − 1, as in R's prcomp. The recipe's scaling to 0–1 beforehand changes nothing."""
+    return np.asarray(fit_transform(values, Steps(scale="zscore"))[1] * np.sqrt(1 - 1 / len(values)))
 
 
 def eliminate(columns: Floats, most: int, max_correlation: float) -> list[Drop]:
-    """Drop `standardised` columns until at most `most` remain and no two correlate above `max_correlation`.
+    """Drop `standardised` columns, (20, n), until at most `most` remain and no two correlate above `max_correlation`.
 
     Each step takes the pair with the largest |r|, and drops the one whose |r| with the remaining columns sums
-    higher; on a tie, the later one.
+    higher; on a tie, the later one. Correlations are computed as needed, so memory is linear in n.
     """
-    unit = columns / np.sqrt(len(columns) - 1)
-    strength = unit.T @ unit
-    np.abs(strength, out=strength).round(12, out=strength)
-    np.fill_diagonal(strength, 0)
-    # An upper bound on each column's strongest remaining partner, made exact when it comes to the top.
-    bound, alive = strength.max(axis=1), np.ones(len(strength), np.bool_)
-    drops: list[Drop] = []
-    while (left := len(alive) - len(drops)) > 1:
-        first = int(bound.argmax())
-        partners = np.where(alive, strength[first], -1)
-        partners[first] = -1
-        second = int(partners.argmax())
-        if partners[second] < bound[first]:
-            bound[first] = partners[second]
+    assert len(columns) == _RESIDUES
+    unit = columns / np.sqrt(_RESIDUES - 1)
+    gone, stays = _eliminate(unit.copy(order="C"), most, round(max_correlation * _STEPS)).T
+    correlations = np.vecdot(unit[:, gone], unit[:, stays], axis=0).clip(-1, 1)
+    return list(map(Drop, gone.tolist(), stays.tolist(), correlations.tolist()))
+
+
+@kernel
+def _eliminate(unit: Floats, most: int, limit: int) -> Ints:
+    """(drops, 2): the column that goes, and its partner. A dropped column of `unit` is zeroed."""
+    count = unit.shape[1]
+    # `best` is each column's strongest |r|; once its partner has gone, an upper bound. -1 marks a dropped column.
+    best, partner, totals = np.empty((3, count), np.int64)
+    drops, done = np.empty((count, 2), np.int64), 0
+    for column in range(count):
+        strengths = _strengths(unit, column)
+        totals[column] = strengths.sum()
+        best[column], partner[column] = _strongest(strengths)
+    while count - done > 1:
+        strength, first = _strongest(best)
+        second = partner[first]
+        if strength == 0:  # What is left is uncorrelated, so any other column serves.
+            second = first + 1 + _strongest(best[first + 1 :])[1]
+        if best[second] < 0:
+            best[first], partner[first] = _strongest(_strengths(unit, first))
             continue
-        if left <= most and bound[first] <= max_correlation:
+        if count - done <= most and strength <= limit:
             break
-        stays, gone = sorted((first, second), key=lambda column: (round(strength[column] @ alive, 8), column))
-        drops.append(Drop(gone, stays, float(np.clip(unit[:, gone] @ unit[:, stays], -1, 1))))
-        alive[gone], bound[gone] = False, -1
-    return drops
+        stays, gone = min(first, second), max(first, second)
+        if totals[stays] > totals[gone] + _TIED_SUMS:
+            stays, gone = gone, stays
+        strengths = _strengths(unit, gone)
+        for column in range(count):
+            totals[column] -= strengths[column]
+        unit[:, gone], best[gone] = 0, -1
+        drops[done, 0], drops[done, 1] = gone, stays
+        done += 1
+    return drops[:done]
+
+
+@kernel
+def _strengths(unit: Floats, column: int) -> Ints:
+    """The column's |r| with every other, in steps. The fixed number of rows lets the loop vectorise."""
+    own, out = unit[:, column].copy(), np.empty(unit.shape[1], np.int64)
+    for other in range(len(out)):
+        total = 0.0
+        for residue in range(_RESIDUES):
+            total += own[residue] * unit[residue, other]
+        out[other] = abs(total) * _STEPS + 0.5
+    out[column] = 0
+    return out
+
+
+@kernel
+def _strongest(values: Ints) -> tuple[int, int]:
+    """The largest value and its first place. Two passes, of which the first vectorises, beat argmax."""
+    largest, place = values[0], 0
+    for index in range(len(values)):
+        largest = max(largest, values[index])
+    while values[place] != largest:
+        place += 1
+    return largest, place
 
 
 def leading_components(columns: Floats, fewest: int, variance: float) -> Components:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from consensa_engine.arrays import Array
+from consensa_engine.arrays import Array, Floats
+from consensa_engine.preprocess import Steps, fit_transform
 
 LETTERS = "ARNDCQEGHILKMFPSTWYV"
 """PSI-BLAST's order. A residue's code is its place here."""
@@ -47,10 +48,9 @@ def _among(letters: str) -> Array:
     return np.array([letter in letters for letter in LETTERS], float)
 
 
-def standardised(properties: Array) -> Array:
+def standardised(properties: Floats) -> Floats:
     """Columns over the 20 residues, with mean 0 and SD 1. A constant column becomes 0."""
-    spread = properties.std(axis=0)
-    return np.asarray((properties - properties.mean(axis=0)) / np.where(spread > 0, spread, 1))
+    return fit_transform(properties, Steps(scale="zscore"))[1]
 
 
 PROPERTIES = standardised(

@@ -45,7 +45,7 @@ def run(spec: DeriveDescriptors, context: Context) -> Outcome[DeriveDescriptorsR
     ]
     scores, count = components.project(columns[:, kept]), len(components.axes)
     axes = [f"PC{axis + 1}" for axis in range(count)]
-    id = context.create_table(f"{PurePath(filename).stem[:200]}-pca{count}", Table(list(RESIDUES), axes, scores))
+    id = context.create_table(f"{PurePath(filename).stem}-pca{count}", Table(list(RESIDUES), axes, scores))
     result = DeriveDescriptorsResult(
         summary=[
             f"Kept {len(kept):,} of the {len(found.names):,} properties in {filename}.",
