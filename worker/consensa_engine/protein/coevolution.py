@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Singles
-from consensa_engine.jit import summing_kernel
+from consensa_engine.jit import kernel, summing_kernel
 from consensa_engine.protein.profile import column_counts
 from consensa_engine.protein.residues import GAP, PROPERTIES
 
@@ -39,7 +39,7 @@ class Coevolution:
 def coevolution(alignment: Array) -> Coevolution:
     """`alignment` is (rows, length) residue codes. Columns that never vary score 0."""
     rows, length = alignment.shape
-    one_hot, matches, weights = _weighted(alignment)
+    matches, weights = _weighted(alignment)
     effective, share = float(weights.sum()), weights / weights.sum()
     shrinkage = _SHRINKAGE / np.sqrt(effective)
     direct = _mixing(matches, share, shrinkage)
@@ -47,8 +47,8 @@ def coevolution(alignment: Array) -> Coevolution:
     flat, count = encoded.reshape(rows, -1), PROPERTIES.shape[1]
     signed = (flat.T @ (direct @ flat)).reshape(length, count, length, count).transpose(0, 2, 1, 3)
     norms = [
-        *_norms(alignment, direct @ one_hot),
-        *_norms(alignment, _mixing(matches, share, 16 * shrinkage) @ one_hot),
+        *_norms(alignment, direct),
+        *_norms(alignment, _mixing(matches, share, 16 * shrinkage)),
         np.sqrt(np.square(signed).sum(axis=(2, 3))),
     ]
     present = (alignment != GAP).astype(np.float32)
@@ -63,14 +63,29 @@ def coevolution(alignment: Array) -> Coevolution:
 
 def effective_rows(alignment: Array) -> float:
     """The number of rows, where near copies count as one."""
-    return float(_weighted(alignment)[2].sum())
+    return float(_weighted(alignment)[1].sum())
 
 
-def _weighted(alignment: Array) -> tuple[Singles, Singles, Floats]:
-    """X, XXᵀ, and each row's weight."""
-    one_hot = np.eye(_STATES, dtype=np.float32)[alignment].reshape(len(alignment), -1)
-    matches = one_hot @ one_hot.T
-    return one_hot, matches, 1 / (matches >= _SAME * alignment.shape[1]).sum(axis=1)
+def _weighted(alignment: Array) -> tuple[Singles, Floats]:
+    """XXᵀ, and each row's weight."""
+    matches = _matches(np.ascontiguousarray(alignment.T))
+    return matches, 1 / (matches >= _SAME * alignment.shape[1]).sum(axis=1)
+
+
+@kernel
+def _matches(columns: Array) -> Singles:
+    """For each two rows, the number of columns in which they agree."""
+    rows = columns.shape[1]
+    out, counts = np.empty((rows, rows), np.float32), np.empty(rows, np.uint16)
+    for row in range(rows):
+        counts[:] = 0
+        for i in range(len(columns)):
+            own = columns[i, row]
+            for other in range(row + 1):
+                counts[other] += columns[i, other] == own
+        for other in range(row + 1):
+            out[row, other] = out[other, row] = counts[other]
+    return out
 
 
 def _mixing(matches: Array, share: Floats, shrinkage: float) -> Singles:
@@ -83,16 +98,35 @@ def _mixing(matches: Array, share: Floats, shrinkage: float) -> Singles:
     return np.asarray(inverse, np.float32)
 
 
-def _norms(alignment: Array, mixed: Singles) -> list[Singles]:
+def _norms(alignment: Array, mixing: Singles) -> list[Singles]:
     """Each block's Frobenius norm without the gap state: plain, and with rare residues scaled up."""
-    length = alignment.shape[1]
+    length, columns = alignment.shape[1], np.ascontiguousarray(alignment.T)
+    mixed = _times_one_hot(mixing, columns)
     states = alignment + _STATES * np.arange(length)
     own = np.bincount(states.ravel(), np.take_along_axis(mixed, states, axis=1).ravel(), mixed.shape[1])
     scales = np.stack([np.ones_like(own), 1 / (np.maximum(own, 0) + own.mean() + 1e-12)]).astype(np.float32)
     scales[:, GAP::_STATES] = 0
     out = np.zeros((2, length, length), np.float32)
-    _squared_norms(np.ascontiguousarray(alignment.T), mixed, scales, out)
+    _squared_norms(columns, mixed, scales, out)
     return list(np.sqrt(out + out.transpose(0, 2, 1)))
+
+
+@kernel
+def _times_one_hot(mixing: Singles, columns: Array) -> Singles:
+    """MX for a symmetric M: a state's column is the sum of the rows of M that have that state."""
+    rows = len(mixing)
+    out, sums = np.empty((rows, len(columns) * _STATES), np.float32), np.empty((_STATES, rows), np.float32)
+    for i in range(len(columns)):
+        sums[:] = 0
+        for row in range(rows):
+            own = sums[columns[i, row]]
+            for other in range(rows):
+                own[other] += mixing[row, other]
+        for row in range(rows):
+            block = out[row, i * _STATES :]
+            for state in range(_STATES):
+                block[state] = sums[state, row]
+    return out
 
 
 @summing_kernel
