@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from consensa_engine.apportion import apportion
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.balance.survey import Survey, survey
 from consensa_engine.learn.network import Rows
@@ -77,15 +78,24 @@ def _tilted(found: Survey, quota: int, strategy: str, tilt: float, random: np.ra
     for members, share in zip(found.members, shares, strict=True):
         if share:
             density, distance = (ranks[members] for ranks in found.percentiles)
-            scores = (_LEVELS * (on_density * density + on_distance * distance + 2)).astype(np.int16)
-            counts = np.bincount(scores)
-            weights = np.exp(tilt * (2 * counts.cumsum() - counts) / len(members))[scores]
-            bands = math.isqrt(share)
-            band = (density * bands).astype(np.int64)
-            path = (band + np.abs((band & 1) - distance)) / bands
-            order = np.argsort((_LEVELS * path).astype(np.int16), kind="stable")
+            weights = _weights(on_density * density + on_distance * distance, tilt)
+            order = _zigzag(density, distance, bands=math.isqrt(share))
             kept.append(members[order[systematic(weights[order], share, random.random())]])
     return np.concatenate(kept)
+
+
+def _weights(scores: Floats, tilt: float) -> Floats:
+    """e^(2 × tilt × percentile), for scores from −2 to 2. Ties share their mean rank."""
+    levels = (_LEVELS * (scores + 2)).astype(np.int16)
+    counts = np.bincount(levels)
+    return np.asarray(np.exp(tilt * (2 * counts.cumsum() - counts) / len(scores))[levels])
+
+
+def _zigzag(density: Floats, distance: Floats, bands: int) -> Ints:
+    """The rows band by band of density, with distance rising in one band and falling in the next."""
+    band = (density * bands).astype(np.int64)
+    path = (band + np.abs((band & 1) - distance)) / bands
+    return np.argsort((_LEVELS * path).astype(np.int16), kind="stable")
 
 
 def systematic(weights: Floats, count: int, start: float) -> Ints:
@@ -101,10 +111,3 @@ def systematic(weights: Floats, count: int, start: float) -> Ints:
     return np.concatenate(
         [certain, rest[np.searchsorted(totals, (start + np.arange(steps)) / max(steps, 1) * totals[-1:])]]
     )
-
-
-def apportion(sizes: Ints, total: int) -> Ints:
-    """Whole numbers in proportion to `sizes` that sum to `total`, by largest remainder; the first wins a tie."""
-    shares, remainders = np.divmod(sizes * total, sizes.sum())
-    shares[np.argsort(-remainders, kind="stable")[: total - shares.sum()]] += 1
-    return np.asarray(shares)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from consensa_engine.arrays import Array, Floats, Ints, Singles
+from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.centres import cluster_means
 from consensa_engine.cluster.method import Method
 from consensa_engine.learn.network import Rows
@@ -17,6 +17,7 @@ _SAMPLE = 1200
 """The rows that k-means is fitted on; more if k is large."""
 _REFERENCES = 32
 """The rows of each cluster that density is measured against."""
+_BLOCK_CELLS = 2**18
 
 
 @dataclass(frozen=True)
@@ -54,20 +55,22 @@ def survey(features: Rows, rows: Ints, ks: Sequence[int], seed: int) -> Survey:
     points = features(rows[sample])
     exact = points.astype(np.float64)
     labels, inertia = _clusters(exact, ks, seed)
-    k = int(labels.max()) + 1
     centres = cluster_means(exact, labels).astype(np.float32)
-    chosen = [np.flatnonzero(labels == cluster)[:_REFERENCES] for cluster in range(k)]
     width = float(np.square(points - centres[labels]).sum(axis=1).mean()) or 1.0
-    step = max(64, 2**18 // max(points.shape[1], k, _REFERENCES))
+    chosen = [np.flatnonzero(labels == cluster)[:_REFERENCES] for cluster in range(len(centres))]
     references = [points[own] for own in chosen]
-    blocks = in_blocks(lambda a, b: _place(features(rows[a:b]), centres, references, width), len(rows), step)
-    clusters, sums, distance = (np.concatenate(arrays) for arrays in zip(*blocks, strict=True))
+
+    def place(start: int, stop: int) -> tuple[Ints, Singles, Singles]:
+        return _place(features(rows[start:stop]), centres, references, width)
+
+    blocks = in_blocks(place, len(rows), max(64, _BLOCK_CELLS // max(points.shape[1], len(centres), _REFERENCES)))
+    clusters, sums, distance = map(np.concatenate, zip(*blocks, strict=True))
     others = np.array([len(own) for own in chosen], np.float32)[clusters]
-    for cluster, own in enumerate(chosen):
+    for cluster, own in enumerate(chosen):  # A reference's closeness of 1 to itself does not count.
         itself = sample[own][clusters[sample[own]] == cluster]
         sums[itself] -= 1
         others[itself] -= 1
-    return Survey(k, inertia, clusters, np.maximum(sums, 0) / np.maximum(others, 1), distance)
+    return Survey(len(centres), inertia, clusters, np.maximum(sums, 0) / np.maximum(others, 1), distance)
 
 
 def _clusters(points: Floats, ks: Sequence[int], seed: int) -> tuple[Ints, dict[int, float]]:
@@ -91,8 +94,9 @@ def elbow(inertia: dict[int, float]) -> int:
     return int(ks[1:][np.argmax((np.interp(ks, ks[[0, -1]], values[[0, -1]]) - values)[1:])])
 
 
-def _place(points: Singles, centres: Singles, references: list[Singles], width: float) -> tuple[Array, Array, Array]:
+def _place(points: Singles, centres: Singles, references: list[Singles], width: float) -> tuple[Ints, Singles, Singles]:
     """Each point's cluster, its summed closeness to that cluster's references, and its distance to the boundary."""
+    # Half the squared distance to each centre, less a term that is the same for all centres.
     halves = np.vecdot(centres, centres)[:, np.newaxis] / 2 - (points @ centres.T).T
     clusters = halves.argmin(axis=0)
     sums, distance = np.zeros((2, len(points)), np.float32)
@@ -102,11 +106,15 @@ def _place(points: Singles, centres: Singles, references: list[Singles], width: 
         if (other := apart > 0).any():
             gaps = halves[:, own]
             distance[own] = ((gaps[other] - gaps[cluster]) / apart[other, np.newaxis]).min(axis=0)
-        members = points[own]
-        closeness = (near * (-2 / width)) @ members.T
-        closeness += np.vecdot(members, members) / width
-        closeness += (1 + np.vecdot(near, near) / width)[:, np.newaxis]
-        np.reciprocal(np.maximum(closeness, 1, out=closeness), out=closeness)
-        closeness *= closeness
-        sums[own] = np.einsum("ij,ij->j", closeness, closeness)
+        sums[own] = _summed_closeness(points[own], near, width)
     return clusters, sums, distance
+
+
+def _summed_closeness(points: Singles, references: Singles, width: float) -> Singles:
+    """For each point, the sum of (1 + d²/width)⁻⁴ over the references, with d² from a matrix product."""
+    terms = (references * (-2 / width)) @ points.T
+    terms += np.vecdot(points, points) / width
+    terms += (1 + np.vecdot(references, references) / width)[:, np.newaxis]
+    np.reciprocal(np.maximum(terms, 1, out=terms), out=terms)
+    terms *= terms
+    return np.asarray(np.einsum("ij,ij->j", terms, terms))
