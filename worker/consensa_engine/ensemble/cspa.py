@@ -12,7 +12,7 @@ from consensa_engine.ensemble.members import Members, Rows, grouped, offsets
 from consensa_engine.ensemble.metis import partition_graph
 from consensa_engine.jit import kernel
 
-_LINKS, _MOST_MEMBERS = 400_000, 16
+_LINKS, _MOST_MEMBERS = 100_000, 16
 
 
 def cspa(members: Members, k: int, seed: int) -> Ints:
@@ -27,8 +27,7 @@ def _thinned(members: Members, k: int, seed: int) -> Rows:
     """
     n, rng = members.n_items, np.random.default_rng(seed)
     room, chosen = largest_part(n, k), rng.permutation(len(members))[: max(_MOST_MEMBERS, _LINKS // n)]
-    coarse_last = chosen[np.argsort(np.bincount(members.owners, np.square(members.sizes))[chosen], kind="stable")]
-    alike, links = np.lexsort(members.cells[:, coarse_last].T), min(room, max(1, _LINKS // (n * len(chosen))))
+    alike, links = members.alike, min(room, max(1, _LINKS // (n * len(chosen))))
     keys = []
     for member in chosen:
         starts, order = grouped(members.labels(member)[alike])
@@ -47,6 +46,7 @@ def _thinned(members: Members, k: int, seed: int) -> Rows:
 
 
 def _distinct(keys: Ints) -> Ints:
+    """Several times faster than `np.unique`, which hashes."""
     ordered = np.sort(keys, axis=None)
     return ordered[np.diff(ordered, prepend=-1) > 0]
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from consensa_engine.arrays import Ints
+from consensa_engine.arrays import Array, Ints
 from consensa_engine.ensemble.anmi import anmi
 from consensa_engine.ensemble.balance import IMBALANCE
 from consensa_engine.ensemble.ballots import cumulative, elect
-from consensa_engine.ensemble.members import Members, Rows
+from consensa_engine.ensemble.members import Members, Rows, signatures
 from consensa_engine.ensemble.metis import partition_graph, partition_loosely
 from consensa_engine.threads import in_blocks
 
@@ -21,21 +21,32 @@ def hbgf(members: Members, k: int, seed: int) -> Ints:
     off outliers, the limit on all vertices is tried too, and the better ANMI wins.
     """
     count, drawn = members.n_clusters, _sample(members, seed)
-    cells = members.cells[drawn]
-    items, clusters = count + np.nonzero(cells >= 0)[0], cells[cells >= 0].astype(np.int64)
-    graph = Rows.of(np.append(items, clusters), np.append(clusters, items), np.ones(2 * len(items)), count + len(drawn))
-    free = _settled(members, drawn, partition_loosely(graph, k, seed, (np.arange(len(graph)) < count).astype(np.int64)))
+    vertices = signatures(members.cells[drawn])
+    _, first, copies = np.unique(vertices, return_index=True, return_counts=True)
+    graph, ones = _bipartite(members.cells[drawn[first]], copies, count), np.ones(count, np.int64)
+
+    def settled(parts: Ints) -> Ints:
+        labels = np.full(members.n_items, -1)
+        labels[drawn] = parts[count + vertices]
+        return _settled(members, parts[:count], labels)
+
+    free = settled(partition_loosely(graph, k, seed, np.append(ones, 0 * copies)))
     if np.count_nonzero(np.bincount(free)) == k:
         return free
-    balanced = _settled(members, drawn, partition_graph(graph, k, seed, IMBALANCE))
+    weights = np.append(ones, np.minimum(copies, len(drawn) // k + 1))  # No vertex can fill more than one part.
+    balanced = settled(partition_graph(graph, k, seed, IMBALANCE, weights))
     return max(free, balanced, key=lambda labels: anmi(members, labels))
 
 
-def _settled(members: Members, drawn: Ints, parts: Ints) -> Ints:
+def _bipartite(cells: Array, copies: Ints, count: int) -> Rows:
+    """The `count` clusters come first. Then each row of `cells` is one vertex, for `copies` items that are alike."""
+    rows, clusters = np.nonzero(cells >= 0)[0], cells[cells >= 0].astype(np.int64)
+    items, weights = count + rows, np.tile(copies[rows].astype(np.float64), 2)
+    return Rows.of(np.append(items, clusters), np.append(clusters, items), weights, count + len(cells))
+
+
+def _settled(members: Members, groups: Ints, labels: Ints) -> Ints:
     """Items and clusters move in turn to the part with most of their edges, for as long as that empties none."""
-    count = members.n_clusters
-    labels = np.full(members.n_items, -1)
-    labels[drawn], groups = parts[count:], parts[:count]
     labels = _follow(members, groups, labels)
     for _ in range(_ROUNDS):
         shares = cumulative(members, labels)

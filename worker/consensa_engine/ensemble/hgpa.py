@@ -1,19 +1,17 @@
 """The hypergraph partitioning algorithm (Strehl and Ghosh 2002), on Mt-KaHyPar (Gottesbüren et al. 2024)."""
 
 import threading
-from collections import Counter
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from consensa_engine.arrays import Flags, Ints
-from consensa_engine.ensemble.balance import IMBALANCE, largest_part, polish
-from consensa_engine.ensemble.members import Members, grouped
-from consensa_engine.ensemble.packing import packed
+from consensa_engine.ensemble.balance import IMBALANCE, polish
+from consensa_engine.ensemble.members import Members
+from consensa_engine.ensemble.packing import Edges, packings
 from consensa_engine.errors import DataError
 
-_MOST_FROM_SCRATCH = 128
 _one_at_a_time = threading.Lock()
 
 
@@ -23,9 +21,10 @@ def hgpa(members: Members, k: int, seed: int) -> Ints:
     A cluster too large for a part is split whatever is done, so the partitioner is not shown it. The objective
     says nothing of the items outside the clusters kept whole; they go where their co-association is highest.
     """
-    shuffled = np.random.default_rng(seed).permutation(members.n_items)
+    rng = np.random.default_rng(seed)
+    shuffled = rng.permutation(members.n_items)
     labels = np.empty(members.n_items, np.int64)
-    labels[shuffled] = _partition(Members(members.cells[shuffled], members.first), k)
+    labels[shuffled] = _partition(Members(members.cells[shuffled], members.first), k, rng)
     locked = np.append(_whole(members, labels), False)[members.cells].any(axis=1)
     return polish(members, labels, k, np.asarray(locked))
 
@@ -36,10 +35,8 @@ def edges_cut(members: Members, labels: Ints) -> int:
 
 
 def _whole(members: Members, labels: Ints) -> Flags:
-    whole: Flags = (np.bincount(members.overlaps(labels).columns, minlength=members.n_clusters) == 1) & (
-        members.sizes > 1
-    )
-    return whole
+    parts = np.bincount(members.overlaps(labels).columns, minlength=members.n_clusters)
+    return np.asarray((parts == 1) & (members.sizes > 1))
 
 
 @cache
@@ -52,28 +49,23 @@ def _library() -> tuple[Any, Any]:
     return mtkahypar, mtkahypar.initialize(1, False)
 
 
-def _partition(members: Members, k: int) -> Ints:
-    """The better of a V-cycle from a greedy packing and, for up to 128 parts, a partition from scratch.
+def _partition(members: Members, k: int, rng: np.random.Generator) -> Ints:
+    """The best of several greedy packings, improved by a V-cycle.
 
-    With more parts, the bisections of a fresh start take nearly all the time, and end with a larger cut.
+    Mt-KaHyPar's own start takes ten times as long, and crashes the process on some ensembles of large clusters.
     """
     with _one_at_a_time:
         mtkahypar, library = _library()
-    n, most = members.n_items, largest_part(members.n_items, k)
-    edges: Counter[tuple[int, ...]] = Counter()
-    for member in range(len(members)):
-        starts, items = grouped(members.labels(member))
-        edges.update(tuple(edge.tolist()) for edge in np.split(items, starts[1:-1]) if 1 < len(edge) <= most)
-    start = packed(members, sorted(edges, key=lambda edge: len(edge) / edges[edge]), k)
+    edges = Edges.of(members, k)
+    start = min(packings(members, edges, k, rng), key=lambda labels: edges_cut(members, labels))
     if not edges or k == 1:
         return start
     with _one_at_a_time:
         context = library.context_from_preset(mtkahypar.PresetType.DETERMINISTIC)
         context.set_partitioning_parameters(k, IMBALANCE, mtkahypar.Objective.CUT)
         context.logging = False
-        graph = library.create_hypergraph(context, n, len(edges), list(edges), [1] * n, list(edges.values()))
-        best = graph.create_partitioned_hypergraph(context, k, start.tolist())
-        best.improve_partition(context, 1)
-        if k <= _MOST_FROM_SCRATCH and best.cut():
-            best = min(best, graph.partition(context), key=lambda found: found.cut())
-        return np.array(best.get_partition(), np.int64)
+        n, pins = members.n_items, [edge.tolist() for edge in np.split(edges.pins, edges.starts[1:-1])]
+        graph = library.create_hypergraph(context, n, len(edges), pins, [1] * n, edges.weights.tolist())
+        parts = graph.create_partitioned_hypergraph(context, k, start.tolist())
+        parts.improve_partition(context, 1)
+        return np.array(parts.get_partition(), np.int64)

@@ -8,11 +8,13 @@ from typing import Self
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
+from consensa_engine.cluster.method import by_appearance
 from consensa_engine.jit import kernel
 from consensa_engine.threads import in_blocks
 
 FEW_CLUSTERS = 2048
 """Up to this many clusters in all, a table of every pair of them is small."""
+_MOST_SORTED_BY = 64
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,16 @@ class Members:
         everyone = self.overlaps(np.zeros(self.n_items, np.int64))
         return np.asarray(np.bincount(everyone.columns, everyone.values, self.n_clusters), np.float64)
 
+    @cached_property
+    def finest_first(self) -> Ints:
+        """The members, from the one that joins the fewest pairs."""
+        return np.argsort(np.bincount(self.owners, np.square(self.sizes)), kind="stable")
+
+    @cached_property
+    def alike(self) -> Ints:
+        """The items, sorted by their labels with the coarsest member's first, so that similar ones are neighbours."""
+        return np.lexsort(self.cells[:, self.finest_first[-_MOST_SORTED_BY:]].T)
+
     def shared(self) -> Iterable[Rows]:
         """For each member, the items that its clusters share with every cluster. Small tables are kept."""
         return self._all_shared if self.n_clusters <= FEW_CLUSTERS else self._each_shared()
@@ -125,6 +137,11 @@ class Members:
 
         count = len(starts) - 1
         return Rows.stack(in_blocks(block, count, 1 + 2**21 * count // self.cells.size) or [block(0, 0)])
+
+
+def signatures(cells: Array) -> Ints:
+    """For each row, the number of its pattern of labels, from 0 in order of first appearance."""
+    return by_appearance(np.ascontiguousarray(cells).view(f"V{cells[0].nbytes}").ravel())
 
 
 def offsets(lengths: Array) -> Ints:

@@ -7,6 +7,8 @@ import numpy as np
 from consensa_engine.arrays import Ints
 from consensa_engine.ensemble.members import Rows
 
+_EFFORT = 100_000
+"""One try passes over the edges at each level of bisection, and spends about 50 edges' time on each part."""
 _one_at_a_time = threading.Lock()
 """METIS may draw from the C library's one random stream."""
 
@@ -32,7 +34,7 @@ def partition_graph(graph: Rows, k: int, seed: int, slack: float, weights: Ints 
     options = pymetis.Options(
         seed=int(np.random.SeedSequence(seed).generate_state(1)[0] >> 1),
         ufactor=round(1000 * slack),
-        ncuts=int(np.clip(250_000 // (len(graph.values) + 1), 1, 10)),
+        ncuts=int(np.clip(_EFFORT // ((len(graph.values) + 50 * k) * k.bit_length()), 1, 10)),
     )
     with _one_at_a_time:
         found = pymetis.part_graph(

@@ -1,42 +1,106 @@
-"""A first balanced partition that keeps many clusters whole, for the hypergraph partitioner to improve."""
+"""First balanced partitions that keep many clusters whole, for the hypergraph partitioner to improve."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
-from consensa_engine.arrays import Array, Ints
+from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.ensemble.balance import largest_part
-from consensa_engine.ensemble.members import Members, grouped
-from consensa_engine.jit import kernel
+from consensa_engine.ensemble.members import Members, grouped, offsets
+from consensa_engine.jit import inlined, kernel
+
+_EFFORT, _MOST_TRIES = 10**8, 24
+"""A packing takes about items × members × (k + 50) steps, and there are as many as fit the effort."""
 
 
-def packed(members: Members, edges: list[tuple[int, ...]], k: int) -> Ints:
-    """Join the items of each edge in turn, if the piece that results fits a part; then pack the pieces into k parts.
+@dataclass(frozen=True)
+class Edges:
+    """The distinct clusters that a part has room for, singletons aside. Edge e is `pins[starts[e] : starts[e + 1]]`."""
+
+    starts: Ints
+    pins: Ints
+    weights: Ints
+    """How many members have the cluster."""
+    owners: Ints
+    """The first of them."""
+
+    @classmethod
+    def of(cls, members: Members, k: int) -> Self:
+        most, holders = largest_part(members.n_items, k), dict[bytes, list[int]]()
+        for member in range(len(members)):
+            starts, items = grouped(members.labels(member))
+            for start, stop in pairwise(starts.tolist()):
+                if 1 < stop - start <= most:
+                    holders.setdefault(items[start:stop].tobytes(), []).append(member)
+        rows = [(len(edge) // 8, len(each), each[0]) for edge, each in holders.items()]
+        sizes, weights, owners = np.array(rows, np.int64).reshape(-1, 3).T
+        return cls(offsets(sizes), np.frombuffer(bytearray().join(holders), np.int64), weights, owners)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+
+def packings(members: Members, edges: Edges, k: int, rng: np.random.Generator) -> Iterator[Ints]:
+    """The first favours the edges with the fewest items for their weight. The others blur that order at random, and
+    take turns to put one member's edges first, since those never overlap."""
+    costs = np.diff(edges.starts) / edges.weights
+    yield _packed(members, edges, costs, k)
+    for turn in range(min(_EFFORT // (members.cells.size * (k + 50)), _MOST_TRIES, len(edges)) - 1):
+        yield _packed(members, edges, costs * rng.random(len(edges)) + members.n_items * (edges.owners != turn), k)
+
+
+def _packed(members: Members, edges: Edges, costs: Floats, k: int) -> Ints:
+    """Join the items of each edge, cheapest first, if the piece that results fits a part; then pack the pieces.
 
     Larger pieces go first, each to the part with room that it is most associated with, else to the emptiest.
     """
     n, most = members.n_items, largest_part(members.n_items, k)
-    piece, contents = list(range(n)), [[item] for item in range(n)]
-    for edge in edges:
-        joined = sorted({piece[item] for item in edge}, key=lambda found: (-len(contents[found]), found))
-        if sum(len(contents[found]) for found in joined) <= most:
-            for other in joined[1:]:
-                for item in contents[other]:
-                    piece[item] = joined[0]
-                contents[joined[0]] += contents[other]
-    starts, items = grouped(_with_blocks(members, np.array(piece), n // k))
+    pieces = np.arange(n)
+    _join(edges.starts, edges.pins, np.argsort(costs, kind="stable"), most, pieces)
+    bounds, items = grouped(_with_blocks(members, pieces, n // k))
     labels, counts = np.empty(n, np.int64), np.zeros((members.n_clusters, k), np.int32)
-    _pack(members.cells, starts, items, np.argsort(-np.diff(starts), kind="stable"), most, counts, labels)
+    _pack(members.cells, bounds, items, np.argsort(-np.diff(bounds), kind="stable"), most, counts, labels)
     return labels
+
+
+@inlined
+def _root(parents: Ints, item: int) -> int:
+    while parents[item] != item:
+        parents[item] = parents[parents[item]]
+        item = parents[item]
+    return item
+
+
+@kernel
+def _join(starts: Ints, pins: Ints, order: Ints, most: int, pieces: Ints) -> None:
+    """`pieces` is a union-find forest, and ends with each item's root."""
+    sizes, counted_for = np.ones(len(pieces), np.int64), np.full(len(pieces), -1)
+    for edge in order:
+        items, total = pins[starts[edge] : starts[edge + 1]], 0
+        for item in items:
+            root = _root(pieces, item)
+            total += sizes[root] * (counted_for[root] != edge)
+            counted_for[root] = edge
+        if total <= most:
+            root = _root(pieces, items[0])
+            for item in items:
+                pieces[_root(pieces, item)] = root
+            sizes[root] = total
+    for item in range(len(pieces)):
+        pieces[item] = _root(pieces, item)
 
 
 def _with_blocks(members: Members, pieces: Ints, size: int) -> Ints:
     """Make whole parts of items that are in no piece and much alike, or they would fill the gaps of unrelated parts."""
-    alone = np.flatnonzero(np.bincount(pieces)[pieces] == 1)
-    alone = alone[np.lexsort(members.cells[alone].T)]
-    finest = int(np.bincount(members.owners, np.square(members.sizes)).argmin())
-    starts, order = grouped(members.labels(finest)[alone])
-    for cluster in np.split(alone[order], starts[1:-1]):
-        blocks = cluster[: len(cluster) // size * size].reshape(-1, size)
-        pieces[blocks] = blocks[:, :1]
+    alone = members.alike[np.bincount(pieces)[pieces[members.alike]] == 1]
+    starts, order = grouped(members.labels(members.finest_first[0])[alone])
+    items, lengths = alone[order], np.diff(starts)
+    places = np.arange(len(items)) - np.repeat(starts[:-1], lengths)
+    blocks = items[places < np.repeat(lengths // size * size, lengths)].reshape(-1, size)
+    pieces[blocks] = blocks[:, :1]
     return pieces
 
 
