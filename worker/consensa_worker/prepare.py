@@ -52,7 +52,7 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
             check_range(space)
         shape = f"{len(space):,} items ({dataset.items or 'rows'}) × {dataset.n_features:,} features"
         description = f"{shape} from {dataset.filename}"
-    warnings = [*[_ROWS_TAKEN] * may_be_transposed(dataset), *dataset.warnings, *record.repairs]
+    warnings = [*([_ROWS_TAKEN] if may_be_transposed(dataset) else []), *dataset.warnings, *record.repairs]
     return Items(table.ids, table.annotations, space, transform, record, description, warnings)
 
 

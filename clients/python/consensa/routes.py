@@ -14,7 +14,10 @@ EXACT_UP_TO = 10_000
 
 
 def needs_matrix(spec: ItemsSpec[Any], algorithm: str, dataset: Dataset) -> bool:
-    """Whether clustering by this algorithm holds all the distances. It mirrors the engine's own choice."""
+    """Whether clustering by this algorithm holds all the distances.
+
+    The engine makes this choice itself, since neither package may import the other. A test holds the two together.
+    """
     n, preprocess = dataset.n_items, spec.preprocess
     if dataset.type != "table" or (preprocess.impute == "pairwise" and dataset.facts.n_missing):
         return True

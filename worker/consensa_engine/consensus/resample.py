@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine import draws
-from consensa_engine.arrays import Array, Ints
+from consensa_engine.arrays import Array, Ints, Words
+from consensa_engine.cluster.kmeans import works_on_coordinates
 from consensa_engine.cluster.method import Method
+from consensa_engine.distances import remainder
 from consensa_engine.errors import DataError
 from consensa_engine.jit import kernel
 from consensa_engine.space import Space
@@ -43,13 +45,11 @@ def resample(
     streams, feature_streams = (draws.streams(plan.seed, purpose, resamples) for purpose in ("fit", "features"))
     # Kernels scan whole rows of the shared matrix, which stops paying for a small share of many items.
     shared = method.on(space) if plan.features is None and (4 * plan.items > n or n < 512) else None
+    subspace = _subspaces(space, method, plan.features)
 
     def fit_alone(index: int, members: Ints) -> Array:
-        features = None
-        if plan.features is not None:
-            features = draws.subsets(feature_streams[index : index + 1], space.n_features, plan.features)[0]
         try:
-            fit = method.on(space.subset(members, features))
+            fit = method.on(subspace(members, feature_streams[index : index + 1]))
         except DataError as error:
             raise DataError(error.code, str(error), members[error.items]) from error
         return fit(np.arange(plan.items)[np.newaxis], cuts, streams[index : index + 1])
@@ -65,6 +65,28 @@ def resample(
 
     in_blocks(run, len(resamples), max(1, min(2**24 // (n * n), max(len(resamples) // 16, 2**12 // n))))
     return labels
+
+
+def _subspaces(space: Space, method: Method, features: int | None) -> Callable[[Ints, Words], Space]:
+    """A function from a resample's members, and the stream that draws its features, to what it clusters."""
+    if features is None:
+        return lambda members, _: space.subset(members)
+    subtracting = _on_distances(space, method) and remainder.suits(space, features)
+    remainders = remainder.Remainders(space) if subtracting else None
+
+    def subspace(members: Ints, stream: Words) -> Space:
+        drawn = draws.subsets(stream, space.n_features, features)[0]
+        distances = remainders.distances(members, drawn) if remainders else None
+        return Space(None, space.metric, distances) if distances else space.subset(members, drawn)
+
+    return subspace
+
+
+def _on_distances(space: Space, method: Method) -> bool:
+    """Whether the algorithm reads the distance matrix and nothing else."""
+    if method.algorithm == "kmeans":
+        return space.metric != "manhattan" and not works_on_coordinates(space)
+    return method.algorithm != "gmm"
 
 
 @kernel

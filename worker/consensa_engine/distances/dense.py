@@ -6,6 +6,7 @@ from consensa_engine.arrays import Floats, Singles
 from consensa_engine.jit import inlined, kernel, summing_kernel
 
 DIRECT = ("manhattan", "chebyshev", "hamming")
+_MANHATTAN, _CHEBYSHEV = DIRECT.index("manhattan"), DIRECT.index("chebyshev")
 _FEATURE_BLOCK = 32
 
 
@@ -36,9 +37,9 @@ def tile_from_products(
 @inlined
 def _fold(metric: int, total: float, a: float, b: float, c: float, d: float) -> float:
     """Add four features' differences to a running distance."""
-    if metric == 0:
+    if metric == _MANHATTAN:
         return total + ((abs(a) + abs(b)) + (abs(c) + abs(d)))
-    if metric == 1:
+    if metric == _CHEBYSHEV:
         return max(total, max(max(abs(a), abs(b)), max(abs(c), abs(d))))
     return total + ((1.0 if a else 0.0) + (1.0 if b else 0.0) + (1.0 if c else 0.0) + (1.0 if d else 0.0))
 

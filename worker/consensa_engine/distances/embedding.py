@@ -4,7 +4,7 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats
 from consensa_engine.errors import DataError
-from consensa_engine.jit import kernel, summing_kernel
+from consensa_engine.jit import inlined, kernel, summing_kernel
 from consensa_engine.threads import in_blocks
 
 CORRELATIONS = ("pearson", "spearman", "cosine")
@@ -57,14 +57,21 @@ def ranks(points: Floats) -> Floats:
 
 @kernel
 def _mean_ranks(points: Floats, order: Array, out: Floats) -> None:
-    width = points.shape[1]
     for i in range(len(points)):
-        first = 0
-        for stop in range(1, width + 1):
-            if stop == width or points[i, order[i, stop]] != points[i, order[i, first]]:
-                for position in range(first, stop):
-                    out[i, order[i, position]] = (first + stop + 1) / 2
-                first = stop
+        rank_shared(points[i], order[i], points[i], out[i])
+
+
+@inlined
+def rank_shared(values: Floats, order: Array, other: Floats, out: Floats) -> None:
+    """Mean ranks among the features that `other` has too; NaN for the rest. `order` sorts `values`."""
+    first = below = tied = 0
+    for stop in range(1, len(order) + 1):
+        tied += not np.isnan(values[order[stop - 1]] - other[order[stop - 1]])
+        if stop == len(order) or values[order[stop]] != values[order[first]]:
+            for position in range(first, stop):
+                feature = order[position]
+                out[feature] = np.nan if np.isnan(values[feature] - other[feature]) else below + (tied + 1) / 2
+            first, below, tied = stop, below + tied, 0
 
 
 @summing_kernel

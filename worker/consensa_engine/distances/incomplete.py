@@ -3,13 +3,14 @@
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
-from consensa_engine.distances.embedding import power_of_two
+from consensa_engine.distances.embedding import power_of_two, rank_shared
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.errors import DataError
 from consensa_engine.jit import kernel, summing_kernel
 from consensa_engine.threads import in_blocks
 
 _METRICS = ("euclidean", "manhattan", "chebyshev", "hamming", "jaccard", "cosine", "pearson", "spearman")
+_EUCLIDEAN, _MANHATTAN, _CHEBYSHEV, _HAMMING, _JACCARD, _COSINE, _PEARSON, _SPEARMAN = range(len(_METRICS))
 _TOO_FEW = -1.0
 
 
@@ -32,7 +33,7 @@ def pairwise_complete(points: Floats, metric: str, overlap: int) -> Distances:
             raise DataError("too_little_overlap", message, pair)
         message = f"The {metric} distance is undefined for a pair in which one is constant over the features they share"
         raise DataError("constant_items", message, pair)
-    return Distances(matrix, unit if code < 3 else 1.0)
+    return Distances(matrix, unit if code <= _CHEBYSHEV else 1.0)
 
 
 @kernel
@@ -41,11 +42,11 @@ def _rows(points: Floats, order: Ints, metric: int, overlap: int, start: int, st
     own, other = np.empty(points.shape[1]), np.empty(points.shape[1])
     for j in range(start + 1, len(points)):
         for i in range(start, min(stop, j)):
-            if metric == 7:
-                _rank_shared(points[i], order[i], points[j], own)
-                _rank_shared(points[j], order[j], points[i], other)
+            if metric == _SPEARMAN:
+                rank_shared(points[i], order[i], points[j], own)
+                rank_shared(points[j], order[j], points[i], other)
                 shared, distance = _correlation(own, other, metric)
-            elif metric >= 5:
+            elif metric >= _COSINE:
                 shared, distance = _correlation(points[i], points[j], metric)
             else:
                 shared, distance = _difference(points[i], points[j], metric)
@@ -55,29 +56,31 @@ def _rows(points: Floats, order: Ints, metric: int, overlap: int, start: int, st
 @summing_kernel
 def _difference(a: Floats, b: Floats, metric: int) -> tuple[float, float]:
     shared = squares = total = largest = unequal = either = 0.0
-    if metric < 2:
+    if metric <= _MANHATTAN:
         for f in range(len(a)):
             gap = abs(a[f] - b[f])
             shared += 1.0 if gap == gap else 0.0
             gap = gap if gap == gap else 0.0
             squares += gap * gap
             total += gap
-        return shared, total * len(a) / shared if metric else np.sqrt(squares * len(a) / shared)
+        return shared, total * len(a) / shared if metric == _MANHATTAN else np.sqrt(squares * len(a) / shared)
     for f in range(len(a)):
         gap = abs(a[f] - b[f])
         if gap == gap:
             shared += 1
             largest = max(largest, gap)
-            unequal += gap > 0 if metric == 3 else (a[f] != 0) != (b[f] != 0)
+            unequal += gap > 0 if metric == _HAMMING else (a[f] != 0) != (b[f] != 0)
             either += a[f] != 0 or b[f] != 0
-    return shared, largest if metric == 2 else unequal / (shared if metric == 3 else max(either, 1.0))
+    if metric == _CHEBYSHEV:
+        return shared, largest
+    return shared, unequal / (shared if metric == _HAMMING else max(either, 1.0))
 
 
 @summing_kernel
 def _correlation(a: Floats, b: Floats, metric: int) -> tuple[float, float]:
-    """One minus the cosine (metric 5) or the correlation. Sums are about a shared value, so a constant gives NaN."""
+    """One minus the cosine or the correlation. Sums are about a shared value, so a constant gives NaN."""
     origin_a = origin_b = shared = sum_a = sum_b = aa = bb = ab = 0.0
-    for f in range(0 if metric == 5 else len(a)):
+    for f in range(0 if metric == _COSINE else len(a)):
         if not np.isnan(a[f] - b[f]):
             origin_a, origin_b = a[f], b[f]
             break
@@ -86,19 +89,6 @@ def _correlation(a: Floats, b: Floats, metric: int) -> tuple[float, float]:
         x, y = a[f] - origin_a if known else 0.0, b[f] - origin_b if known else 0.0
         shared += 1.0 if known else 0.0
         sum_a, sum_b, aa, bb, ab = sum_a + x, sum_b + y, aa + x * x, bb + y * y, ab + x * y
-    if metric != 5:
+    if metric != _COSINE:
         aa, bb, ab = aa - sum_a * sum_a / shared, bb - sum_b * sum_b / shared, ab - sum_a * sum_b / shared
     return shared, max(1 - ab / np.sqrt(aa * bb), 0.0) if aa > 0 and bb > 0 else np.nan
-
-
-@kernel
-def _rank_shared(values: Floats, order: Ints, other: Floats, ranks: Floats) -> None:
-    """Mean ranks among the features that both have; NaN for the rest. `order` sorts `values`."""
-    first = below = tied = 0
-    for stop in range(1, len(order) + 1):
-        tied += not np.isnan(values[order[stop - 1]] - other[order[stop - 1]])
-        if stop == len(order) or values[order[stop]] != values[order[first]]:
-            for position in range(first, stop):
-                feature = order[position]
-                ranks[feature] = np.nan if np.isnan(values[feature] - other[feature]) else below + (tied + 1) / 2
-            first, below, tied = stop, below + tied, 0

@@ -146,25 +146,33 @@ class Consensus(ItemsSpec[ConsensusResult]):
 
     def cost(self, inputs: Inputs) -> Cost:
         dataset = self.source(inputs)
+        return Cost(memory=self._memory(dataset), seconds=self._seconds(dataset), advice=self._advice(dataset))
+
+    def _judged(self, dataset: Dataset) -> int:
+        """The items that the test of the verdict takes."""
+        return min(dataset.n_items, 1000) if self.null_references else 0
+
+    def _memory(self, dataset: Dataset) -> int:
+        n, exact = dataset.n_items, self.route == "exact"
+        # Distances take 4 bytes a pair, and the trees' working rows about 2. A summary shares the distances.
+        clustering = (2 if exact else 6) * n * n if needs_matrix(self, str(self.algorithm), dataset) else 0
+        summary = 9 * (n if exact else min(n, max(SAMPLE, 2 * self.ks[-1]))) ** 2
+        overlaps = (16 if exact else 8 * self.resamples) * sum(k * k for k in self.ks[-2:])
+        labels = n * len(self.ks) * (2 * self.resamples + 100)
+        return self.points_bytes(dataset) + clustering + summary + overlaps + labels + 24 * self._judged(dataset) ** 2
+
+    def _seconds(self, dataset: Dataset) -> float:
         n, width, fits = dataset.n_items, dataset.n_features, self.resamples * len(self.ks)
-        matrix, judged = needs_matrix(self, str(self.algorithm), dataset), min(n, 1000) * bool(self.null_references)
-        summarised = n if self.route == "exact" else min(n, max(SAMPLE, 2 * self.ks[-1]))
-        if matrix:
+        if needs_matrix(self, str(self.algorithm), dataset):
             passes = self.resamples if self.algorithm == "hierarchical" else 4 * fits * self.restarts
-            distances = self.resamples if self.feature_fraction < 1 else 1
-            seconds = n * n * (4e-10 * passes + 3e-11 * width * distances)
+            matrices = self.resamples if self.feature_fraction < 1 else 1
+            fitting = n * n * (4e-10 * passes + 3e-11 * width * matrices)
         else:
-            seconds = 1e-8 * n * (width + 10) * fits * self.restarts
-        seconds = seconds * {"spectral": 10, "gmm": 15}.get(str(self.algorithm), 1) + 2e-9 * n * fits
-        rcsi = self.rcsi * seconds * (min(n, 1000) / n) ** 2 * 2600 / self.resamples
-        pairs = (4 if matrix and self.route == "sampled" else 0) * n * n + 2 * n * n * matrix + 9 * summarised**2
-        overlaps = (16 if self.route == "exact" else 8 * self.resamples) * sum(k * k for k in self.ks[-2:])
-        labels = n * (2 * fits + 100 * len(self.ks))
-        return Cost(
-            memory=self.points_bytes(dataset) + pairs + overlaps + labels + 24 * judged**2,
-            seconds=self.preprocess.seconds(dataset) + seconds + rcsi + 2e-6 * judged * self.null_references,
-            advice=self._advice(dataset),
-        )
+            fitting = 1e-8 * n * (width + 10) * fits * self.restarts
+        resampling = fitting * {"spectral": 10, "gmm": 15}.get(str(self.algorithm), 1) + 2e-9 * n * fits
+        rcsi = resampling * (min(n, 1000) / n) ** 2 * 2600 / self.resamples if self.rcsi else 0
+        test = 2e-6 * self._judged(dataset) * self.null_references
+        return self.preprocess.seconds(dataset) + resampling + rcsi + test
 
     def _advice(self, dataset: Dataset) -> str:
         if needs_matrix(self, "kmeans", dataset):

@@ -8,7 +8,8 @@ from consensa.routes import SAMPLE
 from consensa_engine.consensus.summary import CORE_CONSENSUS
 from consensa_worker.report.page import Figures, Grid, Page, Section
 from consensa_worker.report.phrases import algorithm_phrase
-from consensa_worker.runners.consensus.views import Job, by_k, featured, heatmap_ks, outliers, statuses, was_rerun
+from consensa_worker.runners.consensus.tables import by_k, outliers, statuses
+from consensa_worker.runners.consensus.views import Job, featured, heatmap_ks, was_rerun
 from consensa_worker.verdict import headline, method_text
 
 
@@ -87,7 +88,7 @@ def _clusters(result: ConsensusResult) -> list[Section]:
 def _methods(job: Job) -> str:
     spec, result = job.spec, job.result
     features = f" and {spec.feature_fraction:.0%} of the features" if spec.feature_fraction < 1 else ""
-    sampled = (result.route == "sampled") * (
+    sampled = (
         f"The trees and silhouettes cover a random sample of about {SAMPLE:,} items, and every other item went to the "
         f"cluster that it was joined with most often. PAC comes from random pairs (standard error below "
         f"{result.pac_error:.4f}). "
@@ -100,5 +101,5 @@ def _methods(job: Job) -> str:
         "consensus. PAC is the share of pairs with a consensus above 0.1 and up to 0.9 (Şenbabaoğlu et al. 2014). "
         "Clusters were assessed by Jaccard stability (Hennig 2007) and silhouette (Rousseeuw 1987), and each k by the "
         f"consensus score (Bodinier et al. 2023){' and RCSI (John et al. 2020)' if spec.rcsi else ''}. "
-        f"{sampled}{method_text(result, spec.null_references)}"
+        f"{sampled if result.route == 'sampled' else ''}{method_text(result, spec.null_references)}"
     )

@@ -1,4 +1,4 @@
-"""A consensus job's tables and figures."""
+"""A consensus job's files, and the data behind each figure."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from consensa.kinds.consensus import Consensus, ConsensusAtK, ConsensusResult
-from consensa_engine.consensus.summary import CORE_CONSENSUS
 from consensa_worker.prepare import prepare
 from consensa_worker.report.figures import clusters, consensus
 from consensa_worker.report.newick import newick
-from consensa_worker.report.sheets import Columns, matrix_csv
+from consensa_worker.report.sheets import matrix_csv
 from consensa_worker.report.views import Document, Finished, Plot, Sheet, View
 from consensa_worker.runners.consensus.stored import STORED, Stored, StoredK
+from consensa_worker.runners.consensus.tables import assignments, by_cluster, by_item, by_k, outliers, statuses
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,14 +30,10 @@ def views(job: Job) -> list[View]:
     where = "in the verdict's clusters" if was_rerun(result) else f"at k = {featured(result).k}"
     among = ", among a sample of the items" if result.route == "sampled" else ""
     listed: list[View] = [
-        Sheet(
-            "assignments",
-            "Each item's cluster in the verdict, and at every k.",
-            lambda: _assignments(result),
-        ),
+        Sheet("assignments", "Each item's cluster in the verdict, and at every k.", lambda: assignments(result)),
         Sheet("by_k", "Evidence, stability and separation at each k.", lambda: by_k(result)),
         Sheet("clusters", "Each cluster's size, consensus and stability.", lambda: by_cluster(result.by_k)),
-        Sheet("item_consensus", "Each item's consensus with its cluster, at every k.", lambda: _by_item(result)),
+        Sheet("item_consensus", "Each item's consensus with its cluster, at every k.", lambda: by_item(result)),
         Sheet("outliers", "Items far from all others, each with its nearest cluster.", lambda: outliers(result)),
         Plot(
             "verdict",
@@ -96,56 +92,6 @@ def heatmap_ks(result: ConsensusResult) -> list[int]:
     """The k that the report draws: those nearest to the chosen one."""
     middle = featured(result).k
     return sorted(sorted((entry.k for entry in result.by_k), key=lambda k: abs(k - middle))[:MOST_HEATMAPS])
-
-
-def by_k(result: ConsensusResult) -> Columns:
-    names = ("k", "effect_size", "p_value", "consensus_score", "rcsi", "pac", "area", "delta_area", "silhouette")
-    return {
-        **{name: [getattr(entry, name) for entry in result.by_k] for name in names},
-        "least_jaccard": [min(value or 0.0 for value in entry.jaccard) for entry in result.by_k],
-        "sizes": [" ".join(map(str, entry.sizes)) for entry in result.by_k],
-    }
-
-
-def by_cluster(entries: list[ConsensusAtK]) -> Columns:
-    return {
-        "k": [entry.k for entry in entries for _ in entry.sizes],
-        "cluster": [cluster + 1 for entry in entries for cluster in range(entry.k)],
-        "size": [size for entry in entries for size in entry.sizes],
-        "core_items": [int(n) for entry in entries for n in np.bincount(entry.labels, entry.core)[1:]],
-        "consensus": [value for entry in entries for value in entry.cluster_consensus],
-        "jaccard": [value for entry in entries for value in entry.jaccard],
-    }
-
-
-def statuses(result: ConsensusResult) -> list[str | None]:
-    """`outlier`, `core` or `ambiguous`; None for any other item whose consensus is unknown."""
-    outlying = set(result.outliers)
-    return [
-        "outlier" if id in outlying else None if value is None else "core" if value >= CORE_CONSENSUS else "ambiguous"
-        for id, value in zip(result.ids, result.item_consensus, strict=True)
-    ]
-
-
-def outliers(result: ConsensusResult) -> Columns:
-    clusters = dict(zip(result.ids, result.clusters, strict=True))
-    return {"id": result.outliers, "cluster": [clusters[id] for id in result.outliers]}
-
-
-def _assignments(result: ConsensusResult) -> Columns:
-    status = statuses(result)
-    return {
-        "id": result.ids,
-        "cluster": result.clusters,
-        **{f"k{entry.k}": entry.labels for entry in result.by_k},
-        "item_consensus": result.item_consensus,
-        "status": status,
-        "outlier": [value == "outlier" for value in status],
-    }
-
-
-def _by_item(result: ConsensusResult) -> Columns:
-    return {"id": result.ids, **{f"k{entry.k}": entry.item_consensus for entry in result.by_k}}
 
 
 def _stored(job: Job, k: int) -> StoredK:
