@@ -5,14 +5,15 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from consensa import Consensus, InvalidInput
-from consensa.routes import needs_matrix
+from consensa.routes import needs_matrix, ward_needs_no_matrix
+from consensa_engine.cluster import ward
 from consensa_engine.cluster.kmeans import works_on_coordinates
 from consensa_engine.space import Space
 from tests.support.data import planted, sheet_of
 from tests.support.pages import open_report
 from tests.support.servers import Deployment
 
-POINTS, TRUTH = planted([6000, 4000, 2000], 6, separation=6)
+POINTS, TRUTH = planted([6000, 4000, 2000], 8, separation=6)
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +55,32 @@ def test_the_estimate_knows_when_k_means_needs_no_matrix(local, shape, metric):
     dataset = local.upload(points, items="rows")
     spec = Consensus(dataset=dataset.id, metric=metric)
     assert needs_matrix(spec, "kmeans", dataset) != works_on_coordinates(Space(points, metric))
+
+
+@pytest.mark.parametrize("shape", [(1999, 6), (2000, 6), (2000, 7)])
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_the_estimate_knows_when_ward_needs_no_matrix(local, shape, metric):
+    points = np.random.default_rng(0).normal(size=shape)
+    dataset = local.upload(points, items="rows")
+    assert ward_needs_no_matrix(Consensus(dataset=dataset.id, metric=metric), dataset) == ward.suits(
+        Space(points, metric)
+    )
+
+
+def test_ward_on_a_narrow_table_runs_where_its_matrix_would_not_fit(small_machine):
+    client, _ = small_machine
+    points, truth = planted([6000, 4000, 2000], 3, separation=12)
+    result = client.run(Consensus(dataset=client.upload(points, items="rows").id, k=[2, 3], resamples=10))
+    assert (result.route, result.provenance.parameters["algorithm"]) == ("sampled", "hierarchical")
+    assert adjusted_rand_score(result.at(3).labels, truth) > 0.99
+
+
+def test_very_many_items_take_k_means_unless_an_algorithm_is_named(local):
+    dataset = local.upload(planted([10_001, 10_000], 3, separation=12)[0], items="rows").id
+    for named, expected in ((None, "kmeans"), ("hierarchical", "hierarchical")):
+        job = local.submit(Consensus(dataset=dataset, algorithm=named))
+        local.cancel(job)
+        assert (job.spec["algorithm"], job.spec["route"]) == (expected, "sampled")
 
 
 def test_the_estimate_counts_the_overlaps_of_many_clusters(small_machine):

@@ -9,7 +9,7 @@ from consensa.algorithms import CITATIONS, AlgorithmWithK
 from consensa.clustering import ItemsResult, ItemsSpec, check_centre, check_orientation
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
-from consensa.routes import EXACT_UP_TO, SAMPLE, Route, needs_matrix
+from consensa.routes import EXACT_UP_TO, SAMPLE, TREES_UP_TO, Route, needs_matrix, ward_needs_no_matrix
 from consensa.spec import Cost, Inputs
 from consensa.subsampling import share, subsample_ks
 from consensa.verdict import DEFAULT_LEVEL, DEFAULT_REFERENCES, VERDICT_CITATIONS, References, Verdict
@@ -80,7 +80,9 @@ class Consensus(ItemsSpec[ConsensusResult]):
         "The verdict is one of them, or 1 if there is no evidence of clusters.",
     )
     algorithm: AlgorithmWithK | None = Field(
-        None, description="What clusters each subsample: hierarchical, or kmeans if that alone fits the memory limit."
+        None,
+        description=f"What clusters each subsample: hierarchical, or kmeans beyond {TREES_UP_TO:,} items or where that "
+        "alone fits the memory limit.",
     )
     linkage: Linkage = Field("ward", description="For hierarchical. ward is SciPy's, R's ward.D2.")
     resamples: int = Field(1000, ge=1, le=100_000, description="How many subsamples to cluster.")
@@ -137,12 +139,17 @@ class Consensus(ItemsSpec[ConsensusResult]):
         """The ways to do what was asked, best first. What the user named stays; a linkage names hierarchical."""
         options, algorithms = [], [self.algorithm or "hierarchical"]
         if not self.algorithm and self.linkage == "ward" and not needs_matrix(self, "kmeans", dataset):
-            algorithms.append("kmeans")
+            algorithms = ["kmeans"] if dataset.n_items > TREES_UP_TO else ["hierarchical", "kmeans"]
         for algorithm in algorithms:
-            long = dataset.n_items > EXACT_UP_TO and not needs_matrix(self, algorithm, dataset)
+            long = dataset.n_items > EXACT_UP_TO and not self._needs_matrix(algorithm, dataset)
             routes = [self.route] if self.route else ["sampled"] if long else ["exact", "sampled"]
             options += [self.model_copy(update={"algorithm": algorithm, "route": route}) for route in routes]
         return options
+
+    def _needs_matrix(self, algorithm: str, dataset: Dataset) -> bool:
+        if algorithm == "hierarchical" and self.linkage == "ward":
+            return not ward_needs_no_matrix(self, dataset)
+        return needs_matrix(self, algorithm, dataset)
 
     def cost(self, inputs: Inputs) -> Cost:
         dataset = self.source(inputs)
@@ -155,7 +162,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
     def _memory(self, dataset: Dataset) -> int:
         n, exact = dataset.n_items, self.route == "exact"
         # Distances take 4 bytes a pair, and the trees' working rows about 2. A summary shares the distances.
-        clustering = (2 if exact else 6) * n * n if needs_matrix(self, str(self.algorithm), dataset) else 0
+        clustering = (2 if exact else 6) * n * n if self._needs_matrix(str(self.algorithm), dataset) else 0
         summary = 9 * (n if exact else min(n, max(SAMPLE, 2 * self.ks[-1]))) ** 2
         overlaps = (16 if exact else 8 * self.resamples) * sum(k * k for k in self.ks[-2:])
         labels = n * len(self.ks) * (2 * self.resamples + 100)
