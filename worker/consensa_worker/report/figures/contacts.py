@@ -12,29 +12,34 @@ from consensa_worker.report.figures.style import INK, MUTED, colours, short
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_RIGHT, _WRONG, _TRUE, _UNSOLVED = "#0072b2", "#d55e00", 0.72, 0.95
+_RIGHT, _WRONG = "#0072b2", "#d55e00"
+_TRUE, _UNSOLVED = 184, 242
+"""Levels of grey."""
+_DARKENING = np.array([247, 207, 148], np.float32)
+"""The red, green and blue that a sure contact takes from white."""
 _SOURCES = {"alignment": ("with an alignment", _RIGHT), "profile": ("from a profile alone", "#e69f00")}
 
 
 def contact_map(figure: "Figure", chain: Chain, probabilities: Array, note: str) -> None:
     """Probabilities above the diagonal. Below it, the L likeliest pairs, over the true map if there is one."""
     (first, second), contacts, length = chain.pairs(), chain.contacts(), len(chain)
-    image, solved = np.ones((length, length, 3)), chain.coordinates is not None
-    image[first, second] = 1 - np.sqrt(probabilities)[:, np.newaxis] * np.array([0.97, 0.81, 0.58])
-    image[second, first] = np.array([1, _TRUE, _UNSOLVED if solved else 1])[contacts, np.newaxis]
+    image, solved = np.full((length, length, 3), 255, np.uint8), chain.coordinates is not None
+    image[first, second] = 255 - np.sqrt(probabilities)[:, np.newaxis] * _DARKENING
+    if solved:
+        image[second, first] = np.array([255, _TRUE, _UNSOLVED])[contacts, np.newaxis]
     axes = figure.add_axes((0.13, 0.13, 0.8, 0.8), ylabel="Position")
     axes.imshow(image, extent=(0.5, length + 0.5, length + 0.5, 0.5), interpolation="none")
-    axes.axline((1, 1), slope=1, color=MUTED, linewidth=0.6)
-    best = np.argsort(-probabilities, kind="stable")[:length]
+    axes.plot([1, length], [1, length], color=MUTED, linewidth=0.6)
+    best = np.argpartition(-probabilities, length)[:length]
     marks = [(1, _RIGHT, "top L, right"), (0, _WRONG, "top L, wrong")] if solved else [(-1, INK, "top L")]
-    area = max(3.5, (230 / length) ** 2)
-    for truth, colour, label in marks:
+    for place, (truth, colour, label) in enumerate(marks):
         own = best[contacts[best] == truth]
-        axes.scatter(first[own] + 1, second[own] + 1, area, colour, linewidths=0, label=label)
+        axes.plot(first[own] + 1, second[own] + 1, "o", color=colour, markersize=max(1.9, 230 / length), mew=0)
+        figure.text(0.19 + 0.24 * place, 0.035, f"● {label}", color=colour)  # A legend takes a fifth of the time.
     if solved:
-        axes.scatter([], [], area, str(_TRUE), marker="s", label="true contact")
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.06), ncols=3, handletextpad=0.1, markerscale=5 / area**0.5)
-    axes.set(title=f"{short(chain.name, 24)}{note}", xlim=(0.5, length + 0.5), ylim=(length + 0.5, 0.5))
+        figure.text(0.69, 0.035, "■ true contact", color=MUTED)
+    axes.set_title(f"{short(chain.name, 24)}{note}", y=1)
+    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
     axes.spines[:].set_visible(True)
 
 

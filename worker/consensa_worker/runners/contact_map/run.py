@@ -1,12 +1,13 @@
 """Running a contact_map job."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from consensa.errors import listing
 from consensa.kinds.contact_map import ContactMap, ContactMapResult, PredictedChain
+from consensa.proteins import TopPrecision
 from consensa_engine.arrays import Singles
 from consensa_engine.protein.assessment import expected_precision, top_precision
 from consensa_engine.protein.chain import Chain
@@ -17,25 +18,29 @@ from consensa_worker.contacts import PREDICTORS, by_range, lacks_profile, usable
 from consensa_worker.context import Context, Outcome
 from consensa_worker.report.phrases import counted
 
-MAPS = "maps"
 _LONG = 500
 """Chains of more residues take their turn one by one, for the memory that each needs."""
 
 
 @dataclass(frozen=True)
-class Maps:
-    probabilities: dict[str, Singles]
-    """By chain, one for each of its `pairs()`."""
+class Map:
+    """One chain's prediction. It is an artifact of its own, so that making a chain's file loads no other chain."""
+
+    chain: Chain
+    """Without its profile and alignment."""
+    probabilities: Singles
+    """One for each of `chain.pairs()`."""
 
 
 def run(spec: ContactMap, context: Context) -> Outcome[ContactMapResult]:
     model = context.artifact(spec.model, PREDICTORS, ContactPredictors)
     chains, left_out = usable(context, spec.dataset, lacks_profile)
-    files, maps = _file_names(chains), {}
+    files, maps = _file_names(chains), dict[str, object]()
     with context.stage("Predicting", 1, sum(len(chain) ** 2 for chain in chains)) as advance:
 
         def predict(chain: Chain) -> PredictedChain:
-            maps[chain.name], described = _predicted(model, chain, files[chain.name])
+            chances, described = _predicted(model, chain, files[chain.name])
+            maps[described.file] = Map(replace(chain, profile=None, alignment=None), chances)
             advance(len(chain) ** 2)
             return described
 
@@ -44,21 +49,27 @@ def run(spec: ContactMap, context: Context) -> Outcome[ContactMapResult]:
     _warn(context, model, chains, predicted)
     checked = [list(each.top_precision.model_dump().values()) for each in predicted if each.top_precision]
     mean = by_range(np.array(checked, float)) if checked else None
-    deep = sum(each.evidence == "alignment" for each in predicted)
-    summary = [
+    result = ContactMapResult(
+        summary=_summary(predicted, mean), chains=predicted, left_out=left_out, top_precision=mean
+    )
+    return Outcome(result, maps)
+
+
+def _summary(chains: list[PredictedChain], mean: TopPrecision | None) -> list[str]:
+    deep, solved = (
+        sum(each.evidence == "alignment" for each in chains),
+        sum(bool(each.top_precision) for each in chains),
+    )
+    lines = [
         f"Predicted the contacts of {counted(len(chains), 'chain')}: {deep:,} with coevolution from "
         f"an alignment, and {len(chains) - deep:,} from a profile alone."
     ]
+    right = "of the top L/5 long-range pairs are right."
     if mean and mean.long is not None:
-        summary.append(
-            f"In the {len(checked):,} with a structure, {mean.long:.0%} of the top L/5 long-range pairs are right."
-        )
-    elif expected := [each.expected_precision.long for each in predicted if each.expected_precision.long is not None]:
-        summary.append(
-            f"By the model's own probabilities, {np.mean(expected):.0%} of the top L/5 long-range pairs are right."
-        )
-    result = ContactMapResult(summary=summary, chains=predicted, left_out=left_out, top_precision=mean)
-    return Outcome(result, {MAPS: Maps(dict(sorted(maps.items())))})
+        lines.append(f"In the {solved:,} with a structure, {mean.long:.0%} {right}")
+    elif expected := [each.expected_precision.long for each in chains if each.expected_precision.long is not None]:
+        lines.append(f"By the model's own probabilities, {np.mean(expected):.0%} {right}")
+    return lines
 
 
 def _predicted(model: ContactPredictors, chain: Chain, file: str) -> tuple[Singles, PredictedChain]:

@@ -1,20 +1,20 @@
 """A contact_map job's files."""
 
-from collections.abc import Iterator
+import textwrap
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from consensa.errors import NotFound
 from consensa.kinds.contact_map import ContactMap, ContactMapResult, PredictedChain
 from consensa_engine.arrays import Singles
-from consensa_engine.protein.chain import CONTACT_DISTANCE, Chain
+from consensa_engine.protein.chain import CONTACT_DISTANCE
 from consensa_worker.contacts import left_out_columns, range_columns
 from consensa_worker.proteins import Proteins
 from consensa_worker.report.figures.contacts import contact_map
 from consensa_worker.report.sheets import Columns, columns_of
 from consensa_worker.report.views import Document, Finished, Plot, Sheet, View
-from consensa_worker.runners.contact_map.run import MAPS, Maps
+from consensa_worker.runners.contact_map.run import Map
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -52,24 +52,37 @@ def by_chain(result: ContactMapResult) -> Columns:
     }
 
 
-def _loaded(job: Job, predicted: PredictedChain) -> tuple[Chain, Singles]:
-    chain = next(chain for chain in job.storage.data(job.spec.dataset, Proteins).chains if chain.name == predicted.id)
-    return chain, job.artifact(MAPS, Maps).probabilities[predicted.id]
+@dataclass(frozen=True)
+class _AllMaps:
+    """What release 0.1.0 stored in place of each `Map`."""
+
+    probabilities: dict[str, Singles]
 
 
-def _casp_rr(job: Job, predicted: PredictedChain) -> Iterator[bytes]:
+def _map(job: Job, predicted: PredictedChain) -> Map:
+    try:
+        return job.artifact(predicted.file, Map)
+    except NotFound:
+        chains = {chain.name: chain for chain in job.storage.data(job.spec.dataset, Proteins).chains}
+        return Map(chains[predicted.id], job.artifact("maps", _AllMaps).probabilities[predicted.id])
+
+
+def _casp_rr(job: Job, predicted: PredictedChain) -> list[bytes]:
     """Every pair at least 6 apart, the likeliest first. Positions count from 1 along the sequence in the file."""
-    chain, chances = _loaded(job, predicted)
-    sequence = [chain.sequence[start : start + 50] for start in range(0, len(chain), 50)]
-    header = ["PFRMAT RR", f"TARGET {picture_of(predicted)}", "METHOD Consensa", "MODEL 1", *sequence, ""]
-    yield "\n".join(header).encode()
-    order, (first, second) = np.argsort(-chances, kind="stable"), chain.pairs()
-    for part in np.array_split(order, len(order) // 2**16 + 1):
-        rows = zip((first[part] + 1).tolist(), (second[part] + 1).tolist(), chances[part].tolist(), strict=True)
-        yield "".join(f"{i} {j} 0 {CONTACT_DISTANCE:g} {chance:.6f}\n" for i, j, chance in rows).encode()
-    yield b"END\n"
+    import polars as pl
+
+    found = _map(job, predicted)
+    header = ["PFRMAT RR", f"TARGET {picture_of(predicted)}", "METHOD Consensa", "MODEL 1"]
+    header += textwrap.wrap(found.chain.sequence, 50)
+    first, second = found.chain.pairs()
+    rows = pl.DataFrame(
+        {"i": first + 1, "j": second + 1, "from": 0, "to": int(CONTACT_DISTANCE), "p": found.probabilities}
+    )
+    ranked = rows.sort("p", descending=True, maintain_order=True)
+    lines = ranked.write_csv(include_header=False, separator=" ", float_precision=6)
+    return ["\n".join([*header, f"{lines}END\n"]).encode()]
 
 
 def _draw(job: Job, predicted: PredictedChain, figure: "Figure") -> None:
-    long = predicted.top_precision.long if predicted.top_precision else None
-    contact_map(figure, *_loaded(job, predicted), "" if long is None else f": long-range top L/5 {long:.2f}")
+    found, long = _map(job, predicted), predicted.top_precision.long if predicted.top_precision else None
+    contact_map(figure, found.chain, found.probabilities, "" if long is None else f": long-range top L/5 {long:.2f}")
