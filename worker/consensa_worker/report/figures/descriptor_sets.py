@@ -1,5 +1,7 @@
 """Figures of a comparison of descriptor sets."""
 
+from functools import cache
+from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,12 +12,14 @@ from consensa_engine.arrays import Floats
 from consensa_engine.cluster.hierarchical import build_tree
 from consensa_engine.cluster.leaves import leaf_spans
 from consensa_engine.distances.matrix import Distances
-from consensa_worker.report.figures.descriptors import CLASSES, axis_name, named_points
+from consensa_worker.report.figures.descriptors import CLASSES, axis_name
+from consensa_worker.report.figures.labels import name_points
 from consensa_worker.report.figures.style import ACCENT, INK, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.path import Path
 
 _BY_CLASS = "".join(CLASSES.values())
 _ORDER = [RESIDUES.index(residue) for residue in _BY_CLASS]
@@ -30,12 +34,28 @@ def heatmaps(figure: "Figure", sets: list[ComparedSet]) -> None:
 
 
 def _residue_map(axes: "Axes", values: Floats, size: float, **style: Any) -> None:
-    """The letters are plain text, since ticks take far longer to draw."""
+    """The letters are one collection of outlines, since ticks or texts take many times longer to draw."""
+    from matplotlib.collections import PathCollection
+    from matplotlib.transforms import Affine2D
+
     axes.imshow(values[np.ix_(_ORDER, _ORDER)], interpolation="none", **style)
     axes.set_axis_off()
-    for position, residue in enumerate(_BY_CLASS):
-        for x, y in ((position, 20.3), (-1.2, position)):
-            axes.text(x, y, residue, ha="center", va="center", fontsize=size)
+    places = [*((column, 20.3) for column in range(20)), *((-1.2, row) for row in range(20))]
+    letters = PathCollection(_outlines(), offsets=places, offset_transform=axes.transData, color=INK, linewidths=0)
+    letters.set(transform=Affine2D().scale(size / 72) + axes.figure.dpi_scale_trans, clip_on=False)
+    axes.add_collection(letters, autolim=False)
+
+
+@cache
+def _outlines() -> list["Path"]:
+    """Each residue's letter, of size 1 and centred on the origin."""
+    from matplotlib.path import Path
+    from matplotlib.textpath import TextPath
+
+    letters = [TextPath((0, -0.36), residue, size=1) for residue in _BY_CLASS]
+    return [
+        Path(np.subtract(each.vertices, (np.mean(each.get_extents().intervalx), 0)), each.codes) for each in letters
+    ]
 
 
 def disagreement(figure: "Figure", a: ComparedSet, b: ComparedSet, by_residue: dict[str, float]) -> None:
@@ -50,15 +70,16 @@ def disagreement(figure: "Figure", a: ComparedSet, b: ComparedSet, by_residue: d
 
 
 def differences(figure: "Figure", analysis: Analysis) -> None:
+    """Each pair of sets once: its mean below the diagonal, and its SD above."""
     mean, count, inch = np.array(analysis.mean), len(analysis.names), 1 / figure.get_figheight()
     order = leaf_spans(build_tree(Distances.of(mean), "average")).order if count > 1 else np.arange(1)
+    mean, sd = mean[np.ix_(order, order)], np.array(analysis.sd)[np.ix_(order, order)]
     axes = figure.add_axes((0.15, 1.3 * inch, 0.84, 1 - 1.4 * inch), frame_on=False)
-    axes.imshow(mean[np.ix_(order, order)], cmap="Blues", vmin=0, aspect="auto", interpolation="none")
-    for row, column in np.argwhere(~np.eye(count, dtype=bool)):
-        a, b = order[row], order[column]
-        colour = "white" if mean[a, b] > 0.6 * mean.max() else INK
-        text = f"{mean[a, b]:.3f}\n± {analysis.sd[a][b]:.3f}"
-        axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=min(8, 120 / count))
+    axes.imshow(np.tril(mean), cmap="Blues", vmin=0, aspect="auto", interpolation="none")
+    centred = {"ha": "center", "va": "center", "fontsize": min(9, 120 / count)}
+    for a, b in combinations(range(count), 2):
+        axes.text(a, b, f"{mean[a, b]:.3f}", centred, color="white" if mean[a, b] > 0.6 * mean.max() else INK)
+        axes.text(b, a, f"±{sd[a, b]:.3f}", centred, color=INK)
     titles = [short(analysis.titles[position], 20) for position in order]
     axes.set_xticks(range(count), titles, rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(count), titles)
@@ -73,4 +94,4 @@ def pca(figure: "Figure", analysis: Analysis, marked: list[str]) -> None:
         points = np.array(analysis.scores)[:, [0, other]]
         axes.scatter(points[:, 0], points[:, 1], c=tints, s=30)
         axes.set(xlabel=axis_name(0, analysis.explained), ylabel=axis_name(other, analysis.explained))
-        named_points(axes, points, [short(title, 20) for title in analysis.titles])
+        name_points(axes, points, [short(title, 20) for title in analysis.titles])

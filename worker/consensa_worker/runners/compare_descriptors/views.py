@@ -43,9 +43,10 @@ def views(job: Job) -> list[View]:
             Sheet(f"pca{suffix}", f"The PCA of the mean differences, {on}.", partial(_scores, analysis)),
             Plot(
                 f"differences{suffix}",
-                f"The mean difference between sets and its SD, {on}. Sets that are alike are neighbours.",
+                f"The mean difference between sets (below the diagonal) and its SD (above), {on}. "
+                "Sets that are alike are neighbours.",
                 partial(figures.differences, analysis=analysis),
-                (10, 1.6 + 0.4 * len(analysis.names)),
+                (10, 1.6 + 0.3 * len(analysis.names)),
             ),
             Plot(
                 f"pca{suffix}",
