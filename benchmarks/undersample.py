@@ -5,6 +5,7 @@
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,17 @@ from rdkit.Chem import rdFingerprintGenerator
 from sklearn.datasets import load_digits, make_classification
 
 from benchmarks.contacts import CHAINS, read_chains
-from benchmarks.harness import comparison, comparison_header, header, job_time, peak_memory, row, seconds, timed
+from benchmarks.harness import (
+    comparison,
+    comparison_header,
+    header,
+    job_time,
+    peak_memory,
+    peer_time,
+    row,
+    seconds,
+    timed,
+)
 from consensa.kinds.undersample import Undersample
 from consensa_engine.protein.features import inputs
 from consensa_engine.protein.residues import PROPERTIES
@@ -39,11 +50,11 @@ def speed(deployment):
         values, classes = make_classification(100_000, width, n_informative=15, weights=[1 - minority], random_state=0)
         ours, _ = job_time(deployment, Undersample(dataset=upload(deployment.client(), values, classes)))
         work = f"100,000 × {width}, {classes.mean():.1%} minority, to 4:1"
-        theirs, _ = timed(lambda: NearMiss(sampling_strategy=0.25).fit_resample(values, classes), 2)  # noqa: B023
+        theirs = peer_time(partial(NearMiss(sampling_strategy=0.25).fit_resample, values, classes))
         comparison(work, "NearMiss", theirs, ours, 10)
         part = len(values) if "--full" in sys.argv else 25_000
         centroids = ClusterCentroids(sampling_strategy=0.25, random_state=0)
-        theirs, _ = timed(lambda: centroids.fit_resample(values[:part], classes[:part]))  # noqa: B023
+        theirs = peer_time(partial(centroids.fit_resample, values[:part], classes[:part]))
         peer = "ClusterCentroids" + (f", on only {part:,} of the rows" if part < len(values) else "")
         comparison(work, peer, theirs, ours, 10)
 
