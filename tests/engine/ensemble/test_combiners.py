@@ -116,12 +116,14 @@ def test_mcla_averages_the_indicators_of_each_group(seed):
     assert combine(members, "mcla", k).confidence == pytest.approx(association.max(axis=1) / association.sum(axis=1))
 
 
-def test_eac_is_average_linkage_on_the_share_of_the_members_that_label_both():
+@pytest.mark.parametrize("most_copies", [1, 9])
+def test_eac_is_average_linkage_on_the_share_of_the_members_that_label_both(most_copies):
     labels, _ = noisy_members([30, 20, 10], 200, noise=0.5, missing=0.3)
+    labels = np.repeat(labels, np.random.default_rng(0).integers(1, most_copies + 1, 60), axis=1)
     both = (labels[:, :, None] >= 0) & (labels[:, None] >= 0)
     joined = both & (labels[:, :, None] == labels[:, None])
     tree = linkage(squareform(1 - joined.sum(axis=0) / both.sum(axis=0)), "average")
-    for k in (2, 3, 7):
+    for k in (2, 3, 7, 20):
         assert adjusted_rand_score(fcluster(tree, k, "maxclust"), combine(Members.of(labels), "eac", k).labels) == 1
 
 
@@ -187,3 +189,16 @@ def test_hgpa_says_what_it_lacks_where_its_partitioner_is_not_installed(monkeypa
     with pytest.raises(DataError, match="mtkahypar") as raised:
         combine(Members.of(noisy_members([5, 5], 3)[0]), "hgpa", 2)
     assert raised.value.code == "method_unavailable"
+
+
+def test_hgpa_takes_large_clusters_that_nearly_coincide():
+    """The default members of a table of 10,000 items, on which Mt-KaHyPar 1.7 crashes if it finds its own start."""
+    patterns_and_copies = """
+        000000 1664  003000 1    010000 1    011111 418  011112 290  011121 380  011122 515  011131 463
+        011132 385   011331 1    021111 378  021112 340  021121 388  021122 593  021131 404  021132 437
+        021141 1     021331 1    031113 1    031132 1    031141 1    031241 1    032243 780  032244 894
+        034444 1     042243 883  042244 774  100000 1    221122 1    311121 1    411332 1
+    """
+    words = patterns_and_copies.split()
+    labels = np.repeat(np.array([*map(list, words[::2])], int).T, np.array(words[1::2], int), axis=1)
+    assert np.bincount(combine(Members.of(labels), "hgpa", 5).labels).max() <= largest_part(10_000, 5)

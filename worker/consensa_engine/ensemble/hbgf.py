@@ -31,7 +31,7 @@ def hbgf(members: Members, k: int, seed: int) -> Ints:
         return _settled(members, parts[:count], labels)
 
     free = settled(partition_loosely(graph, k, seed, np.append(ones, 0 * copies)))
-    if np.count_nonzero(np.bincount(free)) == k:
+    if np.count_nonzero(np.bincount(free)) == k or len(copies) < k:
         return free
     weights = np.append(ones, np.minimum(copies, len(drawn) // k + 1))  # No vertex can fill more than one part.
     balanced = settled(partition_graph(graph, k, seed, IMBALANCE, weights))

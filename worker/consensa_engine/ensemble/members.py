@@ -140,8 +140,12 @@ class Members:
 
 
 def signatures(cells: Array) -> Ints:
-    """For each row, the number of its pattern of labels, from 0 in order of first appearance."""
-    return by_appearance(np.ascontiguousarray(cells).view(f"V{cells[0].nbytes}").ravel())
+    """For each row, the number of its pattern of labels: from 0, in the order in which they last appear.
+
+    That is where a tree of all the rows would hold each pattern, so a tree of the patterns breaks ties alike.
+    """
+    backwards = by_appearance(np.ascontiguousarray(cells[::-1]).view(f"V{cells[0].nbytes}").ravel())
+    return np.asarray(backwards.max() - backwards[::-1])
 
 
 def offsets(lengths: Array) -> Ints:
