@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 
 from consensa_engine.assign.placement import fit_rule
-from consensa_engine.assign.references import take
+from consensa_engine.assign.references import nearest
 from consensa_engine.distances.bits import Bits
 from tests.support.data import planted
 
@@ -24,14 +24,29 @@ def test_distances_are_scipys_and_the_same_alone_as_in_a_batch(metric, packed):
     table, labels = planted([40, 30, 30], 50)
     table = (table > 0).astype(float) if packed or metric in ("jaccard", "hamming") else table
     points = Bits.pack(table) if packed else table
-    rule, new = rule_of(take(points, np.arange(80)), labels[:80], metric), take(points, np.arange(80, 100))
+    rule, new = rule_of(points[:80], labels[:80], metric), points[80:]
     placed, rows = rule.place(new), rankdata(table, axis=1) if metric == "spearman" else table
     assert placed.distance == pytest.approx(cdist(rows[80:], rows[:80], SCIPY.get(metric, metric)).min(axis=1), 1e-6)
     for item in range(20):
-        alone = rule.place(take(new, [item]))
+        alone = rule.place(new[[item]])
         assert {name: value[0] for name, value in vars(alone).items()} == {
             name: value[item] for name, value in vars(placed).items()
         }
+
+
+@pytest.mark.parametrize("apart", [False, True])
+@pytest.mark.parametrize("spread", [1, 1e-7, 1e-25, 1e25])
+def test_single_precision_never_rules_out_the_nearest_or_its_rival(spread, apart):
+    """Two far groups of near ties and copies, which products in single precision cannot tell apart."""
+    rng = np.random.default_rng(0)
+    points = rng.integers(0, 3, (400, 7)) * spread + rng.integers(0, 2, (400, 1)) * 1000 * (spread < 1e-3)
+    labels, square = rng.integers(1, 4, 300), cdist(points, points[:300])
+    square[(square == 0) & apart] = np.inf
+    found = nearest(points, points[:300], labels, "euclidean", apart)
+    rivals = np.where(labels == labels[found.index, np.newaxis], np.inf, square)
+    for index, distance, rows in ((found.index, found.distance, square), (found.rival, found.rival_distance, rivals)):
+        assert distance == pytest.approx(rows.min(axis=1), rel=1e-12, abs=0)
+        assert rows[np.arange(400), index] == pytest.approx(distance, rel=1e-12, abs=0)
 
 
 def test_round_clusters_go_by_the_nearest_mean_and_confidence_falls_to_0_between_them():

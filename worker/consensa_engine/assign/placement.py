@@ -1,11 +1,11 @@
 """A frozen clustering as a rule for new items. Everything in the rule comes from the training items alone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from consensa_engine.arrays import Flags, Floats, Ints
-from consensa_engine.assign.references import Points, nearest, take
+from consensa_engine.assign.references import Points, nearest
 from consensa_engine.cluster.centres import cluster_means
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.embedding import CORRELATIONS, on_sphere, power_of_two
@@ -57,22 +57,19 @@ class Rule:
         if self.centres is not None:
             chosen, names = nearest(queries, self.centres, self.clusters, self.metric), self.clusters
         labels, runner_up = names[chosen.index], np.where(chosen.rival < 0, -1, names[chosen.rival])
-        confidence = 1 - (1 - _TYPICAL_CONFIDENCE) ** (chosen.margin / self.margin)
-        limit = self.limits[np.searchsorted(self.clusters, labels)]
-        distance, limit = (self._in_metric(found) for found in (near.distance, limit))
-        return Placed(
-            labels, runner_up, np.where(chosen.margin < 1, confidence, 1), self.items[near.index], distance, limit
-        )
+        margin, limit = chosen.margin, self.limits[np.searchsorted(self.clusters, labels)]
+        confidence = np.where(margin < 1, 1 - (1 - _TYPICAL_CONFIDENCE) ** (margin / self.margin), 1)
+        distance = self._in_metric(near.distance)
+        return Placed(labels, runner_up, confidence, self.items[near.index], distance, self._in_metric(limit))
 
     def _in_metric(self, distances: Floats) -> Floats:
-        if isinstance(self.points, Bits):
+        if isinstance(self.points, Bits) or self.metric == "hamming":
             return distances
-        if self.metric == "hamming":
-            return np.asarray(distances / self.points.shape[1])
         return np.square(distances) / 2 if self.metric in CORRELATIONS else distances * self.unit
 
 
 def embedded(points: Points, metric: str, unit: float) -> Points:
+    """The points as `nearest` takes them."""
     if isinstance(points, Bits) or metric == "hamming":
         return points
     if metric == "jaccard":
@@ -92,34 +89,46 @@ def measurable(points: Points, metric: str) -> Flags:
 def fit_rule(points: Points, metric: str, labels: Ints, core: Flags) -> Rule:
     """`labels` are from 1; noise (-1) takes no part. At least one item is in a cluster."""
     unit = 1.0 if isinstance(points, Bits) else power_of_two(np.ptp(points, axis=0).max())
-    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(labels > 0))
-    points, sure = embedded(points, metric, unit), core & (labels > 0) if core[shuffled].any() else labels > 0
-    clusters, positions = np.unique(labels[shuffled], return_inverse=True)
-    centres = None
-    if not isinstance(points, Bits) and metric != "hamming":
-        centres = cluster_means(points, np.where(labels > 0, np.searchsorted(clusters, labels), -1))
-        trial = nearest(points, centres, clusters, metric)
-        own = clusters[trial.index] == labels
-        right = own[sure]
-        centres = centres if right.mean() >= _CORE_AGREEMENT and own[shuffled].mean() >= _WHOLE_AGREEMENT else None
-    kept = shuffled if centres is None else shuffled[_sample(positions, _MOST_WITH_CENTRES)]
-    items = kept[np.lexsort((kept, ~core[kept]))]
-    rule = Rule(metric, unit, items, take(points, items), labels[items], centres, clusters, np.empty(0), 1, 1)
-    probes = kept[:_PROBES]
-    others = nearest(take(points, probes), rule.points, rule.labels, metric, apart=True)
-    if centres is None:
-        judged = sure[probes] | ~sure[probes].any()
-        right, margins = (rule.labels[others.index] == labels[probes])[judged], others.margin
-    else:
-        margins = trial.margin[sure]
+    points, clustered = embedded(points, metric, unit), labels > 0
+    sure = core & clustered if core[clustered].any() else clustered
+    clusters, kept = np.unique(labels[clustered]), np.random.default_rng(0).permutation(np.flatnonzero(clustered))
+    by_centres = _try_centres(points, metric, labels, clusters, sure)
+    if by_centres:
+        kept = kept[_sample(labels[kept], _MOST_WITH_CENTRES)]
+    items, probes = kept[np.lexsort((kept, ~core[kept]))], kept[:_PROBES]
+    references, theirs = points[items], labels[items]
+    others = nearest(points[probes], references, theirs, metric, apart=True)
+    judged = sure[probes] | ~sure[probes].any()
+    trial = by_centres or _Trial(None, (theirs[others.index] == labels[probes])[judged].mean(), others.margin)
     limits = _limits(others.distance, np.searchsorted(clusters, labels[probes]), len(clusters))
-    return replace(rule, limits=limits, margin=max(float(np.median(margins)), _LEAST_MARGIN), agreement=right.mean())
+    margin = max(float(np.median(trial.margins)), _LEAST_MARGIN)
+    return Rule(metric, unit, items, references, theirs, trial.centres, clusters, limits, margin, trial.agreement)
 
 
-def _sample(clusters: Ints, count: int) -> Flags:
+@dataclass(frozen=True)
+class _Trial:
+    """How a rule fares on the training items."""
+
+    centres: Floats | None
+    agreement: float
+    margins: Floats
+
+
+def _try_centres(points: Points, metric: str, labels: Ints, clusters: Ints, sure: Flags) -> _Trial | None:
+    """None if the metric has no centres, or if they do not give back the clusters."""
+    if isinstance(points, Bits) or metric == "hamming":
+        return None
+    centres = cluster_means(points, np.where(labels > 0, np.searchsorted(clusters, labels), -1))
+    found = nearest(points, centres, clusters, metric)
+    right = clusters[found.index] == labels
+    fits = right[sure].mean() >= _CORE_AGREEMENT and right[labels > 0].mean() >= _WHOLE_AGREEMENT
+    return _Trial(centres, right[sure].mean(), found.margin[sure]) if fits else None
+
+
+def _sample(labels: Ints, count: int) -> Flags:
     """The first `count` items, and the first of each cluster."""
-    chosen = np.arange(len(clusters)) < count
-    chosen[np.unique(clusters, return_index=True)[1]] = True
+    chosen = np.arange(len(labels)) < count
+    chosen[np.unique(labels, return_index=True)[1]] = True
     return chosen
 
 

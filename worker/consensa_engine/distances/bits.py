@@ -26,6 +26,10 @@ class Bits:
         padded[:, : packed.shape[1]] = packed
         return cls(padded.view(np.uint64), table.shape[1])
 
+    def __getitem__(self, items: Array | slice) -> "Bits":
+        """Some of the rows."""
+        return Bits(self.words[items], self.length)
+
     def unpack(self) -> Array:
         """(items, length) of uint8."""
         return np.unpackbits(self.words.view(np.uint8), axis=1, count=self.length, bitorder="little")

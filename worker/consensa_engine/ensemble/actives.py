@@ -65,8 +65,7 @@ def mean_tanimoto(points: Bits | Floats, items: Ints) -> float:
     Counts are read as present or absent.
     """
     items = items[np.linspace(0, len(items) - 1, min(len(items), _MOST_COMPARED)).round().astype(np.int64)]
-    chosen = Bits(points.words[items], points.length) if isinstance(points, Bits) else points[items]
-    n, source = len(items), tiles(chosen, "jaccard")
+    n, source = len(items), tiles(points[items], "jaccard")
 
     def total(top: int) -> float:
         block = np.empty((min(TILE, n - top), n - top), np.float32)

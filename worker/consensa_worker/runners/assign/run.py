@@ -8,7 +8,6 @@ from consensa.errors import InvalidInput, listing
 from consensa.kinds.assign import Assign, AssignResult
 from consensa_engine.arrays import Array, Flags
 from consensa_engine.assign.placement import Placed, Rule, fit_rule, measurable
-from consensa_engine.assign.references import take
 from consensa_worker.context import Context, Outcome
 from consensa_worker.model import MODEL, Model
 from consensa_worker.numbers import numbers
@@ -28,7 +27,7 @@ def run(spec: Assign, context: Context) -> Outcome[AssignResult]:
     points = projected(new.points, components)
     usable = new.usable & measurable(points, model.metric)
     with context.stage("Placing", 1):
-        placed = rule.place(take(points, usable))
+        placed = rule.place(points[usable])
         near = _judged(model, new, usable, rule, placed)
 
     def spread(values: Array, blank: Any) -> Array:
@@ -72,13 +71,13 @@ def _judged(model: Model, new: Matched, usable: Flags, rule: Rule, placed: Place
     Projection hides what is odd off the components, and draws new items of wide data towards the mean, so this
     comes before it. A filled value may lie between all clusters, so the nearest training item's takes its place.
     """
-    points = take(new.points, usable)
+    points = new.points[usable]
     if model.transform.components is not None:
         rule = fit_rule(new.training, "euclidean", model.labels, model.core)
         placed = rule.place(points)
     if new.gaps is None:
         return placed
-    filled, theirs = np.asarray(points), np.asarray(take(new.training, placed.nearest))
+    filled, theirs = np.asarray(points), np.asarray(new.training[placed.nearest])
     borrowed = np.where(new.gaps[usable], theirs, filled)
     return rule.place(np.where(measurable(borrowed, rule.metric)[:, None], borrowed, filled))
 
