@@ -14,7 +14,8 @@ matplotlib.rcParams.update(
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlesize": 10,
-        # Fixed margins: automatic layout draws a figure twice.
+        # Fixed places: automatic layout draws a figure twice.
+        "axes.titley": 1.0,
         "figure.subplot.bottom": 0.14,
         "figure.subplot.left": 0.13,
         "figure.subplot.right": 0.97,

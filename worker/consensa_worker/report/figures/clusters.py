@@ -9,10 +9,10 @@ from consensa_engine.arrays import Array, Flags, Floats, Ints
 from consensa_engine.distances.embedding import CORRELATIONS, on_sphere
 from consensa_engine.pca import principal_components, principal_coordinates
 from consensa_engine.space import Space
+from consensa_worker.report.figures.labels import name_points
 from consensa_worker.report.figures.style import ACCENT, INK, MUTED, colours, evenly, short
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _MOST_POINTS, _MOST_SCALED, _MOST_SHAPES = 20_000, 2000, 50
@@ -51,37 +51,23 @@ def scatter(figure: "Figure", space: Space, labels: Ints, ids: list[str], core: 
     """The first two principal components, or coordinates if there are only distances. Labels are from 1."""
     shown = evenly(len(ids), _MOST_SCALED if space.points is None else _MOST_POINTS)
     points, names = _plane(space if len(shown) == len(ids) else space.subset(shown))
-    axes, tint, solid = (
-        figure.add_subplot(),
-        colours(labels[shown]),
-        np.ones(len(ids)) if core is None else core,
-    )
+    axes, tint, solid = figure.add_subplot(), colours(labels[shown]), np.ones(len(ids)) if core is None else core
     axes.scatter(
         points[:, 0],
         points[:, 1],
         s=float(np.clip(4000 / len(shown), 4, 36)),
         facecolors=np.column_stack([tint, 0.85 * solid[shown]]),
-        edgecolors=tint.tolist(),
+        edgecolors=tint,
         linewidths=0.8 if len(shown) < 1000 else 0.3,
         rasterized=len(shown) > 1000,
     )
     if len(ids) <= 25:
-        _name_points(axes, points, [short(id) for id in ids])
+        name_points(axes, points, [short(id) for id in ids], 7)
     axes.set(xlabel=names[0], ylabel=names[1])
-    axes.margins(0.08)
     if 1 < len(clusters := np.unique(labels)) <= 12:
         for cluster, colour in zip(clusters, colours(clusters), strict=True):
             axes.plot([], [], "o", color=colour, markersize=5, label=str(cluster) if cluster > 0 else "none")
         axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.99), ncols=12, columnspacing=0.4, handletextpad=0)
-
-
-def _name_points(axes: "Axes", points: Floats, names: list[str]) -> None:
-    """Name each point, unless that would print over an earlier name. About 60 letters and 25 lines fit the axes."""
-    places, named = points / np.where(np.ptp(points, axis=0), np.ptp(points, axis=0), 1) * [60, 25], list[int]()
-    for item, name in enumerate(names):
-        if all((abs(places[item] - places[other]) > [(len(name) + len(names[other])) / 2, 1]).any() for other in named):
-            named.append(item)
-            axes.annotate(name, points[item], (0, 4), textcoords="offset points", ha="center", fontsize=7)
 
 
 def _plane(space: Space) -> tuple[Floats, list[str]]:
