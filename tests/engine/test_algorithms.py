@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 from sklearn import cluster, datasets, mixture, neighbors
 from sklearn.metrics import adjusted_rand_score
 
 from consensa_engine.cluster.dbscan import dbscan
+from consensa_engine.cluster.density import density_tree, nearest_distances
 from consensa_engine.cluster.eigenvectors import leading_eigenvectors
 from consensa_engine.cluster.gmm import fit_mixtures
 from consensa_engine.cluster.hdbscan import hdbscan
@@ -43,6 +45,37 @@ def test_dbscan_is_scikit_learns_even_on_the_radius(seed, radius, least):
 )
 def test_the_chosen_radius_finds_the_clusters_in_any_unit(data, unit):
     assert adjusted_rand_score(dbscan(Space(data[0] * unit, "euclidean").distances, 5).labels, data[1]) > 0.97
+
+
+@pytest.mark.parametrize("features", [1, 2, 3])
+@pytest.mark.parametrize("noise", ["random", "standard_normal", "standard_exponential"])
+def test_the_chosen_radius_seldom_splits_noise(noise, features):
+    draw = getattr(np.random.default_rng(features), noise)
+    found = [dbscan(Space(draw((n, features)), "euclidean").distances, 5).labels.max() + 1 for n in range(40, 640, 15)]
+    assert min(found) == 1
+    assert np.mean(np.array(found) > 1) <= 0.1
+
+
+def test_the_chosen_radius_does_not_take_rounding_for_gaps():
+    points, truth = datasets.make_blobs(600, centers=[[0, 0], [12, 0]], random_state=0)
+    assert adjusted_rand_score(dbscan(Space(points.round(), "euclidean").distances, 5).labels, truth) > 0.97
+
+
+def test_the_density_tree_is_single_linkage_on_mutual_reachability():
+    matrix = Space(np.random.default_rng(0).normal(size=(200, 3)), "euclidean").distances.matrix
+    cores = nearest_distances(matrix, 6)[:, -1]
+    mutual = squareform(np.maximum(matrix, np.maximum.outer(np.sort(matrix)[:, 5], cores)), checks=False)
+    expected = hierarchy.cophenet(hierarchy.linkage(mutual, "single"))
+    assert hierarchy.cophenet(density_tree(matrix, cores)).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_hdbscan_does_not_depend_on_the_order_of_the_items(seed):
+    rng = np.random.default_rng(seed)
+    matrix, order = Space(rng.normal(size=(300, 2)).round(1), "euclidean").distances.matrix, rng.permutation(300)
+    (labels, strengths), shuffled = hdbscan(matrix, 5, 5), hdbscan(matrix[np.ix_(order, order)], 5, 5)
+    assert adjusted_rand_score(labels[order], shuffled[0]) == 1
+    assert strengths[order] == pytest.approx(shuffled[1])
 
 
 def test_the_chosen_radius_parts_clusters_that_touch():

@@ -3,26 +3,19 @@
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
-from consensa_engine.cluster.hierarchical import build_tree
+from consensa_engine.cluster.density import density_tree, nearest_distances
 from consensa_engine.cluster.method import by_appearance
-from consensa_engine.cluster.neighbours import core_distances
-from consensa_engine.distances.matrix import Distances
 from consensa_engine.jit import kernel
-
-
-def density_tree(matrix: Singles, reach: Singles) -> Floats:
-    """Single linkage on mutual reachability: the largest of a pair's distance and its two core distances."""
-    mutual = np.maximum(matrix, reach)
-    return build_tree(Distances(np.maximum(mutual, reach[:, np.newaxis], out=mutual)), "single")
 
 
 def hdbscan(matrix: Singles, min_samples: int, min_cluster_size: int) -> tuple[Ints, Floats]:
     """Labels from 0, with -1 for noise, and each item's strength of membership, from 0 to 1.
 
     That is the density at which it falls out, over that at which its cluster splits or ends. As in scikit-learn,
-    all the items together never count as a cluster.
+    all the items together never count as a cluster. As in the paper, and unlike scikit-learn, links of equal height
+    break together, so the order of the items does not matter.
     """
-    tree = density_tree(matrix, core_distances(matrix, min_samples))
+    tree = density_tree(matrix, nearest_distances(matrix, min_samples)[:, -1])
     n, heights = len(matrix), tree[:, 2]
     # Equal items are infinitely dense; they count as twice as dense as the densest that differ.
     densities = 1 / np.maximum(heights, heights.min(where=heights > 0, initial=heights.max() or 1) / 2)
@@ -37,25 +30,32 @@ def hdbscan(matrix: Singles, min_samples: int, min_cluster_size: int) -> tuple[I
 
 @kernel
 def _condense(children: Ints, densities: Floats, sizes: Floats, least: int) -> tuple[Ints, Floats, Ints, Floats]:
-    """Walk down the tree. A split into two large sides starts two candidates; a small side just falls out.
+    """Walk down the tree. Where a branch breaks into two or more large parts, each starts a candidate cluster.
 
-    Returns each node's last candidate and the density at which it fell out, then each candidate's parent and mass.
+    Small parts just fall out. Merges of equal density count as one. Returns each node's last candidate and the
+    density at which it fell out, then each candidate's parent and mass.
     """
     n = len(children) + 1
+    tied, large_parts = np.zeros(2 * n - 1, np.bool_), np.zeros(n - 1, np.int64)
+    for step in range(n - 1):
+        for child in children[step]:
+            tied[child] = child >= n and densities[child - n] == densities[step]
+            large_parts[step] += large_parts[child - n] if tied[child] else sizes[child] >= least
     homes, leaving = np.zeros(2 * n - 1, np.int64), np.zeros(2 * n - 1)
     parents, births, masses, count = np.zeros(n + 1, np.int64), np.zeros(n + 1), np.zeros(n + 1), 1
     for step in range(n - 2, -1, -1):
         home, density, gone = homes[n + step], densities[step], leaving[n + step]
-        splits = min(sizes[children[step, 0]], sizes[children[step, 1]]) >= least
         for child in children[step]:
             homes[child], leaving[child] = home, gone
-            if not gone and (splits or sizes[child] < least):
+            if tied[child]:
+                large_parts[child - n] = large_parts[step]
+            elif not gone and sizes[child] < least:
                 masses[home] += sizes[child] * (density - births[home])
-                if splits:
-                    homes[child], parents[count], births[count] = count, home, density
-                    count += 1
-                else:
-                    leaving[child] = density
+                leaving[child] = density
+            elif not gone and large_parts[step] > 1:
+                masses[home] += sizes[child] * (density - births[home])
+                homes[child], parents[count], births[count] = count, home, density
+                count += 1
     return homes, leaving, parents[:count], masses[:count]
 
 

@@ -21,15 +21,6 @@ def nearest(matrix: Singles, members: Ints, count: int) -> Ints:
     return found
 
 
-def core_distances(matrix: Singles, min_samples: int) -> Singles:
-    """The radius within which each item has `min_samples` items, itself included."""
-
-    def block(start: int, stop: int) -> Singles:
-        return np.partition(matrix[start:stop], min_samples - 1, axis=1)[:, min_samples - 1].copy()
-
-    return np.concatenate(in_blocks(block, len(matrix), 128))
-
-
 @kernel
 def _nearest(matrix: Singles, members: Ints, start: int, found: Ints) -> None:
     last = found.shape[1] - 1
