@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from consensa.annotations import Mismatches, by_position
 from consensa.errors import InvalidInput, listing
@@ -20,42 +20,55 @@ class Joined:
     warnings: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Rows:
+    positions: list[int]
+    """Each item's row in the other table; -1 if it has none."""
+    mismatches: Mismatches
+    warnings: list[str]
+
+
+def rows_of(ids: list[str], listed: list[str], what: str) -> Rows:
+    """Pair the items with the `listed` ids of another table, which messages call `what`. Ids must match exactly."""
+    rows, known = {id: row for row, id in enumerate(listed)}, set(ids)
+    lacking, spare = [id for id in ids if id not in rows], [id for id in listed if id not in known]
+    hint = _near_miss(lacking, spare)
+    if len(lacking) == len(ids):
+        raise InvalidInput(
+            "no_shared_ids",
+            f"No id of the {what} ({listing(spare, 3)}) names an item ({listing(ids, 3)}). "
+            + (hint or "Upload the file with `id_column` naming the column that holds the items' ids."),
+        )
+    warnings = []
+    if lacking:
+        warnings.append(f"The {what} lack {len(lacking):,} of the items: {listing(lacking)}. {hint}".strip())
+    if spare:
+        warnings.append(f"No item matches {len(spare):,} of the ids in the {what}: {listing(spare)}.")
+    mismatches = Mismatches(without_annotations=lacking, without_items=spare)
+    return Rows([rows.get(id, -1) for id in ids], mismatches, warnings)
+
+
 def join(storage: Storage, ids: list[str], own: dict[str, Cells], dataset: str | None) -> Joined:
-    """The items' own columns, then those of the dataset. Ids must match exactly.
+    """The items' own columns, then those of the dataset.
 
     Where both have a column of one name, the dataset's keeps the name, and the items' own is marked `(dataset)`.
     """
     if dataset is None:
         return Joined(own)
     table = storage.data(dataset, Table)
-    if by_position(storage.dataset(dataset), len(ids)):
-        table = replace(table, ids=ids)
-    rows, known = {id: row for row, id in enumerate(table.ids)}, set(ids)
-    lacking, spare = [id for id in ids if id not in rows], [id for id in table.ids if id not in known]
-    hint = _near_miss(lacking, spare)
-    if len(lacking) == len(ids):
-        raise InvalidInput(
-            "no_shared_ids",
-            f"No id of the annotations ({listing(spare, 3)}) names an item ({listing(ids, 3)}). "
-            + (hint or "Upload them with `id_column` naming the column that holds the items' ids."),
-        )
+    rows = rows_of(ids, ids if by_position(storage.dataset(dataset), len(ids)) else table.ids, "annotations")
     numbers = {
         name: [None if math.isnan(value) else f"{value:.15g}" for value in column]
         for name, column in zip(table.features, table.values.T.tolist(), strict=True)
     }
     added = {
-        name: [cells[rows[id]] if id in rows else None for id in ids]
+        name: [None if row < 0 else cells[row] for row in rows.positions]
         for name, cells in {**table.annotations, **numbers}.items()
     }
     kept = {
         f"{name} (dataset)" if name in added else name: cells for name, cells in own.items() if cells != added.get(name)
     }
-    warnings = []
-    if lacking:
-        warnings.append(f"The annotations lack {len(lacking):,} of the items: {listing(lacking)}. {hint}".strip())
-    if spare:
-        warnings.append(f"No item matches {len(spare):,} of the annotations' ids: {listing(spare)}.")
-    return Joined({**kept, **added}, Mismatches(without_annotations=lacking, without_items=spare), warnings)
+    return Joined({**kept, **added}, rows.mismatches, rows.warnings)
 
 
 def _near_miss(lacking: list[str], spare: list[str]) -> str:
@@ -64,6 +77,8 @@ def _near_miss(lacking: list[str], spare: list[str]) -> str:
     def bare(id: str) -> str:
         return re.sub(r"^x?0*(?=\d)|[\W_]", "", id.lower())
 
+    if not lacking or not spare:
+        return ""
     others = {bare(id): id for id in spare}
     for id in lacking:
         if bare(id) in others:
