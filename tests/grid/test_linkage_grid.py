@@ -47,6 +47,16 @@ def test_uneven_clusters_are_recovered(local, sizes, apart, tails, grouped):
     assert adjusted_rand_score(labels, grid(local, points, k=range(2, 61)).clusters[:600]) > 0.9
 
 
+@pytest.mark.parametrize("outliers", [0, 5])
+@pytest.mark.parametrize("features", [1, 2, 3, 5])
+def test_a_small_group_wins_over_a_split_of_the_large_cluster_in_few_features(local, features, outliers):
+    rng, labels = np.random.default_rng(features), np.repeat([0, 1], [760, 40])
+    points = rng.normal(size=(800, features)) + 8 / features**0.5 * labels[:, np.newaxis]
+    result = grid(local, np.vstack([points, 100 * rng.normal(size=(outliers, features))]), k=range(2, 61))
+    assert adjusted_rand_score(labels, result.clusters[:800]) > 0.95
+    assert "leaves the rest as one cluster" in result.summary[2]
+
+
 def test_the_unit_changes_the_fitness_but_not_the_choice(local):
     points = with_outliers("far", [80, 60, 40], seed=4)[0].round(1)
     plain, scaled = grid(local, points), grid(local, 1000 * points)

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.metrics import silhouette_score
 
 from consensa_engine.cluster.hierarchical import cut_tree
-from consensa_engine.grid.score import score, winner
+from consensa_engine.grid.score import noise_silhouette, score, winner
 from consensa_engine.grid.search import score_partitions, search
 from tests.support.data import planted
 
@@ -62,18 +62,26 @@ def test_a_correlation_scores_as_the_euclidean_distance_between_standardised_row
     points = (points - points.mean(axis=1, keepdims=True)) / points.std(axis=1, keepdims=True)
     pearson, euclidean = (grid_row(points, metric, [2, 3, 4], ["complete"])[0] for metric in ("pearson", "euclidean"))
     assert (pearson.cuts.silhouette > euclidean.cuts.silhouette).all()
-    np.testing.assert_allclose(pearson.cuts.score, euclidean.cuts.score, atol=1e-6)
+    noise = noise_silhouette(8 - 2)
+    np.testing.assert_allclose(pearson.cuts.score, (euclidean.cuts.silhouette - noise) / (1 - noise), atol=1e-6)
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 3, 5, 10, 30])
+def test_the_best_cut_through_noise_has_about_the_stated_silhouette(dimensions):
+    points = np.random.default_rng(dimensions).normal(size=(600, dimensions))
+    [found] = grid_row(points, "euclidean", list(range(2, 61)), ["ward"])
+    assert found.cuts.silhouette.max() == pytest.approx(noise_silhouette(dimensions), abs=0.04)
 
 
 @pytest.mark.parametrize(
     ("sizes", "share"), [([500, 500], 1), ([800, 200], 1), ([900, 100], 0.5), ([995, 5], 0.025 * 5 / 19.9)]
 )
-def test_the_score_is_the_silhouette_unless_one_cluster_is_only_trimmed(sizes, share):
-    assert score(np.full(1000, 0.8), np.repeat([0, 1], sizes)) == pytest.approx(0.8 * share)
+def test_the_score_is_the_silhouette_beyond_noise_unless_one_cluster_is_only_trimmed(sizes, share):
+    assert score(np.full(1000, 0.8), np.repeat([0, 1], sizes), 0.2) == pytest.approx(0.75 * share)
 
 
 def test_scattered_items_outside_the_largest_cluster_earn_nothing():
-    assert score(np.repeat([0.9, -0.1], [70, 30]), np.repeat([0, 1], [70, 30])) == 0
+    assert score(np.repeat([0.9, -0.1], [70, 30]), np.repeat([0, 1], [70, 30]), 0.2) == 0
 
 
 def test_near_ties_go_to_the_smaller_k_and_then_to_the_first():

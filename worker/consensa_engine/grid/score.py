@@ -12,15 +12,26 @@ FULL_SHARE = 0.2
 MINOR = 0.02
 """Items of a cluster under this share of the largest one's size count in proportion to its size."""
 TIE = 1e-6
+_LEAST_KEPT = 0.1
+"""The share of a silhouette that counts even if noise would reach it, so that such cuts still have an order."""
 
 
-def score(widths: Floats, labels: Ints) -> float:
-    """The mean silhouette, scaled down where the partition only trims one cluster.
+def noise_silhouette(dimensions: int) -> float:
+    """About the best mean silhouette of any cut through one Gaussian cloud: 0.6 on a line, 0.03 in 30 dimensions.
+
+    The curve is fitted to simulations.
+    """
+    return 0.9 / (max(dimensions, 1) + 0.5)
+
+
+def score(widths: Floats, labels: Ints, noise: float) -> float:
+    """How far the mean silhouette lies from that of `noise` towards 1, scaled down if the cut only trims one cluster.
 
     An item is well placed if its silhouette is positive. That of a singleton is 0, and scattered outliers
     that share a cluster are no nearer to each other than to the rest, so neither counts. Labels are from 0.
     """
-    return float(widths.mean() * min(1, _placed(widths, labels, np.bincount(labels)) / (FULL_SHARE * len(labels))))
+    silhouette, placed = widths.mean(), _placed(widths, labels, np.bincount(labels)) / len(labels)
+    return float(max((silhouette - noise) / (1 - noise), _LEAST_KEPT * silhouette) * min(1, placed / FULL_SHARE))
 
 
 @kernel

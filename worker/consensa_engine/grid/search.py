@@ -10,7 +10,7 @@ from consensa_engine.cluster.hierarchical import build_tree
 from consensa_engine.distances.embedding import CORRELATIONS
 from consensa_engine.distances.matrix import pairwise
 from consensa_engine.grid.nested import nested_silhouettes
-from consensa_engine.grid.score import score
+from consensa_engine.grid.score import noise_silhouette, score
 from consensa_engine.grid.within import NORMS, within_cuts, within_partition
 from consensa_engine.threads import parallel_map
 from consensa_engine.validity.cophenetic import cophenetic_correlation
@@ -50,13 +50,13 @@ def search(
 ) -> list[ScoredTree]:
     """For ascending `ks`, on one shared matrix. It advances by one for the matrix, and one for each linkage."""
     points, unit = _unit_free(points, metric)
-    distances = pairwise(points, metric)
+    distances, noise = pairwise(points, metric), _noise(points, metric)
     advance(1)
 
     def scored(linkage: str) -> ScoredTree:
         tree = build_tree(distances, linkage)
         cuts = nested_silhouettes(distances.matrix, tree, ks)
-        measured = [(widths.mean(), score(widths, labels), np.bincount(labels).max()) for labels, widths in cuts]
+        measured = [(widths.mean(), score(widths, labels, noise), np.bincount(labels).max()) for labels, widths in cuts]
         silhouette, scores, largest = map(np.array, zip(*measured[::-1], strict=True))
         found = Scores(silhouette, within_cuts(points, metric, tree, ks) * unit, scores, largest)
         cophenetic = cophenetic_correlation(distances.matrix, tree)
@@ -71,14 +71,14 @@ def search(
     if _as_lengths(distances.matrix, metric):
         for found in trees:
             cuts = nested_silhouettes(distances.matrix, found.tree, ks)
-            found.cuts.score[::-1] = [score(widths, labels) for labels, widths in cuts]
+            found.cuts.score[::-1] = [score(widths, labels, noise) for labels, widths in cuts]
     return trees
 
 
 def score_partitions(points: Floats, metric: str, partitions: Sequence[Ints]) -> Scores:
     """What `search` measures, for any labels from 0. NaN for a partition of one cluster."""
     points, unit = _unit_free(points, metric)
-    matrix = pairwise(points, metric).matrix
+    matrix, noise = pairwise(points, metric).matrix, _noise(points, metric)
 
     def each_ones_widths() -> list[Floats]:
         return [silhouettes(cluster_sums(matrix, labels), labels) for labels in partitions]
@@ -88,7 +88,7 @@ def score_partitions(points: Floats, metric: str, partitions: Sequence[Ints]) ->
     return Scores(
         np.array([widths.mean() for widths in plain]),
         np.array([within_partition(points, metric, labels) * unit for labels in partitions]),
-        np.array([score(widths, labels) for widths, labels in zip(comparable, partitions, strict=True)]),
+        np.array([score(widths, labels, noise) for widths, labels in zip(comparable, partitions, strict=True)]),
         np.array([np.bincount(labels).max() for labels in partitions]),
     )
 
@@ -99,6 +99,12 @@ def _unit_free(points: Floats, metric: str) -> tuple[Floats, float]:
         return points, 1.0
     unit = float(np.ptp(points, axis=0).max()) or 1.0
     return np.ascontiguousarray((points - points.min(axis=0)) / unit), unit
+
+
+def _noise(points: Floats, metric: str) -> float:
+    """Constant features add no dimension, and standardising the rows takes one or two away."""
+    lost = {"cosine": 1, "pearson": 2, "spearman": 2}.get(metric, 0)
+    return noise_silhouette(int(np.count_nonzero(np.ptp(points, axis=0))) - lost)
 
 
 def _as_lengths(matrix: Singles, metric: str) -> bool:

@@ -60,7 +60,7 @@ def branch_support(
             drawn = np.random.default_rng(stream).integers(width, size=sizes[-1])
             for row, matrix in zip(counts, _growing(columns, space.metric, drawn, sizes), strict=True):
                 if matrix is not None:
-                    agglomerate(matrix, everyone, code, rows, children, heights)
+                    agglomerate(matrix, everyone, code, rows, children, heights, None)
                     _count_branches(children[0], places, widest, spans.starts, spans.stops, row)
             advance(1)
         return counts

@@ -20,7 +20,9 @@ class Cut(BaseModel):
     """One partition's scores."""
 
     k: int
-    score: float | None = Field(description="Unit-free: the silhouette, scaled down if the cut only trims one cluster.")
+    score: float | None = Field(
+        description="Unit-free: the silhouette beyond that of noise, scaled down if the cut only trims one cluster."
+    )
     silhouette: float | None = Field(description="The exact mean, in the combination's metric.")
     within: float | None = Field(description="The mean distance to the centroid, averaged over the clusters.")
     fitness: float | None = Field(description="The paper's, reconstructed: silhouette / within. It carries units.")

@@ -9,9 +9,10 @@ _WEAK = 0.25
 """Kaufman and Rousseeuw's bound, for a mean silhouette, on "no substantial structure"."""
 
 SCORE = (
-    f"The score is the mean silhouette, scaled down in proportion where under {FULL_SHARE:.0%} of the items have a "
-    f"positive silhouette outside the largest cluster. In that count, a cluster under {MINOR:.0%} of the largest "
-    "one's size is weighted by its size. So the score has no unit, and splitting off outliers earns almost none."
+    "The score is the mean silhouette beyond what cutting noise in as many dimensions would give. It is scaled down "
+    f"in proportion where under {FULL_SHARE:.0%} of the items have a positive silhouette outside the largest cluster; "
+    f"in that count, a cluster under {MINOR:.0%} of the largest one's size is weighted by its size. So the score has "
+    "no unit, and splitting off outliers earns almost none."
 )
 
 
@@ -29,7 +30,7 @@ def summary(
         f"The best is {combination_phrase(best)} (score {score:.3f}), with {sizes_phrase(best.sizes)}.",
     ]
     if score <= _WEAK:
-        lines.append(f"No score is above {_WEAK}, so even the best cut is a weak division of the items.")
+        lines.append(f"No score is above {_WEAK}: {_why_weak(best)}.")
     if by_fitness:
         lines.append(
             f"The paper's fitness, which depends on the unit, would choose {combination_phrase(by_fitness)} at "
@@ -40,6 +41,13 @@ def summary(
         verdict = "beats" if (top.score or 0) > score + 1e-6 else "does not beat"
         lines.append(f"The best ensemble, {top.method.upper()} (score {top.score or 0:.3f}), {verdict} it.")
     return lines
+
+
+def _why_weak(best: Choice) -> str:
+    apart = sum(best.sizes) - best.largest
+    if apart < FULL_SHARE * sum(best.sizes) and (best.silhouette or 0) > 2 * _WEAK:
+        return f"the best cut sets {counted(apart, 'item')} well apart, and leaves the rest as one cluster"
+    return "even the best cut is a weak division of the items"
 
 
 def methods(spec: LinkageGrid, result: LinkageGridResult) -> str:
