@@ -72,7 +72,10 @@ def assert_same_text(now, then, where):
     now, then = NUMBER.split(now), NUMBER.split(then)
     assert now[::2] == then[::2], where
     for new, was in zip(now[1::2], then[1::2], strict=True):
-        assert new == was or ("." in new + was and float(new) == pytest.approx(float(was), 2e-5, 2e-6)), where
+        if (new + was).replace("-", "").isdigit():
+            assert new == was, where
+        else:
+            assert float(new) == pytest.approx(float(was), 2e-5, 2e-6), where
 
 
 def columns(table):
