@@ -1,6 +1,7 @@
 """The `consensa` command, and the boundary at which its errors become one line."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 from pkgutil import resolve_name
@@ -9,12 +10,14 @@ from pydantic import ValidationError
 
 from consensa import __version__
 from consensa.errors import ConsensaError
+from consensa.kinds import KINDS
 from consensa_service.commands import flags
 from consensa_service.validation import invalid_parameters
 
 
 def main() -> None:
-    arguments = parser().parse_args()
+    gc.set_threshold(50_000)  # At Python's default, collecting takes a tenth of the time of the imports.
+    arguments = parse(sys.argv[1:])
     try:
         resolve_name(f"consensa_service.commands.{arguments.command}:main")(arguments)
     except ValidationError as error:
@@ -23,6 +26,8 @@ def main() -> None:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        gc.freeze()  # Or the interpreter would search all the libraries for garbage as it ends.
 
 
 def port(word: str) -> int:
@@ -32,14 +37,16 @@ def port(word: str) -> int:
     return int(word)
 
 
-def parser() -> argparse.ArgumentParser:
+def parse(words: list[str]) -> argparse.Namespace:
     top = argparse.ArgumentParser(prog="consensa", description="Clustering that says how far to trust it.")
     top.add_argument("--version", action="version", version=__version__)
     commands = top.add_subparsers(dest="command", required=True)
     storage = argparse.ArgumentParser(add_help=False)
     storage.add_argument("--data-dir", type=Path, help="where embedded mode keeps its database")
 
-    flags.add_kinds(commands.add_parser("run", help="run a job, and save its result and report"), storage)
+    run = commands.add_parser("run", help="run a job, and save its result and report")
+    if "run" in words:  # Loading the kinds takes time, so only one is loaded if the command names it.
+        flags.add_kinds(run, storage, [word for word in words[1:2] if word in KINDS] or KINDS)
     serve = commands.add_parser("serve", parents=[storage], help="start the HTTP API")
     serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs API keys")
     serve.add_argument("--port", type=port, default=8000)
@@ -54,4 +61,4 @@ def parser() -> argparse.ArgumentParser:
     keys.add_parser("list", parents=[storage], help="show the keys, without their secrets")
     revoke = keys.add_parser("revoke", parents=[storage], help="end a key at once")
     revoke.add_argument("id", help="the key's id, or the key itself")
-    return top
+    return top.parse_args(words)

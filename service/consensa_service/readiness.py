@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from sqlalchemy import Engine
 
-from consensa.errors import Unavailable
+from consensa.errors import Unavailable, database_down
 from consensa_migrations import is_current
 from consensa_store.database import OUTAGES, schema_outdated
 from consensa_store.settings import Settings
@@ -25,7 +25,7 @@ def check(settings: Settings, engine: Engine) -> None:
     try:
         _check_schema(engine)
     except OUTAGES as error:
-        raise Unavailable("database_unavailable", "The database did not answer.") from error
+        raise database_down() from error
     if settings.broker_url:
         import kombu
 

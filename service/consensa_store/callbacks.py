@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-import httpx
 from sqlalchemy import Connection, Engine, select
 from sqlalchemy.exc import IntegrityError
 
@@ -41,6 +40,8 @@ def check_url(url: str | None, allowed: list[str]) -> None:
     """Refuse an address off the allow-list. It is parsed by the library that will send to it."""
     if url is None:
         return
+    import httpx  # A job's subprocess has no other use for it.
+
     try:
         parsed = httpx.URL(url)
         host = f"[{parsed.host}]" if ":" in parsed.host else parsed.host

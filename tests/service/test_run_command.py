@@ -8,7 +8,7 @@ import pytest
 from pydantic import ValidationError
 
 from consensa import Consensus
-from consensa_service.cli import parser
+from consensa_service.cli import parse
 from consensa_service.commands.inputs import plan
 from tests.support.data import planted
 from tests.support.servers import CONSENSA, clean_environment
@@ -72,7 +72,7 @@ def test_a_folder_makes_a_job_of_each_file_and_a_bad_one_stops_no_other(embedded
 
 
 def planned(client, *words):
-    return [job.spec() for job in plan(client, parser().parse_args(["run", *map(str, words)]))]
+    return [job.spec() for job in plan(client, parse(["run", *map(str, words)]))]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_the_input_overrides_the_spec_files_dataset(local, tmp_path):
 
 def test_a_port_past_the_range_is_refused(capsys):
     with pytest.raises(SystemExit):
-        parser().parse_args(["serve", "--port", "99999"])
+        parse(["serve", "--port", "99999"])
     assert "invalid port" in capsys.readouterr().err
 
 

@@ -24,6 +24,7 @@ from consensa import Client
 from consensa_store import keys
 from consensa_store.database import connect
 from consensa_store.settings import Settings
+from consensa_worker.process import RUNNING
 
 CONSENSA = [sys.executable, "-m", "consensa_service"]
 
@@ -89,8 +90,7 @@ class Process:
         found = []
         for child in psutil.Process(self.popen.pid).children(recursive=True):
             with suppress(psutil.Error):
-                words = child.cmdline()
-                if "consensa_worker.child" in words and "consensa_worker.ingest:warm" not in words:
+                if RUNNING in child.cmdline():
                     found.append(child)
         return found
 

@@ -5,6 +5,7 @@ import os
 import threading
 from functools import partial
 from multiprocessing import parent_process
+from multiprocessing.process import BaseProcess
 
 from celery import Celery, signals
 from celery.worker import state
@@ -13,8 +14,8 @@ from consensa_store.database import connect
 from consensa_store.leases import Backlog
 from consensa_store.settings import Settings
 from consensa_worker.dispatch import Bell
-from consensa_worker.execute import WARM_RUNNER, Slot
-from consensa_worker.process import Pool
+from consensa_worker.execute import Slot
+from consensa_worker.process import MAIN_RUNNER, RUNNING, Pool
 
 TASK = "consensa.drain"
 QUICK, LONG = "consensa.quick", "consensa.long"
@@ -62,12 +63,17 @@ def _publish(app: Celery, calls: Backlog) -> None:
             raise
 
 
+def _exit_after(parent: BaseProcess) -> None:
+    parent.join()
+    os._exit(1)
+
+
 def run_slot(settings: Settings, quick_only: bool) -> None:
     """A process's whole life. The solo pool suffices, since the computing happens in a subprocess."""
     if parent := parent_process():
-        threading.Thread(target=lambda: (parent.join(), os._exit(1)), daemon=True).start()  # type: ignore[func-returns-value]
-    runners = Pool(settings, 1)
-    runners.warm(WARM_RUNNER)
+        threading.Thread(target=_exit_after, args=[parent], daemon=True).start()
+    runners = Pool(settings, [[RUNNING, MAIN_RUNNER]])
+    runners.start(1)
     slot = Slot(
         settings,
         connect(settings),

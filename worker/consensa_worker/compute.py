@@ -29,8 +29,7 @@ _LIBRARIES = ("numpy", "numba", "scipy", "sklearn", "rdkit", "gemmi")
 
 
 def warm() -> None:
-    """Load the main runner, and make numba set itself up."""
-    runner_of("consensus")
+    """Make numba set itself up, which it does on the first call of any kernel."""
     draws.streams(0, "", range(1))
 
 

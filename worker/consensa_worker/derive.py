@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from sqlalchemy.exc import IntegrityError
@@ -11,44 +11,50 @@ from sqlalchemy.exc import IntegrityError
 from consensa.errors import NotFound
 from consensa.kinds import parse_spec
 from consensa_store import blobs, jobs
-from consensa_store.database import in_project
+from consensa_store.database import in_project, reading
 from consensa_worker.host import Host, Storage
 from consensa_worker.report.page import render_page
-from consensa_worker.report.views import Finished, View, renderers
+from consensa_worker.report.views import Finished, Render, View, renderers
 from consensa_worker.runners import runner_of
 
-
-def derive_file(host: Host, project: str, job_id: str, name: str) -> None:
-    job = _finished(host, project, job_id)
-    _ensure_file(host, project, job_id, runner_of(job.spec.kind).views(job), name)
+_Opened = tuple[Finished[Any, Any], list[View], dict[str, Render]]
 
 
-def derive_report(host: Host, project: str, job_id: str) -> None:
-    job = _finished(host, project, job_id)
-    runner = runner_of(job.spec.kind)
-    views = runner.views(job)
+def derive(host: Host, project: str, job_id: str, name: str | None) -> None:
+    """Store the file of this name or, without one, the report and the figures in it."""
+    job, views, renders = _opened(host, project, job_id)
 
-    def file(name: str) -> bytes:
-        _ensure_file(host, project, job_id, views, name)
+    def ensure(name: str) -> None:
+        with reading(host.engine) as db:
+            if blobs.has(db, job_id, blobs.file(name)):
+                return
+        render = renders.get(name)
+        if render is None:
+            raise NotFound("file_not_found", f"The job has no file {name!r}; its result lists those that it has.")
+        _store(host, project, job_id, blobs.file(name), render())
+
+    def content(name: str) -> bytes:
+        ensure(name)
         return blobs.read(host.engine, job_id, blobs.file(name))
 
-    _store(host, project, job_id, blobs.REPORT, [render_page(job, runner.page(job), views, file).encode()])
-
-
-def _finished(host: Host, project: str, job_id: str) -> Finished[Any, Any]:
-    storage = Storage(host, project)
-    return Finished(job_id, parse_spec(storage.job(job_id).spec), storage.result(job_id), storage)
-
-
-def _ensure_file(host: Host, project: str, job_id: str, views: list[View], name: str) -> None:
-    with host.engine.connect() as db:
-        if blobs.has(db, job_id, blobs.file(name)):
-            return
-    render = renderers(views).get(name)
-    if render is None:
-        raise NotFound("file_not_found", f"The job has no file {name!r}; its result lists those that it has.")
     with np.errstate(all="ignore"):
-        _store(host, project, job_id, blobs.file(name), render())
+        if name is None:
+            page = render_page(job, runner_of(job.spec.kind).page(job), views, content)
+            _store(host, project, job_id, blobs.REPORT, [page.encode()])
+        else:
+            ensure(name)
+
+
+def _opened(host: Host, project: str, job_id: str) -> _Opened:
+    """A job's files are mostly fetched one after another, so the last job is kept with all that it has loaded."""
+    key = f"{project}/{job_id}"
+    if key not in host.kept:
+        host.kept.clear()
+        storage = Storage(host, project)
+        job = Finished(job_id, parse_spec(storage.job(job_id).spec), storage.result(job_id), storage)
+        views = runner_of(job.spec.kind).views(job)
+        host.kept[key] = job, views, renderers(views)
+    return cast(_Opened, host.kept[key])
 
 
 def _store(host: Host, project: str, job_id: str, name: str, pieces: Iterable[bytes]) -> None:

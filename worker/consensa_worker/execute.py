@@ -17,8 +17,6 @@ from consensa_worker import logs
 from consensa_worker.process import Crashed, Pool, Progress, Subprocess
 from consensa_worker.products import Products
 
-WARM_RUNNER = "consensa_worker.compute:warm"
-
 _PATIENCE = 300
 """Seconds for which an outcome is kept while the database is down. After that the work is done again."""
 
@@ -31,6 +29,11 @@ class _Superseded(Exception):
 
 class _Stopping(Exception):
     """The worker is shutting down."""
+
+
+def lanes(settings: Settings) -> list[bool]:
+    """For each of a worker's slots, whether it takes small jobs alone. One does, so they never wait for long ones."""
+    return [True] + [False] * settings.concurrency
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Slot:
             with logs.about(job_id=claim.job_id), self.runners.borrow() as runner:
                 self._execute(claim, runner)
                 if not self.stopping():
-                    runner.warm(WARM_RUNNER)
+                    runner.start()  # In case it was killed.
 
     def _execute(self, claim: Claim, runner: Subprocess) -> None:
         began = time.monotonic()

@@ -24,6 +24,8 @@ class Host:
     settings: Settings
     engine: Engine
     report: Callable[[Progress], None]
+    kept: dict[str, Any] = field(default_factory=dict)
+    """What a function leaves for its next call. A pause, or a call of another function, empties it."""
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Warm subprocesses for numerical work, and the supervision of a call to one.
 
-They are started by exec, not fork: native code can hold the GIL or crash, thread pools do not survive a
-fork, and a Celery prefork child may not use `multiprocessing`. Messages are pickles on a private pipe.
+Native code can hold the GIL or crash, so it runs in no server's own process. The subprocesses are started by exec,
+since thread pools do not survive a fork. Messages are pickles on a private pipe.
 """
 
 import os
@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from queue import Empty, LifoQueue, SimpleQueue
@@ -21,6 +21,13 @@ import psutil
 from consensa.errors import ConsensaError, InvalidInput
 from consensa_store.settings import Settings
 from consensa_worker import logs
+
+# Warm-ups: a module to import, or a `module:function` to call.
+READING = "consensa_worker.ingest:warm"
+READING_LARGE_FILES = "consensa_worker.readers.formats.plain:warm"
+RUNNING = "consensa_worker.compute:warm"
+MAIN_RUNNER = "consensa_worker.runners.consensus"
+DRAWING = "consensa_worker.report.canvas"
 
 _PULSE = 0.2
 _STARTING = 600
@@ -54,15 +61,18 @@ def write_message(pipe: IO[bytes], message: object) -> None:
 
 
 class Subprocess:
-    """One call at a time. It starts on first use, and again after it has been killed."""
+    """One call at a time. It starts on first use, and again after it has been killed.
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    While nothing is asked of it, it goes through its `warm_ups`.
+    """
+
+    def __init__(self, settings: Settings, warm_ups: Sequence[str]) -> None:
+        self._settings, self._warm_ups = settings, warm_ups
         self._child: subprocess.Popen[bytes] | None = None
         self._replies: SimpleQueue[Any] = SimpleQueue()
 
-    def warm(self, *targets: str) -> None:
-        """Start the process, and have it call each `module:function` while nothing else is asked of it."""
+    def start(self) -> None:
+        """Nothing happens if it is running."""
         if self._child is not None and self._child.poll() is None:
             return
         self.kill()
@@ -70,7 +80,7 @@ class Subprocess:
         single = dict.fromkeys(["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
         threads = dict.fromkeys(["OMP_NUM_THREADS", "POLARS_MAX_THREADS"], str(self._settings.job_threads))
         self._child = child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "consensa_worker.child", *targets],
+            [sys.executable, "-P", "-m", "consensa_worker.child", *self._warm_ups],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | single | threads,
@@ -92,7 +102,7 @@ class Subprocess:
 
         `pulse` is called five times a second. If it raises, or a limit is passed, the process is killed.
         """
-        self.warm()
+        self.start()
         self._send((target, arguments, logs.context.get()))
         try:
             reply = self._await(pulse)
@@ -149,18 +159,19 @@ class Subprocess:
 
 
 class Pool:
-    """A bounded set of subprocesses. The one used last is lent first, since it is the warmest."""
+    """A subprocess for each list of warm-ups. The one used last is lent first, since it is the warmest."""
 
-    def __init__(self, settings: Settings, size: int) -> None:
-        self.size = size
-        self._all = [Subprocess(settings) for _ in range(size)]
+    def __init__(self, settings: Settings, warm_ups: Iterable[Sequence[str]]) -> None:
+        self._all = [Subprocess(settings, own) for own in warm_ups]
+        self.size = len(self._all)
         self._idle: LifoQueue[Subprocess] = LifoQueue()
         for process in reversed(self._all):
             self._idle.put(process)
 
-    def warm(self, *targets: str) -> None:
-        """Start the subprocess that is lent first."""
-        self._all[0].warm(*targets)
+    def start(self, count: int) -> None:
+        """Start the subprocesses that are lent first, ahead of their use."""
+        for process in self._all[:count]:
+            process.start()
 
     @contextmanager
     def borrow(self) -> Iterator[Subprocess]:

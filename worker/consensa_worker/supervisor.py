@@ -1,7 +1,4 @@
-"""A worker: a process for each slot, started again if it dies.
-
-One slot takes small jobs alone, so they do not wait while the others are busy with long ones.
-"""
+"""A worker: a process for each slot, started again if it dies."""
 
 import logging
 import multiprocessing
@@ -12,6 +9,7 @@ from multiprocessing.process import BaseProcess
 
 from consensa_store.settings import Settings
 from consensa_worker.celery_app import run_slot
+from consensa_worker.execute import lanes
 
 log = logging.getLogger(__name__)
 
@@ -21,14 +19,13 @@ def run_worker(settings: Settings) -> None:
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
-    lanes = [True] + [False] * settings.concurrency
-    slots = [_start(settings, quick_only) for quick_only in lanes]
+    slots = [_start(settings, quick_only) for quick_only in lanes(settings)]
     while not stop.is_set():
         time.sleep(0.25)
         for index, slot in enumerate(slots):
             if not slot.is_alive() and not stop.is_set():
                 log.warning("A slot ended with status %s, and is started again", slot.exitcode)
-                slots[index] = _start(settings, lanes[index])
+                slots[index] = _start(settings, lanes(settings)[index])
     for slot in slots:
         slot.terminate()
     deadline = time.monotonic() + settings.shutdown_grace + 15

@@ -14,7 +14,7 @@ BatchState = Literal["running", "finished"]
 class BatchRequest(Envelope):
     """The batch's tags are given to each of its jobs too."""
 
-    jobs: list[dict[str, Any]] = Field(
+    jobs: list[Any] = Field(
         min_length=1,
         max_length=MOST_JOBS,
         description="Bodies as for `POST /v1/jobs`. One that is refused becomes a failed job, and the rest run.",

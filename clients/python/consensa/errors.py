@@ -84,6 +84,10 @@ def internal_error() -> ConsensaError:
     return ConsensaError("internal_error", "Something went wrong on our side; the server's log has the details.")
 
 
+def database_down() -> Unavailable:
+    return Unavailable("database_unavailable", "The database did not answer. Try again shortly.")
+
+
 def listing(names: Sequence[str], most: int = 5) -> str:
     """The first few names, quoted, for a message: `'a', 'b' and 3 more`."""
     shown = ", ".join(repr(name[:60]) for name in names[:most])

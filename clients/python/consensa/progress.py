@@ -1,6 +1,7 @@
 """Showing how far a job or a batch has come."""
 
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
@@ -15,11 +16,11 @@ class Show(Protocol):
 @contextmanager
 def progress_line(shown: bool) -> Iterator[Show]:
     """One line on the standard error that is written over, as both terminals and notebooks allow."""
-    last = ""
+    last, began = "", time.monotonic()
 
     def show(fraction: float, words: str) -> None:
         nonlocal last
-        line = f"[{'#' * int(fraction * _WIDTH):<{_WIDTH}}] {fraction:4.0%} {words}"
+        line = f"[{'#' * int(fraction * _WIDTH):<{_WIDTH}}] {fraction:4.0%} {words} ({time.monotonic() - began:.0f} s)"
         if shown and line != last:
             print(f"\r{line:<{len(last)}}", end="", file=sys.stderr, flush=True)
             last = line

@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from consensa.errors import ConsensaError, InvalidInput, Problem, Unavailable, internal_error
+from consensa.errors import ConsensaError, InvalidInput, Problem, database_down, internal_error
 from consensa_service.validation import invalid_parameters
 from consensa_store.database import OUTAGES
 
@@ -47,7 +47,7 @@ def response_to(error: Exception) -> Response:
         error = InvalidInput("body_cut_short", "The connection closed before the body's end.")
     elif isinstance(error, OUTAGES):
         logging.getLogger(__name__).error("The database did not answer: %s", error)
-        error = Unavailable("database_unavailable", "The database did not answer. Try again shortly.")
+        error = database_down()
     if not isinstance(error, ConsensaError):
         error = internal_error()
     return respond(error.problem)

@@ -42,7 +42,7 @@ async def get_file(request: Request, backend: BackendOf, project: Project, id: s
     """A table or figure that the result lists. It is made on first request."""
     if not name.isprintable():
         raise NotFound("file_not_found", f"The job has no file {name[:100]!r}.")
-    response = await _derived(request, backend, project, id, blobs.file(name), "derive_file", name)
+    response = await _derived(request, backend, project, id, name)
     response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     return response
 
@@ -50,18 +50,19 @@ async def get_file(request: Request, backend: BackendOf, project: Project, id: s
 @router.get("/report", response_class=HTMLResponse)
 async def get_report(request: Request, backend: BackendOf, project: Project, id: str) -> Response:
     """One self-contained page. It is made on first request."""
-    return await _derived(request, backend, project, id, blobs.REPORT, "derive_report")
+    return await _derived(request, backend, project, id, None)
 
 
-async def _derived(
-    request: Request, backend: Backend, project: str, id: str, blob: str, function: str, *arguments: str
-) -> Response:
+async def _derived(request: Request, backend: Backend, project: str, id: str, name: str | None) -> Response:
+    """The file of this name or, without one, the report."""
+    blob = blobs.REPORT if name is None else blobs.file(name)
+
     def stored() -> bool:
         with reading(backend.engine) as db:
             jobs.succeeded(db, project, id)
             return blobs.has(db, id, blob)
 
     if not await run_in_threadpool(stored):
-        await slowly(request, backend.helpers.call, f"consensa_worker.derive:{function}", project, id, *arguments)
+        await slowly(request, backend.helpers.call, "consensa_worker.derive:derive", project, id, name)
     media_type = "text/html" if blob == blobs.REPORT else _MEDIA_TYPES.get(PurePath(blob).suffix, "text/plain")
     return StreamingResponse(blobs.stream(backend.engine, id, blob), headers=_INERT, media_type=media_type)

@@ -5,32 +5,42 @@ import socket
 import threading
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from consensa import Client
-from consensa_service.backend import open_backend
 from consensa_service.commands.storage import plain_errors, settings_of
-from consensa_store.database import new_id
+from consensa_store.settings import Settings
+from consensa_worker.process import DRAWING, READING, RUNNING, Pool
 
 
 @contextmanager
 def embedded_client(arguments: Namespace) -> Iterator[Client]:
+    """Most of a small run is spent on imports, so they are spread over the cores and repeated as little as can be.
+
+    One subprocess reads the input, runs the job and draws. It starts before this process loads the server. The
+    others only help to draw, and start once this process has left them a core.
+    """
     settings = settings_of(arguments).model_copy(update={"database_url": None, "broker_url": None})
-    with (
-        plain_errors(),
-        open_backend(settings, new_id("run")) as backend,
-        socket.create_server(("127.0.0.1", 0)) as listener,
-    ):
-        # Imported while the subprocesses start.
-        import uvicorn
+    running = [RUNNING, f"consensa_worker.runners.{arguments.kind}"]
+    others = min(settings.helpers, settings.threads) - 1
+    with closing(Pool(settings, [[READING, *running], *[[*running, DRAWING]] * others])) as pool:
+        pool.start(1)
+        with plain_errors(), _served(settings, pool) as client:
+            pool.start(pool.size)
+            yield client
 
-        from consensa_service.api.access import Access
-        from consensa_service.api.app import create_app
 
+@contextmanager
+def _served(settings: Settings, pool: Pool) -> Iterator[Client]:
+    import uvicorn
+
+    from consensa_service.api.access import Access
+    from consensa_service.api.app import create_app
+    from consensa_service.backend import command_backend
+
+    with command_backend(settings, pool) as backend, socket.create_server(("127.0.0.1", 0)) as listener:
         access = Access(secret=secrets.token_urlsafe(32))
-        server = uvicorn.Server(
-            uvicorn.Config(create_app(backend, access), log_level="error", ws="none", timeout_keep_alive=75)
-        )
-        threading.Thread(target=server.run, args=[[listener.dup()]], daemon=True).start()
+        config = uvicorn.Config(create_app(backend, access), log_level="error", ws="none", timeout_keep_alive=75)
+        threading.Thread(target=uvicorn.Server(config).run, args=[[listener.dup()]], daemon=True).start()
         with Client(f"http://127.0.0.1:{listener.getsockname()[1]}", access.secret) as client:
             yield client

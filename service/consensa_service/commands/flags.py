@@ -3,7 +3,7 @@
 import argparse
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, get_args
 
@@ -20,9 +20,10 @@ def main_input(spec: type[BaseModel]) -> str:
     return next(name for name in ("dataset", "datasets", "job") if name in spec.model_fields)
 
 
-def add_kinds(run: argparse.ArgumentParser, storage: argparse.ArgumentParser) -> None:
+def add_kinds(run: argparse.ArgumentParser, storage: argparse.ArgumentParser, offered: Iterable[str]) -> None:
     kinds = run.add_subparsers(dest="kind", required=True, metavar="KIND")
-    for kind, spec in KINDS.items():
+    for kind in offered:
+        spec = KINDS[kind]
         about = (spec.__doc__ or "").replace("%", "%%")
         parser = kinds.add_parser(
             kind, parents=[storage], help=about.partition("\n")[0], description=about, allow_abbrev=False

@@ -5,16 +5,15 @@ import sys
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from itertools import groupby
 from pathlib import Path
 from typing import Any
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from consensa import Client
 from consensa.errors import ConsensaError, Unauthorized, Unavailable, listing
 from consensa.jobs import Job
 from consensa.spec import Result, Spec
+from consensa_service.commands.embedded import embedded_client
 from consensa_service.commands.inputs import plan
 
 
@@ -44,35 +43,38 @@ def _finish(client: Client, result: Result, folder: Path, everything: bool) -> N
 def _client(arguments: Namespace) -> AbstractContextManager[Client]:
     if os.environ.get("CONSENSA_URL"):
         return Client()
-    from consensa_service.commands.embedded import embedded_client
-
     return embedded_client(arguments)
 
 
 def _run(client: Client, spec: Spec[Any]) -> Result:
-    console, seen = Console(stderr=True), set[str]()
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Starting", total=1)
+    """A terminal gets a bar, and a log gets a line for each stage."""
+    seen = set[str]()
 
-        def show(job: Job) -> None:
-            bar.update(task, completed=job.progress, description=job.stage or job.state.capitalize())
-            if job.stage and job.stage not in seen and not console.is_terminal:
-                seen.add(job.stage)
-                print(f"{job.stage}...", file=sys.stderr)
+    def log_stage(job: Job) -> None:
+        if job.stage and job.stage not in seen:
+            seen.add(job.stage)
+            print(f"{job.stage}...", file=sys.stderr)
 
-        job = client.submit(spec)
-        try:
-            return client.result(client.wait(job, progress=show))
-        except KeyboardInterrupt:
-            client.cancel(job)
-            raise
+    job = client.submit(spec)
+    try:
+        return client.result(client.wait(job, progress=sys.stderr.isatty() or log_stage))
+    except KeyboardInterrupt:
+        client.cancel(job)
+        raise
 
 
 def _save(client: Client, result: Result, folder: Path, everything: bool) -> Path:
+    """One thread fetches both forms of a figure, so that it is drawn once. The report then finds the figures made."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "result.json").write_text(result.model_dump_json(indent=1), encoding="utf-8")
     names = [file.name for file in result.files if everything or not file.on_request]
+    forms = [list(same) for _, same in groupby(names, lambda name: Path(name).stem)]
+    figures_first = sorted(forms, key=lambda same: not same[0].endswith(".svg"))
+
+    def fetch(same: list[str]) -> None:
+        for name in same:
+            client.download(result, name, folder)
+
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda name: client.download(result, name, folder), names))
-    return client.download(result, "report.html", folder)
+        list(pool.map(fetch, [*figures_first, ["report.html"]]))
+    return folder / "report.html"

@@ -11,7 +11,7 @@ import uvicorn
 from consensa_service.api import metrics
 from consensa_service.api.access import Access, is_loopback
 from consensa_service.api.app import create_app
-from consensa_service.backend import open_backend
+from consensa_service.backend import server_backend
 from consensa_service.commands.storage import plain_errors, settings_of
 from consensa_worker import logs
 
@@ -24,7 +24,7 @@ def main(arguments: Namespace) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     settings = settings_of(arguments)
     access = Access(keyless=settings.database_url is None and is_loopback(arguments.host))
-    with plain_errors(), open_backend(settings) as backend:
+    with plain_errors(), server_backend(settings) as backend:
         app = create_app(backend, access)
         metrics.install(app, backend)
 

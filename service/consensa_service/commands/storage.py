@@ -4,8 +4,6 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy.exc import DBAPIError
-
 from consensa.errors import Unavailable
 from consensa_store.settings import Settings
 
@@ -17,6 +15,8 @@ def settings_of(arguments: Namespace) -> Settings:
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """What the database refuses becomes one line."""
+    from sqlalchemy.exc import DBAPIError
+
     try:
         yield
     except DBAPIError as error:

@@ -1,18 +1,33 @@
 """The job kinds. Each module here declares one, and is named after it."""
 
-from importlib import import_module
-from pkgutil import iter_modules
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pkgutil import iter_modules, resolve_name
 from typing import Any
 
 from consensa.spec import Spec
 
+DECLARATIONS = {kind: f"{__name__}.{kind}:{kind.title().replace('_', '')}" for _, kind, _ in iter_modules(__path__)}
+"""Where each kind's class is."""
 
-def _declared(kind: str) -> type[Spec[Any]]:
-    spec: type[Spec[Any]] = getattr(import_module(f"{__name__}.{kind}"), kind.title().replace("_", ""))
-    return spec
+_load = cache(resolve_name)
 
 
-KINDS = {module.name: _declared(module.name) for module in iter_modules(__path__)}
+class _Kinds(Mapping[str, type[Spec[Any]]]):
+    """The classes by kind. Each is imported when it is first looked up."""
+
+    def __getitem__(self, kind: str) -> type[Spec[Any]]:
+        spec: type[Spec[Any]] = _load(DECLARATIONS[kind])
+        return spec
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(DECLARATIONS)
+
+    def __len__(self) -> int:
+        return len(DECLARATIONS)
+
+
+KINDS = _Kinds()
 
 
 def parse_spec(fields: dict[str, Any]) -> Spec[Any]:
