@@ -66,7 +66,7 @@ class Intake:
 
         return self._at_most_once(tables.batches, create)
 
-    def _batch(self, requests: Mapping[int, dict[str, Any]], envelope: Envelope, retry_of: str | None = None) -> str:
+    def _batch(self, requests: Mapping[int, Any], envelope: Envelope, retry_of: str | None = None) -> str:
         callbacks.check_url(envelope.callback_url, self.backend.settings.callback_hosts)
         with reading(self.backend.engine) as db:
             check_room(db, self.backend.settings, self.project, len(requests))
@@ -99,7 +99,9 @@ class Intake:
         with reading(self.backend.engine) as db:
             return resources.earlier(db, table, self.project, self.once)
 
-    def _order(self, request: dict[str, Any]) -> Order:
+    def _order(self, request: Any) -> Order:
+        if not isinstance(request, dict):
+            return Order({}, Envelope(), InvalidInput("invalid_json", "A job must be a JSON object."))
         fields, envelope, sent = dict(request), Envelope(), list[str]()
         try:
             given = Envelope.model_validate({name: request[name] for name in Envelope.model_fields if name in request})

@@ -36,6 +36,14 @@ def test_bad_jobs_fail_alone_and_only_they_are_retried(http):
     assert http.get(f"/v1/batches/{batch['id']}").json() == batch
 
 
+def test_an_entry_that_is_no_object_fails_alone(http):
+    jobs = [None, "consensus", [small("ds_1")], 7, small(upload(http))]
+    batch = http.post("/v1/batches", json={"jobs": jobs}, headers=WAIT).json()
+    assert [job["state"] for job in batch["jobs"]] == ["failed"] * 4 + ["succeeded"]
+    assert {job["error"]["detail"] for job in batch["failures"]} == {"A job must be a JSON object."}
+    assert http.post(f"/v1/batches/{batch['id']}/retry").json()["counts"]["failed"] == 4
+
+
 def test_a_fault_in_checking_one_job_fails_that_job_alone(embedded, local):
     class Faulty(Consensus):
         def cost(self, inputs):
