@@ -71,7 +71,7 @@ class Client:
         with Path(data).open("rb") if is_path else tempfile.TemporaryFile() as file:
             options = {"filename": Path(data).name, **options} if is_path else frames.write_table(data, file, options)
             query = Upload(**options).model_dump(exclude_none=True) | labels.model_dump(exclude_none=True)
-            return self._ask(LabelledDataset, "POST", "/v1/datasets", key=key, params=query, content=file)
+            return self._ask(LabelledDataset, "POST", "/v1/datasets", key=key, params=query, file=file)
 
     def dataset(self, id: str) -> LabelledDataset:
         return self._ask(LabelledDataset, "GET", f"/v1/datasets/{_step(id)}")

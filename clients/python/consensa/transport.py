@@ -1,9 +1,12 @@
 """Requests that survive a restart of the server. Each is safe to repeat: a POST carries an idempotency key."""
 
+import os
 import random
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, BinaryIO, TypeVar
 
 import httpx
@@ -15,6 +18,17 @@ T = TypeVar("T")
 _PASSING = {502, 503, 504}
 _FIRST_CONTACT = 2.0
 """Seconds of retries at most for a server that has never answered, since its address may be wrong."""
+
+
+@dataclass(frozen=True)
+class _Pieces:
+    """A file from its start, each time that it is sent, in larger pieces than httpx would read."""
+
+    file: BinaryIO
+
+    def __iter__(self) -> Iterator[bytes]:
+        self.file.seek(0)
+        return iter(partial(self.file.read, 2**20), b"")
 
 
 class Transport:
@@ -33,10 +47,22 @@ class Transport:
     def close(self) -> None:
         self._http.close()
 
-    def request(self, method: str, path: str, *, key: str | None = None, wait: int = 0, **arguments: Any) -> bytes:
-        """The answer's body. `content` may be a file, which is streamed."""
-        headers = {"Prefer": f"wait={wait}"} if wait else {}
+    def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        key: str | None = None,
+        wait: int = 0,
+        file: BinaryIO | None = None,
+        **arguments: Any,
+    ) -> bytes:
+        """The answer's body. A `file` is streamed as the request's."""
+        headers = {}
+        if file:
+            headers["Content-Length"], arguments["content"] = str(file.seek(0, os.SEEK_END)), _Pieces(file)
         if wait:  # Such an answer is due at a known time, so a silent server is soon noticed.
+            headers["Prefer"] = f"wait={wait}"
             arguments["timeout"] = httpx.Timeout(wait + 120, connect=10)
         if method == "POST":
             headers["Idempotency-Key"] = key or secrets.token_hex(16)
@@ -53,8 +79,6 @@ class Transport:
     def _exchange(self, method: str, path: str, consume: Callable[[httpx.Response], T], **arguments: Any) -> T:
         failing_since, pause = None, 0.1
         while True:
-            if hasattr(arguments.get("content"), "seek"):
-                arguments["content"].seek(0)
             try:
                 with self._http.stream(method, path, **arguments) as response:
                     self._answered = True
