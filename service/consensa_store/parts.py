@@ -4,7 +4,6 @@ A part stays with the task that took it, so a task that is run again after a cra
 Every function here is called under `leases.hold`.
 """
 
-from itertools import pairwise
 from typing import BinaryIO
 
 from sqlalchemy import Connection, or_, select
@@ -17,15 +16,15 @@ _LAST = 2**31 - 1
 """The rank of the added tasks. Each repeats the job's preparation, so it is for a worker with nothing else to do."""
 
 
-def plan(db: Connection, claim: Claim, units: int, count: int) -> int:
-    """Cut the job into `count` parts, unless it has been cut. Returns the number of tasks added to share them."""
+def plan(db: Connection, claim: Claim, cuts: list[range]) -> int:
+    """Record the parts, unless the job has been cut already. Returns the number of tasks added to share them."""
     if every(db, claim):
         return 0
-    cuts = pairwise(units * index // count for index in range(count + 1))
-    db.execute(parts.insert(), [{"job_id": claim.job_id, "start": a, "stop": b, "done": False} for a, b in cuts])
+    rows = [{"job_id": claim.job_id, "start": part.start, "stop": part.stop, "done": False} for part in cuts]
+    db.execute(parts.insert(), rows)
     added = {"job_id": claim.job_id, "rank": _LAST, "quick": False, "attempt": 0, "losses": 0}
-    db.execute(tasks.insert(), [added] * (count - 1))
-    return count - 1
+    db.execute(tasks.insert(), [added] * (len(cuts) - 1))
+    return len(cuts) - 1
 
 
 def take(db: Connection, claim: Claim) -> range | None:

@@ -72,12 +72,11 @@ class Context(Storage):
 
         This offers the job's parts to other workers, so call it at most once, return a dataclass `cls` that
         `codec` can store, and make no answer depend on where the ranges are cut. Each worker repeats, once,
-        whatever the runner did before this call. One alone goes on from it, so a warning given inside
-        `compute` may be lost: return it in the piece.
+        whatever the runner did before this call, and calls `compute` many times, so prepare outside it. One
+        worker alone goes on, so a warning given inside `compute` may be lost: return it in the piece.
         """
         claim, self.claim = self.claim, None
-        count = sharing.part_count(self.host.settings, claim, units) if claim else 1
-        if claim is None or count < 2:
+        if claim is None or len(cuts := sharing.cut(self.host.settings, claim.seconds, units)) < 2:
             return [compute(range(units))]
 
         def announce(new_tasks: int, done_elsewhere: float) -> None:
@@ -86,7 +85,7 @@ class Context(Storage):
             if self._stages:
                 self._stages[-1](done_elsewhere)
 
-        return sharing.share(self.host, claim, units, count, compute, cls, announce)
+        return sharing.share(self.host, claim, cuts, compute, cls, announce)
 
     def create_table(self, filename: str, table: Table) -> str:
         """The id of a new dataset, which exists once the job has succeeded."""
