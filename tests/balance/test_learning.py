@@ -44,10 +44,17 @@ def test_a_levenberg_marquardt_step_solves_the_normal_equations_of_the_numerical
     np.testing.assert_allclose(step, np.linalg.solve(matrix, -expected), atol=5e-3)
 
 
+def test_the_mean_of_networks_gives_the_mean_of_their_outputs():
+    random = np.random.default_rng(0)
+    rows, networks = random.normal(size=(9, 3)), [Network(random.normal(size=5 * n + 1), n) for n in (2, 4, 4)]
+    expected = np.mean([network.forward(rows)[1] for network in networks], axis=0)
+    np.testing.assert_allclose(Network.mean(networks).forward(rows)[1], expected)
+
+
 @pytest.mark.parametrize("train", [adam.train, levenberg.train])
 def test_a_trainer_learns_what_no_line_separates(train):
     random = np.random.default_rng(0)
     rows = random.normal(size=(4000, 4)).astype(np.float32)
     truth = rows[:, 0] * rows[:, 1] > 0
     network = train(rows.__getitem__, np.arange(3000), truth[:3000], 16, 6, random)
-    assert ((log_odds([network], rows.__getitem__, np.arange(3000, 4000)) > 0) == truth[3000:]).mean() > 0.9
+    assert ((log_odds(network, rows.__getitem__, np.arange(3000, 4000)) > 0) == truth[3000:]).mean() > 0.9

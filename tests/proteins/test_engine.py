@@ -27,10 +27,10 @@ def chain_of(seed, **options):
 
 def test_couplings_are_those_of_the_inverted_covariance_itself():
     random, length = np.random.default_rng(0), 9
-    alignment = random.choice([0, 1, 3, 9, 11, GAP], (30, length)).astype(np.uint8)
+    alignment = random.choice([0, 1, 3, 9, 11, GAP], (150, length)).astype(np.uint8)
     alignment[1:4] = alignment[0]
     weights = 1 / ((alignment[:, None] == alignment).mean(axis=2) >= 0.8).sum(axis=1)
-    covariance = np.cov(np.eye(21)[alignment].reshape(30, -1).T, aweights=weights, bias=True)
+    covariance = np.cov(np.eye(21)[alignment].reshape(150, -1).T, aweights=weights, bias=True)
     inverse = np.linalg.inv(covariance + 4.5 / weights.sum() ** 0.5 * np.eye(21 * length))
     blocks = -inverse.reshape(length, 21, length, 21)[:, :20, :, :20]
     norms = np.sqrt(np.square(blocks).sum(axis=(1, 3))) * (1 - np.eye(length))

@@ -44,7 +44,9 @@ class ProteinCounts(BaseModel):
     @property
     def chain_memory(self) -> int:
         """The bytes that computing one chain's features takes."""
-        return 700 * self.longest**2 + 250 * self.largest_alignment + 45 * self.most_rows**2
+        return (
+            (700 if self.alignments else 300) * self.longest**2 + 130 * self.largest_alignment + 30 * self.most_rows**2
+        )
 
 
 class TopPrecision(BaseModel):

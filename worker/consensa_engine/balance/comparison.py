@@ -38,7 +38,7 @@ def compare(
     def measures(fold: int, kept: Ints, label: int) -> dict[str, float]:
         held_out, random = whole.rows[folds == fold], np.random.default_rng([seed, fold, label])
         network = adam.train(whole.features, kept, class_of[kept] == label, HIDDEN, _EPOCHS, random)
-        return Curve.of(log_odds([network], whole.features, held_out), class_of[held_out] == label).measures()
+        return Curve.of(log_odds(network, whole.features, held_out), class_of[held_out] == label).measures()
 
     def one_fold(fold: int) -> list[dict[str, float]]:
         training, found = folds != fold, []

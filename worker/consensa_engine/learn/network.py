@@ -27,7 +27,15 @@ class Network:
         first, second = random.normal(0, 0.5 / inputs**0.5, inputs * hidden), random.normal(0, hidden**-0.5, hidden)
         return cls(np.concatenate([first, np.zeros(hidden), second, [prior]]).astype(np.float32), hidden)
 
+    @classmethod
+    def mean(cls, networks: list["Network"]) -> "Network":
+        """One wide network whose log-odds are the mean of theirs."""
+        first, biases, output, bias = zip(*(network.layers() for network in networks), strict=True)
+        parts = [np.hstack(first).ravel(), *biases, np.concatenate(output) / len(networks), [np.mean(bias)]]
+        return cls(np.concatenate(parts), sum(network.hidden for network in networks))
+
     def layers(self) -> tuple[Singles, Singles, Singles, np.float32]:
+        """Views of the four parts of `weights`."""
         cut = len(self.weights) - 2 * self.hidden - 1
         biases, output = self.weights[cut:-1].reshape(2, -1)
         return self.weights[:cut].reshape(-1, self.hidden), biases, output, self.weights[-1]
@@ -47,14 +55,10 @@ class Network:
         return np.concatenate([(rows.T @ reached).ravel(), reached.sum(axis=0), errors @ active, [errors.sum()]])
 
 
-def log_odds(networks: list[Network], features: Rows, rows: Ints) -> Singles:
-    """The mean over the networks, for each of `rows`."""
-
-    def block(start: int, stop: int) -> Singles:
-        inputs = features(rows[start:stop])
-        return np.asarray(np.mean([network.forward(inputs)[1] for network in networks], axis=0))
-
-    return np.concatenate([np.empty(0, np.float32), *in_blocks(block, len(rows), BLOCK)])
+def log_odds(network: Network, features: Rows, rows: Ints) -> Singles:
+    """The network's output for each of `rows`."""
+    blocks = in_blocks(lambda start, stop: network.forward(features(rows[start:stop]))[1], len(rows), BLOCK)
+    return np.concatenate([np.empty(0, np.float32), *blocks])
 
 
 def sigmoid(values: Array) -> Array:

@@ -88,14 +88,36 @@ def _matches(columns: Array) -> Singles:
     return out
 
 
-def _mixing(matches: Array, share: Floats, shrinkage: float) -> Singles:
-    """M, from XXᵀ and row weights that sum to 1."""
-    means, roots = matches @ share, np.sqrt(np.outer(share, share))
-    gram = (matches - means - means[:, np.newaxis] + means @ share) * roots
-    inverse = np.linalg.inv(gram + shrinkage * np.eye(len(share))) * roots
-    inverse -= np.outer(inverse.sum(axis=1), share)
-    inverse -= np.outer(share, inverse.sum(axis=0))
-    return np.asarray(inverse, np.float32)
+def _mixing(matches: Singles, share: Floats, shrinkage: float) -> Singles:
+    """M, from XXᵀ and row weights that sum to 1. The last step folds the centring of X into M."""
+    means, roots = matches @ share, np.sqrt(share)
+    gram = matches - means
+    gram -= (means - means @ share)[:, np.newaxis]
+    gram *= np.outer(roots, roots)
+    gram[np.diag_indices_from(gram)] += shrinkage
+    _invert(gram)
+    gram *= np.outer(roots, roots)
+    gram -= np.outer(share, share / shrinkage)
+    return gram.astype(np.float32)
+
+
+def _invert(matrix: Floats) -> None:
+    """A positive definite matrix, in place, by Schur complements.
+
+    NumPy's inverse takes nearly three times as long, and SciPy's by Cholesky holds the GIL.
+    """
+    if len(matrix) <= 64:
+        matrix[:] = np.linalg.inv(matrix)
+        return
+    half = len(matrix) // 2
+    first, across, second = matrix[:half, :half], matrix[:half, half:], matrix[half:, half:]
+    _invert(first)
+    solved = first @ across
+    second -= across.T @ solved
+    _invert(second)
+    across[:] = solved @ -second
+    first -= across @ solved.T
+    matrix[half:, :half] = across.T
 
 
 def _norms(alignment: Array, mixing: Singles) -> list[Singles]:

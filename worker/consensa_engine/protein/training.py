@@ -62,7 +62,7 @@ def cross_fit(
         random, own = np.random.default_rng([recipe.seed, len(stages), fold]), rows[fold]
         train = _TRAINERS[recipe.trainer]
         network = train(features, own, pairs.contacts[own] == 1, recipe.hidden, recipe.epochs, random)
-        odds[held_out[fold]] = log_odds([network], features, held_out[fold])
+        odds[held_out[fold]] = log_odds(network, features, held_out[fold])
         advance(1)
         return network
 
@@ -75,7 +75,7 @@ def cross_fit(
 def predict(stages: list[list[Network]], inputs: Inputs) -> Singles:
     """Each pair's log-odds. Every stage is the mean of its folds' networks."""
     everything = np.arange(len(inputs.central.pairs.chain))
-    odds = log_odds(stages[0], inputs.first_stage, everything)
+    odds = log_odds(Network.mean(stages[0]), inputs.first_stage, everything)
     for networks in stages[1:]:
-        odds = log_odds(networks, with_neighbours(inputs.central, odds), everything)
+        odds = log_odds(Network.mean(networks), with_neighbours(inputs.central, odds), everything)
     return odds

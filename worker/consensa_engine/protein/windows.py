@@ -6,6 +6,7 @@ Tables hold features of about unit spread, as bytes in steps of 1/16.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -64,7 +65,7 @@ class Window:
     across: int = 0
     down: int = 0
 
-    @property
+    @cached_property
     def width(self) -> int:
         return int((2 * self.across + 1) * (2 * self.down + 1) * self.table.shape[1])
 

@@ -52,7 +52,7 @@ class ContactMap(Spec[ContactMapResult]):
         counts = ProteinCounts.of(inputs.dataset(self.dataset, "proteins"))
         return Cost(
             memory=6 * counts.cells + counts.chain_memory,
-            seconds=0.05 + 8e-6 * counts.cells,
+            seconds=0.05 + 4e-6 * counts.cells + 7e-11 * counts.most_rows**3,
             advice="Use fewer or shorter chains.",
         )
 

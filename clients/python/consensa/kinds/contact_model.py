@@ -124,7 +124,7 @@ class ContactModel(BalancingSpec[ContactModelResult]):
         networks = self.stages * (8 + 3 * self.folds * len(self.compared_strategies) * len(self.compared_sizes))
         each = 1e-5 * counts.contacts * self.epochs * (1 if self.trainer == "adam" else 10)
         return Cost(
-            memory=(150 + 130 * bool(counts.alignments) + 6 * self.folds * self.compare) * counts.cells
+            memory=(100 + 130 * bool(counts.alignments) + 6 * self.folds * self.compare) * counts.cells
             + counts.chain_memory,
             seconds=0.2 + (3e-6 + 2e-9 * counts.trainable) * counts.cells + networks * each,
             advice="Use fewer or shorter chains.",

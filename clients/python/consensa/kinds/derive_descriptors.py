@@ -50,7 +50,7 @@ class DeriveDescriptors(Spec[DeriveDescriptorsResult]):
 
     def cost(self, inputs: Inputs) -> Cost:
         count = n_properties(residue_table(inputs, self.dataset))
-        return Cost(memory=1e6 + 8 * count**2, seconds=0.02 + 2e-8 * count**2, advice="Use fewer properties.")
+        return Cost(memory=1e6 + 1200 * count, seconds=0.01 + 6e-9 * count**2, advice="Use fewer properties.")
 
     def citations(self) -> list[str]:
         return [VAN_WESTEN]

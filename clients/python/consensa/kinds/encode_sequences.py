@@ -117,7 +117,7 @@ class EncodeSequences(Spec[EncodeSequencesResult]):
         cells = dataset.n_items * components * {"mean": 1, "acc": components * self.max_lag}.get(self.method, length)
         letters = counts.get("letters", max(length, 30) * dataset.n_items)
         return Cost(
-            memory=24 * cells + 3 * letters + 200 * dataset.n_items,
+            memory=20 * cells + 2 * letters + 200 * dataset.n_items,
             seconds=2e-8 * cells + 1e-6 * dataset.n_items + 1e-9 * letters * cells / dataset.n_items,
             advice="Use `method` mean, a smaller set, or fewer sequences.",
         )

@@ -83,7 +83,7 @@ class Undersample(BalancingSpec[UndersampleResult]):
         comparing = self.folds * (0.3 + 3e-6 * n + 3e-8 * cells) * self.compare
         return Cost(
             memory=(8 + 5 * self.save) * cells
-            + n * (200 + 60 * len(dataset.annotations))
+            + n * (200 + 100 * self.save + 60 * len(dataset.annotations))
             + 30 * min(n, 2000) * dataset.n_features,
             seconds=0.02 + 1e-6 * n + 1e-8 * cells + comparing,
             advice="Use fewer rows or features.",
