@@ -10,7 +10,7 @@ from consensa_engine.arrays import Array, Floats, Ints, Singles, Words
 from consensa_engine.cluster.method import Fitter, Method, blank_labels
 from consensa_engine.distances.embedding import CORRELATIONS, about_middle, on_sphere
 from consensa_engine.draws import first_above
-from consensa_engine.jit import inlined, kernel, prefetch, summing_kernel
+from consensa_engine.jit import inlined, kernel, prefetch, summing_kernel, transpose
 from consensa_engine.space import Space
 
 _TILE, _AHEAD, _TRIALS, _MOST_ITERATIONS, _TOLERANCE = 64, 16, 4, 300, 1e-4
@@ -42,14 +42,19 @@ def fitter(space: Space, method: Method) -> Fitter:
 @inlined
 def _gather(rows: Singles, members: Ints, positions: Array, tile: Singles) -> None:
     """The first of these members' points as the columns of a tile, so that any width of table vectorises."""
-    for j in range(min(len(positions), _TILE)):
-        ahead = members[np.uint64(positions[min(j + _AHEAD, len(positions) - 1)])] * rows.shape[1]
-        for line in range(min(rows.shape[1] // 16 + 2, 8)):
-            prefetch(rows, ahead + 16 * line)
-        row = rows[np.uint64(members[np.uint64(positions[j])])]
-        for quad in range(len(row) // 4):
-            f = 4 * quad
-            tile[f, j], tile[f + 1, j], tile[f + 2, j], tile[f + 3, j] = row[f], row[f + 1], row[f + 2], row[f + 3]
+    width, last = rows.shape[1], len(positions) - 1
+
+    def start(j: int) -> int:
+        return int(members[np.uint64(positions[min(j, last)])] * width)
+
+    for group in range(min(last, _TILE - 1) // 4 + 1):
+        j = 4 * group
+        for ahead in range(j + _AHEAD, j + _AHEAD + 4):
+            for line in range(min(width // 16 + 2, 8)):
+                prefetch(rows, start(ahead) + 16 * line)
+        starts = start(j), start(j + 1), start(j + 2), start(j + 3)
+        for quad in range(width // 4):
+            transpose(rows, starts, tile, 4 * quad, j)
 
 
 @inlined
@@ -117,11 +122,8 @@ def _converge(rows: Singles, members: Ints, centres: Singles, tolerance: float, 
     m, (k, width) = len(members), centres.shape
     sums, sizes, shifts = np.zeros((k + 1, width)), np.zeros(k + 1, np.int64), np.empty(k)
     drift, due, pending = np.zeros(k + 1, np.float32), np.zeros(m, np.float32), np.empty(m + 1, np.int32)
-    tile, work, nearest = (
-        np.zeros((width, _TILE), np.float32),
-        np.empty((3, _TILE), np.float32),
-        np.empty(_TILE, np.int32),
-    )
+    tile, nearest = np.zeros((width, _TILE), np.float32), np.empty(_TILE, np.int32)
+    work = np.empty((3, _TILE), np.float32)
     squares, first, second = work[0], work[1], work[2]
     own[:], settled = k, False
     for _ in range(_MOST_ITERATIONS):
