@@ -88,6 +88,9 @@ FINGERPRINT_FILES = {
     "hex.txt": rows("{s}\t{id}\n", HEX),
     "columns.csv": f"id,active,{','.join(f'fp{n}' for n in range(1024))}\n"
     + rows("{id},1,{s}\n", [",".join(text) for text in BIT_STRINGS]),
+    "numbered_label.csv": f"id,CYP3A4,{','.join(f'fp{n}' for n in range(1024))}\n"
+    + rows("{id},1,{s}\n", [",".join(text) for text in BIT_STRINGS]),
+    "headless_columns.csv": rows("{id},{s}\n", [",".join(text) for text in BIT_STRINGS]),
 }
 
 
@@ -104,6 +107,12 @@ def test_every_form_of_ready_fingerprints_gives_the_same_bits(parse, name):
     contents, molecules = parse(name, FINGERPRINT_FILES[name], type="molecules")
     assert (molecules.ids, molecules.smiles, contents.left_out) == (list(SMILES), None, [])
     assert np.array_equal(bits_of(molecules), TABLE)
+
+
+def test_fingerprints_of_counts_are_not_cut_down_to_the_columns_that_look_like_bits(parse):
+    text = f"id,{','.join(f'fp{n}' for n in range(12))}\n" + rows("{id},3,2,0,0,1,0,1,0,0,1,1,0\n")
+    with pytest.raises(InvalidInput, match=r"'fp0', 'fp1' are named like the bits.*type=table"):
+        parse("a.csv", text, type="molecules")
 
 
 def test_strings_of_bits_are_never_taken_for_numbers(parse):

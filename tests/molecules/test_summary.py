@@ -49,7 +49,7 @@ def test_activities_may_come_from_another_file_which_need_not_list_every_compoun
     result = local.run(Cluster(dataset=dataset, k=2, assay=assay, hit="<100"))
     found = [(c.size, c.tested, c.hits, c.enrichment, c.scaffold) for c in result.compounds.clusters]
     assert found == [(3, 2, 1, 1.5, None), (2, 1, 0, 0, "c1ccccc1")]
-    with pytest.raises(JobFailed, match="lists none of the molecules"):
+    with pytest.raises(JobFailed, match="No id of the annotations"):
         local.run(Cluster(dataset=dataset, k=2, assay=upload("b.csv", "id,active\nx,1\n", type="annotations")))
 
 

@@ -67,6 +67,7 @@ _ORGANIC_PARTNERS = {
     "methanol": "CO",
     "toluene": "Cc1ccccc1",
 }
+_CARBON = Chem.MolFromSmarts("[#6]")
 
 
 def parent(mixture: Any) -> Any:
@@ -81,7 +82,7 @@ def parent(mixture: Any) -> Any:
 
 
 def _precedence(fragment: Any) -> tuple[bool, bool, int, str]:
-    organic = fragment.HasSubstructMatch(Chem.MolFromSmarts("[#6]"))
+    organic = fragment.HasSubstructMatch(_CARBON)
     return organic, _key(fragment) not in _partners(), fragment.GetNumHeavyAtoms(), Chem.MolToSmiles(fragment)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from consensa.clustering import ItemsResult, ItemsSpec
-from consensa.compounds import MOST_CLUSTERS, chemistry_citations
+from consensa.compounds import chemistry_citations
 from consensa.spec import Provenance
 from consensa_worker.compounds import report
 from consensa_worker.compounds.activity import activities
@@ -25,7 +25,7 @@ def run(own: Callable[[Any, Context], Outcome[Any]], spec: ItemsSpec[Any], conte
     result = outcome.result
     if isinstance(result, ItemsResult) and result.ids == molecules.ids:
         with context.stage("Describing the compounds", 1):
-            result.compounds = summarise(molecules, spec, np.array(result.clusters), known, MOST_CLUSTERS)
+            result.compounds = summarise(molecules, spec, np.array(result.clusters), known)
         result.warnings += known.warnings if known else []
     result.provenance = Provenance(citations=chemistry_citations(spec.fingerprint, isinstance(result, ItemsResult)))
     return outcome
@@ -33,9 +33,8 @@ def run(own: Callable[[Any, Context], Outcome[Any]], spec: ItemsSpec[Any], conte
 
 def views(job: Finished[Any, Any]) -> list[View]:
     compounds = job.result.compounds if isinstance(job.result, ItemsResult) else None
-    return (report.cluster_views(job, compounds) if compounds else []) + report.reading_views(
-        job.storage, job.spec.dataset
-    )
+    clusters = report.cluster_views(job, compounds) if compounds else []
+    return clusters + report.reading_views(job.storage, job.spec.dataset)
 
 
 def page(job: Finished[Any, Any], own: Page) -> Page:

@@ -18,6 +18,10 @@ from consensa_worker.report.views import Finished, Sheet, View
 Job = Finished[ItemsSpec[Any], ItemsResult]
 
 _FIRST_DRAWN, _MOST_ENRICHED = 20, 10
+_COLUMNS = (
+    *("cluster", "size", "medoid", "mean_similarity", "activity_class", "median_activity"),
+    *("tested", "hits", "hit_rate", "enrichment", "scaffold"),
+)
 _ALWAYS_FETCHED = 20_000
 """With more clusters, finding all their scaffolds takes longer than the job did."""
 
@@ -25,9 +29,8 @@ _ALWAYS_FETCHED = 20_000
 def cluster_views(job: Job, compounds: Compounds) -> list[View]:
     def columns() -> Columns:
         molecules = job.storage.data(job.spec.dataset, Molecules)
-        return by_cluster(
-            molecules, job.spec, np.array(job.result.clusters), activities(job.storage, job.spec, molecules)
-        )
+        known = activities(job.storage, job.spec, molecules)
+        return by_cluster(molecules, job.spec, np.array(job.result.clusters), known)
 
     about = "Each cluster's size, medoid, mean similarity, scaffold, hit rate and enrichment."
     return [Sheet("compound_clusters", about, columns, compounds.n_clusters > _ALWAYS_FETCHED)]
@@ -57,8 +60,7 @@ def with_clusters(page: Page, compounds: Compounds) -> Page:
     """The largest clusters follow the kind's first section, and the drawings of the rest come last."""
     clusters = compounds.clusters
     rest = _medoids(clusters[_FIRST_DRAWN:])
-    rows = [cluster.model_dump(exclude={"smiles"}) for cluster in clusters]
-    table = {name: [row[name] for row in rows] for name in _COLUMNS if any(row[name] is not None for row in rows)}
+    table = {name: cells for name, cells in columns_of(clusters, *_COLUMNS).items() if set(cells) != {None}}
     singletons = f"{compounds.n_singletons:,} of the {compounds.n_clusters:,} clusters are singletons. "
     listed = f"The {len(clusters):,} largest are listed, and compound_clusters.csv has them all. "
     first = Section(
@@ -86,12 +88,6 @@ def drawings(pairs: list[tuple[str | None, str]]) -> Pictures:
     from consensa_engine.chem.drawing import svg
 
     return Pictures([(svg(smiles), caption) for smiles, caption in pairs if smiles])
-
-
-_COLUMNS = (
-    *("cluster", "size", "medoid", "mean_similarity", "activity_class", "median_activity"),
-    *("tested", "hits", "hit_rate", "enrichment", "scaffold"),
-)
 
 
 def _enriched(compounds: Compounds) -> list[Section]:

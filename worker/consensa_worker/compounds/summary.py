@@ -6,25 +6,21 @@ from typing import Any
 import numpy as np
 
 from consensa.clustering import ItemsSpec
-from consensa.compounds import Compounds
+from consensa.compounds import MOST_CLUSTERS, Compounds
 from consensa_engine.arrays import Ints
 from consensa_engine.cluster.medoids import least_of_each, own_sums
 from consensa_engine.distances.bits import Bits
 from consensa_engine.space import Space
-from consensa_worker.compounds.activity import Activities
+from consensa_worker.compounds.activity import Activities, Hits
 from consensa_worker.molecules import Molecules
 from consensa_worker.numbers import number, numbers
 from consensa_worker.prepare_molecules import fingerprints
 from consensa_worker.report.sheets import Columns
 
 
-def summarise(
-    molecules: Molecules, spec: ItemsSpec[Any], labels: Ints, known: Activities | None, most: int
-) -> Compounds:
-    sizes, table = (
-        np.unique(labels[labels > 0], return_counts=True)[1],
-        by_cluster(molecules, spec, labels, known, most),
-    )
+def summarise(molecules: Molecules, spec: ItemsSpec[Any], labels: Ints, known: Activities | None) -> Compounds:
+    sizes = np.unique(labels[labels > 0], return_counts=True)[1]
+    table = by_cluster(molecules, spec, labels, known, MOST_CLUSTERS)
     return Compounds.model_validate(
         {
             "n_clusters": len(sizes),
@@ -76,7 +72,7 @@ def _activity(ranks: Ints, known: Activities) -> Columns:
     return columns if known.hits is None else columns | _hit_rates(groups, known.hits)
 
 
-def _hit_rates(groups: list[Ints], hits: list[list[str] | None]) -> Columns:
+def _hit_rates(groups: list[Ints], hits: Hits) -> Columns:
     """Of two classes that are equally common in a cluster, the rarer in the library is named."""
     overall, all_tested = Counter(name for own in hits for name in own or []), len(hits) - hits.count(None)
     columns: Columns = {name: [] for name in ("activity_class", "tested", "hits", "hit_rate", "enrichment")}
@@ -86,8 +82,7 @@ def _hit_rates(groups: list[Ints], hits: list[list[str] | None]) -> Columns:
         *_, name = min(((-count, overall[name], name) for name, count in counts.items()), default=("",))
         rate = counts[name] / len(tested) if tested else None
         enrichment = None if rate is None or not overall else rate * all_tested / max(overall[name], 1)
-        for column, value in zip(
-            columns.values(), (name or None, len(tested), counts[name], rate, enrichment), strict=True
-        ):
+        row = (name or None, len(tested), counts[name], rate, enrichment)
+        for column, value in zip(columns.values(), row, strict=True):
             column.append(value)
     return {name: column for name, column in columns.items() if name != "activity_class" or any(overall)}

@@ -78,10 +78,12 @@ def read(source: Source) -> tuple[Contents, Partitions]:
     }
     labels = np.stack([named[name].labels(absent[name]) for name in kept])
     sizes = sorted(counts[name] for name in kept)
+    patterns = pl.DataFrame(labels, orient="col").hash_rows().n_unique()
+    tally = {"partitions": len(kept), "clusters": sum(sizes), "median_clusters": sizes[(len(sizes) - 1) // 2]}
     facts = Facts(
         n_missing=int((labels < 0).sum()),
         empty_items=[ids[item] for item in np.flatnonzero(labels.max(axis=0) < 0)[:100]],
-        counts={"partitions": len(kept), "clusters": sum(sizes), "median_clusters": sizes[(len(sizes) - 1) // 2]},
+        counts={**tally, "patterns": patterns},
     )
     contents = Contents(
         type="partitions",

@@ -1,9 +1,11 @@
 """Finding the structures, the ids and the annotations among the columns of a table."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
 from consensa.datasets import Upload
+from consensa.errors import listing
 from consensa_engine.chem.structures import is_smiles
 from consensa_worker.readers.cells import MISSING, Annotations, Cells
 from consensa_worker.readers.molecules.records import MOSTLY, Form, Records, annotation, id_name
@@ -38,7 +40,7 @@ def read_columns(cells: Cells, options: Upload, header_line: int | None = None) 
     title, notes = names[chosen[0]], cells.notes
     titled = _TITLE.fullmatch(title) or FINGERPRINT.fullmatch(title) or (not header_line and "smiles" in title.lower())
     unsure = len(chosen) == 1 and not (told or titled)
-    headless = unsure and _is_record(cells, form, chosen[0])
+    headless = _is_record(cells, form, chosen[0]) if unsure else not told and all(names[i] in _BIT for i in chosen)
     if header_line and unsure and not headless:
         notes = [*notes, f"Line {header_line}, which holds {title[:60]!r}, was read as the header."]
     if headless:
@@ -48,14 +50,13 @@ def read_columns(cells: Cells, options: Upload, header_line: int | None = None) 
     if id_column is None and (candidates := [index for index in others if index not in described]):
         id_column = candidates[0] if headless or options.header_line == 0 else _id_column(cells, candidates, chosen[0])
     if len(chosen) > 1:
-        texts = [
-            "".join(_BIT.get(cell, "?") for cell in row) for row in zip(*(columns[i] for i in chosen), strict=True)
-        ]
+        rows = zip(*(columns[index] for index in chosen), strict=True)
+        texts = ["".join(_BIT.get(cell, "?") for cell in row) for row in rows]
     else:
         texts = ["" if cell in MISSING else cell for cell in columns[chosen[0]]]
     annotations: Annotations = {}
     for index in others:
-        if index != id_column and (names[index] or any(columns[index])) and not (headless and not any(columns[index])):
+        if index != id_column and (any(columns[index]) or (names[index] and not headless)):
             name = names[index] if names[index] and names[index] not in annotations else f"{names[index]} V{index + 1}"
             annotations[name.strip()] = annotation(columns[index])
     ids = [""] * len(texts) if id_column is None else columns[id_column]
@@ -75,7 +76,7 @@ def _structure_columns(cells: Cells, options: Upload, taken: set[int | None]) ->
             return "smiles", [index]
     bits = [index for index in free if _share(cells, index, _BIT.__contains__) > 0.9]
     if len(bits) >= _LEAST_BIT_COLUMNS:
-        return "bits", _without_labels(names, bits)
+        return "bits", _bit_columns(cells, bits, free)
     for index in free:
         if FINGERPRINT.fullmatch(names[index]):
             binary = "hex" not in names[index].lower() and _share(cells, index, re.compile("[01]+").fullmatch) > 0.5
@@ -89,10 +90,20 @@ def _structure_columns(cells: Cells, options: Upload, taken: set[int | None]) ->
     raise unreadable("No column holds SMILES or fingerprints (bits or hex). Name it with `smiles_column`.")
 
 
-def _without_labels(names: list[str], bits: list[int]) -> list[int]:
-    """Where the bits are numbered, a column of 0 and 1 without a number, such as `active`, is no bit."""
-    numbered = [index for index in bits if re.search(r"\d", names[index])]
-    return numbered if 2 * len(numbered) > len(bits) else bits
+def _bit_columns(cells: Cells, binary: list[int], free: list[int]) -> list[int]:
+    """Where most columns of 0 and 1 are numbered alike, one that is not, such as `active` or `CYP3A4`, is no bit."""
+    stems = [re.sub(r"\d+", "#", name) for name in cells.header]
+    counts = Counter(stems[index] for index in binary)
+    series = {stem for stem, count in counts.items() if "#" in stem and count >= _LEAST_BIT_COLUMNS}
+    numbered = [index for index in binary if stems[index] in series]
+    if 2 * len(numbered) <= len(binary):
+        return binary
+    if counted := [cells.header[i] for i in sorted(set(free) - set(binary)) if stems[i] in series - {"#"}]:
+        raise unreadable(
+            f"Columns {listing(counted)} are named like the bits, but hold other values than 0 and 1. Upload "
+            "fingerprints of counts with `type=table`."
+        )
+    return numbered
 
 
 def _share(cells: Cells, index: int, fits: Callable[[str], object]) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from consensa_engine.chem.fingerprints import row_bytes
 from consensa_worker.readers.molecules.records import Records
 from consensa_worker.readers.source import unreadable
 
@@ -33,6 +34,6 @@ def decode(records: Records) -> tuple[list[bytes | str], int]:
         value = int.from_bytes(bytes.fromhex(text), "little") if hexadecimal else int(text[::-1], 2)
         if value >> length:
             return f"a bit is set beyond the {length:,} declared"
-        return value.to_bytes(-(-length // 64) * 8, "little")
+        return value.to_bytes(row_bytes(length), "little")
 
     return [row(text) for text in texts], length

@@ -50,16 +50,16 @@ def _molecules(spec: Assign, context: Context, model: Model) -> Matched:
     if any(step is not None for step in (transform.log_floor, transform.kept, transform.centre, transform.components)):
         training, points = (_applied(transform, Space(each, model.metric).coordinates()) for each in (training, points))
     context.warnings += context.dataset(spec.dataset).warnings
-    return Matched(
-        old.ids, training, new.ids, points, np.zeros(len(new.ids), np.int64), np.ones(len(new.ids), np.bool_)
-    )
+    imputed = np.zeros(len(new.ids), np.int64)
+    return Matched(old.ids, training, new.ids, points, imputed, usable=imputed == 0)
 
 
 def _tables(spec: Assign, context: Context, model: Model) -> Matched:
     old, new = (context.data(dataset, Table) for dataset in (model.dataset, spec.dataset))
     # What the upload found in the values is advice for clustering them; only its notes on reading them matter here.
-    advice = describe(new, "table", None).warnings
-    context.warnings += [text for text in context.dataset(spec.dataset).warnings if text not in advice]
+    if warnings := context.dataset(spec.dataset).warnings:
+        advice = describe(new, "table", None).warnings
+        context.warnings += [text for text in warnings if text not in advice]
     _check_unnamed(old.features, new.features)
     new = _with_features(new, old.features)
     transform, columns = model.transform, {name: column for column, name in enumerate(new.features)}
@@ -67,7 +67,8 @@ def _tables(spec: Assign, context: Context, model: Model) -> Matched:
     names, known = [old.features[feature] for feature in used], set(old.features)
     check_overlap(names, new.features, new.ids)
     sources = np.array([columns.get(name, -1) for name in old.features])
-    values = np.where(sources >= 0, new.values.take(sources, axis=1), np.nan)
+    values = new.values.take(sources, axis=1)
+    values[:, sources < 0] = np.nan
     gaps = np.isnan(values)[:, used]
     missing, imputed = [name for name in names if name not in columns], gaps.sum(axis=1)
     if imputed.any():

@@ -14,6 +14,8 @@ from consensa_worker.numbers import numbers
 from consensa_worker.report.phrases import counted
 from consensa_worker.runners.assign.matching import Matched, match, projected
 
+_MANY_OUTLIERS = 5
+
 
 def run(spec: Assign, context: Context) -> Outcome[AssignResult]:
     model = context.artifact(spec.model, MODEL, Model)
@@ -41,6 +43,11 @@ def run(spec: Assign, context: Context) -> Outcome[AssignResult]:
     ):
         if ids := [new.ids[item] for item in np.flatnonzero(flags)]:
             context.warn(f"{len(ids):,} items {why}; their cluster is -1: {listing(ids)}.")
+    if (far := int((near.distance > near.limit).sum())) > max(len(near.distance) / 2, _MANY_OUTLIERS):
+        context.warn(
+            f"Most of the items ({far:,}) are outliers. Unless they are of a new kind, check that they were measured "
+            "and normalised as the training items were."
+        )
     sizes = np.bincount(model.labels[model.labels > 0])
     result = AssignResult(
         summary=[],

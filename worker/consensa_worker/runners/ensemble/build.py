@@ -10,7 +10,7 @@ from consensa.errors import listing
 from consensa_engine.cluster.method import Method
 from consensa_engine.ensemble.anmi import member_anmi
 from consensa_engine.ensemble.balance import pairs_cut
-from consensa_engine.ensemble.combine import combine
+from consensa_engine.ensemble.combine import Combined, combine
 from consensa_engine.ensemble.hgpa import edges_cut
 from consensa_engine.ensemble.members import Members
 from consensa_engine.errors import DataError
@@ -21,16 +21,17 @@ from consensa_worker.runners.ensemble.stored import Found, Stored, narrowed
 
 T = TypeVar("T")
 Spread = Callable[[Callable[[T], list[Found]], Sequence[T]], list[Found]]
+"""A way to do some work on each of some tasks, and join the answers in order."""
 
 _WITH_K = ("kmeans", "pam")
 _CUTS = {"cspa": pairs_cut, "hgpa": edges_cut}
 
 
-def on_threads(work: Callable[[T], list[Found]], tasks: Sequence[T]) -> list[Found]:
+def _on_threads(work: Callable[[T], list[Found]], tasks: Sequence[T]) -> list[Found]:
     return [found for each in parallel_map(work, tasks) for found in each]
 
 
-def in_turn(work: Callable[[T], list[Found]], tasks: Sequence[T]) -> list[Found]:
+def _in_turn(work: Callable[[T], list[Found]], tasks: Sequence[T]) -> list[Found]:
     return [found for task in tasks for found in work(task)]
 
 
@@ -44,13 +45,15 @@ class Builder:
         """Other workers are offered the settings if there are several, else the members, else the values of k."""
         spec = self.sources.spec
         if len(spec.settings) > 1:
-            return self._offered(in_turn)(self._setting, range(len(spec.settings)))
+            return self._offered(_in_turn)(self._setting, range(len(spec.settings)))
         if not spec.members:
-            return self._offered(in_turn)(lambda k: self._combined(0, k, []), spec.ks)
-        built = self._members(0, self.sources.items.space, self._offered(on_threads))
-        return in_turn(lambda k: self._combined(0, k, built), spec.ks)
+            return self._offered(_in_turn)(lambda k: self._combined(0, k, []), spec.ks)
+        built = self._members(0, self.sources.items.space, self._offered(_on_threads))
+        return _in_turn(lambda k: self._combined(0, k, built), spec.ks)
 
     def _offered(self, spread: Spread[T]) -> Spread[T]:
+        """As `spread`, but other workers may take a share of the tasks."""
+
         def divided(work: Callable[[T], list[Found]], tasks: Sequence[T]) -> list[Found]:
             parts = self.sources.context.divide(
                 len(tasks), lambda share: Stored(spread(work, tasks[share.start : share.stop])), Stored
@@ -61,8 +64,8 @@ class Builder:
 
     def _setting(self, setting: int) -> list[Found]:
         spec = self.sources.spec
-        built = self._members(setting, self.sources.space(spec.settings[setting]), on_threads)
-        spread = in_turn if "eac" in (spec.methods or []) else on_threads
+        built = self._members(setting, self.sources.space(spec.settings[setting]), _on_threads)
+        spread = _in_turn if "eac" in (spec.methods or []) else _on_threads
         return spread(lambda k: self._combined(setting, k, built), spec.ks)
 
     def _members(self, setting: int, space: Space, spread: Spread[tuple[str, list[int]]]) -> list[Found]:
@@ -95,37 +98,55 @@ class Builder:
     def _combined(self, setting: int, k: int, built: list[Found]) -> list[Found]:
         """The members at this k, now with their ANMI, and then each consensus of them."""
         spec, uploaded = self.sources.spec, self.sources.uploaded
-        own, failed = ([f for f in built if f.k == k and bool(f.error) == failing] for failing in (False, True))
+        failed = [found for found in built if found.k == k and found.error]
+        own = [found for found in built if found.k == k and not found.error]
         rows = [*(found.labels for found in own if found.labels is not None), *uploaded.labels]
         if not rows:
             return failed
-        own += [Found(setting, k, name, False) for name in uploaded.names]
         members = Members.of(np.stack(rows) if built else uploaded.labels)
-        scores, sizes = member_anmi(members), np.split(members.sizes, members.first[1:-1])
-        own = [
-            replace(found, anmi=float(score), clusters=len(size), largest=int(size.max()))
-            for found, score, size in zip(own, scores, sizes, strict=True)
-        ]
-        names = [found.name for found in own]
-        wards = [name for name in names if name.casefold() == "ward"]
-        reference = next((name for name in (spec.reference, *wards) if name in names), names[scores.argmax()])
+        own = _measured(members, own + [Found(setting, k, name, False) for name in uploaded.names])
+        reference = _reference(spec.reference, own)
 
-        def consensus(method: str) -> list[Found]:
+        def consensus(method: str) -> Found:
             try:
-                found = combine(members, method, k, spec.seed, names.index(reference), spec.update_reference)
+                combined = combine(members, method, k, spec.seed, reference, spec.update_reference)
             except DataError as error:
-                return [self._failed(setting, k, method, True, error)]
+                return self._failed(setting, k, method, True, error)
             finally:
                 self.advance(1)
-            counts = np.bincount(found.labels[found.labels >= 0])
-            entry = Found(setting, k, method, True, narrowed(found.labels), found.confidence.astype(np.float32))
-            cut = _CUTS[method](members, found.labels) if method in _CUTS else None
-            entry = replace(entry, clusters=len(counts), largest=int(counts.max()), anmi=found.anmi, cut=cut)
-            return [replace(entry, reference=reference if method == "cvaa" else None)]
+            return _recorded(Found(setting, k, method, True), members, combined, own[reference].name)
 
-        return [*own, *failed, *on_threads(consensus, spec.methods or [])]
+        return [*own, *failed, *parallel_map(consensus, spec.methods or [])]
 
     def _failed(self, setting: int, k: int, name: str, consensus: bool, error: DataError) -> Found:
         ids = self.sources.items.ids
         named = f": {listing([ids[item] for item in error.items])}" if error.items else ""
         return Found(setting, k, name, consensus, error=error.code, detail=f"{error}{named}".rstrip(".") + ".")
+
+
+def _measured(members: Members, entries: list[Found]) -> list[Found]:
+    sizes = np.split(members.sizes, members.first[1:-1])
+    return [
+        replace(entry, anmi=float(score), clusters=len(own), largest=int(own.max()))
+        for entry, score, own in zip(entries, member_anmi(members), sizes, strict=True)
+    ]
+
+
+def _reference(named: str | None, members: list[Found]) -> int:
+    """CVAA's: the member named, else Ward's, else the first with the best ANMI."""
+    ranks = [(member.name == named, member.name.casefold() == "ward", member.anmi) for member in members]
+    return ranks.index(max(ranks))
+
+
+def _recorded(entry: Found, members: Members, combined: Combined, reference: str) -> Found:
+    sizes = np.bincount(combined.labels[combined.labels >= 0])
+    return replace(
+        entry,
+        labels=narrowed(combined.labels),
+        confidence=combined.confidence.astype(np.float32),
+        clusters=len(sizes),
+        largest=int(sizes.max()),
+        anmi=combined.anmi,
+        reference=reference if entry.name == "cvaa" else None,
+        cut=_CUTS[entry.name](members, combined.labels) if entry.name in _CUTS else None,
+    )

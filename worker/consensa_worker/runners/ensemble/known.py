@@ -13,12 +13,12 @@ from consensa_engine.ensemble.actives import ACTIVE, INACTIVE, UNTESTED, Classes
 from consensa_worker.annotations import columns
 from consensa_worker.annotations.join import Cells, join
 from consensa_worker.compounds import activity
+from consensa_worker.compounds.activity import Hits
 from consensa_worker.molecules import Molecules
 from consensa_worker.runners.ensemble.sources import Sources
 
 _MOST_CLASSES = 1000
 _NAMED_AS_CLASSES = re.compile("class|activ|target|label|type", re.IGNORECASE)
-Hits = list[list[str] | None]
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,7 @@ def known_classes(sources: Sources) -> Known | None:
 
 def _hits(column: str, cells: Cells) -> Hits:
     """Each item's classes, or None if it was not tested. A column of yes and no has the one class ""."""
-    # The column is called a class, so that whole numbers in it are read as codes.
-    hits = activity.interpret("class", [activity.cleaned(cell) for cell in cells], None).hits
+    hits = activity.interpret(column, [activity.cleaned(cell) for cell in cells], coded=True).hits
     if hits is not None:
         return hits
     if _measured("class", cells):

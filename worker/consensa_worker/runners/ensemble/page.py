@@ -4,6 +4,7 @@ import numpy as np
 
 from consensa.kinds.ensemble import EnsembleResult
 from consensa_worker.report.page import Figures, Grid, Page, Section
+from consensa_worker.report.phrases import counted
 from consensa_worker.report.sheets import Columns
 from consensa_worker.runners.ensemble import tables, wording
 from consensa_worker.runners.ensemble.views import Job
@@ -17,7 +18,7 @@ def page(job: Job) -> Page:
         _comparison(result),
         Section(
             "The clusters",
-            f"{len(doubtful):,} of {result.n_items:,} items have a confidence of {wording.CORE_CONFIDENCE} or less.",
+            f"The confidence is {wording.CORE_CONFIDENCE} or less for {len(doubtful):,} of {result.n_items:,} items.",
             Figures("pca" if "pca.svg" in files else "sizes", "confidence"),
             Grid(
                 {
@@ -40,7 +41,7 @@ def page(job: Job) -> Page:
             "data set, so a small p shows a steady difference on these data, and says nothing of others."
         )
         sections.append(Section("Paired t-tests", caution, Grid(tables.tests(result))))
-    answer = f"{result.n_clusters:,} clusters by {result.method.upper()}"
+    answer = f"{counted(result.n_clusters, 'cluster')} by {result.method.upper()}"
     return Page("Cluster ensemble", answer, sections, wording.methods(job.spec, result))
 
 

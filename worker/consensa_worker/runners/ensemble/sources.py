@@ -11,6 +11,7 @@ from consensa.kinds.ensemble import Ensemble
 from consensa.preprocess import Preprocessed
 from consensa_engine.preprocess import Transform
 from consensa_engine.space import Space
+from consensa_worker.annotations.join import rows_of
 from consensa_worker.context import Context
 from consensa_worker.labellings import Partitions
 from consensa_worker.prepare import Items, prepare
@@ -74,21 +75,10 @@ class Sources:
         if self.spec.partitions is None:
             return Partitions(ids, [], np.empty((0, len(ids)), np.int8), [])
         stored = self.context.data(self.spec.partitions, Partitions)
-        self.context.warnings += self.context.dataset(self.spec.partitions).warnings
-        labels = np.pad(stored.labels, ((0, 0), (0, 1)), constant_values=-1)[:, self._rows(stored.ids)]
+        rows = rows_of(ids, stored.ids, "partitions")
+        self.context.warnings += [*self.context.dataset(self.spec.partitions).warnings, *rows.warnings]
+        labels = np.pad(stored.labels, ((0, 0), (0, 1)), constant_values=-1)[:, rows.positions]
         if empty := [name for name, row in zip(stored.names, labels, strict=True) if row.max() < 0]:
-            raise InvalidInput(
-                "no_shared_ids",
-                f"Partitions {listing(empty)} label none of the items. Their ids are like {listing(stored.ids[:2])}, "
-                f"and the dataset's like {listing(ids[:2])}.",
-            )
+            raise InvalidInput("no_shared_ids", f"Partitions {listing(empty)} label none of the items.")
         names = [f"{name} (uploaded)" if name in (self.spec.members or []) else name for name in stored.names]
         return Partitions(ids, names, labels, stored.levels)
-
-    def _rows(self, listed: list[str]) -> list[int]:
-        rows, ids = {id: row for row, id in enumerate(listed)}, self.items.ids
-        if lacking := [id for id in ids if id not in rows]:
-            self.context.warn(f"{len(lacking):,} items have no row in the partitions: {listing(lacking)}.")
-        if spare := sorted(rows.keys() - set(ids), key=rows.__getitem__):
-            self.context.warn(f"{len(spare):,} rows of the partitions name no item: {listing(spare)}.")
-        return [rows.get(id, -1) for id in ids]

@@ -1,8 +1,10 @@
 """An ensemble job's answer, warnings and methods, in words."""
 
+from collections import Counter
+
 from consensa.ensembles import Scored, Setting
 from consensa.kinds.ensemble import Ensemble, EnsembleResult
-from consensa_worker.report.phrases import metric_phrase
+from consensa_worker.report.phrases import counted, metric_phrase, sizes_phrase
 from consensa_worker.runners.ensemble.scoring import SHUFFLES
 
 CORE_CONFIDENCE = 0.5
@@ -33,10 +35,11 @@ def summary(spec: Ensemble, result: EnsembleResult, description: str) -> list[st
     why = f"has the best ANMI of {len(beside) - len(members)} methods ({own.anmi:.2f}), and gives"
     if spec.method or len(beside) == len(members) + 1:
         why = f"(ANMI {own.anmi:.2f}) gives"
-    asked = f" of the {result.k:,} asked for" if result.n_clusters < result.k else ""
+    asked = f", where {result.k:,} were asked for" if result.n_clusters < result.k else ""
+    sizes = sorted(Counter(cluster for cluster in result.clusters if cluster > 0).values(), reverse=True)
     lines = [
-        f"Combined {len(members):,} clusterings of {description}.",
-        f"{label(own)} {why} {result.n_clusters:,} clusters{asked}; the largest has {own.largest:,} items.",
+        f"Combined {counted(len(members), 'clustering')} of {description}.",
+        f"{label(own)} {why} {sizes_phrase(sizes)}{asked}.",
     ]
     if len(spec.ks) > 1:
         rule = "silhouette" if spec.has_distances else "ANMI"

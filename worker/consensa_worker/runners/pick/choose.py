@@ -39,7 +39,7 @@ class Choice:
 def request(spec: Pick, context: Context, ids: list[str]) -> Request:
     """An unknown id in `exclude` is only reported, since such a list often serves many libraries."""
     assert spec.count
-    position = {id: index for index, id in enumerate(ids)}
+    position = {id: index for index, id in enumerate(ids)} if spec.include or spec.exclude else {}
     if unknown := [id for id in spec.include if id not in position]:
         raise InvalidInput("unknown_ids", f"`include` names {listing(unknown)}, which the dataset does not hold.")
     if unknown := [id for id in spec.exclude if id not in position]:

@@ -1,7 +1,5 @@
 """Running a pick job."""
 
-from collections import Counter
-
 import numpy as np
 
 from consensa.kinds.pick import Backup, Pick, Picked, PickResult
@@ -17,9 +15,11 @@ from consensa_worker.runners.pick.views import COVERAGE, rounded
 
 def run(spec: Pick, context: Context) -> Outcome[PickResult]:
     assert spec.count
-    with context.stage("Preparing", 0.05), naming((items := prepare(context, spec)).ids):
+    with context.stage("Preparing", 0.05):
+        items = prepare(context, spec)
         space, asked = items.space, request(spec, context, items.ids)
-        check_defined(space)
+        with naming(items.ids):
+            check_defined(space)
         radius = rounded(even_radius(space, spec.count), 3) if spec.max_distance is None else spec.max_distance
     choice = choose(spec, context, space, asked, radius)
     with context.stage("Measuring the coverage", 1):
@@ -56,7 +56,7 @@ def run(spec: Pick, context: Context) -> Outcome[PickResult]:
 
 
 def _count(clusters: Ints) -> int:
-    return len(np.unique(clusters[clusters > 0]))
+    return int(np.count_nonzero(np.bincount(clusters[clusters > 0])))
 
 
 def _repeats(choice: Choice, included: int) -> bool:
@@ -73,15 +73,17 @@ def _picks(
     smiles, included = data.smiles if isinstance(data, Molecules) else None, len(set(spec.include))
     covers = np.bincount(covered.nearest[inside], minlength=count)
     shares = np.cumsum(np.bincount(covered.first[inside], minlength=count)) / len(inside)
-    clusters = [None] * len(inside) if choice.clusters is None else choice.clusters.tolist()
-    sizes = Counter(cluster for cluster in clusters if cluster and cluster > 0)
+    clusters = sizes = [None] * count
+    if choice.clusters is not None:
+        counts, clusters = np.bincount(np.maximum(choice.clusters, 0)), choice.clusters[choice.picks].tolist()
+        sizes = [counts[cluster] if cluster > 0 else None for cluster in choice.clusters[choice.picks]]
     return [
         Picked(
             id=data.ids[item],
             smiles=smiles[item] if smiles else None,
             included=rank < included,
-            cluster=clusters[item],
-            cluster_size=sizes.get(clusters[item]),
+            cluster=clusters[rank],
+            cluster_size=sizes[rank],
             covers=covers[rank],
             coverage=shares[rank],
             backups=[Backup(id=data.ids[other], distance=rounded(distance)) for other, distance in reserves[rank]],
