@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
+from consensa_engine.moments import moments
 from consensa_engine.neighbours_fill import Donors
 from consensa_engine.pca import Components, principal_components
 from consensa_engine.threads import in_blocks
@@ -56,8 +57,8 @@ class Transform:
             values = values.take(self.kept, axis=1)
         if self.centre is not None:
             values = values - self.centre
-        if self.spread is not None:
-            values = values / self.spread
+            if self.spread is not None:
+                values /= self.spread
         return values if self.components is None else self.components.project(values)
 
     def with_stand_ins(self, values: Floats, impute: str, neighbours: int) -> "Transform":
@@ -68,15 +69,14 @@ class Transform:
         if self.fill is not None:
             return self
         values = Transform(self.log_floor, self.log_offset).apply(values)
-        known = np.maximum((~np.isnan(values)).sum(axis=0), 1)
-        fill = np.nan_to_num(np.nansum(values, axis=0) / known if impute == "mean" else medians(values))
+        fill = moments(values)[0] if impute == "mean" else np.nan_to_num(medians(values))
         if impute != "knn":
             return replace(self, fill=fill)
         filled = Transform(fill=fill).apply(values)
-        spread = deviations(filled)
-        units = (
-            np.where(spread > 0, spread, np.inf) if has_mixed_units(filled) else np.full(len(fill), spread.max() or 1)
-        )
+        _, spread = moments(filled)
+        units = np.where(spread > 0, spread, np.inf)
+        if not has_mixed_units(filled):
+            units = np.full(len(fill), spread.max() or 1)
         return replace(self, fill=fill, donors=Donors(values, 1 / units, neighbours))
 
 
@@ -96,18 +96,15 @@ def fit_transform(values: Floats, steps: Steps) -> tuple[Transform, Floats]:
     scale = steps.scale if steps.scale != "auto" else "zscore" if has_mixed_units(values) else "none"
     if steps.top_features is not None and steps.top_features < values.shape[1]:
         top = most_variable(values, steps.top_features)
-        fitted, values = (
-            replace(fitted, kept=top if fitted.kept is None else fitted.kept[top]),
-            values.take(top, axis=1),
-        )
+        fitted = replace(fitted, kept=top if fitted.kept is None else fitted.kept[top])
+        values = values.take(top, axis=1)
     if scale != "none":
-        basis, shrunk = values, np.ones(values.shape[1])
+        known = values
         if missing is not None and steps.impute == "pairwise":
-            known = ~missing if fitted.kept is None else ~missing[:, fitted.kept]
-            basis, shrunk = np.where(known, values, values.mean(axis=0, where=known)), np.sqrt(known.mean(axis=0))
-        spread = np.where(np.ptp(values, axis=0) > 0, deviations(basis) / shrunk, 1) if scale == "zscore" else None
-        fitted = replace(fitted, centre=basis.mean(axis=0), spread=spread)
-        values = Transform(centre=fitted.centre, spread=spread).apply(values)
+            known = np.where(missing if fitted.kept is None else missing[:, fitted.kept], np.nan, values)
+        centre, spread = moments(known)
+        fitted = replace(fitted, centre=centre, spread=np.where(spread > 0, spread, 1) if scale == "zscore" else None)
+        values = Transform(centre=centre, spread=fitted.spread).apply(values)
     if steps.pca is not None:
         components = principal_components(values, steps.pca)
         fitted, values = replace(fitted, components=components), components.project(values)
@@ -132,12 +129,6 @@ def medians(values: Floats) -> Floats:
     return np.concatenate(in_blocks(block, values.shape[1], 8 + 2**17 // len(values)))
 
 
-def deviations(values: Floats) -> Floats:
-    """Each column's standard deviation, with divisor n: exactly 0 if it is constant, and safe in any unit."""
-    extent = np.ptp(values, axis=0)
-    return np.asarray(((values - values[0]) / np.where(extent > 0, extent, 1)).std(axis=0) * extent)
-
-
 def most_variable(values: Floats, count: int) -> Ints:
     """The columns with the largest median absolute deviation, ascending. Ties go by mean deviation."""
     distance = np.abs(values - medians(values))
@@ -154,7 +145,7 @@ def has_mixed_units(values: Floats) -> bool:
     """
     if values.shape[1] >= _OMICS:
         return False
-    spread = deviations(values)
+    _, spread = moments(values)
     spread = spread[spread > 0] / (spread.max() or 1)
     if len(spread) < 2:
         return False
