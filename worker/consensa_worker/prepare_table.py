@@ -32,10 +32,15 @@ def prepare_table(table: Table, preprocess: Preprocess, metric: str) -> tuple[Sp
 
 
 def _record(table: Table, preprocess: Preprocess, transform: Transform, n_features: int) -> Preprocessed:
-    steps, imputed, usable = [], 0, len(table.features)
+    steps, repairs, imputed, usable = list[str](), list[str](), 0, len(table.features)
+
+    def repaired(step: str) -> None:
+        steps.append(step)
+        repairs.append(step)
+
     if transform.log_floor is not None:
         if raised := int((table.values < transform.log_floor).sum()):
-            steps.append(f"Raised {raised:,} values below 1 to 1, since negative values have no logarithm.")
+            repaired(f"Raised {raised:,} values below 1 to 1, since negative values have no logarithm.")
         steps.append("Took log2(x + 1)." if transform.log_offset else "Took log2.")
     if transform.fill is not None:
         gaps = np.isnan(table.values).sum(axis=0)
@@ -43,18 +48,18 @@ def _record(table: Table, preprocess: Preprocess, transform: Transform, n_featur
         if dropped.any():
             names = listing([table.features[feature] for feature in np.flatnonzero(dropped)])
             why = "have missing values" if preprocess.impute == "drop" else "have no values"
-            steps.append(f"Left out {dropped.sum():,} features that {why}: {names}.")
+            repaired(f"Left out {dropped.sum():,} features that {why}: {names}.")
         usable, gaps = usable - int(dropped.sum()), gaps[~dropped]
         where = f"{gaps.sum():,} missing values in {np.count_nonzero(gaps):,} features"
         if preprocess.impute == "pairwise":
-            steps.append(
+            repaired(
                 f"Compared each pair over the features that both have, passing over {where}. Figures, null references "
                 "and indices that need coordinates take the feature's median for them."
             )
         elif imputed := int(gaps.sum()):
             nearest = f"the mean of the {preprocess.neighbours} nearest items"
             how = nearest if preprocess.impute == "knn" else f"the feature's {preprocess.impute}"
-            steps.append(f"Filled {where} with {how}.")
+            repaired(f"Filled {where} with {how}.")
     if transform.kept is not None and len(transform.kept) < usable:
         steps.append(f"Kept the {len(transform.kept):,} features with the largest median absolute deviation.")
     if transform.scale == "zscore":
@@ -64,4 +69,6 @@ def _record(table: Table, preprocess: Preprocess, transform: Transform, n_featur
     if transform.components is not None:
         share = transform.components.explained.sum()
         steps.append(f"Kept {n_features} principal components, with {share:.0%} of the variance.")
-    return Preprocessed(n_features=n_features, scale=cast(Any, transform.scale), imputed=imputed, steps=steps)
+    return Preprocessed(
+        n_features=n_features, scale=cast(Any, transform.scale), imputed=imputed, steps=steps, repairs=repairs
+    )

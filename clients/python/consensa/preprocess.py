@@ -3,6 +3,7 @@
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput, listing
@@ -107,8 +108,5 @@ class Preprocessed(BaseModel):
     scale: Literal["none", "center", "zscore"] = Field(description="The scaling used; auto's choice.")
     imputed: int = Field(0, description="Missing values that were filled.")
     steps: list[str] = Field([], description="Each step taken, in words.")
-
-    @property
-    def repairs(self) -> list[str]:
-        """The steps that made up for a fault in the data, which a job repeats as warnings."""
-        return [step for step in self.steps if step.startswith(("Filled", "Raised", "Left out", "Compared"))]
+    repairs: SkipJsonSchema[list[str]] = Field([], exclude=True)
+    """The steps that made up for a fault in the data. A running job repeats them as warnings; they are not stored."""
