@@ -40,11 +40,11 @@ def test_values_come_back_whole_however_the_bytes_are_cut(piece):
 
 @pytest.mark.parametrize(
     ("decimals", "odd", "width"),
-    [(0, 5, 2), (3, np.nan, 2), (3, -32.768, 4), (7, np.nan, 4), (3, 0.1234, 8), (3, np.inf, 8), (15, 0, 8)],
+    [(0, -128, 1), (3, np.nan, 2), (3, -32.768, 2), (7, 1e308, 4), (3, 0.1234, 2), (3, -np.inf, 2), (15, 0, 8)],
 )
-def test_large_arrays_are_narrowed_only_where_no_value_changes(decimals, odd, width):
+def test_large_arrays_are_narrowed_and_no_value_changes(decimals, odd, width):
     values = np.random.default_rng(0).normal(0, 3, (1100, 1000)).round(decimals)
-    values[-1, -1] = odd
+    values[[0, 500, -1], [3, 7, -1]] = odd
     data = codec.pack(Inner(values))
     np.testing.assert_array_equal(codec.load([data], Inner).values, values, strict=True)
     assert len(data) // values.size == width

@@ -1,27 +1,28 @@
 """The stored form of a dataclass: one line of JSON, then the raw bytes of its arrays.
 
-The line holds the fields, and each array's type and shape, with its `decimals` if it was narrowed. So nothing stored is
-a pickle, and a table streams in and out without a full copy in memory.
+The line holds the fields, and each array's type and shape, with its `decimals` and `misfits` if it was narrowed. So
+nothing stored is a pickle, and a table streams in and out without a full copy in memory.
 
-Fields are found by name: stored data outlives a release
-as long as no field is renamed and each new one has a default. Supported: numeric arrays, nested dataclasses,
-lists, dicts with text keys, JSON's scalars, and any of these or None.
+Fields are found by name: stored data outlives a release as long as no field is renamed and each new one has a default.
+Supported: numeric arrays, nested dataclasses, lists, dicts with text keys, JSON's scalars, and any of these or None.
 """
 
 import io
 import json
 from collections.abc import Iterable
 from dataclasses import fields, is_dataclass
-from functools import cache
+from functools import cache, partial
 from types import NoneType, UnionType
 from typing import Any, BinaryIO, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from consensa_engine.arrays import Array
-from consensa_worker.narrow import narrowed, widened
+from consensa_worker.narrow import Misfits, narrowed, widened
 
 T = TypeVar("T")
+
+_Waiting = tuple[Array, dict[str, Any], Misfits | None]
 
 _hints = cache(get_type_hints)
 
@@ -47,64 +48,70 @@ def stream(value: object) -> BinaryIO:
     return io.BufferedReader(_Joined(_pieces(value)))
 
 
-def _pieces(value: object) -> list[bytes | memoryview]:
-    arrays: list[Array] = []
-
-    def encode(part: Any) -> Any:
-        if isinstance(part, np.ndarray):
-            assert part.dtype.kind in "biuf", part.dtype
-            part = np.asarray(part, order="C")
-            part, decimals = narrowed(part) or (part, None)
-            arrays.append(part)
-            return {"array": len(arrays) - 1, "type": part.dtype.str, "shape": part.shape, "decimals": decimals}
-        if isinstance(part, np.generic):
-            return part.item()
-        return {field.name: getattr(part, field.name) for field in fields(part)}
-
-    line = json.dumps(value, default=encode, separators=(",", ":")).encode()
-    return [line, b"\n", *map(_bytes_of, arrays)]
+def pack(value: object) -> bytes:
+    return b"".join(_pieces(value))
 
 
 def load(pieces: Iterable[bytes], cls: type[T]) -> T:
     """The value whose stored form arrives in these pieces."""
-    file, arrays = io.BufferedReader(_Joined(pieces)), dict[int, tuple[Array, Any]]()
-
-    def decode(part: Any, hint: Any) -> Any:
-        origin, arguments = get_origin(hint) or hint, get_args(hint)
-        if part is None:
-            return None
-        if origin in (Union, UnionType):
-            return decode(part, next(option for option in arguments if option is not NoneType))
-        if origin is np.ndarray:
-            array = np.empty(part["shape"], part["type"] if part.get("decimals") is None else np.float64)
-            arrays[part["array"]] = array.reshape(-1), part
-            return array
-        if origin is list and arguments[0] not in (str, int, float, str | None):
-            return [decode(entry, arguments[0]) for entry in part]
-        if origin is dict:
-            return {key: decode(entry, arguments[1]) for key, entry in part.items()}
-        if is_dataclass(origin) and isinstance(origin, type):
-            return origin(**{name: decode(entry, _hints(origin)[name]) for name, entry in part.items()})
-        return part
-
-    def filled(array: Array) -> Array:
-        if file.readinto(_bytes_of(array)) != array.nbytes:
-            raise EOFError("The stored data is cut short")
-        return array
-
-    value = decode(json.loads(file.readline()), cls)
-    # `decode` refers to itself, so whatever stayed in `arrays` would live until the next garbage collection.
-    for array, form in map(arrays.pop, range(len(arrays))):
+    file, waiting = io.BufferedReader(_Joined(pieces)), dict[int, _Waiting]()
+    value = _decoded(json.loads(file.readline()), cls, waiting)
+    for _, (flat, form, misfits) in sorted(waiting.items()):
         if form.get("decimals") is None:
-            filled(array)
-        else:
-            for block in np.array_split(array, 1 + len(array) // 2**17):
-                widened(filled(np.empty(len(block), form["type"])), form["decimals"], block)
+            _filled(flat, file)
+            continue
+        for block in np.array_split(flat, 1 + len(flat) // 2**17):
+            widened(_filled(np.empty(len(block), form["type"]), file), form["decimals"], block)
+        if misfits:
+            flat[misfits.positions] = misfits.values
     return cast(T, value)
 
 
-def pack(value: object) -> bytes:
-    return b"".join(_pieces(value))
+def _pieces(value: object) -> list[bytes | memoryview]:
+    arrays: list[Array] = []
+    line = json.dumps(value, default=partial(_encoded, arrays=arrays), separators=(",", ":")).encode()
+    return [line, b"\n", *map(_bytes_of, arrays)]
+
+
+def _encoded(part: Any, arrays: list[Array]) -> Any:
+    """What JSON lacks, in its terms. An array is added to `arrays`, after its misfits, which must be read first."""
+    if isinstance(part, np.generic):
+        return part.item()
+    if not isinstance(part, np.ndarray):
+        return {field.name: getattr(part, field.name) for field in fields(part)}
+    assert part.dtype.kind in "biuf", part.dtype
+    part, form = np.asarray(part, order="C"), dict[str, Any]()
+    if found := narrowed(part):
+        part, decimals, misfits = found
+        form = {"decimals": decimals, "misfits": {name: _encoded(own, arrays) for name, own in vars(misfits).items()}}
+    arrays.append(part)
+    return {"array": len(arrays) - 1, "type": part.dtype.str, "shape": part.shape, **form}
+
+
+def _decoded(part: Any, hint: Any, waiting: dict[int, _Waiting]) -> Any:
+    """The value of type `hint`. Its arrays are left empty, and noted in `waiting` by their place in the file."""
+    origin, arguments = get_origin(hint) or hint, get_args(hint)
+    if part is None:
+        return None
+    if origin in (Union, UnionType):
+        return _decoded(part, next(option for option in arguments if option is not NoneType), waiting)
+    if origin is np.ndarray:
+        array = np.empty(part["shape"], part["type"] if part.get("decimals") is None else np.float64)
+        waiting[part["array"]] = array.reshape(-1), part, _decoded(part.get("misfits"), Misfits, waiting)
+        return array
+    if origin is list and arguments[0] not in (str, int, float, str | None):
+        return [_decoded(entry, arguments[0], waiting) for entry in part]
+    if origin is dict:
+        return {key: _decoded(entry, arguments[1], waiting) for key, entry in part.items()}
+    if is_dataclass(origin) and isinstance(origin, type):
+        return origin(**{name: _decoded(entry, _hints(origin)[name], waiting) for name, entry in part.items()})
+    return part
+
+
+def _filled(array: Array, file: io.BufferedIOBase) -> Array:
+    if file.readinto(_bytes_of(array)) != array.nbytes:
+        raise EOFError("The stored data is cut short")
+    return array
 
 
 def _bytes_of(array: Array) -> memoryview:

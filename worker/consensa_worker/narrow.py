@@ -1,39 +1,58 @@
-"""Floats with few decimals, as instruments write them, held exactly in integers of a quarter or half the size."""
+"""Measurements with few decimals, as instruments write them, held exactly in integers of an eighth to half the size."""
+
+from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
-from consensa_engine.arrays import Array, Floats
+from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.threads import in_blocks
 
 _BLOCK = 2**16
+_MISFIT_BYTES = 16
 
 
-def narrowed(array: Array) -> tuple[Array, int] | None:
-    """The values × 10^decimals as integers, and `decimals`. The least integer stands for NaN, and −0 becomes 0.
+@dataclass(frozen=True)
+class Misfits:
+    """The few values that the integers cannot hold, such as the largest of a table of counts."""
 
-    None unless `widened` gives back every value. Small arrays are not worth it.
+    positions: Ints
+    values: Floats
+
+
+def narrowed(array: Array) -> tuple[Array, int, Misfits] | None:
+    """The values × 10^decimals as integers, `decimals`, and what `widened` would not give back. −0 becomes 0.
+
+    None if a sample shows that this would save less than a quarter. Small arrays are not worth it.
     """
     if array.dtype != np.float64 or array.size < 2**20:
         return None
     flat = array.reshape(-1)
-    some = np.nan_to_num(flat[:: len(flat) // 4093]).clip(-(2**31), 2**31)
-    decimals = next((count for count in range(10) if np.array_equal(some.round(count), some)), None)
-    if decimals is None:
-        return None
-    top = float(max(np.fmax.reduce(flat), -np.fmin.reduce(flat))) * 10**decimals
-    if not top < 2**31 - 1:
-        return None
-    whole: Array = np.empty(len(flat), np.int16 if top < 2**15 - 1 else np.int32)
+    sample = flat[np.random.default_rng(0).integers(len(flat), size=2048)]
 
-    def exact(start: int, stop: int) -> bool:
-        own = flat[start:stop]
-        whole[start:stop] = np.fmax(np.rint(own * 10**decimals), np.iinfo(whole.dtype).min)
-        differs = whole[start:stop] / 10**decimals != own
-        return bool(np.isnan(own[differs]).all())
+    def bytes_each(decimals: int, width: int) -> float:
+        return width + _MISFIT_BYTES * len(_fill(np.empty(len(sample), f"i{width}"), decimals, sample)) / len(sample)
 
-    return (whole.reshape(array.shape), decimals) if all(in_blocks(exact, len(flat), _BLOCK)) else None
+    decimals, width = min(product(range(10), (1, 2, 4)), key=lambda form: bytes_each(*form))
+    if bytes_each(decimals, width) > 6:
+        return None
+    whole = np.empty(len(flat), f"i{width}")
+    positions = np.concatenate(in_blocks(lambda a, b: a + _fill(whole[a:b], decimals, flat[a:b]), len(flat), _BLOCK))
+    return whole.reshape(array.shape), decimals, Misfits(positions, flat[positions])
+
+
+def _fill(whole: Array, decimals: int, values: Floats) -> Ints:
+    """Round the values into `whole`, and return the positions of the misfits."""
+    bounds, scaled = np.iinfo(whole.dtype), np.empty(len(values))
+    with np.errstate(over="ignore"):
+        np.multiply(values, 10**decimals, out=scaled)
+    np.rint(np.fmax(scaled.clip(bounds.min, bounds.max, out=scaled), bounds.min, out=scaled), whole, casting="unsafe")
+    widened(whole, decimals, scaled)
+    differing = np.flatnonzero(scaled != values)
+    return differing[~np.isnan(values[differing])]
 
 
 def widened(whole: Array, decimals: int, out: Floats) -> None:
+    """The least integer stands for NaN."""
     np.divide(whole, 10**decimals, out=out)
-    out[whole == np.iinfo(whole.dtype).min] = np.nan
+    out[np.flatnonzero(whole == np.iinfo(whole.dtype).min)] = np.nan
