@@ -1,10 +1,11 @@
 """Bytes kept as chunk rows in the database, under the dataset or job that owns them."""
 
+import sqlite3
 from collections.abc import Iterator
 from io import BytesIO
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
-from sqlalchemy import Connection, Engine, bindparam, exists, select
+from sqlalchemy import Connection, Engine, Integer, bindparam, exists, literal_column, select
 
 from consensa.errors import NotFound
 from consensa_store.database import reading
@@ -19,11 +20,9 @@ RESULT = "result"
 REPORT = "report.html"
 
 _INSERT = chunks.insert()
-_CHUNK = (
-    select(chunks.c.data)
-    .filter_by(owner=bindparam("owner"), name=bindparam("name"), position=bindparam("position"))
-    .execution_options(binary=True)
-)
+_KEY: dict[str, object] = {name: bindparam(name) for name in ("owner", "name", "position")}
+_DATA = select(chunks.c.data).filter_by(**_KEY).execution_options(binary=True)
+_ROWID = select(literal_column("rowid", Integer)).select_from(chunks).filter_by(**_KEY)
 
 
 def artifact(name: str) -> str:
@@ -65,7 +64,7 @@ def stream(engine: Engine, owner: str, name: str) -> Iterator[bytes]:
     position, more = 0, True
     while more:
         with reading(engine) as db:
-            data = db.scalar(_CHUNK, {"owner": owner, "name": name, "position": position})
+            data = _chunk(db, {"owner": owner, "name": name, "position": position})
         if data is None:
             raise NotFound("deleted", f"{owner} was deleted while it was being read, or has no {name}.")
         yield data
@@ -74,3 +73,14 @@ def stream(engine: Engine, owner: str, name: str) -> Iterator[bytes]:
 
 def read(engine: Engine, owner: str, name: str) -> bytes:
     return b"".join(stream(engine, owner, name))
+
+
+def _chunk(db: Connection, key: dict[str, object]) -> bytes | None:
+    """SQLite's blob interface is several times quicker than a query, which makes two more copies."""
+    if db.dialect.name != "sqlite":
+        return cast(bytes | None, db.scalar(_DATA, key))
+    db.exec_driver_sql("BEGIN")  # Or else the row could be deleted, and its number reused, between the two steps.
+    if (row := db.scalar(_ROWID, key)) is None:
+        return None
+    with cast(sqlite3.Connection, db.connection).blobopen(chunks.name, "data", row, readonly=True) as blob:
+        return blob.read()
