@@ -11,10 +11,10 @@ def read(tmp_path_factory):
     """`read(text or bytes, **options)` gives the contents and the table."""
     path = tmp_path_factory.mktemp("readers") / "upload"
 
-    def reading(content, limit=2**30, **options):
+    def reading(content, limit=2**30, item_limit=2**30, **options):
         path.unlink(missing_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return readers.read(Source(path, Upload(**options), limit))
+        return readers.read(Source(path, Upload(**options), limit, item_limit))
 
     return reading
 

@@ -1,7 +1,9 @@
+import bz2
 import datetime
 import gzip
 import io
 import json
+import lzma
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +56,7 @@ FILES = {
 }
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
 @pytest.mark.parametrize("form", FILES)
 def test_every_format_is_known_by_its_content_and_gives_one_table(read, form, pack):
     contents, table = read(pack(FILES[form]))

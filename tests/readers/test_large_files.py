@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from consensa_worker.readers.formats.plain import cut
 
+NUMBER = r"-?0{0,6}[0-9]{0,12}[.,]?[0-9]{0,12}([eE][-+]?[0-9]{0,4})?"
 CELLS = [
     "",
     " ",
@@ -45,7 +46,7 @@ def test_the_fast_path_agrees_with_the_csv_module_or_declines(rows):
         assert cells == [cell for row in filled.values() for cell in row[:2]]
         assert not any(cell for row in filled.values() for cell in row[2:])
         assert all(
-            np.isnan(value) or value == float(cell) for value, cell in zip(block.values.flat, cells, strict=True)
+            np.isnan(value) or value == float(cell) for value, cell in zip(block.numbers(".").flat, cells, strict=True)
         )
 
 
@@ -54,10 +55,19 @@ def test_numbers_are_rounded_as_python_rounds_them(form):
     rng = np.random.default_rng(0)
     cells = [format(value, form) for value in (rng.normal(size=40_000) * 10.0 ** rng.integers(-9, 19, 40_000)).tolist()]
     cells += ["9007199254740993", "4503599627370496.5", "4503599627370497.5", "0.1e-21", "1" * 30]
-    values = cut("\n".join(cells) + "\n", ",", 1)[0].values.ravel()
+    values = cut("\n".join(cells) + "\n", ",", 1)[0].numbers(".").ravel()
     known = ~np.isnan(values)
     assert np.array_equal(values[known], np.array(list(map(float, cells)))[known])
-    assert known.mean() > 0.8 or form == ".18e"
+    assert known.mean() > 0.65
+
+
+@settings(max_examples=300)
+@given(st.lists(st.text("0123456789.,-+eE é/:", max_size=26) | st.from_regex(NUMBER, fullmatch=True), min_size=1))
+def test_no_cell_is_given_a_number_that_python_would_not_give_it(cells):
+    block, _ = cut("".join(f"id\t{cell}\n" for cell in cells), "\t", 2)
+    for mark, other in (".,", ",."):
+        for value, cell in zip(block.numbers(mark)[:, 1], cells, strict=True):
+            assert np.isnan(value) or (other not in cell and value == float(cell.replace(",", ".")))
 
 
 @pytest.mark.parametrize(("separator", "mark", "items"), [("\t", ".", "columns"), (";", ",", "rows")])
@@ -86,3 +96,25 @@ def test_a_parquet_file_of_several_slices_reads_back(read):
     _, table = read(file.getvalue())
     assert table.ids == list(map(str, ids))
     assert np.array_equal(table.values, values)
+
+
+@pytest.mark.parametrize("type", ["table", "annotations", "partitions"])
+def test_too_many_rows_are_refused_before_a_fault_far_below_them_is_met(refusal, type):
+    text = "id,x\n" + "".join(f"s{n},{n % 7}\n" for n in range(40_000)) + "one,field,too many\n"
+    assert refusal(text, type=type).startswith("unreadable_file")
+    assert refusal(text, type=type, item_limit=1000).startswith("item_limit")
+
+
+def test_the_item_limit_counts_items_and_not_rows(read, refusal):
+    long = "sample,analyte,value\n" + "".join(f"s{n % 3},a{n // 3},{n}\n" for n in range(600))
+    repeated = "id,x\n" + "".join(f"s{n % 3},{n}.5\n" for n in range(600))
+    turned = "gene,a,b,c\n" + "".join(f"g{n},1,2,{n}\n" for n in range(600))
+    totalled = "id,x\n,mg\na,1\nb,2\nc,4\nTotal,7\n"
+    for text, options in [
+        (long, {}),
+        (repeated, {"replicates": "mean"}),
+        (turned, {"items": "columns"}),
+        (totalled, {}),
+    ]:
+        assert read(text, item_limit=3, **options)[0].n_items == 3
+        assert refusal(text, item_limit=2, **options).startswith("item_limit")

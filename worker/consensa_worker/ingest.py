@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from consensa.datasets import Dataset, Upload
-from consensa.errors import InvalidInput, TooLarge
+from consensa.errors import InvalidInput
 from consensa_store import datasets
 from consensa_store.datasets import Filing
 from consensa_worker import codec, samples
@@ -23,11 +23,7 @@ def ingest(host: Host, filing: Filing, path: Path, options: Upload, sha256: str 
     if "\0" in (options.filename or ""):
         raise InvalidInput("invalid_parameter", "`filename` holds a null character.")
     sha256 = sha256 or hashlib.sha256(path.read_bytes()).hexdigest()
-    contents, data = read(Source(path, options, host.settings.upload_limit))
-    if contents.n_items > (limit := host.settings.item_limit):
-        raise TooLarge(
-            "item_limit", f"The file has {contents.n_items:,} items, and the limit is {limit:,} (CONSENSA_ITEM_LIMIT)."
-        )
+    contents, data = read(Source(path, options, host.settings.upload_limit, host.settings.item_limit))
     return datasets.store(host.engine, filing, options.filename or "upload", sha256, contents, codec.stream(data))
 
 

@@ -3,7 +3,6 @@
 Each dataset type has a module or package of its name here, with `read(source) -> (Contents, dataclass)`.
 """
 
-from dataclasses import replace
 from importlib import import_module
 
 from consensa.datasets import Contents
@@ -12,8 +11,13 @@ from consensa_worker.readers.source import Source
 
 
 def read(source: Source) -> tuple[Contents, object]:
-    type = type_of(source)
-    if type == "molecules":
-        source = replace(source, options=source.options.model_copy(update={"type": type}), kept={})
-    found: tuple[Contents, object] = import_module(f"{__name__}.{type}").read(source)
+    try:
+        type = type_of(source)
+        if type == "molecules":  # Their header is found by other rules, so the cells that showed the type are dropped.
+            source.kept.pop("cells", None)
+            source.options = source.options.model_copy(update={"type": type})
+        found: tuple[Contents, object] = import_module(f"{__name__}.{type}").read(source)
+    finally:
+        source.kept.clear()
+    source.check_items(found[0].n_items)
     return found

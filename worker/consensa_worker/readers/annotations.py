@@ -11,7 +11,7 @@ from consensa_worker.readers.formats import binary_format, opening
 from consensa_worker.readers.formats.cls import is_cls, read_cls
 from consensa_worker.readers.ids import check_ids, id_column, row_numbers
 from consensa_worker.readers.repeats import made_unique, same_spelling
-from consensa_worker.readers.source import Source, unreadable
+from consensa_worker.readers.source import Source, no_rows
 from consensa_worker.table import Table
 
 
@@ -22,7 +22,7 @@ def read(source: Source, type: DatasetType = "annotations") -> tuple[Contents, T
     else:
         cells, facts = read_cells(source), Facts()
         if not len(cells.text(range(len(cells.header)))[0]):
-            raise unreadable("The file has a header but no data rows.")
+            raise no_rows()
         index = id_column(cells, source.options) or 0
         ids, notes = cells.column(index), cells.notes
         check_ids(ids, cells, index, cells.lines)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -13,30 +14,14 @@ from consensa.datasets import Orientation
 from consensa.errors import listing
 from consensa_engine.arrays import Ints
 from consensa_worker.readers.blocks import Block, TextBlock, tidied
-from consensa_worker.readers.source import Source, ambiguous, unreadable
+from consensa_worker.readers.source import Source, ambiguous, no_rows, unreadable
 
-_MARKERS = (
-    "",
-    "NA",
-    "N/A",
-    "N.A.",
-    "#N/A",
-    "#NA",
-    "<NA>",
-    "NaN",
-    "-NaN",
-    "Null",
-    "Missing",
-    "None",
-    "?",
-    "-",
-    "--",
-    "–",
-    "—",
-    ".",
-)
+_MARKERS = ("", *"NA N/A N.A. #N/A #NA <NA> NaN -NaN Null Missing None ? - -- – — .".split())  # noqa: SIM905
 MISSING = frozenset(form(marker) for marker in _MARKERS for form in (str, str.lower, str.upper))
 """What stands for a missing value in any column."""
+
+_NOT_ITEMS = 100
+"""Rows or columns that may turn out to hold units, totals, notes or descriptions."""
 
 Annotations = dict[str, list[str | None]]
 
@@ -75,6 +60,8 @@ class Cells:
     """The columns that the format declares to hold ids, measurements and descriptions."""
     column_annotations: Annotations = field(default_factory=dict)
     """What the format says of the columns; each list is as long as the header."""
+    check_height: Callable[[int], None] = lambda _: None
+    """Told the count of rows so far, during each pass."""
     _text: dict[int, pl.Series] = field(default_factory=dict)
     _named: dict[re.Pattern[str], list[int]] = field(default_factory=dict)
     _lines: Ints | None = None
@@ -110,15 +97,16 @@ class Cells:
         """The first rows."""
         block = next((block for block in self.blocks() if len(block.lines)), None)
         if block is None:
-            raise unreadable("The file has a header but no data rows.")
+            raise no_rows()
         return block
 
     def read(self, keep: Iterable[int] = ()) -> Iterator[Block]:
         """One pass over the rows, after which `lines` and the text of the columns `keep` cost nothing."""
         parts = {column: [pl.Series(dtype=pl.String)] for column in keep if column not in self._text}
-        lines = [np.empty(0, np.int64)]
+        lines, height = [np.empty(0, np.int64)], 0
         for block in self.blocks():
             if len(block.lines):
+                self.check_height(height := height + len(block.lines))
                 for found, text in zip(parts.values(), block.columns(list(parts), tidy=False), strict=True):
                     found.append(text)
                 lines.append(block.lines)
@@ -151,11 +139,6 @@ class Cells:
             start += len(block.lines)
         return found
 
-    def frames(self) -> Iterator[pl.DataFrame]:
-        """Blocks of rows as text, with the columns named "0", "1" and so on."""
-        for block in self.read():
-            yield pl.DataFrame({str(i): text for i, text in enumerate(block.columns(range(len(self.header))))})
-
     @property
     def lines(self) -> Ints:
         """Each row's line in the file, from 1."""
@@ -173,9 +156,15 @@ class Cells:
 
 
 def read_cells(source: Source) -> Cells:
+    """The file's cells, which are made once. A pass over them stops where they hold more items than the limit."""
     if "cells" not in source.kept:
         from consensa_worker.readers.formats import format_of
 
-        source.kept["cells"] = import_module(f"consensa_worker.readers.formats.{format_of(source)}").read(source)
-    cells: Cells = source.kept["cells"]
-    return cells
+        cells: Cells = import_module(f"consensa_worker.readers.formats.{format_of(source)}").read(source)
+        if not source.options.replicates:
+            if (source.options.items or cells.items) == "columns":
+                source.check_items(len(cells.header) - _NOT_ITEMS)
+            else:
+                cells.check_height = lambda height: source.check_items(height - _NOT_ITEMS)
+        source.kept["cells"] = cells
+    return cast(Cells, source.kept["cells"])

@@ -45,7 +45,10 @@ def mapping_of(cells: Cells, options: Upload) -> Mapping | None:
         for name, pattern in zip([given[0] or options.id_column, *given[1:]], usual, strict=True)
     ]
     found[0] = found[0] or [column for column in cells.named(names.ID) if column not in taken][:1] * all(found[1:3])
-    if not any(given) and not (all(found[:3]) and cells.text(found[0][:1])[0].is_duplicated().any()):
+    if not any(given) and not all(found[:3]):
+        return None
+    cells.check_height = lambda _: None  # An item has many rows.
+    if not any(given) and not cells.text(found[0][:1])[0].is_duplicated().any():
         return None
     found[:2] = [columns[:1] if _are_synonyms(cells, columns) else columns for columns in found[:2]]
     for part, columns in zip(Mapping.__annotations__, found, strict=True):
@@ -74,6 +77,7 @@ def read_long(source: Source, cells: Cells, mapping: Mapping) -> Reading:
             raise InvalidInput("missing_id", f"{cells.place(row, column)} is empty.")
     ids, samples = numbered(text[mapping.sample])
     features, analytes = numbered(same_spelling(text[mapping.analyte]))
+    source.check_items(len(features if options.items == "columns" else ids))
     source.check_size(8 * len(ids) * len(features))
     _check_spelling(cells, mapping.analyte, features, analytes)
     if mapping.unit is not None:

@@ -10,11 +10,12 @@ import polars as pl
 from consensa.datasets import Upload
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.threads import parallel_map
+from consensa_worker.ahead import map_ahead
 from consensa_worker.readers import decimals, names
 from consensa_worker.readers.blocks import Block, tidied
 from consensa_worker.readers.cells import MISSING, Cells
 from consensa_worker.readers.censored import CENSORED
-from consensa_worker.readers.source import ambiguous, unreadable
+from consensa_worker.readers.source import ambiguous, no_rows
 
 _BATCH = 2**18
 """Cells of text to work on at once: each operation on a series has a fixed cost."""
@@ -103,7 +104,7 @@ def scan(cells: Cells, options: Upload, texts: Collection[int]) -> Scan:
     mark = "," if options.decimal else evidence.mark
     steady = evidence.with_point and not evidence.doubts(cells.separator) and cells.separator != ";"
     found = _scan(cells, options, texts, mark or ".", mark or ".")
-    if not mark and (found.commas or not (steady or all(map(is_whole, found.parts)))):
+    if not mark and (found.commas or not (steady or all(parallel_map(is_whole, found.parts)))):
         evidence = decimals.weigh(cells.blocks(), witnesses)
         mark = evidence.mark
         found = _scan(cells, options, texts, ",", ",") if mark == "," else found
@@ -125,7 +126,8 @@ def _scan_typed(cells: Cells, options: Upload, texts: Collection[int], witnesses
 
 
 def is_whole(values: Floats) -> bool:
-    return not (np.floor(values) < values).any()
+    parts = np.array_split(values, 1 + values.size // 2**16)
+    return not any((np.floor(part) < part).any() for part in parts)
 
 
 def _scan(cells: Cells, options: Upload, texts: Collection[int], mark: str, plain_mark: str) -> Scan:
@@ -153,20 +155,24 @@ def _scan(cells: Cells, options: Upload, texts: Collection[int], mark: str, plai
         parts.append(values)
         start += len(values)
     if not parts:
-        raise unreadable("The file has a header but no data rows.")
+        raise no_rows()
     every = pl.concat(odd).with_columns(censored=pl.col("text").str.contains(CENSORED))
     return _with_flags(_with_percentages(Scan(parts, every, blanks, marked, mark, commas)))
 
 
 def _batches(blocks: Iterable[Block], mark: str) -> Iterator[tuple[Floats, Ints, pl.Series]]:
     """The plain numbers of consecutive blocks, with the positions and the text of their other cells."""
-    parts, positions, texts, cells = [], [], [], 0
-    for block in blocks:
+
+    def sort(block: Block) -> tuple[Floats, Ints, pl.Series]:
         values = block.numbers(mark)
         at = np.flatnonzero(~np.isfinite(values))
+        return values, at, block.raw(at)
+
+    parts, positions, texts, cells = [], [], [], 0
+    for values, at, text in map_ahead(sort, blocks):
         parts.append(values)
         positions.append(at + cells)
-        texts.append(block.raw(at))
+        texts.append(text)
         cells += values.size
         if cells > _SLAB or sum(map(len, positions)) > _BATCH:
             yield np.concatenate(parts), np.concatenate(positions), tidied(pl.concat(texts))

@@ -1,20 +1,21 @@
 """An uploaded file: its bytes, and its text."""
 
-import gzip
 import math
+import re
+import sys
 import tempfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 import charset_normalizer
 
 from consensa.datasets import Upload
 from consensa.errors import InvalidInput, TooLarge
+from consensa_worker.readers import compression
 
 _PIECE = 2**18
 
@@ -28,37 +29,45 @@ def ambiguous(detail: str) -> InvalidInput:
     return InvalidInput("ambiguous_file", detail)
 
 
-@dataclass(frozen=True)
+def no_rows() -> InvalidInput:
+    return unreadable("The file has a header but no data rows.")
+
+
+@dataclass
 class Source:
     path: Path
     options: Upload
     limit: int
     """The most bytes that the file may expand to."""
+    item_limit: int = sys.maxsize
     kept: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
-    """What was made from the file, and lives as long as it is being read."""
+    """What was made from the file. `readers.read` frees it at the end."""
 
     @property
     def suffix(self) -> str:
-        """The filename's extension, in lower case and without `.gz`."""
-        return PurePath((self.options.filename or "").lower().removesuffix(".gz")).suffix
+        """The filename's extension, in lower case and without that of its compression."""
+        return PurePath(re.sub(compression.SUFFIX, "", (self.options.filename or "").lower())).suffix
 
     def check_size(self, size: int) -> None:
         if size > self.limit:
             raise TooLarge("upload_limit", f"The file expands past the limit of {self.limit:,} bytes.")
 
+    def check_items(self, count: int) -> None:
+        """A reader calls this as soon as it knows that the file has at least so many."""
+        if count > self.item_limit:
+            raise TooLarge(
+                "item_limit", f"The file is past the limit of {self.item_limit:,} items (CONSENSA_ITEM_LIMIT)."
+            )
+
     @cached_property
     def file(self) -> Path:
-        """Where the bytes are, gunzipped if need be."""
-        with self.path.open("rb") as file:
-            if not file.peek(2).startswith(b"\x1f\x8b"):
+        """Where the bytes are, decompressed if need be."""
+        with self.path.open("rb") as file, compression.unpacked(file) as content:
+            if content is file:
                 return self.path
-            plain = self.kept["gunzipped"] = tempfile.NamedTemporaryFile(prefix="consensa-")  # noqa: SIM115
-            try:
-                with gzip.GzipFile(fileobj=file) as packed:
-                    while plain.write(packed.read(_PIECE)):
-                        self.check_size(plain.tell())
-            except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-                raise unreadable(f"The gzip file is damaged or cut short: {error}.") from error
+            plain = self.kept["unpacked"] = tempfile.NamedTemporaryFile(prefix="consensa-")  # noqa: SIM115
+            while plain.write(_next_piece(content)):
+                self.check_size(plain.tell())
         plain.flush()
         return Path(plain.name)
 
@@ -100,3 +109,10 @@ class Source:
     def text(self) -> str:
         with self.open_text() as stream:
             return stream.read()
+
+
+def _next_piece(content: BinaryIO) -> bytes:
+    try:
+        return content.read(_PIECE)
+    except compression.DAMAGE as error:
+        raise unreadable(f"The compressed file is damaged or cut short: {error}.") from error

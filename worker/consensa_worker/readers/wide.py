@@ -16,7 +16,7 @@ from consensa_worker.readers.repeats import made_unique, repeated
 from consensa_worker.readers.replicates import combine_items
 from consensa_worker.readers.scan import scan
 from consensa_worker.readers.signs import signed_cells
-from consensa_worker.readers.source import unreadable
+from consensa_worker.readers.source import no_rows, unreadable
 from consensa_worker.readers.text_rows import annotation_rows, check_words, footnote_rows, units_row
 from consensa_worker.table import Table
 
@@ -71,7 +71,7 @@ def read_wide(cells: Cells, options: Upload) -> Reading:
         notes.append("Read commas as decimal marks.")
 
     if not values.size:
-        raise unreadable("The file has a header but no data rows.")
+        raise no_rows()
     rows = np.flatnonzero(kept)
     row_names = row_names if kept.all() else [row_names[row] for row in rows]
     column_names = [cells.header[column] for column in role.numbers]

@@ -11,8 +11,6 @@ _FOREIGN = {
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
     b"\x89HDF": "an HDF5 file",
-    b"BZh9": "compressed by bzip2",
-    b"\xfd7zXZ": "compressed by xz",
     b"RDX3\n": "an R data file",
     b"X\n\0\0": "an R data file",
     b"PK\3\4": "a zip archive",

@@ -3,14 +3,11 @@
 import csv
 import io
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from typing import TextIO
 
-from consensa_engine.threads import thread_count
 from consensa_worker.readers.blocks import SPACES, Block, TextBlock
 from consensa_worker.readers.source import Source, unreadable
 
@@ -22,16 +19,11 @@ _ENCLOSED = re.compile(r'(?<![^\t])"([^"\t]*)"(?![^\t\n])')
 csv.field_size_limit(2**30)
 
 
-def split_rows(
-    lines: Iterable[str], separator: str, strict: bool = True, quote: str = '"'
-) -> Iterator[tuple[int, list[str]]]:
+def split_rows(lines: Iterable[str], separator: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
     """Each row's last line, from 1, and its fields."""
     if separator == " ":
         lines = (line.strip(" \n") + "\n" for line in lines)
-    escape = "\\" if quote == "'" else None
-    reader = csv.reader(
-        lines, delimiter=separator, quotechar=quote, escapechar=escape, skipinitialspace=True, strict=strict
-    )
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     return ((reader.line_num, row) for row in reader)
 
 
@@ -62,35 +54,19 @@ class Fields:
 
     def blocks(self, source: Source, after: int, end: str | None = None) -> Iterator[Block]:
         """The rows below line `after`, up to a line that starts with `end`."""
-        fast = (
-            source.file.stat().st_size > _LARGE and self.columns[-1] < len(self.columns) and self.separator in "\t,;| "
-        )
+        width = len(self.columns)
+        fast = source.file.stat().st_size > _LARGE and self.columns[-1] < width and self.separator in "\t,;| "
+        if fast:
+            from consensa_worker.readers.formats.plain import cut
         with source.open_text() as stream:
             for _ in islice(stream, after):
                 pass
-            pieces = _pieces(stream, end)
-            for text, found in chain(((first, None) for first in islice(pieces, 1)), self._cut(pieces, fast)):
-                if found:
+            for text in _pieces(stream, end):
+                if found := fast and cut(text, self.separator, width):
                     yield replace(found[0], lines=found[0].lines + after)
                 else:
                     yield self.checked(self._quoted(io.StringIO(text).readlines(), after))
                 after += found[1] if found else text.count("\n")
-
-    def _cut(self, pieces: Iterator[str], fast: bool) -> Iterator[tuple[str, tuple[Block, int] | None]]:
-        """Each piece with what the fast path made of it, on threads that work ahead."""
-        if not fast:
-            yield from ((text, None) for text in pieces)
-            return
-        from consensa_worker.readers.formats.plain import cut
-
-        ahead = min(thread_count(), 4)
-        with ThreadPoolExecutor(ahead) as pool:
-            started = ((text, pool.submit(cut, text, self.separator, len(self.columns))) for text in pieces)
-            pending = deque(islice(started, ahead))
-            while pending:
-                pending.extend(islice(started, 1))
-                text, future = pending.popleft()
-                yield text, future.result()
 
     def _quoted(self, lines: list[str], after: int) -> list[tuple[int, list[str]]]:
         rows: list[tuple[int, list[str]]] = []

@@ -9,7 +9,7 @@ from consensa_worker.readers.cells import MISSING, Cells
 from consensa_worker.readers.formats.fields import Fields, split_rows
 from consensa_worker.readers.formats.layout import Row
 from consensa_worker.readers.repeats import made_unique
-from consensa_worker.readers.source import Source, unreadable
+from consensa_worker.readers.source import Source, no_rows, unreadable
 
 _NULL = MISSING | {"-666"}
 """Connectivity Map files write -666 for a missing annotation."""
@@ -29,7 +29,7 @@ def read(source: Source) -> Cells:
         top = list(islice((row for row in rows if row.filled), 1 + n_annotations))
     width = 1 + n_details + n_samples
     if len(top) <= n_annotations:
-        raise unreadable("The file has a header but no data rows.")
+        raise no_rows()
     if top[0].extent != width:
         found = top[0].extent - 1 - n_details
         raise unreadable(f"Line 2 of the GCT file declares {n_samples:,} samples, but its header has {found:,}.")

@@ -7,7 +7,7 @@ from consensa.datasets import Upload
 from consensa_worker.readers import names
 from consensa_worker.readers.blocks import SPACES
 from consensa_worker.readers.formats.first_row import NUMBER, WHOLE, is_data, numbers_in
-from consensa_worker.readers.source import ambiguous, unreadable
+from consensa_worker.readers.source import ambiguous, no_rows, unreadable
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def find_layout(rows: list[Row], options: Upload, unit: str = "Line", commas: bo
         top = 0 if header_line == 0 else _top(rows)
     head, body, notes = rows[top], rows[top + 1 :], []
     if not body and options.type != "molecules":
-        raise unreadable("The file has a header but no data rows.")
+        raise no_rows()
     if top and header_line is None:
         title = " ".join(filter(None, rows[0].cells))[:60]
         notes.append(f"Skipped {top} {unit.lower()}(s) above the table, starting with {title!r}.")

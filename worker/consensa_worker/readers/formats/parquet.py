@@ -9,7 +9,7 @@ import polars as pl
 
 from consensa_worker.readers.blocks import Block, TypedBlock
 from consensa_worker.readers.cells import Cells
-from consensa_worker.readers.source import Source, unreadable
+from consensa_worker.readers.source import Source, no_rows, unreadable
 
 
 def read(source: Source) -> Cells:
@@ -19,7 +19,7 @@ def read(source: Source) -> Cells:
         index = json.loads(pl.read_parquet_metadata(source.file).get("pandas", "{}")).get("index_columns", [])
     source.check_size(8 * len(schema) * height)
     if not height or not schema:
-        raise unreadable("The file has a header but no data rows.")
+        raise no_rows()
     for name, dtype in schema.items():
         if dtype.is_nested() or dtype in (pl.Binary, pl.Object):
             raise unreadable(f"Column {name!r} holds {dtype}, and a cell must be one number or text.")
