@@ -52,16 +52,40 @@ def build_tree(distances: Distances, linkage: str, weights: Ints | None = None) 
     Under average linkage, an item may stand for `weights` equal ones.
     """
     n, code = len(distances.matrix), LINKAGES.index(linkage)
-    merges = _merges(_on_matrix(distances.matrix, code, weights), np.arange(n)[np.newaxis], code)
-    children, heights, order = (found[0] for found in merges)
-    node = np.arange(2 * n - 1)
-    node[n + order] = n + np.arange(n - 1)
-    tree = np.empty((n - 1, 4))
-    tree[:, :2] = np.sort(node[children[order]], axis=1)
-    tree[:, 2] = heights[order]
-    tree[:, 2] = (np.sqrt(tree[:, 2]) if code >= WARD else tree[:, 2]) * distances.unit
-    _count_leaves(tree)
+    tree: Floats = _trees(_on_matrix(distances.matrix, code, weights), 1, n, code)[0]
+    tree[:, 2] *= distances.unit
     return tree
+
+
+def build_trees(matrices: Floats, linkage: str) -> Floats:
+    """`build_tree` of each of many small matrices of distances: from (trees, n, n) to (trees, n − 1, 4)."""
+    (count, n, _), code = matrices.shape, LINKAGES.index(linkage)
+    units = 2.0 ** np.frexp(matrices.max(axis=(1, 2)))[1][:, np.newaxis]
+    narrow = (matrices / units[:, np.newaxis]).astype(np.float32, order="C")
+    trees = _trees(partial(_agglomerate_each, narrow, code, scratch_rows(n, n)), count, n, code)
+    trees[:, :, 2] *= units
+    return trees
+
+
+@kernel
+def _agglomerate_each(
+    matrices: Singles, code: int, rows: Singles, members: Ints, children: Ints, heights: Singles
+) -> None:
+    for at in range(len(matrices)):
+        agglomerate(matrices[at], members[at : at + 1], code, rows, children[at : at + 1], heights[at : at + 1], None)
+
+
+def _trees(merge: Agglomerator, count: int, n: int, code: int) -> Floats:
+    children, heights, order = _merges(merge, np.tile(np.arange(n), (count, 1)), code)
+    each, nodes = np.arange(count)[:, np.newaxis], np.tile(np.arange(2 * n - 1), (count, 1))
+    nodes[each, n + order] = n + np.arange(n - 1)
+    trees = np.empty((count, n - 1, 4))
+    trees[:, :, :2] = np.sort(nodes[each[:, np.newaxis], children[each, order]], axis=2)
+    trees[:, :, 2] = heights[each, order]
+    if code >= WARD:
+        trees[:, :, 2] **= 0.5
+    _count_leaves(trees)
+    return trees
 
 
 def cut_tree(tree: Floats, ks: Sequence[int]) -> Ints:
@@ -110,10 +134,11 @@ def _cut(children: Ints, order: Ints, ks: Ints, labels: Array) -> None:
 
 
 @kernel
-def _count_leaves(tree: Floats) -> None:
-    n = len(tree) + 1
-    for step in range(n - 1):
-        tree[step, 3] = 0
-        for side in range(2):
-            child = int(tree[step, side])
-            tree[step, 3] += 1 if child < n else tree[child - n, 3]
+def _count_leaves(trees: Floats) -> None:
+    n = trees.shape[1] + 1
+    for tree in trees:
+        for step in range(n - 1):
+            tree[step, 3] = 0
+            for side in range(2):
+                child = int(tree[step, side])
+                tree[step, 3] += 1 if child < n else tree[child - n, 3]
