@@ -28,6 +28,47 @@ class Resampling:
         return draws.subsets(draws.streams(self.seed, "items", resamples), population, self.items)
 
 
+class Resampler:
+    """Clusters any range of the resamples. The work that they all share is done once, here."""
+
+    def __init__(self, space: Space, method: Method, ks: Sequence[int], plan: Resampling) -> None:
+        self._n, self._method, self._ks, self._plan = len(space), method, np.array(ks), plan
+        # Kernels scan whole rows of the shared matrix, which stops paying for a small share of many items.
+        sharing = plan.features is None and (4 * plan.items > self._n or self._n < 512)
+        self._shared = method.on(space) if sharing else None
+        self._subspace = _subspaces(space, method, plan.features)
+
+    def labels(self, resamples: range, advance: Callable[[int], None] = lambda _: None) -> Array:
+        """(ks, resamples, items), from 1; 0 where the item was not drawn. One subsample serves every k.
+
+        A resample depends on the seed and its own index alone. `advance` is told how many were just finished.
+        """
+        n, ks, plan = self._n, self._ks, self._plan
+        labels = np.zeros((len(ks), len(resamples), n), np.uint8 if ks[-1] < 256 else np.uint16)
+        streams, feature_streams = (draws.streams(plan.seed, purpose, resamples) for purpose in ("fit", "features"))
+
+        def run(start: int, stop: int) -> None:
+            members = plan.members(n, resamples[start:stop])
+            if self._shared:
+                found = self._shared(members, ks, streams[start:stop])
+            else:
+                each = members, streams[start:stop, np.newaxis], feature_streams[start:stop, np.newaxis]
+                found = np.concatenate(list(map(self._fit_alone, *each)))
+            _scatter(found, members, start, labels)
+            advance(stop - start)
+
+        # A block is small enough to keep the progress moving, and large enough to be worth a call.
+        in_blocks(run, len(resamples), min(2**24 // (n * n), max(len(resamples) // 16, 2**12 // n)))
+        return labels
+
+    def _fit_alone(self, members: Ints, stream: Words, feature_stream: Words) -> Array:
+        try:
+            fit = self._method.on(self._subspace(members, feature_stream))
+        except DataError as error:
+            raise DataError(error.code, str(error), members[error.items]) from error
+        return fit(np.arange(len(members))[np.newaxis], self._ks, stream)
+
+
 def resample(
     space: Space,
     method: Method,
@@ -36,35 +77,8 @@ def resample(
     resamples: range,
     advance: Callable[[int], None] = lambda _: None,
 ) -> Array:
-    """Labels, (ks, resamples, items), from 1; 0 where the item was not drawn. One subsample serves every k.
-
-    A resample depends on the seed and its own index alone. `advance` is told how many were just finished.
-    """
-    n, cuts = len(space), np.array(ks)
-    labels = np.zeros((len(ks), len(resamples), n), np.uint8 if max(ks) < 256 else np.uint16)
-    streams, feature_streams = (draws.streams(plan.seed, purpose, resamples) for purpose in ("fit", "features"))
-    # Kernels scan whole rows of the shared matrix, which stops paying for a small share of many items.
-    shared = method.on(space) if plan.features is None and (4 * plan.items > n or n < 512) else None
-    subspace = _subspaces(space, method, plan.features)
-
-    def fit_alone(index: int, members: Ints) -> Array:
-        try:
-            fit = method.on(subspace(members, feature_streams[index : index + 1]))
-        except DataError as error:
-            raise DataError(error.code, str(error), members[error.items]) from error
-        return fit(np.arange(plan.items)[np.newaxis], cuts, streams[index : index + 1])
-
-    def run(start: int, stop: int) -> None:
-        members = plan.members(n, resamples[start:stop])
-        if shared:
-            found = shared(members, cuts, streams[start:stop])
-        else:
-            found = np.concatenate([fit_alone(index, drawn) for index, drawn in enumerate(members, start)])
-        _scatter(found, members, start, labels)
-        advance(stop - start)
-
-    in_blocks(run, len(resamples), max(1, min(2**24 // (n * n), max(len(resamples) // 16, 2**12 // n))))
-    return labels
+    """`Resampler.labels`, for a single range."""
+    return Resampler(space, method, ks, plan).labels(resamples, advance)
 
 
 def _subspaces(space: Space, method: Method, features: int | None) -> Callable[[Ints, Words], Space]:

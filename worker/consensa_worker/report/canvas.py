@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+warnings.filterwarnings("ignore", "Glyph .* missing")
 matplotlib.rcParams.update(
     {
         "axes.edgecolor": "#8a94a0",
@@ -38,10 +39,13 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def render(draw: Callable[[Figure], None], size: tuple[float, float], form: str) -> bytes:
-    figure, out = Figure(size), io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        draw(figure)
-        figure.savefig(out, format=form, dpi=160, **_OPTIONS[form])
+def drawn(draw: Callable[[Figure], None], size: tuple[float, float]) -> Figure:
+    figure = Figure(size)
+    draw(figure)
+    return figure
+
+
+def saved(figure: Figure, form: str) -> bytes:
+    out = io.BytesIO()
+    figure.savefig(out, format=form, dpi=160, **_OPTIONS[form])
     return out.getvalue()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from consensa.spec import File, ResultT
@@ -38,7 +38,7 @@ class Sheet:
     on_request: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plot:
     """A figure, as `NAME.svg` and `NAME.png`. The description is its caption."""
 
@@ -72,13 +72,15 @@ def renderers(views: list[View]) -> dict[str, Render]:
 
 
 def _documents(views: list[View]) -> Iterable[Document]:
+    figure_of = lru_cache(1)(_drawn)  # A figure's two forms are mostly fetched one after the other.
     for view in views:
         if isinstance(view, Sheet):
             yield Document(f"{view.name}.csv", view.description, partial(_sheet, view, sheet_csv), view.on_request)
             yield Document(f"{view.name}.json", view.description, partial(_sheet, view, sheet_json), True)
         elif isinstance(view, Plot):
             for form in ("svg", "png"):
-                yield Document(f"{view.name}.{form}", view.description, partial(_plot, view, form), view.on_request)
+                render = partial(_plot, partial(figure_of, view), form)
+                yield Document(f"{view.name}.{form}", view.description, render, view.on_request)
         else:
             yield view
     if sheets := [view for view in views if isinstance(view, Sheet)]:
@@ -95,7 +97,13 @@ def _sheet(sheet: Sheet, write: Callable[[Columns], bytes]) -> list[bytes]:
     return [write(sheet.columns())]
 
 
-def _plot(plot: Plot, form: str) -> list[bytes]:
-    from consensa_worker.report.canvas import render
+def _drawn(plot: Plot) -> "Figure":
+    from consensa_worker.report.canvas import drawn
 
-    return [render(plot.draw, plot.size, form)]
+    return drawn(plot.draw, plot.size)
+
+
+def _plot(figure: Callable[[], "Figure"], form: str) -> list[bytes]:
+    from consensa_worker.report.canvas import saved
+
+    return [saved(figure(), form)]

@@ -9,7 +9,7 @@ from consensa.routes import SAMPLE
 from consensa_engine.arrays import Array
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus import summary
-from consensa_engine.consensus.resample import Resampling, resample
+from consensa_engine.consensus.resample import Resampler, Resampling
 from consensa_engine.consensus.sampled import SHARE_ERROR, summarise_sampled
 from consensa_engine.space import Space
 from consensa_engine.threads import parallel_map
@@ -69,9 +69,8 @@ def run(spec: Consensus, context: Context) -> Outcome[ConsensusResult]:
 
 def _resample(spec: Consensus, context: Context, space: Space, method: Method, plan: Resampling) -> Array:
     with context.stage("Resampling", 0.8, spec.resamples) as advance:
-        parts = context.divide(
-            spec.resamples, lambda share: Part(resample(space, method, spec.ks, plan, share, advance)), Part
-        )
+        resampler = Resampler(space, method, spec.ks, plan)
+        parts = context.divide(spec.resamples, lambda share: Part(resampler.labels(share, advance)), Part)
     return parts[0].labels if len(parts) == 1 else np.concatenate([part.labels for part in parts], axis=1)
 
 
