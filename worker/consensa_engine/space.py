@@ -52,8 +52,7 @@ class Space:
         distances = Distances(known.matrix[np.ix_(items, items)], known.unit) if known else None
         points = self.points
         if isinstance(points, Bits):
-            points = Bits(points.words[items], points.length)
-            points = points if features is None else Bits.pack(points.unpack()[:, features])
+            points = points[items] if features is None else Bits.pack(points[items].unpack()[:, features])
         elif points is not None:
             points = points[items] if features is None else points[items].take(features, axis=1)
         subset = Space(points, self.metric, distances)

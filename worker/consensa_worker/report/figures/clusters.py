@@ -13,6 +13,7 @@ from consensa_worker.report.figures.labels import name_points
 from consensa_worker.report.figures.style import ACCENT, INK, MUTED, colours, evenly, short
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _MOST_POINTS, _MOST_SCALED, _MOST_SHAPES = 20_000, 2000, 50
@@ -57,13 +58,18 @@ def scatter(figure: "Figure", space: Space, labels: Ints, ids: list[str], core: 
         points[:, 1],
         s=float(np.clip(4000 / len(shown), 4, 36)),
         facecolors=np.column_stack([tint, 0.85 * solid[shown]]),
-        edgecolors=tint,
+        edgecolors=tint.tolist(),
         linewidths=0.8 if len(shown) < 1000 else 0.3,
         rasterized=len(shown) > 1000,
     )
     if len(ids) <= 25:
         name_points(axes, points, [short(id) for id in ids], 7)
     axes.set(xlabel=names[0], ylabel=names[1])
+    cluster_legend(axes, labels)
+
+
+def cluster_legend(axes: "Axes", labels: Ints) -> None:
+    """One row above the axes, unless there is one cluster or more than fit."""
     if 1 < len(clusters := np.unique(labels)) <= 12:
         for cluster, colour in zip(clusters, colours(clusters), strict=True):
             axes.plot([], [], "o", color=colour, markersize=5, label=str(cluster) if cluster > 0 else "none")
