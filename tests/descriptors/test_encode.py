@@ -85,6 +85,13 @@ def test_what_is_no_sequence_is_left_out_with_its_line(local, encode, tmp_path):
     assert b"Position 3 holds" in file_of(local, result, "report.html", tmp_path)
 
 
+@pytest.mark.parametrize(("name", "parameters"), [("Sequence", {}), ("motif", {"sequence_column": "motif"})])
+def test_sequences_that_were_read_as_a_tables_ids_are_encoded(local, encode, name, parameters):
+    dataset = upload_file(local, f"{name},host,mass,pI\nGK,HUMAN,1.5,2\nWA,MOUSE,2.5,3\n", "p.csv")
+    _, table = encode(dataset, **parameters)
+    np.testing.assert_allclose(table.loc["WA"], np.concatenate([Z["W"], Z["A"]]))
+
+
 def test_na_is_a_dipeptide_among_dipeptides_and_missing_among_longer_ones(local, encode):
     short, table = encode(upload_file(local, "id,sequence\na,GK\nb,NA\nc,\n", "p.csv"))
     np.testing.assert_allclose(table.loc["b"], np.concatenate([Z["N"], Z["A"]]))

@@ -53,10 +53,10 @@ def run(spec: EncodeSequences, context: Context) -> Outcome[EncodeSequencesResul
             context.warn(f"There are non-standard residues: {tally}. {_STAND_INS}")
         table, lengths = _encoded(spec, context, sequences)
     id = context.create_table(f"{PurePath(source.filename).stem}-{method}", table)
-    title = CATALOGUE[spec.descriptors].title if spec.descriptors else "your descriptors"
     result = EncodeSequencesResult(
         summary=[
-            f"Encoded {counted(len(table.ids), 'sequence')} from {source.filename} with {title}, {_WAYS[method]}.",
+            f"Encoded {counted(len(table.ids), 'sequence')} from {source.filename} "
+            f"with {_title(spec)}, {_WAYS[method]}.",
             f"The new dataset, {id}, has {len(table.features):,} features and is ready for clustering.",
         ],
         warnings=found.warnings,
@@ -72,11 +72,14 @@ def run(spec: EncodeSequences, context: Context) -> Outcome[EncodeSequencesResul
     return Outcome(result)
 
 
+def _title(spec: EncodeSequences) -> str:
+    return CATALOGUE[spec.descriptors].title if spec.descriptors else "your descriptors"
+
+
 def _gathered(spec: EncodeSequences, context: Context) -> Gathered:
     source, name = context.dataset(spec.dataset), spec.sequence_column
     if source.type != "sequences":
-        table = context.data(spec.dataset, Table)
-        return _from_column(table.ids, table.annotations | _as_text(table), name)
+        return _from_table(context.data(spec.dataset, Table), source.id_column, name)
     stored = context.data(spec.dataset, Sequences)
     if name is None or name == stored.column:
         return Gathered(stored, source.left_out, source.warnings)
@@ -86,19 +89,23 @@ def _gathered(spec: EncodeSequences, context: Context) -> Gathered:
     return Gathered(found.sequences, source.left_out + found.left_out, source.warnings + found.warnings)
 
 
-def _as_text(table: Table) -> dict[str, list[str | None]]:
-    """The table's numeric columns, which describe the sequences as its other columns do."""
-    return {
-        feature: [None if value is None else f"{value:.15g}" for value in numbers(values)]
-        for feature, values in zip(table.features, table.values.T, strict=True)
-    }
+def _from_table(table: Table, id_column: str | None, name: str | None) -> Gathered:
+    """The sequences may have been read as the table's ids. Its numbers become annotations, like its other columns."""
+    from consensa_worker.readers.sequences import sequence_column, surely_sequences
+
+    columns = dict(table.annotations)
+    settled = name or any(surely_sequences(*column) for column in columns.items())
+    if id_column and (name == id_column or (not settled and surely_sequences(id_column, [*table.ids[:100]]))):
+        columns[id_column] = [*table.ids]
+    name = name or sequence_column(columns)
+    for feature, values in zip(table.features, table.values.T, strict=True):
+        columns[feature] = [None if value is None else f"{value:.15g}" for value in numbers(values)]
+    return _from_column(table.ids, columns, name)
 
 
-def _from_column(ids: list[str], columns: dict[str, list[str | None]], name: str | None) -> Gathered:
-    from consensa_worker.readers.sequences import sequence_column
+def _from_column(ids: list[str], columns: dict[str, list[str | None]], name: str) -> Gathered:
     from consensa_worker.readers.sequences.notation import gather
 
-    name = name or sequence_column(columns)
     return gather(ids, columns[name], {other: cells for other, cells in columns.items() if other != name})
 
 
@@ -142,12 +149,15 @@ def _scatter(job: Job, figure: "Figure") -> None:
 
 def page(job: Job) -> Page:
     result = job.result
-    counts = {**result.lengths.model_dump(), "gaps": result.gaps, "nonstandard": sum(result.nonstandard.values())}
-    counts["median"] = f"{result.lengths.median:g}"
-    sections = [Section("The sequences", Grid({name: [n] for name, n in counts.items()}), Figures("pca", across=2))]
+    lengths, nonstandard = result.lengths, sum(result.nonstandard.values())
+    overview = (
+        f"They have {lengths.shortest:,} to {lengths.longest:,} residues (median {lengths.median:g}), with "
+        f"{counted(result.gaps, 'gap')} and {counted(nonstandard, 'non-standard residue')} in all."
+    )
+    sections = [Section("The sequences", overview, Figures("pca", across=2))]
     if result.left_out:
         columns = columns_of(result.left_out, "id", "line", "reason")
         sections.append(Section("Left out", Grid(columns)))
     answer = f"{result.n_items:,} sequences × {result.n_features:,} features"
-    methods = f"Each residue was replaced by its descriptors. {_STAND_INS} {_RULES[result.method]}"
+    methods = f"Each residue was replaced by its values in {_title(job.spec)}. {_STAND_INS} {_RULES[result.method]}"
     return Page("Encoded sequences", answer, sections, methods)

@@ -1,5 +1,6 @@
 """`encode_sequences`: protein or peptide sequences to a table of descriptors."""
 
+import re
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field
@@ -12,6 +13,7 @@ from consensa.vocabulary import Id
 
 Method = Literal["position", "mean", "acc"]
 
+_DEFAULT_SET = "z-scales-5"
 _WOLD = (
     "Wold S, Jonsson J, Sjöström M, Sandberg M, Rännar S (1993). DNA and peptide sequences and chemical processes "
     "multivariately modelled by principal component analysis and partial least-squares projections to latent "
@@ -46,7 +48,7 @@ class EncodeSequences(Spec[EncodeSequencesResult]):
         description="The id of sequences, or of a table with a column of them.",
         json_schema_extra=upload_as("sequences"),
     )
-    descriptors: SetName | None = Field(None, description="A built-in set: z-scales-5 by default.")
+    descriptors: SetName | None = Field(None, description=f"A built-in set: {_DEFAULT_SET} by default.")
     descriptor_table: Id | None = Field(
         None, description="The id of your own set, in place of a built-in one.", json_schema_extra=upload_as("table")
     )
@@ -82,7 +84,7 @@ class EncodeSequences(Spec[EncodeSequencesResult]):
     def no_column(self, dataset: Dataset) -> InvalidInput:
         named = f"column {self.sequence_column!r}" if self.sequence_column else "column"
         others = f" Its other columns are {listing(dataset.annotations)}." if dataset.annotations else ""
-        hint = "" if dataset.type == "sequences" else " If they were read as the ids, upload it with `type` sequences."
+        hint = f" If they are the ids, give `sequence_column` {dataset.id_column!r}." if dataset.id_column else ""
         return InvalidInput("no_sequences", f"{dataset.filename} has no {named} of sequences.{others}{hint}")
 
     def resolve(self, inputs: Inputs) -> Self:
@@ -92,11 +94,17 @@ class EncodeSequences(Spec[EncodeSequencesResult]):
             raise InvalidInput("invalid_parameter", "Give `descriptors` or `descriptor_table`, not both.")
         if self.descriptor_table:
             residue_table(inputs, self.descriptor_table)
-        spec = self if self.descriptor_table or self.descriptors else self.model_copy(update=_DEFAULT_SET)
+        spec = (
+            self if self.descriptor_table or self.descriptors else self.model_copy(update={"descriptors": _DEFAULT_SET})
+        )
         if self.sequence_column in dataset.annotations:
             return spec
         if dataset.type != "sequences":
-            if self.sequence_column or not dataset.annotations:
+            if self.sequence_column:
+                found = self.sequence_column == dataset.id_column
+            else:
+                found = bool(dataset.annotations or re.search("(?i)seq|peptide", dataset.id_column or ""))
+            if not found:
                 raise self.no_column(dataset)
             return spec
         if self.nonstandard == "refuse" and counts["nonstandard"]:
@@ -124,6 +132,3 @@ class EncodeSequences(Spec[EncodeSequencesResult]):
 
     def citations(self) -> list[str]:
         return [*citations_of([self.descriptors] if self.descriptors else []), *[_WOLD] * (self.method == "acc")]
-
-
-_DEFAULT_SET = {"descriptors": "z-scales-5"}

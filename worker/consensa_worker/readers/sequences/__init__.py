@@ -58,13 +58,18 @@ def sequence_column(columns: Annotations) -> str:
     written = [name for name, cells in columns.items() if _mostly(cells, _WRITTEN)]
     named = [name for name, cells in columns.items() if names.SEQUENCE.fullmatch(name)]
     lettered = [name for name in named if _mostly(columns[name], re.compile(r"[A-Za-z*.\s-]+"))]
-    found = [name for name in named if name in written] or lettered or named or written
+    found = [name for name in named if surely_sequences(name, columns[name])] or lettered or named or written
     if len(found) != 1:
         problem = f"Columns {listing(found)} could all hold the sequences" if found else "No column holds sequences"
         raise InvalidInput(
             "no_sequences", f"{problem}. Name the right one `sequence`, or give the others as `annotation_columns`."
         )
     return found[0]
+
+
+def surely_sequences(name: str, cells: list[str | None]) -> bool:
+    """Whether a column is both named and written like one of sequences."""
+    return bool(names.SEQUENCE.fullmatch(name)) and _mostly(cells, _WRITTEN)
 
 
 def _mostly(cells: list[str | None], pattern: re.Pattern[str]) -> bool:
