@@ -67,6 +67,11 @@ def test_a_numeric_column_can_be_the_label_and_is_then_no_feature(local, upload,
     assert list(pd.read_csv(local.download(result, "balanced.csv", tmp_path))) == list(table)
 
 
+def test_labels_that_differ_only_in_spelling_are_pointed_out(local, upload, frame):
+    result = local.run(Undersample(dataset=upload(frame.assign(label=frame.label.replace("ill", "Well")))))
+    assert "'well', 'Well' count as different" in result.warnings[-1]
+
+
 def test_labels_of_noise_cross_validate_at_chance(local, upload, frame):
     noise = frame.assign(label=np.random.default_rng(1).random(1040) < 0.1)
     result = local.run(Undersample(dataset=upload(noise), ratio=1, compare=True, folds=4))

@@ -1,5 +1,6 @@
 """The classes of a table's rows."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,12 @@ class Classes:
     """Each row's place in `names`; -1 where it has no label."""
     feature: int | None
     """The column of `values` that holds the labels, unless an annotation does."""
+
+    @property
+    def lookalikes(self) -> list[str]:
+        """The names that differ from another only in case or in how a number is written, as `No` or `1.0`."""
+        plain = [re.sub(r"(?<=\d)\.0+$", "", name.casefold()) for name in self.names]
+        return [name for name, own in zip(self.names, plain, strict=True) if plain.count(own) > 1]
 
 
 def classes_of(table: Table, label: str) -> Classes:

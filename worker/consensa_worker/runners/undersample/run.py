@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from consensa.balancing import Strategy, StrategyScores
-from consensa.errors import InvalidInput
+from consensa.errors import InvalidInput, listing
 from consensa.kinds.undersample import BalancedClass, Clustering, Position, Undersample, UndersampleResult
 from consensa_engine.arrays import Array, Flags, Ints
 from consensa_engine.balance.comparison import compare
@@ -82,6 +82,10 @@ def _check(spec: Undersample, context: Context, classes: Classes, smallest: int)
         if spec.compare:
             raise InvalidInput("too_few_items", f"{few}; `compare` needs {_FEW}.")
         context.warn(f"{few}, and the others are cut to match it. If it is a stray label, correct it.")
+    if alike := classes.lookalikes:
+        context.warn(
+            f"The labels {listing(alike)} count as different classes. If they mean the same, spell them alike."
+        )
     if unlabelled := np.count_nonzero(classes.codes < 0):
         context.warn(f"{unlabelled:,} rows have no {spec.label!r}, and are left out.")
     if missing := context.dataset(spec.dataset).facts.n_missing - unlabelled * (classes.feature is not None):
