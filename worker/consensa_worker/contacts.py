@@ -1,6 +1,7 @@
 """What the two contact runners share."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from consensa.datasets import LeftOut
 from consensa.errors import listing
@@ -11,7 +12,9 @@ from consensa_engine.protein.chain import RANGES, Chain
 from consensa_worker.context import Context
 from consensa_worker.numbers import number
 from consensa_worker.proteins import Proteins
+from consensa_worker.report.page import Grid, Section
 from consensa_worker.report.sheets import Columns, columns_of
+from consensa_worker.report.views import Sheet
 
 PREDICTORS = "predictors"
 """The name of the artifact that a `contact_model` job keeps."""
@@ -43,5 +46,11 @@ def range_columns(rows: Sequence[TopPrecision | None], prefix: str = "top_L/5") 
     return {f"{prefix}_{name}": [row and getattr(row, name) for row in rows] for name in RANGES}
 
 
-def left_out_columns(left_out: list[LeftOut]) -> Columns:
-    return columns_of(left_out, "id", "reason")
+def left_out_sheets(left_out: list[LeftOut]) -> list[Sheet]:
+    """One, or none if all was used."""
+    columns = partial(columns_of, left_out, "id", "reason")
+    return [Sheet("left_out", "What could not be used, and why.", columns)] if left_out else []
+
+
+def left_out_sections(left_out: list[LeftOut]) -> list[Section]:
+    return [Section("Left out", Grid(sheet.columns())) for sheet in left_out_sheets(left_out)]

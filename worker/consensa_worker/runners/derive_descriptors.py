@@ -33,7 +33,7 @@ def run(spec: DeriveDescriptors, context: Context) -> Outcome[DeriveDescriptorsR
     if not len(usable):
         raise InvalidInput("missing_values", f"Every property in {filename} is constant or lacks a value.")
     if dropped:
-        context.warn(f"{len(dropped):,} properties were dropped for lacking a value or being constant.")
+        context.warn(f"Dropped {len(dropped):,} of the properties for lacking a value or being constant.")
     with context.stage("Selecting properties", 1):
         names, columns = [found.names[column] for column in usable], standardised(found.values[:, usable])
         drops = eliminate(columns, spec.properties, spec.max_correlation)

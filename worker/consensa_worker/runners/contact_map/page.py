@@ -1,6 +1,6 @@
 """What a contact_map job's report says."""
 
-from consensa_worker.contacts import left_out_columns
+from consensa_worker.contacts import left_out_sections
 from consensa_worker.report.page import Figures, Grid, Page, Section
 from consensa_worker.report.phrases import counted
 from consensa_worker.runners.contact_map.views import Job, by_chain, picture_of
@@ -26,8 +26,7 @@ def page(job: Job) -> Page:
             Grid(by_chain(result)),
         ),
     ]
-    if result.left_out:
-        sections.append(Section("Left out", Grid(left_out_columns(result.left_out))))
+    sections += left_out_sections(result.left_out)
     methods = (
         "Contacts (Cβ atoms, or Cα for glycine, within 8 Å and at least 6 positions apart) were predicted by the "
         f"perceptrons of the model {job.spec.model}, from each chain's profile and, where its alignment was deep "

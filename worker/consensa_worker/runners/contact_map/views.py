@@ -9,7 +9,7 @@ from consensa.errors import NotFound
 from consensa.kinds.contact_map import ContactMap, ContactMapResult, PredictedChain
 from consensa_engine.arrays import Singles
 from consensa_engine.protein.chain import CONTACT_DISTANCE
-from consensa_worker.contacts import left_out_columns, range_columns
+from consensa_worker.contacts import left_out_sheets, range_columns
 from consensa_worker.proteins import Proteins
 from consensa_worker.report.figures.contacts import contact_map
 from consensa_worker.report.sheets import Columns, columns_of
@@ -28,8 +28,7 @@ _MOST_FETCHED = 100
 def views(job: Job) -> list[View]:
     result = job.result
     listed: list[View] = [Sheet("chains", "Each chain's evidence and precision.", partial(by_chain, result))]
-    if result.left_out:
-        listed.append(Sheet("left_out", "What could not be used, and why.", lambda: left_out_columns(result.left_out)))
+    listed += left_out_sheets(result.left_out)
     for place, chain in enumerate(result.chains):
         caption = f"The contact map of {chain.id}, from its {chain.evidence}."
         listed += [

@@ -3,7 +3,7 @@
 from consensa.balancing import Calls
 from consensa.descriptors import CATALOGUE
 from consensa_worker.balancing import sampling_phrase
-from consensa_worker.contacts import left_out_columns
+from consensa_worker.contacts import left_out_sections
 from consensa_worker.report.page import Figures, Grid, Page, Section
 from consensa_worker.runners.contact_model.views import Job, by_chain, comparison, validation
 
@@ -39,8 +39,7 @@ def page(job: Job) -> Page:
     sections.append(
         Section("The chains", f"To predict, run contact_map with the model {job.id}.", Grid(by_chain(result)))
     )
-    if result.left_out:
-        sections.append(Section("Left out", Grid(left_out_columns(result.left_out))))
+    sections += left_out_sections(result.left_out)
     long = result.validation[0].top_precision.long if result.validation else None
     answer = "A model without an estimate of its precision" if long is None else f"Long-range precision {long:.2f}"
     return Page("Contact model", answer, sections, _methods(job))

@@ -1,5 +1,7 @@
 """Running a contact_model job."""
 
+from itertools import compress
+
 import numpy as np
 
 from consensa.errors import InvalidInput, listing
@@ -35,41 +37,28 @@ def run(spec: ContactModel, context: Context) -> Outcome[ContactModelResult]:
         raise InvalidInput("too_few_families", "The chains are all of one family, and `compare` must hold one out.")
     values = descriptor_sets.get(spec.descriptors).values
     descriptors = np.array([values[letter] for letter in LETTERS], float)
-    plans: dict[Evidence, Flags] = {
-        "profile": np.ones(len(chains), bool),
-        **({"alignment": deep} if deep.any() else {}),
-    }
+    members: dict[Evidence, Flags] = {"profile": np.ones(len(chains), bool), "alignment": deep}
+    evidences = [evidence for evidence in members if members[evidence].any()]
     fitted: dict[Evidence, Fitted] = {}
-    folds, comparison, share = None, list[Compared](), (0.2 if spec.compare else 0.98) / len(plans)
-    for evidence, members in plans.items():
-        own, start = [chains[place] for place in np.flatnonzero(members)], context.progress.fraction
+    folds, comparison, share = None, list[Compared](), (0.2 if spec.compare else 0.98) / len(evidences)
+    for evidence in evidences:
+        own, start = list(compress(chains, members[evidence])), context.progress.fraction
         with context.stage(f"Features of {evidence}s", start + share / 4, len(own)) as advance:
             found = inputs(own, descriptors, evidence == "alignment", advance)
-        training = Training(spec, context, evidence, own, family[members], found)
+        training = Training(spec, context, evidence, own, family[members[evidence]], found)
         fitted[evidence] = training.fit(start + share)
-        if spec.compare and len(fitted) == len(plans):
+        if spec.compare and evidence == evidences[-1]:
             folds, comparison = training.compare(1)
-        del found, training
-    contacts = [chain.contacts() for chain in chains]
-    described = []
-    for chain, own_family, has_depth, truth in zip(chains, family, deep, contacts, strict=True):
-        evidence = "alignment" if has_depth else "profile"
-        precision = fitted[evidence].precision.get(chain.name)
-        described.append(
-            TrainedChain(
-                id=chain.name,
-                length=len(chain),
-                family=own_family + 1,
-                contacts=np.count_nonzero(truth == 1),
-                evidence=evidence,
-                top_precision=None if precision is None else by_range(precision[np.newaxis]),
-            )
-        )
+        del found, training  # Or both predictors' features would be in memory at once.
+    described = [
+        _described(chain, own_family, "alignment" if has_depth else "profile", fitted)
+        for chain, own_family, has_depth in zip(chains, family, deep, strict=True)
+    ]
     result = ContactModelResult(
         summary=[],
         n_chains=len(chains),
         n_families=family.max() + 1,
-        n_pairs=sum(np.count_nonzero(truth >= 0) for truth in contacts),
+        n_pairs=sum(np.count_nonzero(chain.contacts() >= 0) for chain in chains),
         n_contacts=sum(chain.contacts for chain in described),
         chains=described,
         left_out=left_out,
@@ -82,6 +71,18 @@ def run(spec: ContactModel, context: Context) -> Outcome[ContactModelResult]:
     sequences = {chain.name: chain.sequence for chain in chains}
     return Outcome(
         result, {PREDICTORS: ContactPredictors(descriptors, fitted["profile"].predictor, from_alignment, sequences)}
+    )
+
+
+def _described(chain: Chain, family: int, evidence: Evidence, fitted: dict[Evidence, Fitted]) -> TrainedChain:
+    precision = fitted[evidence].precision.get(chain.name)
+    return TrainedChain(
+        id=chain.name,
+        length=len(chain),
+        family=family + 1,
+        contacts=np.count_nonzero(chain.contacts() == 1),
+        evidence=evidence,
+        top_precision=None if precision is None else by_range(precision[np.newaxis]),
     )
 
 

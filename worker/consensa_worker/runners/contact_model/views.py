@@ -10,7 +10,7 @@ from consensa.kinds.contact_model import Compared, ContactModel, ContactModelRes
 from consensa_engine.arrays import Array
 from consensa_engine.protein.predictor import ContactPredictors
 from consensa_worker.balancing import TITLES, strategies_plot
-from consensa_worker.contacts import PREDICTORS, left_out_columns, range_columns
+from consensa_worker.contacts import PREDICTORS, left_out_sheets, range_columns
 from consensa_worker.report.figures import contacts
 from consensa_worker.report.sheets import Columns, columns_of
 from consensa_worker.report.views import Document, Finished, Plot, Sheet, View
@@ -24,8 +24,7 @@ def views(job: Job) -> list[View]:
         Sheet("chains", "Each chain's family, contacts and held-out precision.", partial(by_chain, result)),
         Document("model.npz", "The model as plain arrays, for numpy.load.", partial(_arrays, job)),
     ]
-    if result.left_out:
-        listed.append(Sheet("left_out", "What could not be used, and why.", lambda: left_out_columns(result.left_out)))
+    listed += left_out_sheets(result.left_out)
     if result.validation:
         listed += [
             Sheet("validation", "The model on held-out families.", partial(validation, result)),
