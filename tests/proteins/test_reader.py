@@ -1,8 +1,10 @@
 """Reading structures, profiles, alignments and archives."""
 
+import bz2
 import csv
 import gzip
 import io
+import lzma
 import shutil
 import tarfile
 from dataclasses import replace
@@ -193,6 +195,13 @@ def tarred(files, links=()):
     return out.getvalue()
 
 
+@pytest.mark.parametrize(("suffix", "compress"), [("gz", gzip.compress), ("bz2", bz2.compress), ("xz", lzma.compress)])
+def test_an_archive_and_its_files_may_be_compressed(read, suffix, compress):
+    files = {f"x.pdb.{suffix}": compress(pdb(ONE).encode()), "x.pssm": pssm(ONE.sequence).encode()}
+    chains, left_out = read(compress(gzip.decompress(tarred(files))), f"all.tar.{suffix}")
+    assert (contacts_of(chains["x"]), left_out) == (ONE.contacts(), {})
+
+
 def test_links_and_paths_that_leave_the_archive_are_not_read(read, tmp_path):
     text = pssm(ONE.sequence).encode()
     outside = str(tmp_path / "absolute.pssm")
@@ -203,7 +212,7 @@ def test_links_and_paths_that_leave_the_archive_are_not_read(read, tmp_path):
 
 
 @pytest.mark.parametrize("pack", [zipped, tarred])
-@pytest.mark.parametrize("inner", [bytes, gzip.compress])
+@pytest.mark.parametrize("inner", [bytes, gzip.compress, bz2.compress, lzma.compress])
 def test_the_files_together_cannot_expand_past_the_limit(read, pack, inner):
     with pytest.raises(TooLarge, match="expands past"):
         read(pack({f"{n}.pdb": inner(b" " * 40_000) for n in range(3)}), "upload", limit=100_000)

@@ -1,21 +1,20 @@
 """The files of an upload. They are read in memory: nothing in an archive is ever written to disk."""
 
-import gzip
 import io
 import re
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
 
 from consensa.errors import TooLarge
+from consensa_worker.readers import compression
 from consensa_worker.readers.source import Source, unreadable
 
 MOST_FILES = 50_000
-_DAMAGE = (OSError, EOFError, ValueError, NotImplementedError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE = (*compression.DAMAGE, ValueError, NotImplementedError, zipfile.BadZipFile, tarfile.TarError)
 
 
 @dataclass(frozen=True)
@@ -26,8 +25,10 @@ class Member:
 
     @property
     def path(self) -> PurePosixPath:
-        """Without `.gz`, or the `.txt` that browsers and editors add."""
-        return PurePosixPath(re.sub(r"(?i)(?<=[^/])(\.txt)?(\.gz)?$", "", self.name.replace("\\", "/")))
+        """Without the suffix of its compression, or the `.txt` that browsers and editors add."""
+        return PurePosixPath(
+            re.sub(rf"(?i)(?<=[^/])(\.txt)?({compression.SUFFIX}|$)", "", self.name.replace("\\", "/"))
+        )
 
 
 def members(source: Source) -> Iterator[Member]:
@@ -37,8 +38,8 @@ def members(source: Source) -> Iterator[Member]:
         entries = _zipped(content)
     elif content[257:262] == b"ustar" or source.suffix in (".tar", ".tgz"):
         entries = _tarred(content)
-    elif source.suffix in (".zip", ".bz2", ".xz", ".7z", ".rar"):
-        raise unreadable("The file is not a zip, tar or tar.gz archive.")
+    elif source.suffix in (".zip", ".7z", ".rar", ".zst"):
+        raise unreadable("The file is not a zip or tar archive. A tar may be compressed by gzip, bzip2 or xz.")
     else:
         yield Member(source.options.filename or "upload", lambda: source.text)
         return
@@ -98,17 +99,15 @@ class _Expansion:
         if path.is_absolute() or ".." in path.parts:
             raise unreadable("Its path leads outside the archive.")
         try:
-            content = read()
-            if content.startswith(b"\x1f\x8b"):
-                content = self._gunzipped(content)
+            content = self._unpacked(read())
             return io.TextIOWrapper(io.BytesIO(content), self.source.options.encoding or "utf-8-sig", "replace").read()
         except (*_DAMAGE, LookupError) as error:
             raise unreadable(f"It is damaged, cut short or in another encoding: {error}.") from error
 
-    def _gunzipped(self, content: bytes) -> bytes:
-        """Paid for piece by piece, so that a file that turns out damaged counts too."""
+    def _unpacked(self, content: bytes) -> bytes:
+        """What it expands to counts in place of its size, piece by piece: a file may yet turn out damaged."""
         self.left += len(content)
-        file, pieces = gzip.GzipFile(fileobj=io.BytesIO(content)), []
+        file, pieces = compression.unpacked(io.BytesIO(content)), []
         while piece := file.read(2**20):
             self.spend(len(piece))
             pieces.append(piece)
