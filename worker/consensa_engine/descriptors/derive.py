@@ -36,7 +36,7 @@ def eliminate(columns: Floats, most: int, max_correlation: float) -> list[Drop]:
     assert len(columns) == _RESIDUES
     unit = columns / np.sqrt(_RESIDUES - 1)
     gone, stays = _eliminate(unit.copy(order="C"), most, round(max_correlation * _STEPS)).T
-    correlations = np.vecdot(unit[:, gone], unit[:, stays], axis=0).clip(-1, 1)
+    correlations = np.vecdot(unit.T[gone], unit.T[stays]).clip(-1, 1)
     return list(map(Drop, gone.tolist(), stays.tolist(), correlations.tolist()))
 
 

@@ -116,7 +116,7 @@ def page(job: Job) -> Page:
         Section("Properties dropped", Grid(_dropped(result), most=30) if result.dropped else "None was dropped."),
     ]
     methods = (
-        "After the ProtFP recipe (van Westen et al. 2013), each complete property was scaled to 0–1 and "
+        "After the ProtFP recipe (van Westen et al. 2013), each complete property was "
         "standardised. Of the two that correlated most, the one that correlated more with the rest was dropped, "
         f"until at most {spec.properties} remained and no correlation was above {spec.max_correlation}. The "
         "descriptors are the residues' scores on the leading principal components of the rest."
