@@ -67,7 +67,7 @@ class ItemsSpec(Spec[ResultT]):
         """The memory that the prepared items take, with their working copies. Packed bits take little."""
         n, preprocess = dataset.n_items, self.preprocess
         if dataset.type != "molecules":
-            return 32 * n * dataset.n_features
+            return (12 if dataset.type == "distances" else 32) * n * dataset.n_features
         fixed = {None: dataset.n_features, "maccs": 166, "crippen": 72}
         width = fixed.get(self.fingerprint, self.fingerprint_bits)
         unpacked = self.fingerprint == "crippen" or preprocess.changes_values or preprocess.top_features
