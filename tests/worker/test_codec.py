@@ -1,9 +1,11 @@
 import gc
 import weakref
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, make_dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 import pytest
+from typing_extensions import TypeAliasType
 
 from consensa_engine.arrays import Array
 from consensa_worker import codec
@@ -76,3 +78,10 @@ def test_the_stored_form_of_the_first_release_opens():
 def test_data_that_is_cut_short_is_refused():
     with pytest.raises(EOFError):
         codec.load([codec.pack(Inner(np.ones(3)))[:-1]], Inner)
+
+
+def test_an_array_behind_a_type_alias_comes_back():
+    scalar = TypeVar("scalar")
+    alias = TypeAliasType("NDArray", np.ndarray[Any, np.dtype[scalar]], type_params=(scalar,))
+    holder = make_dataclass("Holder", [("values", alias[np.float64])])
+    assert codec.load([codec.pack(holder(np.ones(2)))], holder).values.tolist() == [1, 1]

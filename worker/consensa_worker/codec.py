@@ -93,6 +93,8 @@ def _decoded(part: Any, hint: Any, waiting: dict[int, _Waiting]) -> Any:
     origin, arguments = get_origin(hint) or hint, get_args(hint)
     if part is None:
         return None
+    if alias := getattr(origin, "__value__", None):  # From NumPy 2.5, NDArray is a `type` alias.
+        return _decoded(part, alias, waiting)
     if origin in (Union, UnionType):
         return _decoded(part, next(option for option in arguments if option is not NoneType), waiting)
     if origin is np.ndarray:
