@@ -56,7 +56,8 @@ def test_every_setting_reaches_the_containers(services):
 
 def test_the_image_holds_every_package_and_a_cache_for_its_user():
     dockerfile = (ROOT / "Dockerfile").read_text()
-    copied = {word for line in dockerfile.splitlines() if line.startswith("COPY") for word in line.split()[1:-1]}
+    copies = [line.split() for line in dockerfile.splitlines() if line.startswith("COPY") and "--from" not in line]
+    copied = {word for words in copies for word in words[1:-1]}
     build = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
     assert {package.split("/")[0] for package in build["targets"]["wheel"]["packages"]} <= copied
     assert all((ROOT / path).exists() and f"!{path}\n" in (ROOT / ".dockerignore").read_text() for path in copied)
