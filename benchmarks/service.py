@@ -95,20 +95,19 @@ def service(production, gigabytes):
 
 
 def scale_out(n, resamples):
-    with Deployment(production=True, threads=1) as deployment:
-        http, times = deployment.http(), []
-        dataset = deployment.client().upload(planted([n // 5] * 5, 50)[0], items="rows").id
-        request = small(dataset, k=[2, 3, 4, 5, 6], resamples=resamples)
-        for workers in (1, 2):
-            if workers == 2:
-                worker = deployment.add_worker()
-                wait_until(lambda worker=worker: len(worker.records(message="Ready")) == 2)
-            finished(http, request | {"resamples": 1500})  # Warms the slots that the timed run uses.
-            times.append(timed(lambda: finished(http, request))[0])
-        work = (
-            f"{n:,} items × {resamples:,} resamples: one one-thread worker {seconds(times[0])}, two {seconds(times[1])}"
-        )
-        row("production", work, f"{times[0] / times[1]:.2f}×", "1.7×")
+    """Two unsplit jobs at once show what two cores give on this machine, which share a cache and the memory."""
+
+    def least_time(workers, jobs=1, **settings):
+        with Deployment(True, workers, threads=1, **settings) as deployment, ThreadPoolExecutor() as pool:
+            wait_until(lambda: all(len(worker.records(message="Ready")) == 2 for worker in deployment.workers))
+            dataset = deployment.client().upload(planted([n // 5] * 5, 50)[0], items="rows").id
+            request, callers = small(dataset, k=[2, 3, 4, 5, 6], resamples=resamples), [deployment.http()] * jobs
+            return timed(lambda: list(pool.map(lambda http: finished(http, request), callers)), repeats=4)[0]
+
+    one, two, side_by_side = least_time(1), least_time(2), least_time(2, jobs=2, split_seconds=1e9)
+    work = f"{n:,} items × {resamples:,} resamples: one one-thread worker {seconds(one)}, two {seconds(two)}"
+    row("production", work, f"{one / two:.2f}×", "1.7×")
+    row("production", f"two such jobs at once, unsplit: {seconds(side_by_side)}", f"{2 * one / side_by_side:.2f}×", "")
 
 
 if __name__ == "__main__":
