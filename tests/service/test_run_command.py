@@ -22,10 +22,15 @@ def table(tmp_path):
     return path
 
 
-def run(folder, *arguments, **settings):
+def run(folder, *arguments, stdin="", **settings):
     environment = clean_environment(data_dir=folder / "data", **settings)
     return subprocess.run(
-        [*CONSENSA, "run", *map(str, arguments)], cwd=folder, env=environment, capture_output=True, text=True
+        [*CONSENSA, "run", *map(str, arguments)],
+        cwd=folder,
+        env=environment,
+        input=stdin,
+        capture_output=True,
+        text=True,
     )
 
 
@@ -69,6 +74,20 @@ def test_a_folder_makes_a_job_of_each_file_and_a_bad_one_stops_no_other(embedded
     assert done.stderr.startswith("Error in a-note.txt: ")
     assert done.stderr.endswith("1 of 3 inputs failed: 'a-note.txt'.\n")
     assert {path.parent.name for path in tmp_path.glob("o/*/report.html")} == {"copy.tsv", "samples.tsv"}
+
+
+def test_files_left_by_an_earlier_job_are_named_and_kept(embedded, table, tmp_path):
+    words = ["consensus", table, "--items", "columns", "--k"]
+    assert "earlier job" not in run(tmp_path, *words, "2-3", url=embedded.url).stderr
+    warning = run(tmp_path, *words, "2", url=embedded.url).stderr.partition("earlier job's")[2]
+    assert "_k3" in warning
+    assert "_k2" not in warning
+    assert (tmp_path / "consensa-results/consensus_k3.csv").exists()
+
+
+def test_the_input_may_be_a_pipe(embedded, table, tmp_path):
+    done = run(tmp_path, "cluster", "/dev/stdin", "--items", "columns", stdin=table.read_text(), url=embedded.url)
+    assert done.stdout.startswith("Clustered 18 items"), done.stderr
 
 
 def planned(client, *words):

@@ -20,10 +20,10 @@ from consensa_worker import codec
 from consensa_worker.context import Context
 from consensa_worker.host import Host
 from consensa_worker.products import NewDataset, Products
-from consensa_worker.readers.facts import describe
 from consensa_worker.report.views import Finished, listed_files
 from consensa_worker.runners import runner_of
 from consensa_worker.sharing import LeftToOthers
+from consensa_worker.table import Table
 
 _LIBRARIES = ("numpy", "numba", "scipy", "sklearn", "rdkit", "gemmi")
 
@@ -47,12 +47,16 @@ def compute(host: Host, claim: Claim) -> Products | None:
     result.warnings = list(dict.fromkeys([*context.warnings, *result.warnings]))
     result.files = listed_files(runner.views(Finished(claim.job_id, spec, result, context)))
     stored = {blobs.artifact(name): codec.pack(value) for name, value in outcome.artifacts.items()}
-    datasets = []
-    for id, (filename, table) in context.new_tables.items():
-        data, contents = codec.pack(table), describe(table, "table", "rows")
-        datasets.append(NewDataset(id, filename, hashlib.sha256(data).hexdigest(), contents, data))
+    datasets = [_new_dataset(id, filename, table) for id, (filename, table) in context.new_tables.items()]
     result.provenance = _provenance(claim, spec, context, began, result.provenance.citations)
     return Products({**stored, blobs.RESULT: result.model_dump_json().encode()}, datasets)
+
+
+def _new_dataset(id: str, filename: str, table: Table) -> NewDataset:
+    from consensa_worker.readers.facts import describe
+
+    data = codec.pack(table)
+    return NewDataset(id, filename, hashlib.sha256(data).hexdigest(), describe(table, "table", "rows"), data)
 
 
 def _provenance(claim: Claim, spec: Spec[Any], context: Context, began: float, cited: list[str]) -> Provenance:

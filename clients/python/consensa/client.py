@@ -2,12 +2,14 @@
 
 import os
 import secrets
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar, cast
+from typing import Any, BinaryIO, Generic, Self, TypeVar, cast
 from urllib.parse import quote
 
 from pydantic import BaseModel, TypeAdapter
@@ -68,7 +70,7 @@ class Client:
         """Store a path, a DataFrame or an array. The options are `external_id`, `tags` and the fields of `Upload`."""
         labels = Labels(**{name: options.pop(name) for name in Labels.model_fields if name in options})
         is_path = isinstance(data, str | os.PathLike)
-        with Path(data).open("rb") if is_path else tempfile.TemporaryFile() as file:
+        with _seekable(Path(data)) if is_path else tempfile.TemporaryFile() as file:
             options = {"filename": Path(data).name, **options} if is_path else frames.write_table(data, file, options)
             query = Upload(**options).model_dump(exclude_none=True) | labels.model_dump(exclude_none=True)
             return self._ask(LabelledDataset, "POST", "/v1/datasets", key=key, params=query, file=file)
@@ -233,6 +235,18 @@ class Client:
             if page.next_cursor is None:
                 return
             query["cursor"] = page.next_cursor
+
+
+@contextmanager
+def _seekable(path: Path) -> Iterator[BinaryIO]:
+    """A request may have to be sent again, so what comes through a pipe is copied first."""
+    with path.open("rb") as file:
+        if file.seekable():
+            yield file
+        else:
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(file, copy)
+                yield copy
 
 
 def _id(thing: Dataset | BatchBrief | AnyJob) -> str:

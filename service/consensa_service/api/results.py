@@ -19,6 +19,7 @@ router = APIRouter(prefix="/v1/jobs/{id}", tags=["results"])
 _MEDIA_TYPES = {
     ".csv": "text/csv",
     ".json": "application/json",
+    ".npz": "application/octet-stream",
     ".png": "image/png",
     ".svg": "image/svg+xml",
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",

@@ -26,7 +26,12 @@ def add_kinds(run: argparse.ArgumentParser, storage: argparse.ArgumentParser, of
         spec = KINDS[kind]
         about = (spec.__doc__ or "").replace("%", "%%")
         parser = kinds.add_parser(
-            kind, parents=[storage], help=about.partition("\n")[0], description=about, allow_abbrev=False
+            kind,
+            parents=[storage],
+            help=about.partition("\n")[0],
+            description=about,
+            usage="%(prog)s [INPUT ...] [--FLAG VALUE ...]",
+            allow_abbrev=False,
         )
         parser.add_argument("inputs", nargs="*", metavar="INPUT", help=_input_help(spec))
         parser.add_argument("--spec", type=Path, metavar="FILE.json", help="parameters; flags override them")

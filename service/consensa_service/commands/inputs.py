@@ -74,8 +74,11 @@ def _folders(words: list[str]) -> list[str]:
 
 def _job(word: str) -> str:
     """A job's id, or the folder in which `consensa run` saved its result."""
-    saved = Path(word, "result.json")
-    return Result.model_validate_json(saved.read_bytes()).provenance.job if saved.is_file() else word
+    return saved_result(Path(word)).provenance.job if Path(word).is_dir() else word
+
+
+def saved_result(folder: Path) -> Result:
+    return Result.model_validate_json((folder / "result.json").read_bytes())
 
 
 def _spec_file(path: Path | None) -> dict[str, Any]:

@@ -4,17 +4,19 @@ import os
 import sys
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from itertools import groupby
 from pathlib import Path
 from typing import Any
+
+from pydantic import ValidationError
 
 from consensa import Client
 from consensa.errors import ConsensaError, Unauthorized, Unavailable, listing
 from consensa.jobs import Job
 from consensa.spec import Result, Spec
 from consensa_service.commands.embedded import embedded_client
-from consensa_service.commands.inputs import plan
+from consensa_service.commands.inputs import plan, saved_result
 
 
 def main(arguments: Namespace) -> None:
@@ -66,8 +68,10 @@ def _run(client: Client, spec: Spec[Any]) -> Result:
 def _save(client: Client, result: Result, folder: Path, everything: bool) -> Path:
     """One thread fetches both forms of a figure, so that it is drawn once. The report then finds the figures made."""
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "result.json").write_text(result.model_dump_json(indent=1), encoding="utf-8")
     names = [file.name for file in result.files if everything or not file.on_request]
+    if stale := [name for name in _earlier_files(folder) if name not in names]:
+        print(f"Warning: {folder} still holds an earlier job's {listing(stale)}.", file=sys.stderr)
+    (folder / "result.json").write_text(result.model_dump_json(indent=1), encoding="utf-8")
     forms = [list(same) for _, same in groupby(names, lambda name: Path(name).stem)]
     figures_first = sorted(forms, key=lambda same: not same[0].endswith(".svg"))
 
@@ -78,3 +82,9 @@ def _save(client: Client, result: Result, folder: Path, everything: bool) -> Pat
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(fetch, [*figures_first, ["report.html"]]))
     return folder / "report.html"
+
+
+def _earlier_files(folder: Path) -> list[str]:
+    with suppress(FileNotFoundError, ValidationError):
+        return [file.name for file in saved_result(folder).files if (folder / file.name).exists()]
+    return []
