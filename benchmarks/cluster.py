@@ -1,4 +1,4 @@
-"""`cluster` beside fastcluster with scikit-learn, its gap statistic beside clusGap, its branch support beside pvclust.
+"""`cluster` beside fastcluster, scikit-learn and FasterPAM, and its gap and branch support beside R's.
 
 Ours is timed from submission to the result's JSON. Peers are timed without start-up or file reading.
 R's times are scaled up from a few references or draws, as the rows say; `--full` runs them all.
@@ -7,14 +7,17 @@ R's times are scaled up from a few references or draws, as the rows say; `--full
 import os
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 
 import fastcluster
+import kmedoids
 import numpy as np
 from scipy.cluster.hierarchy import fcluster
-from sklearn import metrics
+from sklearn import cluster, metrics
+from sklearn.mixture import GaussianMixture
 
-from benchmarks.harness import comparison, comparison_header, job_time, r_value, timed
+from benchmarks.harness import comparison, comparison_header, job_time, peer_time, peer_timed, r_value
 from consensa.kinds.cluster import Cluster
 from consensa.kinds.explore import Explore
 from tests.support.data import planted
@@ -36,21 +39,60 @@ PVCLUST = 'run <- function(n) pvclust::pvclust(x, "average", a[4], use.cor = "al
 UNSCALED = {"scale": "none"}
 
 
-def tree_with_indices(points, k):
-    """Less than `cluster` gives: no Dunn index, and no cophenetic correlation."""
-    labels = fcluster(fastcluster.linkage(points, "ward"), k, "maxclust")
+def with_indices(points, labels):
+    """Less than `cluster` gives: no Dunn index, and no cophenetic correlation. Noise takes no part."""
+    points, labels = points[labels >= 0], labels[labels >= 0]
     indices = metrics.silhouette_score, metrics.calinski_harabasz_score, metrics.davies_bouldin_score
     return [index(points, labels) for index in indices]
 
 
-def indices(deployment):
+def ward(points, k):
+    """fastcluster's method without a matrix is the faster on narrow tables."""
+    tree = (fastcluster.linkage_vector if points.shape[1] <= 10 else fastcluster.linkage)(points, "ward")
+    return fcluster(tree, k, "maxclust")
+
+
+def faster_pam(points, k):
+    return kmedoids.fasterpam(metrics.pairwise_distances(points.astype(np.float32)), k, random_state=0).labels
+
+
+def spectral(points, k):
+    """LOBPCG, since the default solver factorises the graph, which takes minutes beyond a few features."""
+    settings = {"affinity": "nearest_neighbors", "assign_labels": "cluster_qr", "eigen_solver": "lobpcg"}
+    with warnings.catch_warnings(action="ignore"):
+        return cluster.SpectralClustering(k, n_jobs=-1, random_state=0, **settings).fit_predict(points)
+
+
+# Each takes the points and our result, for its k or its radius.
+PEERS = {
+    "kmeans": ("scikit-learn", lambda x, ours: cluster.KMeans(ours["k"], n_init=10).fit_predict(x.astype("f4"))),
+    "pam": ("FasterPAM, scikit-learn", lambda x, ours: faster_pam(x, ours["k"])),
+    "gmm": ("scikit-learn", lambda x, ours: GaussianMixture(ours["k"], random_state=0).fit_predict(x)),
+    "spectral": ("scikit-learn", lambda x, ours: spectral(x, ours["k"])),
+    "dbscan": ("scikit-learn, given our radius", lambda x, ours: cluster.DBSCAN(ours["max_distance"]).fit_predict(x)),
+    "hdbscan": ("scikit-learn", lambda x, _: cluster.HDBSCAN(copy=False, n_jobs=-1).fit_predict(x)),
+}
+
+
+def trees(deployment):
     for features in (10, 50):
         points = planted([2000] * 5, features)[0]
         spec = Cluster(dataset=deployment.client().upload(points, items="rows").id, k=5, preprocess=UNSCALED)
         ours, result = job_time(deployment, spec)
-        theirs, expected = timed(lambda points=points: tree_with_indices(points, 5))
+        theirs, expected = peer_timed(lambda points=points: with_indices(points, ward(points, 5)))
         assert np.allclose([result[name] for name in ("silhouette", "calinski_harabasz", "davies_bouldin")], expected)
         comparison(f"Ward and its indices, 10,000 × {features}", "fastcluster, scikit-learn", theirs, ours, 2)
+
+
+def algorithms(deployment):
+    for n, features in ((3000, 20), (20_000, 3), (20_000, 20)):
+        points = planted([n // 5] * 5, features, 14 / features**0.5, seed=1)[0]
+        given = {"dataset": deployment.client().upload(points, items="rows").id, "preprocess": UNSCALED}
+        for algorithm, (peer, fit) in PEERS.items():
+            spec = Cluster(**given, algorithm=algorithm, k=None if "dbscan" in algorithm else 5)
+            ours, result = job_time(deployment, spec, 2)
+            theirs = peer_time(lambda x=points, fit=fit, result=result: with_indices(x, fit(x, result)))
+            comparison(f"`{algorithm}` and its indices, {n:,} × {features}", peer, theirs, ours)
 
 
 def resampling(deployment, path, full):
@@ -78,7 +120,8 @@ def resampling(deployment, path, full):
 def main():
     comparison_header()
     with Deployment() as deployment, tempfile.TemporaryDirectory() as folder:
-        indices(deployment)
+        trees(deployment)
+        algorithms(deployment)
         resampling(deployment, Path(folder, "points"), "--full" in sys.argv)
 
 

@@ -22,8 +22,8 @@ def path_of(name):
     return SHARED_DATA / "expression" / f"{name}.tsv.gz"
 
 
-def peer_time(values, metric):
-    """One metric's distances, computed once, and its four trees."""
+def trees_time(values, metric):
+    """One metric's distances, computed once, and its four trees. Neither library uses threads."""
 
     def trees():
         distances = pdist(values, metric)
@@ -44,7 +44,7 @@ def speed(deployment):
         with peak_memory(deployment) as peak:
             measured[name] = timed(lambda dataset=dataset: client.run(LinkageGrid(dataset=dataset)))[0], peak
     values = pd.read_csv(path_of("lung_gordon"), sep="\t", index_col=0).to_numpy(float).copy("C")
-    theirs = sum(peer_time(values, metric) for metric in ("euclidean", "cityblock", "chebyshev"))
+    theirs = sum(trees_time(values, metric) for metric in ("euclidean", "cityblock", "chebyshev"))
     peer = "SciPy and fastcluster, the 12 trees alone"
     comparison_header()
     comparison("12 trees and 2,388 scored cuts, 12,533 genes × 181", peer, theirs, measured["lung_gordon"][0], 5)
