@@ -1,15 +1,18 @@
 """A gene's expression across conditions: a common scale, four summaries, and a tree."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
-from consensa_engine.cluster.hierarchical import build_tree
+from consensa_engine.cluster.hierarchical import build_tree, build_trees
 from consensa_engine.distances.embedding import ranks
 from consensa_engine.distances.matrix import Distances
+from consensa_engine.moments import moments
 from consensa_engine.preprocess import medians
 
+SUMMARIES = ("mean", "median", "sd", "variance")
 FEWEST_REFERENCE_GENES = 100
 _ORDERS = {"manhattan": 1, "euclidean": 2, "chebyshev": np.inf}
 
@@ -24,25 +27,35 @@ def comparable(values: Floats, shared: Ints, scale: str) -> Floats:
         return values[shared]
     enough = len(shared) >= FEWEST_REFERENCE_GENES
     reference = values[shared] if enough else values
-    known = ~np.isnan(reference)
-    counts = np.maximum(known.sum(axis=0), 1)
-    if scale == "quantile":
-        from scipy.special import ndtri
+    scaled = _normal_scores(reference) if scale == "quantile" else _z_scores(reference)
+    return scaled if enough else scaled[shared]
 
-        ranked = ranks(np.ascontiguousarray(np.where(known, reference, np.inf).T)).T
-        scaled = ndtri(np.where(known, (ranked - 0.5) / counts, np.nan))
-    else:
-        shifted = reference - np.fmin.reduce(reference)
-        shifted -= np.nansum(shifted, axis=0) / counts
-        spread = np.sqrt(np.nansum(np.square(shifted), axis=0) / counts)
-        scaled = shifted / np.where(spread > 0, spread, 1)
-    return np.asarray(scaled if enough else scaled[shared])
+
+def _normal_scores(values: Floats) -> Floats:
+    """Ranks are multiples of a half, so samples with equally many values share one table of scores."""
+    from scipy.special import ndtri
+
+    samples = np.array(values.T, order="C")
+    missing = np.isnan(samples)
+    samples[missing] = np.inf
+    counts, scores = len(values) - missing.sum(axis=1), ranks(samples)
+    for count in np.unique(counts[counts > 0]):
+        table = ndtri(np.arange(-1, 2 * count) / (2 * count))
+        scores[counts == count] = table.take((2 * scores[counts == count]).astype(np.int64), mode="clip")
+    scores[missing] = np.nan
+    return scores.T
+
+
+def _z_scores(values: Floats) -> Floats:
+    means, deviations = moments(values)
+    return (values - means) / np.where(deviations, deviations, 1)
 
 
 def summarise(values: Floats) -> Floats:
-    """(genes, 4): mean, median, SD and variance, with divisor n − 1, over each row's two or more known values."""
-    variance = np.nanvar(values, axis=1, ddof=1)
-    return np.column_stack([np.nanmean(values, axis=1), medians(values.T), np.sqrt(variance), variance])
+    """(genes, 4): the `SUMMARIES`, with divisor n − 1, over each row's two or more known values."""
+    mean, var = (np.nanmean, np.nanvar) if np.isnan(values).any() else (np.mean, np.var)
+    variance = var(values, axis=1, ddof=1)
+    return np.column_stack([mean(values, axis=1), medians(values.T), np.sqrt(variance), variance])
 
 
 @dataclass(frozen=True)
@@ -64,16 +77,20 @@ def contrasts(summaries: Floats, counts: Ints) -> Contrasts:
     return Contrasts(np.ptp(summaries[:, :, [0, 2]], axis=1).max(axis=1), between / np.where(varies, total, np.nan))
 
 
-def condition_distances(summaries: Floats, metric: str) -> Floats:
-    """(conditions, conditions), from one gene's (conditions, 4) summaries."""
-    return np.asarray(np.linalg.norm(summaries[:, np.newaxis] - summaries, _ORDERS[metric], axis=2))
-
-
-def condition_tree(summaries: Floats, metric: str, linkage: str) -> Floats:
-    return build_tree(Distances.of(condition_distances(summaries, metric)), linkage)
+def condition_trees(summaries: Floats, metric: str, linkage: str) -> Floats:
+    """Each gene's tree of the conditions, (genes, conditions − 1, 4), from (genes, conditions, 4) summaries."""
+    return np.concatenate([build_trees(block, linkage) for block in _distances(summaries, metric)])
 
 
 def overall_tree(summaries: Floats, metric: str, linkage: str) -> Floats:
-    """The tree of the conditions' distances, averaged over (genes, conditions, 4) summaries."""
-    total = sum((condition_distances(gene, metric) for gene in summaries), np.zeros((summaries.shape[1],) * 2))
+    """The tree of the conditions' distances, averaged over the genes."""
+    total = np.sum([block.sum(axis=0) for block in _distances(summaries, metric)], axis=0)
     return build_tree(Distances.of(total / len(summaries)), linkage)
+
+
+def _distances(summaries: Floats, metric: str) -> Iterator[Floats]:
+    """(some genes, conditions, conditions), until all genes are done."""
+    step = 1 + 2**16 // summaries.shape[1] ** 2
+    for start in range(0, len(summaries), step):
+        block = np.ascontiguousarray(np.moveaxis(summaries[start : start + step], 2, 0))
+        yield np.linalg.norm(block[..., np.newaxis] - block[:, :, np.newaxis], _ORDERS[metric], axis=0)

@@ -64,8 +64,8 @@ def as_classes(cells: Cells) -> Classes:
 
 def as_numbers(cells: Cells) -> Numbers | Unusable:
     parsed = _parsed(cells)
-    for cell in (cell for cell, value in parsed.items() if math.isnan(value)):
-        return Unusable(f"It should hold numbers, but has {cell[:40]!r}. Leave such cells empty.")
+    if text := [cell for cell, value in parsed.items() if math.isnan(value)]:
+        return Unusable(f"It should hold numbers, but has {text[0][:40]!r}. Leave such cells empty.")
     return Numbers(np.array([math.nan if cell is None else parsed[cell] for cell in cells]))
 
 

@@ -11,6 +11,8 @@ from consensa_worker.table import Table
 
 Cells = list[str | None]
 
+_PUNCTUATION, _PADDING = re.compile(r"[\W_]+"), re.compile(r"^x?0*(?=\d)")
+
 
 @dataclass(frozen=True)
 class Joined:
@@ -71,16 +73,17 @@ def join(storage: Storage, ids: list[str], own: dict[str, Cells], dataset: str |
     return Joined({**kept, **added}, rows.mismatches, rows.warnings)
 
 
+def bare(id: str) -> str:
+    """Without case or punctuation, unless nothing else is left."""
+    return _PUNCTUATION.sub("", id).casefold() or id
+
+
 def _near_miss(lacking: list[str], spare: list[str]) -> str:
     """Name a pair of ids that a spreadsheet or R's `make.names` may have told apart."""
-
-    def bare(id: str) -> str:
-        return re.sub(r"^x?0*(?=\d)|[\W_]", "", id.lower())
-
     if not lacking or not spare:
         return ""
-    others = {bare(id): id for id in spare}
+    others = {_PADDING.sub("", bare(id)): id for id in spare}
     for id in lacking:
-        if bare(id) in others:
-            return f"{id!r} and {others[bare(id)]!r} differ only in case, punctuation, leading zeros or R's X."
+        if other := others.get(_PADDING.sub("", bare(id))):
+            return f"{id!r} and {other!r} differ only in case, punctuation, leading zeros or R's X."
     return ""

@@ -38,7 +38,9 @@ class SharedGene(BaseModel):
     variance: list[float]
     tree: str = Field(description="The tree of the conditions, in Newick.")
     height: float = Field(description="The height of its root.")
-    enrichment: dict[str, float | str | None] = Field({}, description="The gene's row of the uploaded scores.")
+    enrichment: dict[str, float | str | None] = Field(
+        default_factory=dict, description="The gene's row of the uploaded scores."
+    )
 
 
 class NearMatch(BaseModel):

@@ -1,14 +1,14 @@
 """Joining uploaded enrichment scores to the shared genes."""
 
 from collections import Counter
-from contextlib import suppress
 
 import numpy as np
 
 from consensa.kinds.pleiotropy import EnrichmentColumn, SharedGene
 from consensa_engine.distances.embedding import ranks
+from consensa_worker.annotations.columns import Numbers, as_numbers
+from consensa_worker.annotations.join import Cells, bare
 from consensa_worker.numbers import number, numbers
-from consensa_worker.runners.pleiotropy.matching import bare
 from consensa_worker.table import Table
 
 
@@ -24,11 +24,10 @@ def join(genes: list[SharedGene], table: Table, loose: bool) -> list[EnrichmentC
     return [_described(name, genes) for name in columns]
 
 
-def _as_scores(cells: list[str | None]) -> list[float | str | None]:
+def _as_scores(cells: Cells) -> list[float | str | None]:
     """Numbers if every cell is one, and otherwise the text."""
-    with suppress(ValueError):
-        return [None if cell is None else number(float(cell)) for cell in cells]
-    return list(cells)
+    column = as_numbers(cells)
+    return list(numbers(column.values) if isinstance(column, Numbers) else cells)
 
 
 def _described(name: str, genes: list[SharedGene]) -> EnrichmentColumn:

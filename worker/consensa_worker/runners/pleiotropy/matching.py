@@ -5,10 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 
+import numpy as np
+
 from consensa.errors import InvalidInput, listing
 from consensa.kinds.pleiotropy import NearMatch
+from consensa_engine.arrays import Ints
+from consensa_worker.annotations.join import bare
 
-_PUNCTUATION = re.compile(r"[\W_]+")
 _CONTROL = re.compile(
     r"AFFX[\W_]|ERCC[\W_]\d{5}|SIRV\d"  # Affymetrix, and RNA-seq spike-ins
     r"|DarkCorner|GE_BrightCorner|\([+-]\)(E1A|3xSLv1|eQC)|ETG\d\d_"  # Agilent
@@ -19,18 +22,13 @@ _CONTROL = re.compile(
 
 @dataclass(frozen=True)
 class Shared:
-    rows: list[list[int]]
-    """For each shared gene, in the first dataset's order, its position in each dataset."""
+    rows: Ints
+    """(datasets, shared genes): each gene's position in each dataset, in the first one's order."""
     near: list[NearMatch]
 
 
 def is_control(id: str) -> bool:
     return _CONTROL.match(id) is not None
-
-
-def bare(id: str) -> str:
-    """Without case or punctuation."""
-    return _PUNCTUATION.sub("", id).casefold() or id
 
 
 def share(ids: list[list[str]], loose: bool) -> Shared:
@@ -47,8 +45,11 @@ def share(ids: list[list[str]], loose: bool) -> Shared:
         for found in spellings.values()
         if all(found)
     ]
-    genes = [[id] * len(ids) for id in exact] + [[own[0] for own in match.ids] for match in near if match.joined]
-    return Shared(sorted([own[id] for own, id in zip(positions, gene, strict=True)] for gene in genes), near)
+    same, joined = [id for id in ids[0] if id in exact], [match.ids for match in near if match.joined]
+    rows = np.array(
+        [[own[id] for id in same + [gene[number][0] for gene in joined]] for number, own in enumerate(positions)], int
+    )
+    return Shared(rows[:, np.argsort(rows[0])], near)
 
 
 def none_shared(names: list[str], ids: list[list[str]], near: list[NearMatch]) -> InvalidInput:

@@ -27,9 +27,11 @@ def page(job: Job) -> Page:
             Figures("top_genes"),
             Grid(ranking(result), most=15),
         ),
-        Section("Each gene's tree of conditions", Figures("trees")),
-        Section("The conditions", Figures("conditions", "differences"), Grid(conditions)),
     ]
+    if len(result.conditions) > 2 or spec.show:
+        sections.append(Section("Each gene's tree of conditions", Figures("trees")))
+    overall = ["conditions"] * (len(result.conditions) > 2)  # All trees of two conditions have one shape.
+    sections.append(Section("The conditions", Figures(*overall, "differences", across=2), Grid(conditions)))
     if result.enrichment:
         scores: Columns = {
             "score": [column.name for column in result.enrichment],

@@ -5,12 +5,21 @@ import numpy as np
 from consensa.errors import InvalidInput, listing
 from consensa.genes import turned_by_format
 from consensa.kinds.pleiotropy import Condition, NearMatch, Pleiotropy, PleiotropyResult, SharedGene
-from consensa_engine.arrays import Floats, Ints
-from consensa_engine.grid.conditions import FEWEST_REFERENCE_GENES, comparable, condition_tree, contrasts, summarise
+from consensa_engine.arrays import Array, Floats, Ints
+from consensa_engine.grid.conditions import (
+    FEWEST_REFERENCE_GENES,
+    SUMMARIES,
+    comparable,
+    condition_trees,
+    contrasts,
+    summarise,
+)
+from consensa_engine.threads import parallel_map
 from consensa_worker.context import Context, Outcome
-from consensa_worker.numbers import number
+from consensa_worker.numbers import numbers
 from consensa_worker.report.newick import newick
 from consensa_worker.report.phrases import counted
+from consensa_worker.report.sheets import Columns
 from consensa_worker.runners.pleiotropy import enrichment
 from consensa_worker.runners.pleiotropy.matching import is_control, none_shared, share
 from consensa_worker.table import Table
@@ -21,23 +30,33 @@ _ON_CLUSTERING = ("Outlying items", "Duplicate items", "The values look like raw
 
 def run(spec: Pleiotropy, context: Context) -> Outcome[PleiotropyResult]:
     assert spec.names
-    with context.stage("Summarising the shared genes", 0.4):
+    with context.stage("Matching the genes", 0.2):
         tables = [_genes_in_rows(spec, context, id) for id in spec.datasets]
         shared = share([table.ids for table in tables], spec.match == "loose")
-        if not shared.rows:
+        if not shared.rows.size:
             raise none_shared(spec.names, [table.ids for table in tables], shared.near)
-        rows = np.array(shared.rows).T
-        counts = np.column_stack([np.isfinite(t.values[own]).sum(axis=1) for t, own in zip(tables, rows, strict=True)])
-        usable, ids = counts.min(axis=1) >= 2, [tables[0].ids[row] for row in rows[0]]
+        ids = np.array(tables[0].ids, object)[shared.rows[0]]
+        counts = np.stack([np.isfinite(t.values).sum(axis=1)[own] for t, own in zip(tables, shared.rows, strict=True)])
+        usable = counts.min(axis=0) >= 2
         if not usable.any():
             raise InvalidInput("no_shared_genes", f"None of the {len(ids):,} shared genes has two values everywhere.")
-        kept = zip(tables, rows[:, usable], strict=True)
-        summaries = np.stack([summarise(comparable(table.values, own, spec.scale)) for table, own in kept], axis=1)
-    genes = _ranked(spec, context, [ids[row] for row in np.flatnonzero(usable)], summaries, counts[usable])
+
+    def summarised(position: int) -> Floats:
+        return summarise(comparable(tables[position].values, shared.rows[position, usable], spec.scale))
+
+    with context.stage("Summarising the shared genes", 0.5):
+        summaries = np.stack(parallel_map(summarised, range(len(tables))), axis=1)
+    with context.stage("Building each gene's tree", 1):
+        genes = _ranked(spec, spec.names, ids[usable], summaries, counts.T[usable])
     conditions = [
-        Condition(name=name, dataset=id, n_genes=len(t.ids), n_samples=len(t.features), n_missing=n_missing)
-        for name, id, t, own in zip(spec.names, spec.datasets, tables, counts.T, strict=True)
-        for n_missing in [int((len(t.features) - own).sum())]
+        Condition(
+            name=name,
+            dataset=id,
+            n_genes=len(table.ids),
+            n_samples=len(table.features),
+            n_missing=int((len(table.features) - known).sum()),
+        )
+        for name, id, table, known in zip(spec.names, spec.datasets, tables, counts, strict=True)
     ]
     scores = context.data(spec.enrichment, Table) if spec.enrichment else None
     result = PleiotropyResult(
@@ -47,7 +66,7 @@ def run(spec: Pleiotropy, context: Context) -> Outcome[PleiotropyResult]:
         n_controls=sum(gene.control for gene in genes),
         genes=genes,
         near_matches=shared.near,
-        left_out=[ids[row] for row in np.flatnonzero(~usable)],
+        left_out=ids[~usable].tolist(),
         enrichment=enrichment.join(genes, scores, spec.match == "loose") if scores else [],
     )
     result.warnings = [*_near_warnings(shared.near), *_warnings(spec, result)]
@@ -66,31 +85,24 @@ def _genes_in_rows(spec: Pleiotropy, context: Context, id: str) -> Table:
     return Table(table.features, table.ids, table.values.T)
 
 
-def _ranked(spec: Pleiotropy, context: Context, ids: list[str], summaries: Floats, counts: Ints) -> list[SharedGene]:
-    found, names = contrasts(summaries, counts), spec.names or []
-    genes: list[SharedGene] = []
-    with context.stage("Building each gene's tree", 1, len(ids)) as advance:
-        for row in np.argsort(-found.difference.round(12), kind="stable").tolist():
-            tree = condition_tree(summaries[row], spec.metric, spec.linkage)
-            mean, median, sd, variance = summaries[row].T.tolist()
-            gene = SharedGene(
-                id=ids[row],
-                rank=len(genes) + 1,
-                difference=found.difference[row],
-                explained=number(found.explained[row]),
-                control=is_control(ids[row]),
-                highest=names[mean.index(max(mean))],
-                lowest=names[mean.index(min(mean))],
-                mean=mean,
-                median=median,
-                sd=sd,
-                variance=variance,
-                tree=newick(tree, names).strip(),
-                height=tree[-1, 2],
-            )
-            genes.append(gene)
-            advance(1)
-    return genes
+def _ranked(spec: Pleiotropy, names: list[str], ids: Array, summaries: Floats, counts: Ints) -> list[SharedGene]:
+    found = contrasts(summaries, counts)
+    order = np.argsort(-found.difference.round(12), kind="stable")
+    ids, summaries = ids[order], summaries[order]
+    means, trees = summaries[:, :, 0], condition_trees(summaries, spec.metric, spec.linkage)
+    columns: Columns = {
+        "id": ids.tolist(),
+        "rank": list(range(1, len(ids) + 1)),
+        "difference": found.difference[order].tolist(),
+        "explained": numbers(found.explained[order]),
+        "control": list(map(is_control, ids)),
+        "highest": [names[condition] for condition in means.argmax(axis=1).tolist()],
+        "lowest": [names[condition] for condition in means.argmin(axis=1).tolist()],
+        **dict(zip(SUMMARIES, np.moveaxis(summaries, 2, 0).tolist(), strict=True)),
+        "tree": [newick(tree, names).strip() for tree in trees],
+        "height": trees[:, -1, 2].tolist(),
+    }
+    return [SharedGene(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
 
 
 def _summary(conditions: list[Condition], genes: list[SharedGene]) -> list[str]:
@@ -121,7 +133,7 @@ def _near_warnings(near: list[NearMatch]) -> list[str]:
 def _warnings(spec: Pleiotropy, result: PleiotropyResult) -> list[str]:
     controls = [gene.id for gene in result.genes if gene.control]
     missing = sum(condition.n_missing for condition in result.conditions)
-    absent = sorted(set(spec.show) - {gene.id for gene in result.genes})
+    absent = sorted(set(spec.show).difference(gene.id for gene in result.genes))
     unscored = sum(not gene.enrichment for gene in result.genes) if spec.enrichment else 0
     unscaled = spec.scale != "none" and result.n_shared < FEWEST_REFERENCE_GENES
     messages = [

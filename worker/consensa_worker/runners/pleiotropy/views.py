@@ -7,7 +7,7 @@ import numpy as np
 
 from consensa.kinds.pleiotropy import Pleiotropy, PleiotropyResult, SharedGene
 from consensa_engine.arrays import Floats
-from consensa_engine.grid.conditions import condition_tree, overall_tree
+from consensa_engine.grid.conditions import SUMMARIES, condition_trees, overall_tree
 from consensa_worker.report.figures import conditions
 from consensa_worker.report.newick import newick
 from consensa_worker.report.sheets import Columns, columns_of
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Job = Finished[Pleiotropy, PleiotropyResult]
-
-_SUMMARIES = ("mean", "median", "sd", "variance")
 
 
 def views(job: Job) -> list[View]:
@@ -31,7 +29,7 @@ def views(job: Job) -> list[View]:
         Document(
             "trees.nwk",
             "Each gene's tree of conditions, one a line, by rank.",
-            lambda: [f"{gene.tree}\n".encode() for gene in result.genes],
+            lambda: ["".join(f"{gene.tree}\n" for gene in result.genes).encode()],
         ),
         Document(
             "conditions.nwk",
@@ -71,7 +69,8 @@ def biological(result: PleiotropyResult) -> list[SharedGene]:
 
 
 def shown(job: Job) -> list[SharedGene]:
-    return [gene for gene in job.result.genes if gene.id in job.spec.show] or biological(job.result)[:12]
+    wanted = set(job.spec.show)
+    return [gene for gene in job.result.genes if gene.id in wanted] or biological(job.result)[:12]
 
 
 def ranking(result: PleiotropyResult) -> Columns:
@@ -104,12 +103,12 @@ def _summaries(result: PleiotropyResult) -> Columns:
     return {
         "id": [gene.id for gene in result.genes for _ in result.conditions],
         "condition": _names(result) * len(result.genes),
-        **{name: [value for gene in result.genes for value in getattr(gene, name)] for name in _SUMMARIES},
+        **{name: [value for gene in result.genes for value in getattr(gene, name)] for name in SUMMARIES},
     }
 
 
 def _array(genes: list[SharedGene]) -> Floats:
-    return np.array([[getattr(gene, name) for name in _SUMMARIES] for gene in genes]).transpose(0, 2, 1)
+    return np.stack(list(columns_of(genes, *SUMMARIES).values()), axis=2)
 
 
 def _overall(job: Job) -> Floats:
@@ -122,8 +121,6 @@ def _top(result: PleiotropyResult, figure: "Figure") -> None:
 
 def _trees(job: Job, figure: "Figure") -> None:
     genes = shown(job)
-    trees = {
-        f"{gene.rank}. {gene.id}": condition_tree(summaries, job.spec.metric, job.spec.linkage)
-        for gene, summaries in zip(genes, _array(genes), strict=True)
-    }
-    conditions.trees(figure, trees, _names(job.result))
+    trees = condition_trees(_array(genes), job.spec.metric, job.spec.linkage)
+    titled = {f"{gene.rank}. {gene.id}": tree for gene, tree in zip(genes, trees, strict=True)}
+    conditions.trees(figure, titled, _names(job.result))
