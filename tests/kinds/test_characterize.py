@@ -140,6 +140,9 @@ def test_nothing_to_compare_or_to_join_is_a_clear_error(local, job):
         (["Overall Survival (Months)", "vital_status"], [("Overall Survival (Months)", "vital_status")]),
         (["smoking_years", "smoking_status", "age_years", "ER_status"], []),
         (["time", "censored"], [("time", "censored")]),
+        (["Disease Free (Months)", "Disease Free Status"], [("Disease Free (Months)", "Disease Free Status")]),
+        (["Event-free survival (days)", "EFS status", "vital_status"], [("Event-free survival (days)", "EFS status")]),
+        (["met_time", "met_event", "disease_duration", "disease_status"], [("met_time", "met_event")]),
     ],
 )
 def test_survival_columns_are_paired_by_name(names, pairs):

@@ -16,8 +16,10 @@ _BATCH = re.compile(
 )
 _TIME = {"time", "times", "days", "weeks", "months", "years", "futime", "survtime", "followup", "follow", "duration"}
 _EVENT = {"status", "event", "dead", "death", "died", "deceased", "fustat", "cens", "censor", "censored", "censoring"}
-_FILLER = {"os", "overall", "survival", "surv", "vital", "up", "fu", "last", "in", "to", "or", "free"}
-_ENDPOINTS = {"", "pfs", "dfs", "rfs", "dss", "efs", "dmfs", "pfi", "dfi", "relapse", "recurrence", "progression"}
+_FILLER = {"os", "overall", "survival", "surv", "vital", "up", "fu", "last", "in", "of", "to", "or", "free"}
+_SPELLED_OUT = {"disease free": "dfs", "disease specific": "dss", "event free": "efs", "progress free": "progression"}
+_ENDPOINTS = {"", "pfs", "dfs", "rfs", "dss", "efs", "dmfs", "mfs", "css", "pfi", "dfi"}
+_ENDPOINTS |= {"relapse", "recurrence", "progression", "metastasis", "distant metastasis"}
 
 _HAPPENED = {"1", "true", "t", "yes", "y", "dead", "died", "death", "deceased", "event", "relapse", "relapsed"}
 _CENSORED = {"0", "false", "f", "no", "n", "alive", "living", "censored", "censor"}
@@ -29,23 +31,36 @@ def is_batch(name: str) -> bool:
 
 
 def survival_pairs(names: list[str]) -> list[tuple[str, str]]:
-    """Times and events that name one endpoint, as `OS.time` and `OS`, or `pfs_months` and `pfs_status`."""
+    """Times and events that name one endpoint, as `OS.time` and `OS`, or `pfs_months` and `pfs_status`.
 
-    def endpoint(name: str) -> str:
-        return " ".join(word for word in words(name) if word not in _TIME | _EVENT | _FILLER)
-
-    named = [name for name in names if words(name) and endpoint(name) in _ENDPOINTS]
+    The endpoint must be a known one, or have a column with the word `event`: `smoking_years` and `smoking_status`
+    are no pair.
+    """
+    endpoints = _ENDPOINTS | {_endpoint(name) for name in names if "event" in _words(name)}
+    named = [name for name in names if words(name) and _endpoint(name) in endpoints]
     times = [name for name in named if not _TIME.isdisjoint(words(name))]
-    events = [name for name in named if name not in times and not _EVENT.isdisjoint(words(name))]
+    events = [name for name in named if name not in times and not _EVENT.isdisjoint(_words(name))]
     plain = [name for name in named if name not in times + events]
     pairs = []
-    for stem in dict.fromkeys(map(endpoint, named)):
+    for stem in dict.fromkeys(map(_endpoint, named)):
         own_times, own_events, own_plain = (
-            [name for name in group if endpoint(name) == stem] for group in (times, events, plain)
+            [name for name in group if _endpoint(name) == stem] for group in (times, events, plain)
         )
         if own_times or own_events:
             pairs += [(time, event) for time in own_times or own_plain for event in own_events or own_plain]
     return pairs
+
+
+def _endpoint(name: str) -> str:
+    """What is left of a name without its words for a time or an event. Overall survival leaves nothing."""
+    return " ".join(word for word in _words(name) if word not in _TIME | _EVENT | _FILLER)
+
+
+def _words(name: str) -> list[str]:
+    text = " ".join(words(name))
+    for phrase, short in _SPELLED_OUT.items():
+        text = text.replace(phrase, short)
+    return text.split()
 
 
 def with_follow_up(columns: dict[str, Cells]) -> dict[str, Cells]:
