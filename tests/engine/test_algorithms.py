@@ -40,8 +40,9 @@ def test_dbscan_is_scikit_learns_even_on_the_radius(seed, radius, least):
         datasets.make_moons(400, noise=0.05, random_state=101),
         datasets.make_circles(600, noise=0.04, factor=0.4, random_state=102),
         planted([60, 50, 40], 30, seed=103),
+        planted([2000, 1000, 300], 2, separation=9, seed=3),
     ],
-    ids=["moons", "circles", "blobs"],
+    ids=["moons", "circles", "blobs", "uneven blobs"],
 )
 def test_the_chosen_radius_finds_the_clusters_in_any_unit(data, unit):
     assert adjusted_rand_score(dbscan(Space(data[0] * unit, "euclidean").distances, 5).labels, data[1]) > 0.97

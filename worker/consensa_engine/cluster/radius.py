@@ -16,16 +16,17 @@ _LEVEL, _STRICT_LEVEL, _CERTAIN = 0.05, 0.005, 1e-4
 """A join is real at the first level. Beside one that is certain it needs the second, having more to spoil."""
 _FEW_PILES = 10
 """Piles of equal items are clusters if there are at most this many. More are what rounding makes of any data."""
-_LARGE, _VALLEY_SAMPLE = 0.02, 1500
-"""The share of the items that makes a cluster large, and the most items on which a valley is tested."""
+_LARGE, _MAJOR = 0.02, 0.1
+"""The shares of the items that make a cluster large, and major."""
+_VALLEY_SAMPLE = 1500
 
 
 def choose_radius(matrix: Singles, nearest: Singles) -> float:
     """From `nearest_distances`, whose last column holds the core distances. At least half of the items are core.
 
-    The radius is below the first real join that leaves no large cluster in pieces, or else below the first of all.
-    Within that bound it lies past the joins that are not real, and past the knee of the sorted core distances.
-    Without a real join it gives one cluster.
+    The radius is below the first real join or, if that leaves a large cluster in pieces, below a later one of two
+    major clusters that does not. Within that bound it lies past the joins that are not real, and past the knee
+    of the sorted core distances. Without a real join it gives one cluster.
     """
     n, cores = len(matrix), nearest[:, -1]
     tree, ordered = density_tree(matrix, cores), np.sort(cores).astype(np.float64)
@@ -40,8 +41,9 @@ def choose_radius(matrix: Singles, nearest: Singles) -> float:
     knee = ordered[n // 2 + (np.linspace(ordered[0], ordered[-1], n) - ordered)[n // 2 :].argmax()]
     if not len(tops):
         return float(max(knee, others.max(initial=0)))
-    broken = heights[joins[~real & (_smaller_sides(leaf_spans(tree))[joins] >= _LARGE * n)]].max(initial=0)
-    top = next(iter(tops[tops > broken]), tops[0])
+    sizes = _smaller_sides(leaf_spans(tree))[joins]
+    whole = tops > others[sizes[~real] >= _LARGE * n].max(initial=0)
+    top = tops[0 if whole[0] else np.argmax(whole & (sizes[real] >= _MAJOR * n))]
     bottom = others[others < top].max(initial=middle)
     just_below = np.nextafter(np.float32(top), np.float32(0))
     return float(min(max(knee, np.sqrt(bottom * top)), just_below))
@@ -63,7 +65,7 @@ def _smaller_sides(spans: Spans) -> Ints:
 def _chances(matrix: Singles, nearest: Singles, tree: Floats, joins: Ints) -> Floats:
     """For each join, the chance in noise of its gap or its valley, times the places in which one was sought.
 
-    Where most items have an equal, a step of rounding is no valley.
+    Where most items have an equal, one step of rounding is no valley.
     """
     n, spans, heights = len(matrix), leaf_spans(tree), tree[:, 2]
     grain = min(values.min(where=values > 0, initial=np.inf) for values in (heights, nearest))

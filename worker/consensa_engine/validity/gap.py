@@ -11,11 +11,11 @@ from consensa_engine.cluster.method import Method
 from consensa_engine.distances.embedding import centred
 from consensa_engine.pca import principal_components
 from consensa_engine.space import Space
-from consensa_engine.threads import in_blocks
+from consensa_engine.threads import in_blocks, thread_count
 from consensa_engine.validity.dispersion import add_squares
 
-_SIDE_BY_SIDE = 2048
-"""Up to this many items each thread takes a reference, with a distance matrix of its own."""
+_SMALL, _SIDE_BY_SIDE = 2**22, 2**26
+"""Each thread takes a reference, with distances of its own, if those have few cells, or all of them together do."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ def gap_statistic(
             advance(1)
         return found
 
-    blocks = in_blocks(simulate, references, 4 if len(rows) <= _SIDE_BY_SIDE else references)
-    null = np.concatenate(blocks)
+    side_by_side = len(rows) ** 2 <= max(_SMALL, _SIDE_BY_SIDE // thread_count())
+    null = np.concatenate(in_blocks(simulate, references, 2 if side_by_side else references))
     errors = null.std(axis=0, ddof=1) * np.sqrt(1 + 1 / references)
     return Gap([1, *ks], null.mean(axis=0) - _log_sums(rows, partitions), errors)
 

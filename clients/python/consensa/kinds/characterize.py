@@ -154,9 +154,12 @@ class Characterize(Spec[CharacterizeResult]):
         dataset = self.source(inputs)
         n, width = dataset.n_items, dataset.n_features
         ks = as_list(inputs.job(self.job, *_KINDS).spec.get("k"))
-        stored = n * width * (0.25 if dataset.type == "molecules" else 12)
+        stored = n * width * (0.25 if dataset.type == "molecules" else 8)
         return Cost(
-            memory=6e7 + stored + 500 * n + 100 * width * min(max(ks, default=MOST_CLUSTERS), MOST_CLUSTERS),
+            memory=min(3e7, 60 * n * width)
+            + stored
+            + 500 * n
+            + 100 * width * min(max(ks, default=MOST_CLUSTERS), MOST_CLUSTERS),
             seconds=0.1 + (3e-9 if dataset.type == "molecules" else 6e-8) * n * width,
         )
 

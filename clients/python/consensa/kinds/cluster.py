@@ -185,7 +185,7 @@ class Cluster(ItemsSpec[ClusterResult]):
             return 26
         if self.algorithm == "gmm" and self.metric in (None, "manhattan", "chebyshev", "jaccard", "hamming"):
             return 12 + 4 * bool(self.gap_references)
-        return 9 if self.algorithm in ("dbscan", "hdbscan") or self.gap_references else 5
+        return (5 if self.algorithm == "hierarchical" else 4) * (2 if self.gap_references else 1)
 
     def citations(self) -> list[str]:
         extras = [TIBSHIRANI] * bool(self.gap_references) + [_SUZUKI] * self.branch_support

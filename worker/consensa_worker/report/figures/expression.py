@@ -39,7 +39,7 @@ def cut_dendrogram(figure: "Figure", tree: Floats, labels: Ints, ids: list[str])
     if tree[:, 2].max() > 20 * np.quantile(tree[:, 2], 0.9) > 0:
         axes.set_yscale("function", functions=(lambda height: np.sqrt(np.abs(height)), np.square))
         axes.set_ylabel("Height (square-root scale)")
-    axes.yaxis.set_major_formatter(lambda height, _: f"{height:.3g}".replace("e+0", "e"))
+    axes.yaxis.set_major_formatter(lambda height, _: f"{height:.4g}".replace("e+0", "e"))
     clusters, starts, sizes = np.unique(labels[leaf_spans(tree).order], return_index=True, return_counts=True)
     for cluster, start, size in zip(clusters, starts, sizes, strict=True):
         if size > len(ids) / 45:

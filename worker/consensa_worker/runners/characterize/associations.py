@@ -57,16 +57,24 @@ def _each(spec: Characterize, groups: Groups, columns: dict[str, Cells]) -> Iter
         if name in taken:
             continue
         batch = roles.is_batch(name) if spec.batch_columns is None else name in spec.batch_columns
-        column = as_numbers(cells) if name in spec.numeric_columns else interpret(name, cells)
-        if name in spec.categorical_columns or (batch and name not in spec.numeric_columns):
-            classes = as_classes(cells)
-            column = (
-                classes if name in forced or spec.batch_columns or 2 * len(classes.levels) <= len(cells) else column
-            )
+        column = _read(spec, name, cells, batch)
         if isinstance(column, Classes):
             yield name, _categorical(name, column, groups.tested, batch, spec.seed)
         else:
             yield name, _numeric(name, column, groups.tested) if isinstance(column, Numbers) else column
+
+
+def _read(spec: Characterize, name: str, cells: Cells, batch: bool) -> Classes | Numbers | Unusable:
+    """A column that is a batch by its name alone holds classes if its values repeat: a run's number, not its time."""
+    if name in spec.categorical_columns:
+        return as_classes(cells)
+    if name in spec.numeric_columns:
+        return as_numbers(cells)
+    if batch:
+        classes = as_classes(cells)
+        if spec.batch_columns or 2 * len(classes.levels) <= len(cells):
+            return classes
+    return interpret(name, cells)
 
 
 def _common(name: str, n_items: int, test: Test) -> dict[str, Any]:

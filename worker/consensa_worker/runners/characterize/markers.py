@@ -9,6 +9,7 @@ from consensa.clustering import DEFAULT_BITS
 from consensa.kinds.characterize import Characterize, Marker
 from consensa_engine.arrays import Array, Flags, Floats, Ints, Singles
 from consensa_engine.distances.bits import Bits
+from consensa_engine.moments import moments
 from consensa_engine.preprocess import Transform
 from consensa_engine.statistics.markers import Markers, find_bit_markers, find_markers
 from consensa_worker.context import Context
@@ -43,10 +44,6 @@ class Marked:
     used: Flags
     tests: Markers
     heat: Heat
-
-    def strongest(self, group: int, fdr: float) -> tuple[Ints, Ints]:
-        """A cluster's higher markers and its lower ones, strongest first."""
-        return _strongest(self.tests, group, fdr)
 
     def marker(self, group: int, cluster: int, feature: int) -> Marker:
         figures = {name: number(getattr(self.tests, name)[group, feature]) for name in FIGURES}
@@ -90,25 +87,30 @@ def _features(spec: Characterize, context: Context, dataset: str) -> tuple[list[
     return [f"{name or 'bit'}_{bit}" for bit in range(points.shape[1])], points
 
 
-def _strongest(tests: Markers, group: int, fdr: float) -> tuple[Ints, Ints]:
-    """By effect size, where a feature that differs without any spread comes first."""
+def strongest(tests: Markers, group: int, fdr: float) -> tuple[Ints, Ints]:
+    """A cluster's higher markers and its lower ones, by effect size. One that differs without spread comes first."""
     difference = tests.mean[group] - tests.mean_others[group]
     order = np.argsort(-np.nan_to_num(np.abs(tests.effect_size[group]), nan=np.inf), kind="stable")
     order = order[tests.fdr[group, order] <= fdr]
     return order[difference[order] >= 0], order[difference[order] < 0]
 
 
+def _heatmap_rows(tests: Markers, k: int) -> list[int]:
+    """Each cluster's highest features. Its lowest fill in only where there are too few of those."""
+    each = min(10, HEATMAP_ROWS // k)
+    found = [strongest(tests, group, 1) for group in range(k)]
+    rows = dict.fromkeys(feature for higher, _ in found for feature in higher[:each].tolist())
+    if len(rows) < 2 * k:
+        rows |= dict.fromkeys(feature for _, lower in found for feature in lower[:each].tolist())
+    return list(rows)[:HEATMAP_ROWS]
+
+
 def _heat(features: list[str], columns: Callable[[int, int], Array], tests: Markers, groups: Groups) -> Heat:
-    k, rows = len(groups.numbers), list[int]()
-    strongest = [_strongest(tests, group, 1) for group in range(k)]
-    for side in range(2):
-        # Lower markers fill in only where there are too few higher ones.
-        for found in strongest if len(rows) < 2 * k else []:
-            rows += [feature for feature in found[side][: min(10, HEATMAP_ROWS // k)].tolist() if feature not in rows]
-    rows = rows[:HEATMAP_ROWS]
+    rows = _heatmap_rows(tests, len(groups.numbers))
     items = np.argsort(groups.tested, kind="stable")[np.count_nonzero(groups.tested < 0) :]
     items = items[evenly(len(items), _HEATMAP_COLUMNS)]
-    values = np.ma.masked_invalid(np.reshape([columns(row, row + 1)[items, 0] for row in rows], (-1, len(items))) * 1.0)
-    scores = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
+    values = np.reshape([columns(row, row + 1)[items, 0] for row in rows], (-1, len(items))).T
+    means, deviations = moments(values)
+    scores = (values - means) / np.where(deviations, deviations, np.nan)
     clusters = np.array(groups.numbers)[groups.tested[items]]
-    return Heat([features[row] for row in rows], clusters, scores.filled(np.nan).astype(np.float32))
+    return Heat([features[row] for row in rows], clusters, scores.T.astype(np.float32, order="C"))

@@ -14,7 +14,7 @@ from consensa_worker.prepare import described
 from consensa_worker.report.phrases import counted, sizes_phrase
 from consensa_worker.runners.characterize.associations import associate
 from consensa_worker.runners.characterize.groups import Groups, groups_of
-from consensa_worker.runners.characterize.markers import MARKED, Marked, mark
+from consensa_worker.runners.characterize.markers import MARKED, Marked, mark, strongest
 
 _CAVEAT = (
     "The clusters were made from these features, so the markers' p-values and FDRs are optimistic: even pure noise "
@@ -72,7 +72,7 @@ def _annotations(spec: Characterize, context: Context, model: Model) -> Joined:
 def _profiles(spec: Characterize, groups: Groups, marked: Marked | None) -> tuple[list[Profile], list[Marker]]:
     profiles, markers, sizes = [], [], np.bincount(groups.labels[groups.labels >= 0])
     for group, cluster in enumerate(groups.numbers):
-        higher, lower = marked.strongest(group, spec.fdr) if marked else np.empty((2, 0), np.int64)
+        higher, lower = strongest(marked.tests, group, spec.fdr) if marked else np.empty((2, 0), np.int64)
         profiles.append(Profile(cluster=cluster, size=int(sizes[group]), higher=len(higher), lower=len(lower)))
         if marked:
             markers += [marked.marker(group, cluster, f) for side in (higher, lower) for f in side[: spec.top_markers]]

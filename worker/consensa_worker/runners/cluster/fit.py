@@ -14,7 +14,7 @@ from consensa_engine.cluster.hdbscan import hdbscan
 from consensa_engine.cluster.hierarchical import build_tree, cut_tree
 from consensa_engine.cluster.method import Method
 from consensa_engine.space import Space
-from consensa_worker.partitions import numbered
+from consensa_worker.scoring import numbered
 
 
 @dataclass(frozen=True)

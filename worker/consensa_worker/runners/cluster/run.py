@@ -9,17 +9,17 @@ from consensa_engine.arrays import Floats, Ints
 from consensa_engine.space import Space
 from consensa_engine.validity.cophenetic import cophenetic_correlation
 from consensa_engine.validity.support import branch_support
+from consensa_worker.annotations.agreement import agreement_sentence
 from consensa_worker.annotations.join import join
 from consensa_worker.context import Context, Outcome
-from consensa_worker.known import agreement_sentence
 from consensa_worker.model import MODEL, Model
 from consensa_worker.numbers import number
-from consensa_worker.partitions import add_gap, result_fields, score
 from consensa_worker.prepare import naming, prepare
 from consensa_worker.report import phrases
 from consensa_worker.report.validity import FITTED, Fitted
 from consensa_worker.runners.cluster.fit import Fit, fit, method_of
 from consensa_worker.runners.cluster.views import STRONG_SUPPORT
+from consensa_worker.scoring import add_gap, result_fields, score
 
 _EXACT_WORK, _SAMPLE_WORK, _LEAST_SAMPLE = 4 * 10**10, 10**10, 1000
 """Without a distance matrix, the values of features that silhouettes read: at most for all items, or for a sample."""

@@ -15,16 +15,16 @@ from consensa_engine.cluster.method import Method
 from consensa_engine.space import Space
 from consensa_engine.validity.agreement import ari
 from consensa_engine.validity.cophenetic import cophenetic_correlation
+from consensa_worker.annotations.agreement import agreement_sentence
 from consensa_worker.annotations.join import join
 from consensa_worker.context import Context, Outcome
-from consensa_worker.known import agreement_sentence
 from consensa_worker.model import MODEL, Model
 from consensa_worker.numbers import number
-from consensa_worker.partitions import add_gap, numbered, result_fields, score
 from consensa_worker.prepare import naming, prepare
 from consensa_worker.report import phrases
 from consensa_worker.report.validity import FITTED, Fitted
 from consensa_worker.runners.explore.stability import RESAMPLED, assess_stability
+from consensa_worker.scoring import add_gap, numbered, result_fields, score
 from consensa_worker.verdict import verdict_on
 
 _LINKAGES: tuple[Linkage, ...] = ("ward", "average", "complete", "single")

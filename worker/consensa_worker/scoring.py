@@ -15,9 +15,9 @@ from consensa_engine.threads import parallel_map
 from consensa_engine.validity.dispersion import dispersion
 from consensa_engine.validity.gap import gap_statistic
 from consensa_engine.validity.separation import separations
+from consensa_worker.annotations.agreement import compare_with_known
 from consensa_worker.annotations.join import Joined
 from consensa_worker.context import Context
-from consensa_worker.known import compare_with_known
 from consensa_worker.numbers import number
 from consensa_worker.prepare import Items
 

@@ -25,5 +25,7 @@ def compare_with_known(labels: Ints, annotations: dict[str, Cells]) -> list[Agre
 
 def agreement_sentence(agreement: list[Agreement]) -> list[str]:
     """A line of the summary, about the closest annotation, if there is any."""
-    closest = sorted(agreement, key=lambda entry: -(entry.ari or 0))[:1]
-    return [f"Against the known {e.annotation!r}, ARI is {e.ari or 0:.2f} and NMI {e.nmi or 0:.2f}." for e in closest]
+    if not agreement:
+        return []
+    best = max(agreement, key=lambda entry: entry.ari or 0)
+    return [f"Against the known {best.annotation!r}, ARI is {best.ari or 0:.2f} and NMI {best.nmi or 0:.2f}."]
