@@ -155,3 +155,18 @@ def test_what_r_writes_is_read_as_pandas_reads_it(read, shared_data, name):
     _, table = read((shared_data / "formats" / name).read_bytes())
     assert (table.ids, table.features) == (list(expected.index), list(expected.columns))
     assert np.array_equal(table.values, expected)
+
+
+@pytest.mark.parametrize("orient", ["columns", "index"])
+def test_nested_json_is_turned_by_its_row_numbers_or_its_text_and_never_by_a_guess(read, refusal, orient):
+    bare = pd.DataFrame({"x": [1.5, 2.5, None], "y": [4.5, 0.5, 7.5]}, index=["a", "b", "c"])
+    assert "`items=rows`" in refusal(bare.to_json(orient=orient))
+    readings = [
+        (read(bare.to_json(orient=orient), items="rows" if orient == "columns" else "columns"), "abc"),
+        (read(bare.reset_index(names="id").to_json(orient=orient)), "abc"),
+        (read(bare.assign(site=["n", "s", "n"]).to_json(orient=orient)), "abc"),
+        (read(bare.reset_index(drop=True).to_json(orient=orient)), "012"),
+    ]
+    for (_, table), ids in readings:
+        assert (table.ids, table.features) == (list(ids), ["x", "y"])
+        np.testing.assert_array_equal(table.values, bare)

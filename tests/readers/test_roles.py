@@ -137,3 +137,46 @@ def test_the_length_of_aligned_text_is_counted(read, type):
 def test_annotations_are_text_with_decimal_points(read):
     _, table = read("arm;Sample;age\nnone;007;61,5\nNA;8;70\n", type="annotations")
     assert (table.ids, table.annotations) == (["007", "8"], {"arm": ["none", None], "age": ["61.5", "70"]})
+
+
+def test_features_of_two_values_are_listed_only_if_every_row_bears_it_out(read):
+    rows = [f"s{n},{n % 2 + (n == 501) / -2},{n % 3},7,{'' if n == 4 else 5 * (n % 2)}" for n in range(1000)]
+    assert read("\n".join(["id,nearly,three,one,two", *rows]))[0].facts.binary_features == ["two"]
+
+
+@pytest.mark.parametrize("width", [12, 40])
+def test_duplicate_items_are_counted_exactly_in_a_heavily_tied_table(read, width):
+    values = np.random.default_rng(0).choice([-1, 0, 1], (3000, width), p=[0.03, 0.94, 0.03])
+    text = "\n".join(f"s{n}," + ",".join(map(str, row)) for n, row in enumerate(values.tolist()))
+    assert read(text, header_line=0)[0].facts.n_distinct == len(np.unique(values, axis=0))
+
+
+def test_statistics_below_the_items_are_left_out_only_beside_a_true_mean(read):
+    items = "id,x,y\na,1.5,10\nb,2.5,30\nc,5,20\n"
+    assert read(items + "n,3,3\nMean,3,20\nSD,1.8,10\nCV %,60,50\n")[1].ids == ["a", "b", "c"]
+    assert read(items + "SD,1.8,10\n")[1].ids == ["a", "b", "c", "SD"]
+    contents, table = read(items + "Mean,9,9\nSD,1.8,10\n")
+    assert (len(table.ids), "'Mean' was kept" in contents.warnings[0]) == (5, True)
+
+
+def test_counters_of_unassigned_reads_are_no_genes(read):
+    text = "gene,kind,a,b\nN_unmapped,,9000,8000\nTP53,x,5,7\nMYC,y,3,1\n__no_feature,,700,900\n"
+    contents, table = read(text, items="columns")
+    assert (table.features, table.values.tolist()) == (["TP53", "MYC"], [[5, 3], [7, 1]])
+    assert "'N_unmapped', '__no_feature'" in contents.warnings[0]
+    assert read(text)[1].annotations == {"kind": ["x", "y"]}
+
+
+def test_plink_ids_are_no_features(read):
+    _, table = read("FID IID SEX PHENOTYPE rs1_A rs2_G\n10 1007 1 2 0 1\n10 1003 2 1 2 NA\n11 1020 1 1 1 0\n")
+    assert (table.ids, table.features) == (["1007", "1003", "1020"], ["rs1_A", "rs2_G"])
+
+
+def test_a_column_of_means_with_errors_is_not_dropped_silently(read):
+    contents, _ = read("id,x,y\na,1.5 ± 0.2,1\nb,2.5 ± 0.1,2\nc,3.5 (0.4),4\n")
+    assert "'x' mix numbers with words" in contents.warnings[0]
+
+
+def test_the_gaps_of_clinical_tables_are_missing(read):
+    _, table = read("id\tage\tstage\na\t61\t[Not Available]\nb\t'--\tII\nc\t70\tnot reported\n")
+    assert (np.isnan(table.values[1, 0]), table.annotations) == (True, {"stage": [None, "II", None]})

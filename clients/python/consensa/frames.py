@@ -15,10 +15,11 @@ def write_table(data: Any, file: BinaryIO, options: dict[str, Any]) -> dict[str,
     if hasattr(data, "__array__"):
         import numpy as np
 
-        if (array := np.asarray(data)).dtype.kind in "biuf":
-            np.save(file, array, allow_pickle=False)
+        array = np.asarray(data)
+        if array.dtype.kind in "biuf":
+            np.save(file, data.astype(float).filled(np.nan) if np.ma.is_masked(data) else array, allow_pickle=False)
             return {"filename": "table.npy", **options}
-        data = array.tolist()
+        data = {name: array[name] for name in array.dtype.names} if array.dtype.names else array
     file.write(json.dumps(data, default=_plain).encode())
     return {"filename": "table.json", **options}
 

@@ -16,7 +16,11 @@ from consensa_engine.arrays import Ints
 from consensa_worker.readers.blocks import Block, TextBlock, tidied
 from consensa_worker.readers.source import Source, ambiguous, no_rows, unreadable
 
-_MARKERS = ("", *"NA N/A N.A. #N/A #NA <NA> NaN -NaN Null Missing None ? - -- – — .".split())  # noqa: SIM905
+_MARKERS = (
+    *("", "NA", "N/A", "N.A.", "#N/A", "#NA", "<NA>", "NaN", "-NaN", "Null", "Missing", "None"),
+    *("?", "-", "--", "'--", "–", "—", "."),
+    *("Not Reported", "[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]", "[Discrepancy]"),
+)
 MISSING = frozenset(form(marker) for marker in _MARKERS for form in (str, str.lower, str.upper))
 """What stands for a missing value in any column."""
 
@@ -29,6 +33,11 @@ Annotations = dict[str, list[str | None]]
 def folded(name: str) -> str:
     """A name without its letter case, spaces and underscores."""
     return re.sub(r"[\s_]+", "", name).casefold()
+
+
+def unnamed_columns(count: int) -> list[str]:
+    """The header of a file that has none."""
+    return [f"V{number}" for number in range(1, count + 1)]
 
 
 def separated(given: Iterable[str], is_known: Callable[[str], bool]) -> list[str]:

@@ -9,7 +9,7 @@ from consensa.errors import listing
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.threads import in_blocks
 from consensa_worker.readers.cells import Annotations
-from consensa_worker.readers.oddities import looks_like_counts, outlying, twins
+from consensa_worker.readers.oddities import looks_like_counts, outlying, twins, two_valued
 from consensa_worker.table import Table
 
 
@@ -49,6 +49,7 @@ def describe(
         empty_features=first(table.features, np.isnan(least)),
         n_complete_features=width - int(np.isnan(values.min(axis=0)).sum()) if gaps.any() else width,
         constant_features=first(table.features, constant),
+        binary_features=[table.features[i] for i in two_valued(values, least, most)] if features else [],
         duplicate_items=[(table.ids[twin[item]], table.ids[item]) for item in repeats[:100]],
         outlying_items=first(table.ids, far),
         raw_counts=features and not empty and looks_like_counts(values, np.nanmin(low), np.nanmax(high)),
@@ -82,7 +83,8 @@ def _extremes(values: Floats) -> tuple[Floats, Floats, Ints, Floats, Floats]:
     n, width = values.shape
 
     def block(start: int, stop: int) -> tuple[Array, ...]:
-        part = values[start:stop]
+        # NumPy reduces quickly only along long runs of memory.
+        part = np.asarray(values[start:stop], order="F" if width < 64 else "C")
         low, high = part.min(axis=1), part.max(axis=1)
         if not np.isnan(low).any():
             return low, high, np.zeros(len(part), np.int64), part.min(axis=0), part.max(axis=0)

@@ -1,8 +1,8 @@
 """Finding the column that names the rows."""
 
-from collections import Counter
 from collections.abc import Collection
 
+import numpy as np
 import polars as pl
 
 from consensa.datasets import Upload
@@ -10,7 +10,9 @@ from consensa.errors import InvalidInput, listing
 from consensa_engine.arrays import Ints
 from consensa_worker.readers import names
 from consensa_worker.readers.cells import Cells
+from consensa_worker.readers.repeats import are_distinct, repeated
 
+NUMBERED = "No column holds ids, so the rows are numbered from 1. To choose one, give `id_column`."
 _NUMBER = r"^[-+−(<>]?\s*[\d.,]*\d([eE][-+]?\d+)?\)?%?$"
 
 
@@ -38,14 +40,13 @@ def id_column(cells: Cells, options: Upload, features: Collection[int] = ()) -> 
         for column, found in zip(candidates, cells.text(candidates), strict=True)
         if column not in described and column not in features
     }
-    distinct = [column for column, found in text.items() if found.n_unique() == len(found)]
+    distinct = [column for column, found in text.items() if are_distinct(found)]
     unnamed = 0 in text and not cells.header[0]
     if unnamed:
         # pandas and R write the rows' numbers, which sorting and filtering leave in any order.
-        numbered = text[0].str.contains("^(0|[1-9][0-9]*)$").all()
-        named = [column for column in distinct if column and not text[column].str.contains(_NUMBER).all()]
-        named = [column for column in distinct if names.SURE_ID.fullmatch(cells.header[column])] + named
-        if numbered and named:
+        named = [column for column in distinct if names.SURE_ID.fullmatch(cells.header[column])]
+        named += [column for column in distinct if column and not text[column].str.contains(_NUMBER).all()]
+        if named and text[0].str.contains("^(0|[1-9][0-9]*)$").all():
             return named[0]
         if not _counts_rows(text[0]):
             return 0
@@ -54,8 +55,10 @@ def id_column(cells: Cells, options: Upload, features: Collection[int] = ()) -> 
         first_is_id = 0 in distinct and names.ID.fullmatch(cells.header[0]) and not _counts_rows(text[0])
         return 0 if first_is_id else next((column for column in sure if column in distinct), sure[0])
     if 0 in text and not names.LABEL.fullmatch(cells.header[0]):
-        words = 2 * text[0].str.contains(_NUMBER).sum() < (text[0] != "").sum()
-        if unnamed or names.ID.fullmatch(cells.header[0]) or (words and 2 * text[0].n_unique() > len(text[0])):
+        if unnamed or names.ID.fullmatch(cells.header[0]):
+            return 0
+        mostly_words = 2 * text[0].str.contains(_NUMBER).sum() < (text[0] != "").sum()
+        if mostly_words and (0 in distinct or 2 * text[0].n_unique() > len(text[0])):
             return 0
     return next((column for column in distinct if names.ID.fullmatch(cells.header[column])), None)
 
@@ -65,31 +68,28 @@ def read_ids(cells: Cells, options: Upload) -> tuple[int | None, list[str], list
     column = id_column(cells, options)
     if column is None:
         return None, row_numbers(len(cells.lines)), [NUMBERED]
-    ids = cells.column(column)
+    (ids,) = cells.text([column])
     check_ids(ids, cells, column, cells.lines)
-    return column, ids, []
-
-
-NUMBERED = "No column holds ids, so the rows are numbered from 1. To choose one, give `id_column`."
+    return column, ids.to_list(), []
 
 
 def row_numbers(count: int) -> list[str]:
     return list(map(str, range(1, count + 1)))
 
 
-def check_ids(ids: list[str], cells: Cells, column: int, lines: Ints) -> None:
-    """Refuse empty and repeated ids."""
-    distinct = set(ids)
-    if "" in distinct:
-        where = f"{cells.unit} {lines[ids.index('')]}, column {cells.name(column)}"
+def check_ids(ids: list[str] | pl.Series, cells: Cells, column: int, lines: Ints) -> None:
+    """Refuse empty and repeated ids. `lines` has each one's."""
+    text = pl.Series(ids, dtype=pl.String)
+    if (empty := text.index_of("")) is not None:
+        where = f"{cells.unit} {lines[empty]}, column {cells.name(column)}"
         raise InvalidInput("missing_id", f"{where}: the id is empty. Fill it in, or choose another `id_column`.")
-    if len(distinct) < len(ids):
-        repeats = [id for id, count in Counter(ids).items() if count > 1]
-        first = ids.index(repeats[0])
+    if not are_distinct(text):
+        repeats = repeated(text.to_list())
+        first, second = lines[(text == repeats[0]).arg_true()[:2].to_numpy()]
         raise InvalidInput(
             "duplicate_ids",
             f"Column {cells.name(column)} has duplicate ids: {listing(repeats)}. The first is on {cells.unit.lower()}s "
-            f"{lines[first]} and {lines[ids.index(repeats[0], first + 1)]}. Rename them or choose another `id_column`; "
+            f"{first} and {second}. Rename them or choose another `id_column`; "
             "if they are replicates, choose `replicates`: mean, median, first or last; if they name genes and the "
             "samples are in columns, give `items=columns`; if each row is one result, give `analyte_column` and "
             "`value_column`.",
@@ -98,5 +98,6 @@ def check_ids(ids: list[str], cells: Cells, column: int, lines: Ints) -> None:
 
 def _counts_rows(text: pl.Series) -> bool:
     """Whether the cells are 0, 1, 2, … or 1, 2, 3, …"""
-    numbers = text.cast(pl.Int64, strict=False)
-    return text[0] in ("0", "1") and not numbers.has_nulls() and bool((numbers.diff().drop_nulls() == 1).all())
+    if text[0] not in ("0", "1"):
+        return False
+    return np.array_equal(text.cast(pl.Int64, strict=False), np.arange(len(text)) + int(text[0]))

@@ -6,14 +6,15 @@ _THING = "sample|specimen|subject|patient|participant|donor|animal|mouse|item|co
 _THING += "|gene|probe|probeset|protein|peptide|transcript|feature|cell|cell.?line|otu|asv|case|record|row|lab"
 
 SURE_ID = re.compile(
-    rf"#?\s*(id|ids|identifier|id_ref|(?:{_THING})[\s_.-]*(id|ids|name|no\.?|nr\.?|number|code|#)|row\.?names|barcode)",
+    rf"#?\s*(id|ids|identifier|id_ref|iid"
+    rf"|(?:{_THING})[\s_.-]*(id|ids|name|no\.?|nr\.?|number|code|#)|row\.?names|barcode)",
     re.IGNORECASE,
 )
 """Names of the items' own ids."""
 
 KEY = re.compile(
     rf"{SURE_ID.pattern}|.*[\s_.-](id|ids|identifier|accession|barcode)|(?-i:.*[a-z](ID|Id))|id[\s_.-].*"
-    r"|(entrez|chembl|pubchem)id|mrn|accession|unnamed: ?0(\.\d+)?|__index_level_\d+__|\.\.\.1",
+    r"|(entrez|chembl|pubchem)id|mrn|fid|accession|unnamed: ?0(\.\d+)?|__index_level_\d+__|\.\.\.1",
     re.IGNORECASE,
 )
 """Names of identifiers of any sort, which are never measurements."""
@@ -31,7 +32,8 @@ VARIABLE = re.compile(r"[a-cx-z]|(?!(V|X|Column)1$)[A-Za-z_ .]*\d+")
 OUTCOME = re.compile(r"class|label|target|outcome", re.IGNORECASE)
 LABEL = re.compile(
     r"(class|label|batch|plate|group|cluster|target|category|cohort|condition|treatment|subtype|type|replicate|rep"
-    r"|run|lane|well|site|sex|gender|outcome|diagnosis|species|cultivar|genotype|lot|date|timestamp)"
+    r"|run|lane|well|site|sex|gender|outcome|diagnosis|species|cultivar|genotype|lot|date|timestamp"
+    r"|phenotype)"
     r"([\s_.-]*(label|name|no\.?|nr\.?|num|number|code|#))?"
     r"|.*[\s_.-](class|label|batch|plate|cluster|subtype|date)|date[\s_.-].*|.*[\s_.-]on|collected|received",
     re.IGNORECASE,
@@ -53,6 +55,17 @@ SMILES = re.compile(r".*smiles.*|smi|structure", re.IGNORECASE)
 FINGERPRINT = re.compile(r"fps?|bits|hex|.*(fingerprint|bit[ _]?string).*", re.IGNORECASE)
 SEQUENCE = re.compile(r"((aa|protein|peptide)[\s_.-]*)?(sequence|seq)|peptide", re.IGNORECASE)
 TOTAL = re.compile(r"|((grand\s*)?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
+STATISTIC = re.compile(
+    rf"{TOTAL.pattern}|(median|min(imum)?|max(imum)?|n|count|s\.?d\.?|sem?|std?\.?\s*(dev\.?)?|standard deviation"
+    r"|%?\s*(cv|rsd)\s*%?):?",
+    re.IGNORECASE,
+)
+"""Names of summary rows. Beside no total or mean, they may be items."""
+READ_COUNTERS = (
+    *("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"),
+    *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
+)
+"""The rows in which HTSeq and STAR count the reads that belong to no gene."""
 
 SAMPLE = re.compile(r"(sample|specimen)([\s_.-]*(id|name|no\.?|number|code))?", re.IGNORECASE)
 ANALYTE = re.compile(

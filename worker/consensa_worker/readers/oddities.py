@@ -1,4 +1,6 @@
-"""Quick looks at a table for duplicate items, outlying items and raw counts."""
+"""Quick looks at a table for duplicate items, outlying items, raw counts and yes-or-no features."""
+
+from itertools import islice
 
 import numpy as np
 
@@ -13,22 +15,30 @@ def _spread_over(count: int, most: int) -> Ints:
 
 
 def twins(values: Floats) -> Ints:
-    """For each item, the first that has the same values. Only items that agree on a few features are compared."""
-    columns = _spread_over(values.shape[1], 16)
-    weights = np.random.default_rng(0).integers(2**63, size=len(columns), dtype=np.uint64) * 2 + 1
-
-    def keys(start: int, stop: int) -> Array:
-        few = (values[start:stop].take(columns, axis=1) + 0.0).view(np.uint64)
-        return np.asarray((few ^ (few >> 32)) @ weights)
-
-    every = np.concatenate(in_blocks(keys, len(values), 2**14))
-    _, group, sizes = np.unique(every, return_inverse=True, return_counts=True)
-    first, seen = np.arange(len(values)), dict[int, int]()
-    for item in np.flatnonzero(sizes[group] > 1).tolist():
-        first[item] = seen.setdefault(hash((values[item] + 0.0).tobytes()), item)
-    return first
+    """For each item, the first that has the same values. As a rule a few features show that there are no twins."""
+    width = values.shape[1]
+    keys = _hashes(values, _spread_over(width, 16))
+    if np.diff(np.sort(keys)).all():
+        return np.arange(len(values))
+    if width > 16:
+        keys = _hashes(values, np.arange(width))
+    _, firsts, group = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts[group]
 
 
+def _hashes(values: Floats, columns: Ints) -> Array:
+    """64 bits for each item, from these columns. 0 and −0 hash alike."""
+    odd = np.random.default_rng(0).integers(2**63, size=(2, len(columns)), dtype=np.uint64) * 2 + 1
+
+    def block(start: int, stop: int) -> Array:
+        bits = (values[start:stop].take(columns, axis=1) + 0.0).view(np.uint64)
+        bits = (bits ^ (bits >> 32)) * odd[0]
+        return np.asarray((bits ^ (bits >> 32)) @ odd[1])
+
+    return np.concatenate(in_blocks(block, len(values), 1 + 2**16 // len(columns)))
+
+
+@np.errstate(all="ignore")
 def outlying(values: Floats, low: Floats, high: Floats) -> Flags:
     """Items far from the rest, by their distance from the median item or by the range of their values.
 
@@ -39,20 +49,22 @@ def outlying(values: Floats, low: Floats, high: Floats) -> Flags:
     if n < 8:
         return np.zeros(n, bool)
     columns = _spread_over(width, _FEATURES)
-    with np.errstate(all="ignore"):
-        some = values[np.ix_(_spread_over(n, _ITEMS), columns)]
-        centre = _quantile(some, 0.5)
-        spread = _quantile(np.abs(some - centre), 0.8)
-        units, squares = np.where(spread > 0, spread, np.inf), np.empty(n)
-        for start in range(0, n, _ITEMS):
-            few = (values[start : start + _ITEMS].take(columns, axis=1) - centre) / units
-            few[np.isnan(few)] = 0
-            squares[start : start + _ITEMS] = np.vecdot(few, few)
-        distance = np.sqrt(squares / max(int((spread > 0).sum()), 1))
-        far = _stands_out(distance) & (distance > 3)
-        if width > _FEATURES:
-            ranges = np.nan_to_num(high - low)
-            far |= _stands_out(ranges) & (ranges > 10 * np.quantile(ranges, 0.99, method="lower"))
+    some = values[np.ix_(_spread_over(n, _ITEMS), columns)]
+    centre = _quantile(some, 0.5)
+    spread = _quantile(np.abs(some - centre), 0.8)
+    units = np.where(spread > 0, spread, np.inf)
+
+    @np.errstate(all="ignore")
+    def squares(start: int, stop: int) -> Floats:
+        few = (values[start:stop].take(columns, axis=1) - centre) / units
+        few[np.isnan(few)] = 0
+        return np.asarray(np.einsum("ij,ij->i", few, few))
+
+    distance = np.sqrt(np.concatenate(in_blocks(squares, n, 2**16 // len(columns))) / max((spread > 0).sum(), 1))
+    far = _stands_out(distance) & (distance > 3)
+    if width > _FEATURES:
+        ranges = np.nan_to_num(high - low)
+        far |= _stands_out(ranges) & (ranges > 10 * np.quantile(ranges, 0.99, method="lower"))
     return np.asarray(far & (far.sum() <= max(1, n // 10)))
 
 
@@ -73,3 +85,13 @@ def looks_like_counts(values: Floats, least: float, most: float) -> bool:
     some = some[~np.isnan(some)]
     whole = least >= 0 and values.shape[1] >= 10 and len(some) and (some == np.rint(some)).all()
     return bool(whole and most > max(100, 10 * np.median(some)))
+
+
+def two_valued(values: Floats, least: Floats, most: Floats) -> list[int]:
+    """The first two features that take exactly two values, given each feature's least and greatest."""
+
+    def fit(part: Floats, features: int | slice) -> Flags:
+        return np.asarray(((part == least[features]) | (part == most[features]) | np.isnan(part)).all(axis=0))
+
+    likely = np.flatnonzero((least < most) & fit(values[_spread_over(len(values), 64)], slice(None))).tolist()
+    return list(islice((feature for feature in likely if fit(values[:, feature], feature)), 2))

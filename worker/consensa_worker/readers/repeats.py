@@ -2,12 +2,18 @@
 
 from collections import Counter
 
+import numpy as np
 import polars as pl
 
 
 def same_spelling(text: pl.Series) -> pl.Series:
     """One form for text that looks the same: accents composed, and no-break spaces plain."""
     return text.str.normalize("NFC").str.replace_all("\u00a0", " ", literal=True)
+
+
+def are_distinct(text: pl.Series) -> bool:
+    """Sorting hashes is several times quicker than counting, which is needed only if two are equal."""
+    return bool(np.diff(np.sort(text.hash().to_numpy())).all()) or text.n_unique() == len(text)
 
 
 def repeated(names: list[str]) -> list[str]:

@@ -11,6 +11,8 @@ _FOREIGN = {
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
     b"\x89HDF": "an HDF5 file",
+    b"ARROW1\0": "a Feather file",
+    b"%%MatrixMarket": "in Matrix Market format",
     b"RDX3\n": "an R data file",
     b"X\n\0\0": "an R data file",
     b"PK\3\4": "a zip archive",

@@ -16,8 +16,8 @@ def read(source: Source) -> Cells:
     options = source.options
     skipped = max((options.header_line or 0) - 1, 0)
     with source.open_text() as stream:
-        lines = first_lines(stream, skipped)
-    if declared := lines and re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):
+        lines = _first_lines(stream, skipped)
+    if declared := lines and re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):  # Excel's way to name it.
         lines[0] = "\n"
     separator = SEPARATORS[options.separator] if options.separator else declared[1] if declared else _separator(lines)
     rows = [Row.of(skipped + line, cells) for line, cells in split_rows(lines, separator, strict=False)]
@@ -30,7 +30,7 @@ def read(source: Source) -> Cells:
     return cells
 
 
-def first_lines(stream: TextIO, skipped: int = 0) -> list[str]:
+def _first_lines(stream: TextIO, skipped: int) -> list[str]:
     """Up to 300 lines; of a wide table, only enough to hold a few rows."""
     lines: list[str] = []
     size = longest = 0
@@ -46,7 +46,8 @@ def first_lines(stream: TextIO, skipped: int = 0) -> list[str]:
 def _separator(lines: list[str]) -> str:
     """The one that cuts most lines into about the same number of fields. Spaces serve only where no other does."""
     lines = [line for line in lines if line.strip()]
-    if all(re.fullmatch(r"[-+\d.eE]+\s*", line) for line in lines[1:]) and not re.search("[\t;|,]", "".join(lines)):
+    one_column = all(re.fullmatch(r"[-+\d.eE]+\s*", line) for line in lines[1:])
+    if one_column and not re.search("[\t;|,]", "".join(lines)):
         return "," if len(lines) > 1 else " "
 
     def agreeing(separator: str) -> int:
@@ -59,14 +60,6 @@ def _separator(lines: list[str]) -> str:
     last_row = next(split_rows(lines[-1:], best, strict=False), (0, []))[1]
     if best != "," and scores[best] > 1 and len(last_row) > 1:
         return best
-    return (
-        " "
-        if agreeing(" ") > scores[best]
-        and (scores[best] < 2 or best not in "".join(lines[:1] + lines[-1:]) or _spaced(lines))
-        else best
-    )
-
-
-def _spaced(lines: list[str]) -> bool:
-    """Whether the commas are decimal marks between spaces."""
-    return not re.search(r"\D,|,\D", "".join(lines)) and "," not in lines[0]
+    decimal_commas = "," not in lines[0] and not re.search(r"\D,|,\D", "".join(lines))
+    is_weak = scores[best] < 2 or best not in lines[0] + lines[-1] or decimal_commas
+    return " " if is_weak and agreeing(" ") > scores[best] else best

@@ -8,10 +8,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TextIO
 
+import numpy as np
+
 from consensa_worker.readers.blocks import SPACES, Block, TextBlock
 from consensa_worker.readers.source import Source, unreadable
 
 _FIRST, _PIECE = 2**16, 2**20
+"""Characters in the first block, which is often all that is looked at, and in each later one."""
 _LARGE = 2**22
 """Below this many bytes, the csv module is done before the compiled path has loaded."""
 _ENCLOSED = re.compile(r'(?<![^\t])"([^"\t]*)"(?![^\t\n])')
@@ -32,7 +35,7 @@ def _pieces(stream: TextIO, end: str | None) -> Iterator[str]:
     size = _FIRST
     while text := stream.read(size):
         lines = [text, stream.readline()]
-        odd = sum(line.count('"') for line in lines if '"' in line) % 2
+        odd = sum(_quotes(line) for line in lines if '"' in line) % 2
         # A quote that is still open after a thousand lines is a stray one.
         while odd and len(lines) < 1000 and (line := stream.readline()):
             lines.append(line)
@@ -44,6 +47,11 @@ def _pieces(stream: TextIO, end: str | None) -> Iterator[str]:
         yield text if text.endswith("\n") else f"{text}\n"
     if end:
         raise unreadable(f"The file is cut short: it has no line {end!r}.")
+
+
+def _quotes(text: str) -> int:
+    """Several times quicker than `str.count`."""
+    return int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord('"')))
 
 
 @dataclass(frozen=True)
@@ -65,10 +73,10 @@ class Fields:
                 if found := fast and cut(text, self.separator, width):
                     yield replace(found[0], lines=found[0].lines + after)
                 else:
-                    yield self.checked(self._quoted(io.StringIO(text).readlines(), after))
+                    yield self.checked(self._split(io.StringIO(text).readlines(), after))
                 after += found[1] if found else text.count("\n")
 
-    def _quoted(self, lines: list[str], after: int) -> list[tuple[int, list[str]]]:
+    def _split(self, lines: list[str], after: int) -> list[tuple[int, list[str]]]:
         rows: list[tuple[int, list[str]]] = []
         try:
             for line, row in split_rows(lines, self.separator):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from consensa.datasets import Upload
 from consensa_worker.readers import names
 from consensa_worker.readers.blocks import SPACES
+from consensa_worker.readers.cells import unnamed_columns
 from consensa_worker.readers.formats.first_row import NUMBER, WHOLE, is_data, numbers_in
 from consensa_worker.readers.source import ambiguous, no_rows, unreadable
 
@@ -58,7 +59,7 @@ def find_layout(rows: list[Row], options: Upload, unit: str = "Line", commas: bo
         notes.append(f"Skipped {top} {unit.lower()}(s) above the table, starting with {title!r}.")
     if header_line == 0 or (header_line is None and options.type != "molecules" and _is_data(head, body, unit, notes)):
         used = _used([head, *body])
-        return Layout([f"V{n + 1}" for n in range(len(used))], used, head.line - 1, notes)
+        return Layout(unnamed_columns(len(used)), used, head.line - 1, notes)
     header = ["", *head.cells] if body and _lacks_corner(head, body, commas) else head.cells
     if body and header[0] == "#" and len(header) == len(body[0].cells) + 1:  # As NumPy writes it.
         header = header[1:]

@@ -11,7 +11,7 @@ import polars as pl
 from consensa.errors import listing
 from consensa_engine.arrays import Array
 from consensa_worker.readers.blocks import Block, TypedBlock
-from consensa_worker.readers.cells import Cells
+from consensa_worker.readers.cells import Cells, unnamed_columns
 from consensa_worker.readers.source import Source, ambiguous, unreadable
 
 _DAMAGE = (ValueError, EOFError, OverflowError, MemoryError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error)
@@ -30,7 +30,7 @@ def read(source: Source) -> Cells:
     height, width = matrix.shape
     if (ids is not None and ids.shape != (height,)) or (features is not None and features.shape != (width,)):
         raise unreadable(f"`ids` and `features` must name the matrix's {height:,} rows and {width:,} columns.")
-    header = [f"V{n + 1}" for n in range(width)] if features is None else features.astype(str).tolist()
+    header = unnamed_columns(width) if features is None else features.astype(str).tolist()
     lead = int(ids is not None)
 
     def blocks() -> Iterator[Block]:

@@ -10,6 +10,7 @@ from consensa.errors import InvalidInput
 from consensa_engine.arrays import Floats, Ints
 from consensa_worker.readers import decimals
 from consensa_worker.readers.cells import MISSING
+from consensa_worker.readers.source import unreadable
 
 _BELOW = (
     r"n\.?\s?d\.?|n/d|not\s+detected|non-?\s?detect(ed)?|undetect(ed|able)|bdl|blq|bql|bloq|lod|loq|lloq|llod|mdl"
@@ -23,12 +24,14 @@ CENSORED = rf"(?i){_SIGN}([-+−]?[0-9.,'’\s]*[0-9](e[-+]?[0-9]+)?|[a-z]{{2,5}
 def stand_ins(
     text: pl.Series,
     analytes: Ints,
-    measured: Callable[[int], Floats],
+    measured: Floats | list[Floats],
     mark: str,
     options: Upload,
     place: Callable[[int], str],
-) -> tuple[Floats, str, dict[str, int]]:
-    """A value for each censored cell, a note, and counts.
+    notes: list[str],
+    counts: dict[str, int],
+) -> Floats:
+    """A value for each censored cell. What was done is added to `notes` and `counts`.
 
     A cell that states no limit, such as `ND`, takes the tightest that is stated for its analyte, and otherwise the
     analyte's most extreme `measured` value. `place(i)` names cell i.
@@ -44,13 +47,13 @@ def stand_ins(
     stated = text.str.replace(_SIGN, "")
     limits = decimals.parse(stated, mark).to_numpy(writable=True)
     for cell in np.flatnonzero(np.isnan(limits) & stated.str.contains("[0-9]").to_numpy())[:1].tolist():
-        raise InvalidInput("unreadable_file", f"{place(cell)}: the limit in {text[cell]!r} is not a number.")
+        raise unreadable(f"{place(cell)}: the limit in {text[cell]!r} is not a number.")
     needed = (policy != "missing") & (above | (policy != "zero"))
     unstated = np.isnan(limits) & needed
     groups = pl.DataFrame({"analyte": analytes, "above": above}).with_row_index().group_by("analyte", "above")
     for analyte, upper, members in groups.agg("index").sort("analyte", "above").iter_rows() if unstated.any() else ():
         if len(lacking := np.array(members)[unstated[members]]):
-            known = limits[members] if len(lacking) < len(members) else measured(analyte)
+            known = limits[members] if len(lacking) < len(members) else measured[analyte]
             limits[lacking] = (np.fmax if upper else np.fmin).reduce(known)
     for cell in np.flatnonzero(np.isnan(limits) & needed)[:1].tolist():
         raise InvalidInput(
@@ -59,14 +62,15 @@ def stand_ins(
             "Choose `censored=zero` or `censored=missing`.",
         )
     lower = {"limit": limits, "half_limit": limits / 2, "zero": 0.0, "missing": np.nan}[policy]
-    counts = {"censored": len(text), "censored_below": int((~above).sum()), "censored_above": int(above.sum())}
+    counts |= {"censored": len(text), "censored_below": int((~above).sum()), "censored_above": int(above.sum())}
     note = (
         f"Replaced {len(text):,} censored values ({counts['censored_below']:,} below a limit, "
         f"{counts['censored_above']:,} above) by the policy {policy}."
     )
     if unstated.any():
         note += f" {unstated.sum():,} state no limit, and took their analyte's stated one or its most extreme value."
-    return np.where(above, np.nan if policy == "missing" else limits, lower), note, counts
+    notes.append(note)
+    return np.where(above, np.nan if policy == "missing" else limits, lower)
 
 
 def with_signs(signs: pl.Series, values: pl.Series) -> pl.Series:

@@ -12,16 +12,17 @@ from consensa_engine.arrays import Flags
 from consensa_worker.readers import names
 from consensa_worker.readers.cells import Cells
 from consensa_worker.readers.ids import id_candidates, id_column
-from consensa_worker.readers.scan import Scan, is_whole
-from consensa_worker.readers.signs import sign_columns
-from consensa_worker.readers.unnamed_ids import unnamed_id
+from consensa_worker.readers.table.scan import Scan, is_whole
+from consensa_worker.readers.table.signs import sign_columns
+from consensa_worker.readers.table.unnamed_ids import unnamed_id
 
 _MISWRITTEN = (
     r"^([-+−]?[\d.,]*\d[.,]\d{3}[.,]\d+|[-+−]?\d*[.,]\d+(e[-+]?\d+)?|\([\d.,]+\)|[\d.,]+-|[-+]?inf(inity)?"
     r"|[\uff0e-\uff19]+|[-+]?[\d.]+e\+?\d{3,})$"
 )
 """Numbers under the other decimal mark, in accountants' brackets, in full-width digits, or infinite."""
-_WITH_UNIT = r"^([$€£]\s*[\d.,]+|[-+−~]?\d[\d.,]*\s*[%°µμ\pL][\pL/%²³ ]*)$"
+_WITH_UNIT = r"^([$€£]\s*[\d.,]+|[-+−~]?\d[\d.,]*\s*([%°µμ\pL][\pL/%²³ ]*|(±|\+/-|\().*))$"
+"""Numbers with a currency, a unit or an error."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Roles:
     numbers: list[int]
     texts: list[int]
     signs: list[int]
+    by_columns: bool
+    """Whether the items are the columns of numbers."""
     notes: list[str]
 
 
@@ -37,12 +40,8 @@ def likely_texts(cells: Cells, options: Upload) -> set[int]:
     """The columns whose text is worth keeping while the numbers are read."""
     first = cells.first
     wordy = np.isnan(first.numbers(".")).all(axis=0) & np.isnan(first.numbers(",")).all(axis=0)
-    wordy_columns = np.flatnonzero(wordy).tolist()[:200]
-    lettered = (
-        i
-        for i, text in zip(wordy_columns, first.columns(wordy_columns), strict=True)
-        if text.str.contains(r"\pL").any()
-    )
+    columns = np.flatnonzero(wordy).tolist()[:200]
+    lettered = [i for i, text in zip(columns, first.columns(columns), strict=True) if text.str.contains(r"\pL").any()]
     described = cells.find_each(options.annotation_columns)
     named = cells.named(names.LABEL)[:200] if (options.items or cells.items) != "columns" else []
     return {*id_candidates(cells, options), *cells.textual, *described, *named, *lettered}
@@ -78,7 +77,7 @@ def assign(cells: Cells, found: Scan, options: Upload, by_columns: bool) -> Role
         if columns:
             notes.append(finding.format(listing([cells.header[i] or f"column {i + 1}" for i in columns])))
     numbers = sorted((declared | set(numeric)) - {id, *labels})
-    return Roles(id, numbers, sorted({*texts, *labels, *described} - declared - {id}), signs, notes)
+    return Roles(id, numbers, sorted({*texts, *labels, *described} - declared - {id}), signs, by_columns, notes)
 
 
 def _text_columns(found: Scan) -> tuple[Flags, Flags]:
@@ -95,7 +94,7 @@ def _text_columns(found: Scan) -> tuple[Flags, Flags]:
 
 
 def _is_measured(cells: Cells, found: Scan, column: int, wordy: Flags) -> bool:
-    """Of a column whose name or place suggests ids."""
+    """Whether a column holds measurements, though its name or place suggests ids."""
     name = cells.header[column]
     leads = not column and is_whole(found.column(0)) and not names.AMOUNT.fullmatch(name)
     return not (wordy[column] or not name or names.KEY.fullmatch(name) or leads)

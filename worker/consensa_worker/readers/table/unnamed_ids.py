@@ -5,7 +5,8 @@ import numpy as np
 from consensa_engine.arrays import Flags, Floats
 from consensa_worker.readers import names
 from consensa_worker.readers.cells import Cells
-from consensa_worker.readers.scan import Scan, is_whole
+from consensa_worker.readers.repeats import are_distinct
+from consensa_worker.readers.table.scan import Scan, is_whole
 
 
 def unnamed_id(
@@ -14,7 +15,7 @@ def unnamed_id(
     """A column of distinct text, or else a first column of numbers that are unlike the rest."""
     texts = [column for column in free if wordy[column] and not found.blanks[column]][:20]
     for column, text in zip(texts, cells.text(texts), strict=True):
-        if text.n_unique() == len(text) > 2 and (column == 0 or not names.LABEL.fullmatch(cells.header[column])):
+        if len(text) > 2 and are_distinct(text) and (column == 0 or not names.LABEL.fullmatch(cells.header[column])):
             return column
     numeric, first = [column for column in free if not wordy[column]], found.column(0)
     if numeric[:1] != [0] or len(numeric) < 2 or names.LABEL.fullmatch(cells.header[0]):

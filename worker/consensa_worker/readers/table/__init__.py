@@ -1,12 +1,14 @@
-"""Reading a table of items and features."""
+"""Reading a table of items and features, whether wide or long.
+
+A wide one goes through `scan`, which sorts the cells, then `roles` for the columns and `text_rows` for the rows.
+"""
 
 from consensa.datasets import Contents
-from consensa_worker.readers import distances
 from consensa_worker.readers.cells import read_cells
-from consensa_worker.readers.facts import describe
-from consensa_worker.readers.long import mapping_of, read_long
 from consensa_worker.readers.source import Source, ambiguous
-from consensa_worker.readers.wide import read_wide
+from consensa_worker.readers.table.long import mapping_of, read_long
+from consensa_worker.readers.table.square import as_distances, symmetric
+from consensa_worker.readers.table.wide import read_wide
 from consensa_worker.table import Table
 
 
@@ -20,8 +22,8 @@ def read(source: Source) -> tuple[Contents, Table]:
         reading = read_wide(cells, options)
         if items == "columns" and not options.items:
             reading.counts["turned_by_format"] = 1
-    if options.type is None and (square := distances.symmetric(reading.table)):
-        if square.values.diagonal().any() or square.values.min() < 0:
+    if options.type is None and (values := symmetric(reading.table)) is not None:
+        if values.diagonal().any() or values.min() < 0:
             raise ambiguous(
                 "The table is square and symmetric, so it seems to hold similarities or distances, not features. Give "
                 "`matrix=similarities` or `matrix=distances`; to cluster its rows as features, give `type=table`."
@@ -30,5 +32,5 @@ def read(source: Source) -> tuple[Contents, Table]:
             "The table is square and symmetric with a zero diagonal, so it was read as distances. To cluster its rows "
             "as features, give `type=table`."
         )
-        return distances.finish(reading, "distances")
-    return describe(reading.table, "table", items, reading.notes, reading.counts, reading.id_column), reading.table
+        return as_distances(reading, "distances")
+    return reading.dataset("table", items)

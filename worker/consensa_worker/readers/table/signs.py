@@ -1,28 +1,27 @@
 """Columns of a wide table that hold the `<` and `>` of the column beside them."""
 
+import numpy as np
 import polars as pl
 
 from consensa_worker.readers import names
 from consensa_worker.readers.cells import Cells, folded
-from consensa_worker.readers.censored import is_sign, with_signs
-from consensa_worker.readers.scan import Scan
 from consensa_worker.readers.source import ambiguous
+from consensa_worker.readers.table.censored import is_sign, with_signs
+from consensa_worker.readers.table.scan import Scan
 
 
 def sign_columns(cells: Cells, found: Scan, described: set[int]) -> list[int]:
     """Those without a number, in which every cell is a bare sign, `=` or `ND`."""
-    bare = pl.col("text").str.contains(r"^[<>≤≥]=?$")
-    fitting = bare | pl.col("text").str.contains(r"^(=|~|[A-Z]{1,4})$")
-    flagged = pl.col("text").str.contains(r"^(ND|UJ?)$")
-    tally = found.odd.group_by("column").agg(bare=bare.any(), flagged=flagged.any(), fitting=fitting.all())
-    return sorted(
+    bare, text = r"^[<>≤≥]=?$", pl.col("text")
+    fitting = found.odd.filter(text.str.contains(rf"{bare}|^(=|~|[A-Z]{{1,4}})$"))
+    only_such = (found.per_column(fitting) == found.per_column(found.odd)) & (found.n_numbers == 0)
+    signed, flagged = (found.per_column(fitting.filter(text.str.contains(sign))) for sign in (bare, r"^(ND|UJ?)$"))
+    return [
         column
-        for column, has_sign, has_flag, fits in tally.iter_rows()
-        if fits
-        and (has_sign or (has_flag and names.QUALIFIER.fullmatch(cells.header[column])))
-        and not found.n_numbers[column]
-        and column not in described
-    )
+        for column in np.flatnonzero(only_such).tolist()
+        if column not in described
+        and (signed[column] or (flagged[column] and names.QUALIFIER.fullmatch(cells.header[column])))
+    ]
 
 
 def signed_cells(cells: Cells, signs: list[int], numbers: list[int]) -> pl.DataFrame:

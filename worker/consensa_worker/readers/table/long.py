@@ -9,21 +9,24 @@ import polars as pl
 from consensa.datasets import Upload
 from consensa.errors import InvalidInput, listing
 from consensa_engine.arrays import Floats, Ints
-from consensa_worker.readers import censored, names
+from consensa_worker.readers import names
 from consensa_worker.readers.annotations import annotations_of
 from consensa_worker.readers.blocks import TextBlock
 from consensa_worker.readers.cells import MISSING, Cells, folded
 from consensa_worker.readers.repeats import same_spelling
-from consensa_worker.readers.replicates import combine, numbered, shared
-from consensa_worker.readers.scan import scan
 from consensa_worker.readers.source import Source, ambiguous, unreadable
-from consensa_worker.readers.text_rows import check_words
-from consensa_worker.readers.wide import Reading
+from consensa_worker.readers.table import censored
+from consensa_worker.readers.table.decimal_mark import check_mark, scan
+from consensa_worker.readers.table.reading import Reading
+from consensa_worker.readers.table.replicates import combine, numbered, shared
+from consensa_worker.readers.table.text_rows import check_words
 from consensa_worker.table import Table
 
 
 @dataclass(frozen=True)
 class Mapping:
+    """The columns of a long table."""
+
     sample: int
     analyte: int
     value: int
@@ -84,22 +87,7 @@ def read_long(source: Source, cells: Cells, mapping: Mapping) -> Reading:
         _check_units(cells, mapping.unit, features, analytes)
     values = _values(cells, mapping, analytes, options, notes, counts)
     positions = samples * len(features) + analytes
-    measured = np.flatnonzero(~np.isnan(values))
-    again = measured[~pl.Series(positions[measured]).is_first_distinct().to_numpy()]
-    if len(again):
-        row = again[0]
-        if not options.replicates:
-            raise InvalidInput(
-                "replicates",
-                f"Sample {ids[samples[row]]!r} has replicates of {features[analytes[row]]!r}, on {cells.unit.lower()}s "
-                f"{cells.lines[measured[positions[measured] == positions[row]][0]]} and {cells.lines[row]} "
-                f"({len(again):,} repeats in all). Choose `replicates`: mean, median, first or last.",
-            )
-        counts["replicates"] = len(again)
-        cells_with = len(np.unique(positions[again]))
-        notes.append(
-            f"Combined {len(again) + cells_with:,} replicates into {cells_with:,} by their {options.replicates} value."
-        )
+    _count_replicates(cells, mapping, np.where(np.isnan(values), -1, positions), options, notes, counts)
     matrix = combine(positions, values, options.replicates or "first", len(ids) * len(features)).reshape(len(ids), -1)
     if options.items == "columns":
         return Reading(
@@ -118,7 +106,7 @@ def _values(
     alone = Cells([cells.header[mapping.value]], lambda: [block], separator=cells.separator, unit=cells.unit)
     found = scan(alone, options, [])
     check_words(alone, found.words, 1, found.mark, by_columns=False)
-    found.check_mark(alone, [0])
+    check_mark(alone, found, [0])
     values = found.column(0)
     if mapping.qualifier is not None:
         (signs,) = cells.text([mapping.qualifier])
@@ -134,12 +122,37 @@ def _values(
         values[rows] = np.nan
         order = np.argsort(analytes, kind="stable")
         by_analyte = np.split(values[order], np.flatnonzero(np.diff(analytes[order])) + 1)
-        values[rows], note, tally = censored.stand_ins(
-            text[rows], analytes[rows], by_analyte.__getitem__, found.mark, options, lambda i: alone.place(rows[i], 0)
+        values[rows] = censored.stand_ins(
+            text[rows],
+            analytes[rows],
+            by_analyte,
+            found.mark,
+            options,
+            lambda i: alone.place(rows[i], 0),
+            notes,
+            counts,
         )
-        notes.append(note)
-        counts |= tally
     return values
+
+
+def _count_replicates(
+    cells: Cells, mapping: Mapping, positions: Ints, options: Upload, notes: list[str], counts: dict[str, int]
+) -> None:
+    """Refuse them unless there is a policy. `positions` has each row's cell of the wide table, or -1 for no result."""
+    again = np.flatnonzero(~pl.Series(positions).is_first_distinct().to_numpy() & (positions >= 0))
+    if not len(again):
+        return
+    if not options.replicates:
+        row = int(again[0])
+        sample, analyte = (text[row] for text in cells.text([mapping.sample, mapping.analyte]))
+        raise InvalidInput(
+            "replicates",
+            f"Sample {sample!r} has replicates of {analyte!r}, on {cells.unit.lower()}s "
+            f"{cells.lines[np.argmax(positions == positions[row])]} and {cells.lines[row]} "
+            f"({len(again):,} repeats in all). Choose `replicates`: mean, median, first or last.",
+        )
+    counts["replicates"], merged = len(again), len(np.unique(positions[again]))
+    notes.append(f"Combined {len(again) + merged:,} replicates into {merged:,} by their {options.replicates} value.")
 
 
 def _check_spelling(cells: Cells, column: int, features: list[str], analytes: Ints) -> None:
