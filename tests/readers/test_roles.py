@@ -151,11 +151,11 @@ def test_duplicate_items_are_counted_exactly_in_a_heavily_tied_table(read, width
     assert read(text, header_line=0)[0].facts.n_distinct == len(np.unique(values, axis=0))
 
 
-def test_statistics_below_the_items_are_left_out_only_beside_a_true_mean(read):
+def test_statistics_below_the_items_are_left_out_only_below_a_true_mean(read):
     items = "id,x,y\na,1.5,10\nb,2.5,30\nc,5,20\n"
-    assert read(items + "n,3,3\nMean,3,20\nSD,1.8,10\nCV %,60,50\n")[1].ids == ["a", "b", "c"]
-    assert read(items + "SD,1.8,10\n")[1].ids == ["a", "b", "c", "SD"]
-    contents, table = read(items + "Mean,9,9\nSD,1.8,10\n")
+    assert read(items + "Mean,3,20\nn,3,3\nSD,1.8,10\nCV %,60,50\n")[1].ids == ["a", "b", "c"]
+    assert read(items + "SD,0.01,0.1\nTotal,9.01,60.1\n")[1].ids == ["a", "b", "c", "SD"]
+    contents, table = read(items + "Mean,7,7\nSD,1.8,10\n")
     assert (len(table.ids), "'Mean' was kept" in contents.warnings[0]) == (5, True)
 
 

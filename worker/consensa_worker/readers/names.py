@@ -60,7 +60,7 @@ STATISTIC = re.compile(
     r"|%?\s*(cv|rsd)\s*%?):?",
     re.IGNORECASE,
 )
-"""Names of summary rows. Beside no total or mean, they may be items."""
+"""Names of summary rows below a total or mean. Elsewhere they may be items."""
 READ_COUNTERS = (
     *("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"),
     *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),

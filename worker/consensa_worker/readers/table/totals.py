@@ -11,18 +11,16 @@ _MOST = 8
 
 
 def without_summary(table: Table, notes: list[str]) -> Table:
-    """Without the last items, if all are named like statistics, and those named like a total or a mean are one."""
+    """Without the last items, if they are a true total or mean and then others named like statistics."""
     for count in range(min(_MOST, len(table.ids) - 2), 0, -1):
         ids, body, last = table.ids[-count:], table.values[:-count], table.values[-count:]
         totals = [row for row, id in enumerate(ids) if names.TOTAL.fullmatch(id)]
-        if totals and all(map(names.STATISTIC.fullmatch, ids)) and _are_totals(last[totals], body):
+        if 0 in totals and all(map(names.STATISTIC.fullmatch, ids)) and _are_totals(last[totals], body):
             notes.append(f"Left out {listing(ids)} at the end of the table, as a summary of the other items.")
             annotations = {name: own[:-count] for name, own in table.annotations.items()}
             return Table(table.ids[:-count], table.features, body, annotations)
     if named := [id for id in table.ids[-_MOST:] if id and names.TOTAL.fullmatch(id)]:
-        notes.append(
-            f"The item {named[-1]!r} was kept, as it is not the others' sum or mean, or other items follow it."
-        )
+        notes.append(f"The item {named[-1]!r} was kept, as it is not the others' sum or mean, or items follow it.")
     return table
 
 
