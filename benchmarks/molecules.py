@@ -11,11 +11,11 @@ from pathlib import Path
 
 import bblean
 import numpy as np
-from rdkit import Chem, DataStructs, rdBase
-from rdkit.Chem import rdFingerprintGenerator
+from rdkit import Chem, DataStructs
 from rdkit.ML.Cluster.Butina import ClusterData
 
 from benchmarks.harness import comparison, comparison_header, header, job_time, peak_memory, row, seconds, timed
+from benchmarks.peers.pick import MORGAN
 from consensa.kinds.cluster import Cluster
 from consensa.kinds.pick import Pick
 from consensa_engine.chem import library
@@ -24,7 +24,6 @@ from tests.support.servers import Deployment
 
 LIBRARY = SHARED_DATA / "molecules" / "screening_library.smi.gz"
 DISTANCE, SOME = 0.35, 20_000
-MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=1024)
 
 
 def rdkit_fingerprints(smiles):
@@ -91,7 +90,6 @@ def whole_library(server, lines, parsing):
 
 
 def main():
-    rdBase.DisableLog("rdApp.*")
     lines = gzip.decompress(LIBRARY.read_bytes()).decode().splitlines()
     comparison_header()
     with Deployment() as server, tempfile.TemporaryDirectory() as folder:

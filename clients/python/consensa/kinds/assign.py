@@ -9,10 +9,12 @@ from consensa.datasets import Dataset
 from consensa.errors import InvalidInput, listing
 from consensa.genes import with_genes_as_items
 from consensa.jobs import Job
+from consensa.kinds.cluster import Cluster
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.vocabulary import Id
 
 MODEL_KINDS = ("cluster", "consensus", "explore", "ensemble", "linkage_grid")
+_PREPARATION = ("dataset", "fingerprint", "fingerprint_bits", "preprocess")
 
 
 class AssignResult(Result):
@@ -74,17 +76,18 @@ class Assign(Spec[AssignResult]):
         if old.type == "molecules":
             _check_molecules(old, new)
         elif all(dataset.n_features == len(dataset.first_features) for dataset in (old, new)):
-            check_overlap(old.first_features, new.first_features, new.first_ids, bool(_selects(job)))
+            selects = bool(job.spec.get("preprocess", {}).get("top_features"))
+            check_overlap(old.first_features, new.first_features, new.first_ids, selects)
         return self
 
     def cost(self, inputs: Inputs) -> Cost:
         job, old = self.trained(inputs)
-        n, m = inputs.dataset(self.dataset, old.type).n_items, old.n_items
-        packed = old.type == "molecules" and not (_selects(job) or job.spec["preprocess"]["pca"])
-        width = old.n_features / 64 if packed else old.n_features
+        new = inputs.dataset(self.dataset, old.type)
+        made = Cluster.model_validate({name: job.spec[name] for name in _PREPARATION if name in job.spec})
+        n, m, width = new.n_items, old.n_items, old.n_features / (64 if old.type == "molecules" else 1)
         return Cost(
-            memory=(n + m) * (500 + 32 * width),
-            seconds=1e-9 * (n + min(m, 2000)) * m * (2 + width / 2) + 1e-5 * n + 2e-8 * m * width,
+            memory=made.points_bytes(old) + made.points_bytes(new) + 200 * n,
+            seconds=1e-9 * (n + min(m, 2000)) * m * (2 + width / 8) + 1e-5 * n + 2e-8 * m * width,
             advice="Send the new items in smaller batches.",
         )
 
@@ -95,13 +98,8 @@ class Assign(Spec[AssignResult]):
         ]
 
 
-def _selects(job: Job) -> int | None:
-    top: int | None = job.spec.get("preprocess", {}).get("top_features")
-    return top
-
-
 def check_overlap(used: list[str], features: list[str], ids: list[str], any_will_do: bool = False) -> None:
-    """Refuse a table that lacks over half of the features that the model uses."""
+    """Refuse a table that lacks over half of the features `used` or, if `any_will_do`, all of them."""
     present = set(features)
     missing = [name for name in used if name not in present]
     if len(missing) == len(used) or (2 * len(missing) > len(used) and not any_will_do):

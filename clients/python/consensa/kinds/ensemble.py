@@ -28,6 +28,10 @@ _DEFAULT_UP_TO: dict[ConsensusMethod, float] = {
     "eac": 20_000,
 }
 _MOST_ENSEMBLES = 500
+_NEED_FEATURES = (
+    *("members", "partitions", "metric", "metrics", "fingerprint", "fingerprints"),
+    *("assay", "activity", "hit"),
+)
 
 _SAEED = (
     "Saeed F, Salim N, Abdo A (2012). Voting-based consensus clustering for combining multiple clusterings of "
@@ -181,18 +185,8 @@ class Ensemble(ItemsSpec[EnsembleResult]):
         return spec.model_copy(update={"k": ks, "members": members, "methods": methods})
 
     def _without_features(self) -> Self:
-        given = (
-            "members",
-            "partitions",
-            "metric",
-            "metrics",
-            "fingerprint",
-            "fingerprints",
-            "assay",
-            "activity",
-            "hit",
-        )
-        named = [name for name in given if getattr(self, name)] + ["preprocess"] * (self.preprocess != Preprocess())
+        named = [name for name in _NEED_FEATURES if getattr(self, name)]
+        named += ["preprocess"] * (self.preprocess != Preprocess())
         if named:
             raise InvalidInput("invalid_parameter", f"The dataset holds partitions, so leave `{named[0]}` out.")
         return self
@@ -221,7 +215,10 @@ class Ensemble(ItemsSpec[EnsembleResult]):
         counts = uploaded.facts.counts if uploaded else {}
         r, clusters = built + counts.get("partitions", 0), built * k + counts.get("clusters", 0)
         settings, ensembles = len(self.settings), len(self.settings) * len(self.ks)
-        square = 5 * n * n * (self.has_distances + ("eac" in methods))
+        # EAC has a row for each pattern of labels. Built members agree enough for half the items to share one.
+        patterns = min(counts.get("patterns", n) * k**built if uploaded else min(k**built, n // 2), n)
+        eac = patterns**2 * ("eac" in methods)
+        square = 5 * (n * n * self.has_distances + eac)
         tables = 80 * min(clusters * clusters / r, n * r / 2) + 4 * clusters * k * bool(methods & {"cspa", "hgpa"})
         graphs = 130 * n * min(r, 16) * ("cspa" in methods) + 60 * n * r * ("hgpa" in methods)
         kept = n * (7 * r + 250 + 8 * ensembles * (built + len(methods)))
@@ -231,7 +228,7 @@ class Ensemble(ItemsSpec[EnsembleResult]):
             memory=square + tables + graphs + kept + points,
             seconds=self.preprocess.seconds(dataset)
             + n * n * settings * built * (3e-9 + 1e-9 * len(self.ks))
-            + ensembles * (combining + 1e-8 * n * n * ("eac" in methods)),
+            + ensembles * (combining + 1e-8 * eac),
             advice="Leave eac out of `methods`, or use fewer items." if "eac" in methods else "Use fewer items.",
         )
 

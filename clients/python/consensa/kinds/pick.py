@@ -16,6 +16,8 @@ Strategy = Literal["one_per_cluster", "proportional", "diverse"]
 
 _CLUSTERING_KINDS = ("cluster", "consensus", "ensemble", "explore", "linkage_grid")
 _PLATE = 96
+_STRIP_CELLS = 2**22
+"""The most distances that are held at once."""
 _MAXMIN = (
     "Ashton M, Barnard J, Casset F, et al. (2002). Identification of diverse database subsets using property-based "
     "and fragment-based molecular descriptions. Quantitative Structure-Activity Relationships 21:598–604."
@@ -129,9 +131,10 @@ class Pick(ItemsSpec[PickResult]):
         pair = 1e-9 if dataset.type == "molecules" else 3e-9 + 1e-10 * dataset.n_features
         clustering = 0 if self.strategy == "diverse" else n * n * pair / (8 if self.metric == "jaccard" else 1)
         matrix = 12 * n * n if self.preprocess.impute == "pairwise" and dataset.facts.n_missing else 0
-        strips = min(24 * n * n, 10**8)
+        by_popcount = self.metric == "jaccard" and self.max_distance is not None
+        strips = 16 * min(n * (count if by_popcount else max(count, 300)), _STRIP_CELLS)
         return Cost(
-            memory=self.points_bytes(dataset) + 200 * n + 2000 * count * (1 + self.backups) + strips + matrix,
+            memory=self.points_bytes(dataset) + 500 * count * (3 + self.backups) + strips + matrix,
             seconds=clustering + 8 * pair * n * count + 1e-4 * count,
         )
 

@@ -20,7 +20,9 @@ _DELIMITED = re.compile(r'\s*+("|(\[[^]\s]*]|[^\s,;[])*+[,;]|(?=.*smiles).*[,;])
 def read(source: Source) -> tuple[Contents, Molecules]:
     if source.options.items == "columns":
         raise unreadable("Molecules are read one to a row, so leave `items` out.")
-    return assemble(_records(source))
+    records = _records(source)
+    source.check_items(len(records.texts))
+    return assemble(records)
 
 
 def _records(source: Source) -> Records:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from consensa.kinds.assign import Assign, AssignResult
+from consensa_worker.report.figures.clusters import cluster_legend
+from consensa_worker.report.figures.labels import name_points
 from consensa_worker.report.figures.style import MUTED, colours, evenly, short
 from consensa_worker.report.page import Figures, Grid, Page, Section
 from consensa_worker.report.sheets import Columns
@@ -90,9 +92,10 @@ def _placement(result: AssignResult, figure: "Figure") -> None:
     ratios = np.minimum(np.array(result.distance, float) / np.array(result.outlier_limit, float), 3)
     x, y, labels = ratios[shown], np.array(result.confidence)[shown], np.array(result.clusters)[shown]
     axes.scatter(x, y, float(np.clip(4000 / len(shown), 4, 36)), colours(labels), rasterized=len(shown) > 1000)
-    for id, point in zip(result.ids, zip(x, y, strict=True), strict=True) if result.n_items <= 25 else []:
-        axes.annotate(short(id), point, (0, 4), textcoords="offset points", ha="center", fontsize=7)
+    cluster_legend(axes, labels)
     axes.axvline(1, color=MUTED, linestyle=":")
     axes.set(xlabel="Distance to the nearest training item, over the limit (up to 3)", ylabel="Confidence")
     axes.set(xlim=(-0.05, 0.1 + np.fmax.reduce(x, initial=1.1)), ylim=(-0.04, 1.08))
     figure.subplots_adjust(left=0.07)
+    if result.n_items <= 25 and len(measured := np.flatnonzero(~np.isnan(x))):
+        name_points(axes, np.column_stack([x, y])[measured], [short(result.ids[item]) for item in measured], 7)
