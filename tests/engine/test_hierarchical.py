@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.cluster import hierarchy
 
 from consensa_engine.cluster.agglomerate import LINKAGES
-from consensa_engine.cluster.hierarchical import build_tree, cut_tree
+from consensa_engine.cluster.hierarchical import build_tree, cut_tree, tree_of
 from consensa_engine.cluster.method import Method, by_appearance
 from consensa_engine.space import Space
 
@@ -59,6 +59,7 @@ def test_ward_on_a_tall_narrow_table_needs_no_matrix_and_agrees_with_scipy(featu
     space = Space(points, "euclidean")
     for k, labels in zip(ks, Method().partition(space, ks), strict=True):
         np.testing.assert_array_equal(labels, by_appearance(hierarchy.fcluster(hierarchy.ward(points), k, "maxclust")))
+    np.testing.assert_allclose(tree_of(space, "ward")[:, 2], hierarchy.ward(points)[:, 2], 1e-5)
     assert space._distances is None
 
 

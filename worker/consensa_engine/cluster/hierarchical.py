@@ -21,10 +21,7 @@ Agglomerator = Callable[[Ints, Ints, Singles], None]
 
 def fitter(space: Space, method: Method) -> Fitter:
     code = LINKAGES.index(method.linkage)
-    if code == WARD and ward.suits(space):
-        merge: Agglomerator = partial(ward.merge_means, np.ascontiguousarray(centred(space.coordinates())[0]))
-    else:
-        merge = _on_matrix(space.distances.matrix, code)
+    merge, _unit = _on_space(space, code)
 
     def fit(members: Ints, ks: Ints, _: Words) -> Array:
         children, _heights, order = _merges(merge, members, code)
@@ -33,6 +30,14 @@ def fitter(space: Space, method: Method) -> Fitter:
         return labels
 
     return fit
+
+
+def _on_space(space: Space, code: int) -> tuple[Agglomerator, float]:
+    """The faster way to agglomerate these items, and the unit of its distances."""
+    if code == WARD and ward.suits(space):
+        points, unit = centred(space.coordinates())
+        return partial(ward.merge_means, np.ascontiguousarray(points)), unit
+    return _on_matrix(space.distances.matrix, code), space.distances.unit
 
 
 def _on_matrix(matrix: Singles, code: int, weights: Ints | None = None) -> Agglomerator:
@@ -52,8 +57,14 @@ def build_tree(distances: Distances, linkage: str, weights: Ints | None = None) 
     Under average linkage, an item may stand for `weights` equal ones.
     """
     n, code = len(distances.matrix), LINKAGES.index(linkage)
-    tree: Floats = _trees(_on_matrix(distances.matrix, code, weights), 1, n, code)[0]
-    tree[:, 2] *= distances.unit
+    tree: Floats = _trees(_on_matrix(distances.matrix, code, weights), distances.unit, 1, n, code)[0]
+    return tree
+
+
+def tree_of(space: Space, linkage: str) -> Floats:
+    """`build_tree` of the items, without their matrix where that is faster."""
+    code = LINKAGES.index(linkage)
+    tree: Floats = _trees(*_on_space(space, code), 1, len(space), code)[0]
     return tree
 
 
@@ -62,9 +73,7 @@ def build_trees(matrices: Floats, linkage: str) -> Floats:
     (count, n, _), code = matrices.shape, LINKAGES.index(linkage)
     units = 2.0 ** np.frexp(matrices.max(axis=(1, 2)))[1][:, np.newaxis]
     narrow = (matrices / units[:, np.newaxis]).astype(np.float32, order="C")
-    trees = _trees(partial(_agglomerate_each, narrow, code, scratch_rows(n, n)), count, n, code)
-    trees[:, :, 2] *= units
-    return trees
+    return _trees(partial(_agglomerate_each, narrow, code, scratch_rows(n, n)), units, count, n, code)
 
 
 @kernel
@@ -75,7 +84,8 @@ def _agglomerate_each(
         agglomerate(matrices[at], members[at : at + 1], code, rows, children[at : at + 1], heights[at : at + 1], None)
 
 
-def _trees(merge: Agglomerator, count: int, n: int, code: int) -> Floats:
+def _trees(merge: Agglomerator, units: float | Floats, count: int, n: int, code: int) -> Floats:
+    """SciPy linkage matrices for `count` sets of n items each."""
     children, heights, order = _merges(merge, np.tile(np.arange(n), (count, 1)), code)
     each, nodes = np.arange(count)[:, np.newaxis], np.tile(np.arange(2 * n - 1), (count, 1))
     nodes[each, n + order] = n + np.arange(n - 1)
@@ -84,6 +94,7 @@ def _trees(merge: Agglomerator, count: int, n: int, code: int) -> Floats:
     trees[:, :, 2] = heights[each, order]
     if code >= WARD:
         trees[:, :, 2] **= 0.5
+    trees[:, :, 2] *= units
     _count_leaves(trees)
     return trees
 
