@@ -67,6 +67,13 @@ def test_a_numeric_column_can_be_the_label_and_is_then_no_feature(local, upload,
     assert list(pd.read_csv(local.download(result, "balanced.csv", tmp_path))) == list(table)
 
 
+def test_the_only_column_with_two_values_is_the_label_of_a_table_without_text(local, upload, frame):
+    table = frame[["id", *"abcd"]].assign(active=(frame.label == "rare").astype(int))
+    assert local.run(Undersample(dataset=upload(table))).label == "active"
+    with pytest.raises(InvalidInput, match="such as 'active', 'toxic'"):
+        local.submit(Undersample(dataset=upload(table.assign(toxic=table.index % 2))))
+
+
 def test_labels_that_differ_only_in_spelling_are_pointed_out(local, upload, frame):
     result = local.run(Undersample(dataset=upload(frame.assign(label=frame.label.replace("ill", "Well")))))
     assert "'well', 'Well' count as different" in result.warnings[-1]

@@ -61,7 +61,7 @@ class Undersample(BalancingSpec[UndersampleResult]):
         None,
         min_length=1,
         description="The column of classes, text or numeric. By default one named class, label, target or "
-        "outcome, or else the only column of text.",
+        "outcome, or else the only column of text or, without text, the only one with two values.",
     )
     strategy: Strategy = Field("even", description=STRATEGY_HELP)
     compare: bool = Field(False, description="Also cross-validate all the strategies, at the same ratio.")
@@ -106,7 +106,8 @@ def label_among(label: str, annotations: list[str], features: list[str]) -> None
 def _default_label(dataset: Dataset) -> str:
     columns = [*dataset.annotations, *dataset.first_features]
     named = [column for name in _LABELS for column in columns if column.lower() == name]
-    if named or len(dataset.annotations) == 1:
-        return (named or dataset.annotations)[0]
-    hint = f", such as {listing(dataset.annotations)}" if dataset.annotations else ""
+    others = dataset.annotations or dataset.facts.binary_features
+    if named or len(others) == 1:
+        return (named or others)[0]
+    hint = f", such as {listing(others)}" if others else ""
     raise InvalidInput("label_needed", f"Name the column that holds the classes in `label` (--label){hint}.")

@@ -78,6 +78,7 @@ def _mostly(cells: list[str | None], pattern: re.Pattern[str]) -> bool:
 
 def _fasta(source: Source) -> Gathered:
     """An id is a header's first word or, where those repeat, the whole header."""
+    source.check_items(source.text.count("\n>"))
     records = parse_fasta(source.text)
     ids, described, lines = records["id"], records["description"], records["line"]
     unnamed = (ids == "").arg_true()
@@ -96,8 +97,9 @@ def _fasta(source: Source) -> Gathered:
 
 
 def _lines(source: Source) -> Gathered:
-    lines = pl.Series(source.text.split("\n"))
+    lines = pl.Series([source.text]).str.split("\n")[0]
     filled = lines.str.contains(r"\S").arg_true()
+    source.check_items(len(filled))
     return gather(row_numbers(len(filled)), lines[filled], {}, filled + 1)
 
 

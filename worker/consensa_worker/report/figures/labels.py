@@ -32,7 +32,7 @@ def name_points(axes: "Axes", points: Floats, names: Sequence[str], size: float 
 
     unit = axes.figure.dpi / 72
     widths = [size * sum(0.56 if letter.islower() else 0.66 for letter in name) for name in names]
-    axes.margins(min(0.06 + 1.5 * max(widths) * unit / axes.bbox.width, 0.4), 0.08)
+    axes.margins(min(0.06 + 1.5 * max(widths) * unit / axes.bbox.width, 0.4), 0.12)
     axes.autoscale_view()
     places, (low, high) = axes.transData.transform(points) / unit, axes.bbox.get_points() / unit
     centres, halves, leaders = places, np.full(places.shape, _DOT), []
