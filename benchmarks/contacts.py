@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import comparison, comparison_header, header, peak_memory, row, seconds, timed
 from consensa.datasets import Upload
@@ -85,7 +86,10 @@ def speed(deployment, client):
     with peak_memory(deployment) as peak:
         ours, result = timed(lambda: client.run(spec))
     goal = result.validation[0].top_precision.long
-    theirs, epochs, reached = peer(spec, goal, 30 if "--full" in sys.argv else 8)
+    most_epochs = 30 if "--full" in sys.argv else 8
+    with threadpool_limits(1):
+        alone = peer(spec, goal, most_epochs)
+    theirs, epochs, reached = min(alone, peer(spec, goal, most_epochs))
     comparison_header()
     short = ", so it needs longer, if it gets there at all" if reached < goal else ""
     work = f"89 chains, to a precision of {goal:.3f}, in {peak.bytes / 1e9:.2f} GB (target 4)"
