@@ -14,6 +14,7 @@ from scipy.spatial.distance import pdist, squareform
 from consensa_engine.cluster.butina import butina
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.matrix import Distances
+from consensa_engine.distances.screening import EuclideanPairs
 from consensa_engine.errors import DataError
 from consensa_engine.space import Space
 from consensa_engine.threads import thread_count, use_threads
@@ -77,6 +78,19 @@ def test_empty_fingerprints_are_neighbours_of_each_other_alone():
 def test_points_on_a_grid_cluster_as_in_rdkit_with_their_exact_ties(metric, scipy_name, limit):
     points = np.random.default_rng(1).integers(0, 14, (2200, 4)).astype(float)
     assert_as_rdkit(Space(points, metric), squareform(pdist(points, scipy_name)), limit)
+
+
+@pytest.mark.parametrize(
+    ("metric", "spread", "limit"), [("euclidean", 1, 2), ("euclidean", 2.0**-20, 2.0**-19), ("cosine", 1, 0.01)]
+)
+def test_screening_in_single_precision_finds_exactly_the_pairs_within_the_limit(metric, spread, limit):
+    """Two far groups, full of ties with the limit."""
+    rng = np.random.default_rng(0)
+    points = rng.integers(1, 4, (300, 6)) * spread + rng.integers(0, 2, (300, 1)) * 1000
+    rows, columns = rng.permutation(300)[:200], rng.permutation(300)[:131]
+    near = squareform(pdist(points, metric))[np.ix_(rows, columns)] <= limit
+    assert 0 < near.mean() < 0.5
+    assert np.array_equal(EuclideanPairs(points, metric, limit)(rows, columns), np.argwhere(near))
 
 
 def test_uploaded_distances_cluster_as_in_rdkit():

@@ -10,10 +10,11 @@ from functools import partial
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
-from consensa_engine.assign.euclidean import EuclideanSearch
+from consensa_engine.assign import euclidean
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.dense import DIRECT, tile_direct
 from consensa_engine.distances.matrix import tiles
+from consensa_engine.distances.screening import Screened
 from consensa_engine.jit import kernel
 from consensa_engine.threads import in_blocks
 
@@ -52,10 +53,10 @@ def nearest(queries: Points, references: Points, labels: Ints, metric: str, apar
             fill(m + rows.start, 0, tile)
             _two_nearest(tile, labels, apart, index[rows], distance[rows])
     else:
-        euclidean = EuclideanSearch(references, labels)
+        known = Screened.of(references)
 
         def search(rows: slice) -> None:
-            euclidean.two_nearest(queries[rows], apart, index[rows], distance[rows])
+            euclidean.two_nearest(queries[rows], known, labels, apart, index[rows], distance[rows])
 
     in_blocks(lambda start, stop: search(slice(start, stop)), n, min(32 + 2**17 // m, 2048))
     return Nearest(index[:, 0], distance[:, 0], index[:, 1], distance[:, 1])

@@ -1,0 +1,91 @@
+"""Questions about Euclidean distances, answered at the speed of a matrix product in single precision.
+
+The products give bounds that allow for all their rounding. Only the pairs that these leave in doubt are measured,
+feature by feature, so the answer is that of measuring them all, whatever BLAS does.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from consensa_engine.arrays import Array, Floats, Ints, Singles
+from consensa_engine.distances.embedding import CORRELATIONS, on_sphere, power_of_two
+from consensa_engine.jit import inlined, kernel
+
+_STRIP = 128
+
+
+class Screened(NamedTuple):
+    """Points, with a copy in single precision about an origin among them, and that copy's squared norms."""
+
+    points: Floats
+    rough: Singles
+    norms: Singles
+    origin: Floats
+
+    @classmethod
+    def of(cls, points: Floats, origin: Floats | None = None) -> Self:
+        """The origin is by default a sample's median, which no outlier drags away."""
+        origin = np.median(points[:: 1 + len(points) // 128], axis=0) if origin is None else origin
+        with np.errstate(all="ignore"):
+            rough = (points - origin).astype(np.float32, order="C")
+            return cls(np.ascontiguousarray(points), rough, np.vecdot(rough, rough), origin)
+
+
+@inlined
+def bounds(norms: np.float32, product: np.float32, features: int) -> tuple[np.float32, np.float32]:
+    """Of a squared distance, from the sum of the two squared norms. Bounds that overflow are NaN or infinite."""
+    square, error = norms - np.float32(2) * product, np.float32((features + 16) * 2.0**-22) * norms + np.float32(1e-30)
+    return square - error, square + error
+
+
+@inlined
+def squared_distance(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for f in range(len(a)):
+        total += (a[f] - b[f]) * (a[f] - b[f])
+    return total
+
+
+class EuclideanPairs:
+    """The `Pairs` within a limit, under euclidean or a correlation."""
+
+    def __init__(self, points: Floats, metric: str, limit: float) -> None:
+        if metric in CORRELATIONS:
+            self._items, self._most = Screened.of(on_sphere(points, metric)), 2 * limit
+        else:
+            unit = power_of_two(np.ptp(points, axis=0).max())
+            self._items, self._most = Screened.of(points / unit), min(limit / unit, 1e18) ** 2
+        self.order: Ints = np.arange(len(points))
+
+    def __call__(self, rows: Ints, columns: Ints) -> Array:
+        points, rough, norms, _ = self._items
+        pairs, others, found = np.empty((len(rows) * len(columns), 2), np.int32), rough[columns].T, 0
+        for top in range(0, len(rows), _STRIP):
+            products = rough[rows[top : top + _STRIP]] @ others
+            found += _within(points, norms, products, top, rows, columns, self._most, pairs[found:])
+        return pairs[:found]
+
+
+@kernel
+def _within(
+    points: Floats, norms: Singles, products: Singles, top: int, rows: Ints, columns: Ints, most: float, pairs: Array
+) -> int:
+    """Write the positions of the pairs whose squared distance is at most `most`, and return their number."""
+    width, found, limit = len(columns), 0, np.float32(most)
+    others, may = norms[columns], np.zeros(-(-width // 8) * 8, np.bool_)
+    eights = may.view(np.uint64)
+    for i in range(len(products)):
+        row = rows[top + i]
+        own = norms[row]
+        for j in range(width):
+            may[j] = bounds(own + others[j], products[i, j], points.shape[1])[0] <= limit
+        for eight in range(len(eights)):
+            for j in range(8 * eight, 8 * eight + 8 * (eights[eight] != 0)):
+                if may[j] and (
+                    bounds(own + others[j], products[i, j], points.shape[1])[1] < limit
+                    or squared_distance(points[row], points[columns[j]]) <= most
+                ):
+                    pairs[found, 0], pairs[found, 1] = top + i, j
+                    found += 1
+    return found
