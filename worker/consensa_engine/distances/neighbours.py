@@ -7,6 +7,8 @@ import numpy as np
 from consensa_engine.arrays import Array, Ints
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.blocks import between, check_defined, inclusive
+from consensa_engine.distances.embedding import CORRELATIONS
+from consensa_engine.distances.screening import EuclideanPairs
 from consensa_engine.distances.tanimoto import TanimotoPairs
 from consensa_engine.space import Space
 
@@ -24,6 +26,8 @@ def neighbour_pairs(space: Space, limit: float) -> Pairs:
     points = space.points
     if points is not None and not space.given and space.metric == "jaccard":
         return TanimotoPairs(points if isinstance(points, Bits) else Bits.pack(points), limit)
+    if isinstance(points, np.ndarray) and not space.given and space.metric in ("euclidean", *CORRELATIONS):
+        return EuclideanPairs(points, space.metric, inclusive(limit))
     return _AnyPairs(space, limit)
 
 
