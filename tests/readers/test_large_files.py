@@ -31,10 +31,16 @@ CELLS = [
     '"',
     'a"b',
     '"a""b"',
+    '""""',
+    '"a""',
+    '"a"b',
+    '" 7"',
+    "\u00a0",
+    "\x1b[0m",
 ]
 
 
-@settings(max_examples=300)
+@settings(max_examples=600)
 @given(st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=3), min_size=1, max_size=3))
 def test_the_fast_path_agrees_with_the_csv_module_or_declines(rows):
     text = "".join(",".join(row) + "\n" for row in rows)
@@ -118,3 +124,8 @@ def test_the_item_limit_counts_items_and_not_rows(read, refusal):
     ]:
         assert read(text, item_limit=3, **options)[0].n_items == 3
         assert refusal(text, item_limit=2, **options).startswith("item_limit")
+
+
+def test_doubled_quotes_stay_on_the_fast_path():
+    block, _ = cut('"say ""a,b""",1\n"""",2\n', ",", 2)
+    assert block.columns([0])[0].to_list() == ['say "a,b"', '"']

@@ -74,7 +74,7 @@ def describe(
 
 def even_text(annotations: Annotations) -> int:
     """The greatest length that all the filled cells of one column share, as aligned sequences do; 0 if none."""
-    lengths = ({len(cell) for cell in cells if cell} for cells in annotations.values())
+    lengths = (set(map(len, filter(None, cells))) for cells in annotations.values())
     return max((found.pop() for found in lengths if len(found) == 1), default=0)
 
 

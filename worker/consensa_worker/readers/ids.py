@@ -74,7 +74,11 @@ def read_ids(cells: Cells, options: Upload) -> tuple[int | None, list[str], list
 
 
 def row_numbers(count: int) -> list[str]:
-    return list(map(str, range(1, count + 1)))
+    return numbering(count).to_list()
+
+
+def numbering(count: int) -> pl.Series:
+    return pl.int_range(1, count + 1, eager=True).cast(pl.String)
 
 
 def check_ids(ids: list[str] | pl.Series, cells: Cells, column: int, lines: Ints) -> None:

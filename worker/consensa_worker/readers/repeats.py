@@ -8,6 +8,8 @@ import polars as pl
 
 def same_spelling(text: pl.Series) -> pl.Series:
     """One form for text that looks the same: accents composed, and no-break spaces plain."""
+    if text.str.len_bytes().sum() == text.str.len_chars().sum():  # All is ASCII.
+        return text
     return text.str.normalize("NFC").str.replace_all("\u00a0", " ", literal=True)
 
 

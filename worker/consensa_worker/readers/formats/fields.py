@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -15,8 +16,9 @@ from consensa_worker.readers.source import Source, unreadable
 
 _FIRST, _PIECE = 2**16, 2**20
 """Characters in the first block, which is often all that is looked at, and in each later one."""
-_LARGE = 2**22
-"""Below this many bytes, the csv module is done before the compiled path has loaded."""
+_COMPILED = "consensa_worker.readers.formats.plain"
+_SMALL, _LARGE = 2**14, 2**22
+"""The bytes from which the compiled path is quicker than the csv module: once it is loaded, and even if it is not."""
 _ENCLOSED = re.compile(r'(?<![^\t])"([^"\t]*)"(?![^\t\n])')
 
 csv.field_size_limit(2**30)
@@ -63,7 +65,8 @@ class Fields:
     def blocks(self, source: Source, after: int, end: str | None = None) -> Iterator[Block]:
         """The rows below line `after`, up to a line that starts with `end`."""
         width = len(self.columns)
-        fast = source.file.stat().st_size > _LARGE and self.columns[-1] < width and self.separator in "\t,;| "
+        pays = source.file.stat().st_size > (_SMALL if _COMPILED in sys.modules else _LARGE)
+        fast = pays and self.columns[-1] < width and self.separator in "\t,;| "
         if fast:
             from consensa_worker.readers.formats.plain import cut
         with source.open_text() as stream:
@@ -93,7 +96,7 @@ class Fields:
         needed, lines, kept = self.columns[-1] + 1, [], []
         unused = sorted(set(range(needed)) - set(self.columns))
         for line, row in rows:
-            if not any(cell.strip(SPACES + "\x1a") for cell in row):
+            if not "".join(row).strip(SPACES + "\x1a"):
                 continue
             if len(row) < needed or "".join(row[needed:]).strip(SPACES):
                 hint = " A decimal comma or a separator in a text needs quotes." if len(row) > needed else ""

@@ -1,4 +1,4 @@
-"""The fast path for large delimited files: compiled passes find the cells and read the plain numbers.
+"""The fast path for delimited files: compiled passes find the cells and read the plain numbers.
 
 It takes only text whose reading is beyond doubt, and leaves the rest to the csv module.
 """
@@ -10,7 +10,7 @@ import polars as pl
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from consensa_engine.arrays import Array, Floats, Ints
-from consensa_engine.jit import kernel, popcount
+from consensa_engine.jit import inlined, kernel, popcount
 from consensa_worker.readers.blocks import Block
 from consensa_worker.readers.formats.digits import read_numbers
 from consensa_worker.readers.formats.vectors import SPAN, matches
@@ -30,7 +30,7 @@ class PlainBlock(Block):
 
     def raw(self, positions: Ints) -> pl.Series:
         joined = _joined(self.data, self.firsts[positions], self.lasts[positions]).tobytes().decode()
-        if len(positions) < 5000:
+        if len(positions) < 5000:  # Polars is quicker for each cell, but slower to start.
             return pl.Series(joined.split("\n")[:-1], dtype=pl.String)
         return pl.Series([joined]).str.split("\n").explode().head(len(positions))
 
@@ -81,48 +81,62 @@ def _find_cells(
 ) -> int:
     """Fill the last three arrays from `count` lines. Returns the number of rows, or -1 if one is not plain.
 
-    A plain row has a cell for each column, then only empty ones; a quoted cell holds no quote or line break, and no
-    other holds a quote. Empty rows are passed over.
+    A plain row has a cell for each column, then only empty ones. A quoted cell holds no line break, and no other holds
+    a quote. Empty rows are passed over; one that may hold nothing but unusual spaces is not plain.
     """
     start = stop = row = 0
     for line in range(count):
-        column, filled, ended = 0, False, False
+        column, filled, visible, ended = 0, False, False, False
         while not ended:
             first, end = start, int(stops[np.uint64(stop)])
             last = end
             if data[np.uint64(end)] == _QUOTE:
-                stop += 1
-                while data[stops[stop]] == separator:
-                    stop += 1
-                if end != start or data[stops[stop]] != _QUOTE:
+                stop = _closing(data, stops, stop)
+                if end != start or data[stops[stop]] != _QUOTE or stops[stop + 1] != stops[stop] + 1:
                     return -1
                 first, last, end, stop = start + 1, int(stops[stop]), int(stops[stop + 1]), stop + 1
-                if end != last + 1 or data[end] == _QUOTE:
-                    return -1
-            while first < last and data[np.uint64(first)] <= _SPACE:
+            while first < last and data[np.uint64(first)] == _SPACE:
                 first += 1
             if column < width and (end > start or separator != _SPACE):
                 firsts[np.uint64(row * width + column)], lasts[np.uint64(row * width + column)] = first, last
             elif first < last or separator == _SPACE:
                 return -1
-            filled, ended = filled | (first < last), data[np.uint64(end)] == _LINE
-            start, stop, column = end + 1, stop + 1, column + 1
-        if filled and column < width:
+            if not visible and first < last:
+                filled, visible = True, _SPACE < data[np.uint64(first)] < 128
+            start, stop, column, ended = end + 1, stop + 1, column + 1, data[np.uint64(end)] == _LINE
+        if filled and (column < width or not visible):
             return -1
         lines[row] = line + 1
         row += filled
     return row
 
 
+@inlined
+def _closing(data: Array, stops: Array, stop: int) -> int:
+    """The stop that closes the quote at `stop`, or else ends the line. A doubled quote closes nothing."""
+    stop += 1
+    while data[stops[stop]] != _LINE:
+        if data[stops[stop]] == _QUOTE:
+            if data[stops[stop] + 1] != _QUOTE:
+                break
+            stop += 1
+        stop += 1
+    return stop
+
+
 @kernel
 def _joined(data: Array, firsts: Array, lasts: Array) -> Array:
-    """These cells, each followed by a line feed."""
+    """These cells, each followed by a line feed, with doubled quotes made single."""
     size = 0
     for cell in range(len(firsts)):
         size += lasts[cell] - firsts[cell] + 1
     out, size = np.empty(size, np.uint8), 0
     for cell in range(len(firsts)):
-        for at in range(firsts[cell], lasts[cell]):
-            out[np.uint64(size)], size = data[np.uint64(at)], size + 1
+        at = int(firsts[cell])
+        while at < lasts[cell]:
+            out[np.uint64(size)] = data[np.uint64(at)]
+            at, size = at + 1, size + 1
+            if data[np.uint64(at - 1)] == _QUOTE:
+                at += 1
         out[size], size = _LINE, size + 1
-    return out
+    return out[:size]

@@ -1,6 +1,8 @@
 """JSON: a list of records or of rows, JSON lines, columns by name, and the forms that pandas writes."""
 
 import json
+from itertools import chain
+from types import NoneType
 from typing import Any
 
 from consensa.errors import listing
@@ -52,7 +54,7 @@ def _table(data: Any, source: Source, notes: list[str]) -> tuple[list[str], list
         raise unreadable("The JSON holds one value, not a table.")
     if isinstance(data, list):
         if all(isinstance(row, dict) for row in data):
-            return list(dict.fromkeys(key for row in data for key in row)), data
+            return list(dict.fromkeys(chain.from_iterable(data))), data
         if isinstance(data[0], list):
             if source.options.header_line != 0 and not any(NUMBER.fullmatch(str(cell)) for cell in data[0]):
                 return list(map(str, data[0])), data[1:]
@@ -79,7 +81,7 @@ def _nested(data: dict[str, dict[str, Any]], source: Source, notes: list[str]) -
 
     Keys that count from 0 are rows, and a key that has only words is a column. With neither, `items` must be given.
     """
-    outer, inner = list(data), list(dict.fromkeys(key for own in data.values() for key in own))
+    outer, inner = list(data), list(dict.fromkeys(chain.from_iterable(data.values())))
     source.check_size(8 * len(outer) * len(inner))
     by_outer = [[own.get(key) for key in inner] for own in data.values()]
     by_inner = [list(cells) for cells in zip(*by_outer, strict=True)]
@@ -105,9 +107,11 @@ def _counts(keys: list[str]) -> bool:
 
 
 def _cells(row: Any, header: list[str], number: int) -> list[str | None]:
-    cells = [row.get(name) for name in header] if isinstance(row, dict) else row
+    cells = list(map(row.get, header)) if isinstance(row, dict) else row
     if not isinstance(cells, list) or len(cells) != len(header):
         raise unreadable(f"Record {number} does not have one value for each of the {len(header)} columns.")
+    if set(map(type, cells)) <= {str, NoneType}:
+        return cells
     for name, cell in zip(header, cells, strict=True):
         if isinstance(cell, dict | list):
             raise unreadable(f"Record {number}, column {name!r}: a cell must be one number or text, and is nested.")

@@ -13,7 +13,7 @@ from consensa_worker.readers import names
 from consensa_worker.readers.annotations import annotations_of
 from consensa_worker.readers.blocks import TextBlock
 from consensa_worker.readers.cells import MISSING, Cells, folded
-from consensa_worker.readers.repeats import same_spelling
+from consensa_worker.readers.repeats import are_distinct, same_spelling
 from consensa_worker.readers.source import Source, ambiguous, unreadable
 from consensa_worker.readers.table import censored
 from consensa_worker.readers.table.decimal_mark import check_mark, scan
@@ -21,6 +21,8 @@ from consensa_worker.readers.table.reading import Reading
 from consensa_worker.readers.table.replicates import combine, numbered, shared
 from consensa_worker.readers.table.text_rows import check_words
 from consensa_worker.table import Table
+
+_BLOCK = 2**15
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ def mapping_of(cells: Cells, options: Upload) -> Mapping | None:
     if not any(given) and not all(found[:3]):
         return None
     cells.check_height = lambda _: None  # An item has many rows.
-    if not any(given) and not cells.text(found[0][:1])[0].is_duplicated().any():
+    cells.text(range(len(cells.header)))
+    if not any(given) and are_distinct(cells.text(found[0][:1])[0]):
         return None
     found[:2] = [columns[:1] if _are_synonyms(cells, columns) else columns for columns in found[:2]]
     for part, columns in zip(Mapping.__annotations__, found, strict=True):
@@ -66,7 +69,7 @@ def mapping_of(cells: Cells, options: Upload) -> Mapping | None:
 
 def _are_synonyms(cells: Cells, columns: list[int]) -> bool:
     """Whether the columns group the rows alike, as a test's code and its name do."""
-    return len({numbered(text)[1].tobytes() for text in cells.text(columns)}) == 1
+    return len(columns) > 1 and len({numbered(text)[1].tobytes() for text in cells.text(columns)}) == 1
 
 
 def read_long(source: Source, cells: Cells, mapping: Mapping) -> Reading:
@@ -79,7 +82,9 @@ def read_long(source: Source, cells: Cells, mapping: Mapping) -> Reading:
         for row in (text[column] == "").arg_true()[:1]:
             raise InvalidInput("missing_id", f"{cells.place(row, column)} is empty.")
     ids, samples = numbered(text[mapping.sample])
-    features, analytes = numbered(same_spelling(text[mapping.analyte]))
+    spellings, spelled = numbered(text[mapping.analyte])
+    features, meant = numbered(same_spelling(pl.Series(spellings, dtype=pl.String)))
+    analytes = meant[spelled]
     source.check_items(len(features if options.items == "columns" else ids))
     source.check_size(8 * len(ids) * len(features))
     _check_spelling(cells, mapping.analyte, features, analytes)
@@ -88,7 +93,8 @@ def read_long(source: Source, cells: Cells, mapping: Mapping) -> Reading:
     values = _values(cells, mapping, analytes, options, notes, counts)
     positions = samples * len(features) + analytes
     _count_replicates(cells, mapping, np.where(np.isnan(values), -1, positions), options, notes, counts)
-    matrix = combine(positions, values, options.replicates or "first", len(ids) * len(features)).reshape(len(ids), -1)
+    policy = options.replicates if "replicates" in counts else None
+    matrix = combine(positions, values, policy, len(ids) * len(features)).reshape(len(ids), -1)
     if options.items == "columns":
         return Reading(
             Table(features, ids, np.ascontiguousarray(matrix.T)), cells.header[mapping.analyte], notes, counts
@@ -102,8 +108,9 @@ def _values(
 ) -> Floats:
     """Each row's result, with stand-ins for those that are censored."""
     (text,) = cells.text([mapping.value])
-    block = TextBlock(cells.lines, 1, text)
-    alone = Cells([cells.header[mapping.value]], lambda: [block], separator=cells.separator, unit=cells.unit)
+    cuts = [slice(start, start + _BLOCK) for start in range(0, len(text), _BLOCK)]
+    blocks = [TextBlock(cells.lines[cut], 1, text[cut]) for cut in cuts]
+    alone = Cells([cells.header[mapping.value]], lambda: blocks, separator=cells.separator, unit=cells.unit)
     found = scan(alone, options, [])
     check_words(alone, found.words, 1, found.mark, by_columns=False)
     check_mark(alone, found, [0])
@@ -170,9 +177,10 @@ def _check_spelling(cells: Cells, column: int, features: list[str], analytes: In
 def _check_units(cells: Cells, column: int, features: list[str], analytes: Ints) -> None:
     """Spaces, the case of the litre's L and the spelling of µ do not make another unit; nor does an empty cell."""
     (text,) = cells.text([column])
-    unit = text.str.replace_all(r"\s", "").str.replace_many(["µ", "μ", "mcg", "L"], ["u", "u", "ug", "l"])
-    frame = pl.DataFrame({"analyte": analytes, "unit": unit}).with_row_index().filter(~text.is_in(list(MISSING)))
-    firsts = frame.unique(["analyte", "unit"], keep="first", maintain_order=True)
+    unit = pl.col("unit").str.replace_all(r"\s", "").str.replace_many(["µ", "μ", "mcg", "L"], ["u", "u", "ug", "l"])
+    rows = pl.DataFrame({"analyte": analytes, "unit": text}).with_row_index()
+    first_of_each = pl.struct("analyte", "unit").is_first_distinct()
+    firsts = rows.filter(first_of_each & ~pl.col("unit").is_in(list(MISSING))).with_columns(unit).filter(first_of_each)
     mixed = firsts.filter(pl.col("analyte").is_duplicated())
     if len(mixed):
         first, second = mixed.filter(pl.col("analyte") == mixed["analyte"][0])["index"][:2]

@@ -15,12 +15,13 @@ def numbered(keys: pl.Series) -> tuple[list[str], Ints]:
     return distinct.to_list(), keys.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int64)
 
 
-def combine(positions: Ints, values: Floats, policy: str, size: int) -> Floats:
-    """`size` cells, each from the values at its position by `policy`. Missing values are passed over."""
+def combine(positions: Ints, values: Floats, policy: str | None, size: int) -> Floats:
+    """`size` cells, each from the known values at its position by `policy`. Without one, no cell may have two."""
     known = pl.DataFrame({"position": positions, "value": values}).filter(pl.col("value").is_not_nan())
-    found = known.group_by("position").agg(getattr(pl.col("value"), policy)())
+    if policy:
+        known = known.group_by("position").agg(getattr(pl.col("value"), policy)())
     cells = np.full(size, np.nan)
-    cells[found["position"].to_numpy()] = found["value"].to_numpy()
+    cells[known["position"].to_numpy()] = known["value"].to_numpy()
     return cells
 
 

@@ -10,7 +10,7 @@ from consensa.errors import InvalidInput, listing
 from consensa_engine.arrays import Flags, Floats
 from consensa_worker.readers.annotations import annotations_of
 from consensa_worker.readers.cells import Cells
-from consensa_worker.readers.ids import NUMBERED, check_ids, row_numbers
+from consensa_worker.readers.ids import NUMBERED, check_ids, numbering
 from consensa_worker.readers.repeats import made_unique, repeated
 from consensa_worker.readers.source import no_rows, unreadable
 from consensa_worker.readers.table import censored, roles
@@ -35,7 +35,7 @@ def read_wide(cells: Cells, options: Upload) -> Reading:
             "give `separator` or `header_line`."
         )
     notes, counts = [*cells.notes, *role.notes], dict[str, int]()
-    row_names = pl.Series(row_numbers(found.height)) if role.id is None else cells.text([role.id])[0]
+    row_names = numbering(found.height) if role.id is None else cells.text([role.id])[0]
     kept, annotations = sort_rows(cells, found, role, row_names, options, notes)
     values = _values(cells, found, role, kept, options, notes, counts)
     rows, row_names = np.flatnonzero(kept), row_names.filter(kept)
