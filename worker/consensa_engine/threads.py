@@ -41,5 +41,6 @@ def parallel_map(function: Callable[[T], R], values: Iterable[T]) -> list[R]:
 
 
 def in_blocks(function: Callable[[int, int], R], count: int, size: int) -> list[R]:
-    """`function(start, stop)` over `range(count)`, cut into blocks of `size`."""
-    return parallel_map(lambda start: function(start, min(start + size, count)), range(0, count, max(size, 1)))
+    """`function(start, stop)` over `range(count)`, cut into blocks of `size`, or of 1 if that is less."""
+    size = max(size, 1)
+    return parallel_map(lambda start: function(start, min(start + size, count)), range(0, count, size))
