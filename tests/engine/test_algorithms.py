@@ -9,7 +9,7 @@ from sklearn import cluster, datasets, mixture, neighbors
 from sklearn.metrics import adjusted_rand_score
 
 from consensa_engine.cluster.dbscan import dbscan
-from consensa_engine.cluster.density import density_tree, nearest_distances
+from consensa_engine.cluster.density import density_tree
 from consensa_engine.cluster.eigenvectors import leading_eigenvectors
 from consensa_engine.cluster.gmm import fit_mixtures
 from consensa_engine.cluster.hdbscan import hdbscan
@@ -21,12 +21,12 @@ from consensa_engine.space import Space
 from tests.support.data import planted
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("seed", "n"), [(0, 150), (1, 150), (2, 150), (3, 150), (4, 2400)])
 @pytest.mark.parametrize(("radius", "least"), [(1, 4), (2, 10), (1, 1), (0.5, 9)])
-def test_dbscan_is_scikit_learns_even_on_the_radius(seed, radius, least):
-    points = np.random.default_rng(seed).integers(16, size=(150, 2)).astype(float)
+def test_dbscan_is_scikit_learns_even_on_the_radius(seed, n, radius, least):
+    points = np.random.default_rng(seed).integers(4 * (n // 9) ** 0.5, size=(n, 2)).astype(float)
     found, expected = (
-        dbscan(Space(points, "euclidean").distances, least, radius),
+        dbscan(Space(points, "euclidean"), least, radius),
         cluster.DBSCAN(radius, min_samples=least).fit(points),
     )
     assert found.labels.tolist() == expected.labels_.tolist()
@@ -45,43 +45,45 @@ def test_dbscan_is_scikit_learns_even_on_the_radius(seed, radius, least):
     ids=["moons", "circles", "blobs", "uneven blobs"],
 )
 def test_the_chosen_radius_finds_the_clusters_in_any_unit(data, unit):
-    assert adjusted_rand_score(dbscan(Space(data[0] * unit, "euclidean").distances, 5).labels, data[1]) > 0.97
+    assert adjusted_rand_score(dbscan(Space(data[0] * unit, "euclidean"), 5).labels, data[1]) > 0.97
 
 
 @pytest.mark.parametrize("features", [1, 2, 3])
 @pytest.mark.parametrize("noise", ["random", "standard_normal", "standard_exponential"])
 def test_the_chosen_radius_seldom_splits_noise(noise, features):
     draw = getattr(np.random.default_rng(features), noise)
-    found = [dbscan(Space(draw((n, features)), "euclidean").distances, 5).labels.max() + 1 for n in range(40, 640, 15)]
+    found = [dbscan(Space(draw((n, features)), "euclidean"), 5).labels.max() + 1 for n in range(40, 640, 15)]
     assert min(found) == 1
     assert np.mean(np.array(found) > 1) <= 0.1
 
 
 def test_the_chosen_radius_does_not_take_rounding_for_gaps():
     points, truth = datasets.make_blobs(600, centers=[[0, 0], [12, 0]], random_state=0)
-    assert adjusted_rand_score(dbscan(Space(points.round(), "euclidean").distances, 5).labels, truth) > 0.97
+    assert adjusted_rand_score(dbscan(Space(points.round(), "euclidean"), 5).labels, truth) > 0.97
 
 
-def test_the_density_tree_is_single_linkage_on_mutual_reachability():
-    matrix = Space(np.random.default_rng(0).normal(size=(200, 3)), "euclidean").distances.matrix
-    cores = nearest_distances(matrix, 6)[:, -1]
-    mutual = squareform(np.maximum(matrix, np.maximum.outer(np.sort(matrix)[:, 5], cores)), checks=False)
+@pytest.mark.parametrize("n", [200, 2100], ids=["from the matrix", "from the points"])
+def test_the_density_tree_is_single_linkage_on_mutual_reachability(n):
+    points = np.random.default_rng(0).normal(size=(n, 3)).round(1)
+    matrix, found = squareform(pdist(points)), density_tree(Space(points, "euclidean"), 6)
+    cores = np.sort(matrix)[:, 5]
+    mutual = squareform(np.maximum(matrix, np.maximum.outer(cores, cores)), checks=False)
     expected = hierarchy.cophenet(hierarchy.linkage(mutual, "single"))
-    assert hierarchy.cophenet(density_tree(matrix, cores)).tolist() == expected.tolist()
+    np.testing.assert_allclose(hierarchy.cophenet(found.tree) * found.neighbours.unit, expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_hdbscan_does_not_depend_on_the_order_of_the_items(seed):
     rng = np.random.default_rng(seed)
-    matrix, order = Space(rng.normal(size=(300, 2)).round(1), "euclidean").distances.matrix, rng.permutation(300)
-    (labels, strengths), shuffled = hdbscan(matrix, 5, 5), hdbscan(matrix[np.ix_(order, order)], 5, 5)
+    points, order = rng.normal(size=(300, 2)).round(1), rng.permutation(300)
+    (labels, strengths), shuffled = (hdbscan(Space(rows, "euclidean"), 5, 5) for rows in (points, points[order]))
     assert adjusted_rand_score(labels[order], shuffled[0]) == 1
     assert strengths[order] == pytest.approx(shuffled[1])
 
 
 def test_the_chosen_radius_parts_clusters_that_touch():
     points, classes = datasets.load_wine(return_X_y=True)
-    labels = dbscan(Space(points / points.std(axis=0), "euclidean").distances, 5).labels
+    labels = dbscan(Space(points / points.std(axis=0), "euclidean"), 5).labels
     assert labels.max() == 1
     assert adjusted_rand_score(labels[labels >= 0], classes[labels >= 0] == 2) > 0.9
 
@@ -89,7 +91,7 @@ def test_the_chosen_radius_parts_clusters_that_touch():
 @pytest.mark.parametrize("seed", range(5))
 def test_hdbscan_is_scikit_learns_where_no_heights_tie(seed):
     points = np.random.default_rng(seed).normal(size=(300, 2))
-    labels, strengths = hdbscan(Space(points, "euclidean").distances.matrix, 1, 8)
+    labels, strengths = hdbscan(Space(points, "euclidean"), 1, 8)
     expected = cluster.HDBSCAN(8, 1, copy=True).fit(points)
     assert adjusted_rand_score(labels, expected.labels_) == 1
     assert (labels < 0).tolist() == (expected.labels_ < 0).tolist()
@@ -98,7 +100,7 @@ def test_hdbscan_is_scikit_learns_where_no_heights_tie(seed):
 
 def test_hdbscan_follows_scikit_learn_on_clusters_of_unequal_density():
     points, _ = datasets.make_blobs(600, centers=[[0, 0], [6, 0], [0, 14]], cluster_std=[0.3, 1, 2], random_state=0)
-    labels, _ = hdbscan(Space(points, "euclidean").distances.matrix, 10, 20)
+    labels, _ = hdbscan(Space(points, "euclidean"), 10, 20)
     assert adjusted_rand_score(labels, cluster.HDBSCAN(20, 10, copy=True).fit_predict(points)) > 0.99
 
 
@@ -119,7 +121,7 @@ def test_a_mixture_is_scikit_learns_from_the_same_start(covariance):
     assert found.bic == pytest.approx(expected.bic(space.points))
 
 
-@pytest.mark.parametrize("n", [60, 900])
+@pytest.mark.parametrize("n", [60, 900, 4100])
 def test_spectral_is_scikit_learns_on_a_connected_graph(n):
     points = np.random.default_rng(n).normal(size=(n, 3)) * [3, 2, 1]
     graph = neighbors.kneighbors_graph(points, 10)
@@ -132,8 +134,9 @@ def test_spectral_is_scikit_learns_on_a_connected_graph(n):
         assert adjusted_rand_score(labels, expected) == 1
 
 
-def test_spectral_joins_the_nearest_pieces_of_a_broken_graph():
-    points, labels = datasets.make_blobs(120, centers=[[0, 0], [30, 0], [300, 0]], random_state=0)
+@pytest.mark.parametrize("n", [120, 4200])
+def test_spectral_joins_the_nearest_pieces_of_a_broken_graph(n):
+    points, labels = datasets.make_blobs(n, centers=[[0, 0], [30, 0], [300, 0]], random_state=0)
     two, three, four = Method("spectral").partition(Space(points, "euclidean"), [2, 3, 4])
     assert adjusted_rand_score(two, labels == 2) == adjusted_rand_score(three, labels) == 1
     assert len(set(zip(four, labels, strict=True))) == 4

@@ -85,6 +85,15 @@ def test_many_items_get_indices_from_a_stated_sample(local):
     assert result.silhouette == pytest.approx(expected, abs=0.01)
 
 
+@pytest.mark.parametrize("algorithm", ["dbscan", "hdbscan", "spectral"])
+def test_a_long_narrow_table_needs_no_matrix(local, algorithm):
+    points, truth = datasets.make_blobs(6000, centers=[[0, 0], [15, 0], [0, 15]], random_state=0)
+    dataset = local.upload(points, items="rows")
+    result = local.run(spec := Cluster(dataset=dataset.id, algorithm=algorithm, metric="euclidean"))
+    assert not spec.needs_matrix(dataset)
+    assert metrics.adjusted_rand_score(result.clusters, truth) > 0.99
+
+
 def test_butina_groups_analogues(local, tmp_path):
     series = [core + "C" * n for core in ("c1ccc2ccccc2c1", "NC(=O)C1CCN(CC1)") for n in range(5, 9)]
     (tmp_path / "series.smi").write_text("".join(f"{smiles} m{i}\n" for i, smiles in enumerate([*series, "FS(F)(F)F"])))

@@ -1,35 +1,46 @@
 """The tree in which items join as the radius of DBSCAN grows."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints, Singles
+from consensa_engine.cluster.neighbours import Neighbours, narrow_points, nearest
 from consensa_engine.jit import kernel
-from consensa_engine.threads import in_blocks
+from consensa_engine.space import Space
 
 _JOINED = np.uint32(0xFFFFFFFF)
+_RUN = 256
 
 
-def nearest_distances(matrix: Singles, count: int) -> Singles:
-    """(items, count), ascending from each item's 0 to itself. Column m − 1 holds the core distances for m items."""
+@dataclass(frozen=True)
+class Density:
+    """Distances and heights are in the neighbours' unit."""
 
-    def block(start: int, stop: int) -> Singles:
-        return np.sort(np.partition(matrix[start:stop], count - 1, axis=1)[:, :count], axis=1)
+    neighbours: Neighbours
+    """One fewer than `min_samples`, but one at least."""
+    cores: Singles
+    """The radius within which each item has `min_samples` items, itself included."""
+    tree: Floats
+    """A SciPy linkage matrix."""
 
-    return np.concatenate(in_blocks(block, len(matrix), 1 + 2**17 // len(matrix)))
 
-
-def density_tree(matrix: Singles, cores: Singles) -> Floats:
+def density_tree(space: Space, min_samples: int) -> Density:
     """Single linkage on mutual reachability: the largest of a pair's distance and its two core distances.
 
-    It is a SciPy linkage matrix. Prim's algorithm reaches the items in an order in which every branch is a run,
-    so the tree follows from the height at which each was reached.
+    Prim's algorithm reaches the items in an order in which every branch is a run, so the tree follows from the
+    height at which each was reached. Non-negative floats order as their bits do, and integers vectorise.
     """
-    n = len(matrix)
-    order, heights, tree = np.zeros(n, np.int64), np.zeros(n, np.float32), np.empty((n - 1, 4))
-    # Non-negative floats order as their bits do, and integers vectorise.
-    _prim(matrix.view(np.uint32), cores.copy().view(np.uint32), order, heights.view(np.uint32))
+    n, neighbours = len(space), nearest(space, max(min_samples - 1, 1))
+    cores = neighbours.distances[:, -1] * np.float32(min_samples > 1)
+    order, heights, tree = np.arange(n), np.zeros(n, np.float32), np.empty((n - 1, 4))
+    core_bits, height_bits = cores.view(np.uint32).copy(), heights.view(np.uint32)
+    if narrow := narrow_points(space):
+        _prim_on_points(narrow[0].T.copy(), core_bits, order, height_bits)
+    else:
+        _prim(space.distances.matrix.view(np.uint32), core_bits, order, height_bits)
     _join_runs(order, heights, 1 + np.argsort(heights[1:], kind="stable"), tree)
-    return tree
+    return Density(neighbours, cores, tree)
 
 
 @kernel
@@ -47,6 +58,36 @@ def _prim(matrix: Array, cores: Array, order: Ints, heights: Array) -> None:
         for j in range(n):
             first = min(first, np.uint32(items[j] | np.uint32(reach[j] != least) << np.uint32(31)))
         order[step], heights[step] = first, least
+
+
+@kernel
+def _prim_on_points(columns: Floats, cores: Array, order: Ints, heights: Array) -> None:
+    """The same from (features, items). An item that joins is swapped to the front, in every argument."""
+    n, squares, distances = len(order), np.empty(_RUN), np.empty(_RUN, np.float32)
+    reach, bits = heights, distances.view(np.uint32)
+    reach[:] = _JOINED
+    for step in range(1, n):
+        own, least, at = cores[step - 1], _JOINED, step
+        for start in range(step, n, _RUN):
+            run, others, lowest = reach[start : start + _RUN], cores[start:], _JOINED
+            for f in range(len(columns)):
+                centre, values = columns[f, step - 1], columns[f, start:]
+                for j in range(len(run)):
+                    squares[j] = (squares[j] if f else 0.0) + (values[j] - centre) * (values[j] - centre)
+            for j in range(len(run)):
+                distances[j] = np.sqrt(squares[j])
+            for j in range(len(run)):
+                run[j] = min(run[j], max(bits[j], max(own, others[j])))
+                lowest = min(lowest, run[j])
+            if lowest < least:
+                least, at = lowest, start
+        while reach[at] != least:
+            at += 1
+        order[step], order[at] = order[at], order[step]
+        cores[step], cores[at] = cores[at], cores[step]
+        reach[step], reach[at] = reach[at], reach[step]
+        for f in range(len(columns)):
+            columns[f, step], columns[f, at] = columns[f, at], columns[f, step]
 
 
 @kernel

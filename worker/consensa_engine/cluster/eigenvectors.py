@@ -6,11 +6,14 @@ A graph in several pieces repeats its largest eigenvalue. A block of vectors fin
 from typing import Any
 
 import numpy as np
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from consensa_engine.arrays import Array, Floats
 from consensa_engine.jit import summing_kernel
 
 _TOLERANCE, _MOST_ROUNDS = 1e-6, 200
+_IN_CACHE = 4000
+"""A larger graph is renumbered, so that neighbours lie near each other in memory."""
 
 
 def leading_eigenvectors(graph: Any, count: int, rng: np.random.Generator) -> Floats:
@@ -18,7 +21,14 @@ def leading_eigenvectors(graph: Any, count: int, rng: np.random.Generator) -> Fl
     n, width = graph.shape[0], -(-(count + max(4, count // 4)) // 8) * 8
     if n <= 5 * width:
         return np.asarray(np.linalg.eigh(graph.toarray())[1][:, : -count - 1 : -1])
-    block, cut = rng.standard_normal((n, width)), 0.0
+    if n <= _IN_CACHE:
+        return _iterate(graph, count, width, rng)
+    order = reverse_cuthill_mckee(graph, symmetric_mode=True)
+    return _iterate(graph[order][:, order], count, width, rng)[np.argsort(order)]
+
+
+def _iterate(graph: Any, count: int, width: int, rng: np.random.Generator) -> Floats:
+    block, cut = rng.standard_normal((graph.shape[0], width)), 0.0
     for _ in range(_MOST_ROUNDS):
         # The degree at which the eigenvalue 1 outgrows those below the cut 10⁴-fold, which Cholesky still resolves.
         degree = int(np.clip(np.arccosh(1e4) / np.arccosh((3 - cut) / (1 + cut)), 2, 500))

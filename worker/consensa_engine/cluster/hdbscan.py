@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from consensa_engine.arrays import Floats, Ints, Singles
-from consensa_engine.cluster.density import density_tree, nearest_distances
+from consensa_engine.arrays import Floats, Ints
+from consensa_engine.cluster.density import density_tree
 from consensa_engine.cluster.method import by_appearance
 from consensa_engine.jit import kernel
+from consensa_engine.space import Space
 
 
-def hdbscan(matrix: Singles, min_samples: int, min_cluster_size: int) -> tuple[Ints, Floats]:
+def hdbscan(space: Space, min_samples: int, min_cluster_size: int) -> tuple[Ints, Floats]:
     """Labels from 0, with -1 for noise, and each item's strength of membership, from 0 to 1.
 
     That is the density at which it falls out, over that at which its cluster splits or ends. As in scikit-learn,
     all the items together never count as a cluster. As in the paper, and unlike scikit-learn, links of equal height
     break together, so the order of the items does not matter.
     """
-    tree = density_tree(matrix, nearest_distances(matrix, min_samples)[:, -1])
-    n, heights = len(matrix), tree[:, 2]
+    tree = density_tree(space, min_samples).tree
+    n, heights = len(space), tree[:, 2]
     # Equal items are infinitely dense; they count as twice as dense as the densest that differ.
     densities = 1 / np.maximum(heights, heights.min(where=heights > 0, initial=heights.max() or 1) / 2)
     sizes = np.concatenate([np.ones(n), tree[:, 3]])

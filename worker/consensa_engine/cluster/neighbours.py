@@ -1,12 +1,28 @@
-"""Nearest neighbours, read off a distance matrix."""
+"""Each item's nearest neighbours: from a k-d tree for a long, narrow table, and otherwise from the distance matrix."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from consensa_engine.arrays import Ints, Singles
+from consensa_engine.arrays import Floats, Ints, Singles
+from consensa_engine.distances.embedding import centred
 from consensa_engine.jit import kernel
-from consensa_engine.threads import in_blocks
+from consensa_engine.space import Space
+from consensa_engine.threads import in_blocks, thread_count
+
+_FEWEST_ITEMS, _MOST_FEATURES = 2000, 8
+_RUN = 64
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """Each is (items, neighbours), nearest first. No item is its own neighbour."""
+
+    items: Ints
+    distances: Singles
+    unit: float
+    """As in `Distances`."""
 
 
 def default_neighbours(n: int) -> int:
@@ -14,24 +30,55 @@ def default_neighbours(n: int) -> int:
     return min(10, math.isqrt(n))
 
 
-def nearest(matrix: Singles, members: Ints, count: int) -> Ints:
-    """(members, count): each member's nearest others, as positions in `members`. Ties go to the earlier."""
-    found = np.empty((len(members), count), np.int64)
-    in_blocks(lambda start, stop: _nearest(matrix, members, start, found[start:stop]), len(members), 2048)
-    return found
+def narrow_points(space: Space) -> tuple[Floats, float] | None:
+    """The centred points and their unit, if they serve better than the matrix. `Cluster.needs_matrix` mirrors this."""
+    plain = space.metric == "euclidean" and not space.given
+    if plain and len(space) >= _FEWEST_ITEMS and space.n_features <= _MOST_FEATURES:
+        return centred(space.coordinates())
+    return None
+
+
+def nearest(space: Space, count: int, members: Ints | None = None) -> Neighbours:
+    """The `count` nearest of each item, or of each of the ascending `members` among those, by position in them."""
+    members = np.arange(len(space)) if members is None else members
+    if narrow := narrow_points(space):
+        return Neighbours(*_from_tree(narrow[0][members], count), narrow[1])
+    matrix, positions = space.distances.matrix, np.full(len(space), -1)
+    positions[members] = np.arange(len(members))
+    items, distances = np.empty((len(members), count), np.int64), np.empty((len(members), count), np.float32)
+
+    def fill(start: int, stop: int) -> None:
+        _from_matrix(matrix, members[start:stop], positions, items[start:stop], distances[start:stop])
+
+    in_blocks(fill, len(members), 1024)
+    return Neighbours(items, distances, space.distances.unit)
+
+
+def _from_tree(points: Floats, count: int) -> tuple[Ints, Singles]:
+    """Among many equal items one may not find itself, and then its last neighbour is the one too many."""
+    from scipy.spatial import KDTree
+
+    distances, items = KDTree(points).query(points, count + 1, workers=thread_count())
+    others = items != np.arange(len(points))[:, np.newaxis]
+    others[others.all(axis=1), -1] = False
+    return items[others].reshape(-1, count), distances[:, 1:].astype(np.float32)
 
 
 @kernel
-def _nearest(matrix: Singles, members: Ints, start: int, found: Ints) -> None:
-    last = found.shape[1] - 1
-    best = np.empty(last + 1, np.float32)
-    for i in range(len(found)):
+def _from_matrix(matrix: Singles, rows: Ints, positions: Ints, items: Ints, distances: Singles) -> None:
+    """Ties go to the earlier. A run of a row is passed over at vector speed unless something in it is near enough."""
+    last = items.shape[1] - 1
+    for i in range(len(rows)):
+        best, found = distances[i], items[i]
         best[:] = np.inf
-        row = matrix[members[start + i]]
-        for other in range(len(members)):
-            distance, place = row[np.uint64(members[other])], last
-            if distance < best[last] and other != start + i:
-                while place and best[place - 1] > distance:
-                    best[place], found[i, place] = best[place - 1], found[i, place - 1]
-                    place -= 1
-                best[place], found[i, place] = distance, other
+        for start in range(0, len(matrix), _RUN):
+            run, worst, nearer = matrix[rows[i], start : start + _RUN], best[last], False
+            for j in range(len(run)):
+                nearer |= run[j] < worst
+            for j in range(len(run) if nearer else 0):
+                if run[j] < best[last] and positions[start + j] >= 0 and start + j != rows[i]:
+                    place = last
+                    while place and best[place - 1] > run[j]:
+                        best[place], found[place] = best[place - 1], found[place - 1]
+                        place -= 1
+                    best[place], found[place] = run[j], positions[start + j]

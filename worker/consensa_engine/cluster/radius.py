@@ -9,8 +9,10 @@ import math
 import numpy as np
 
 from consensa_engine.arrays import Flags, Floats, Ints, Singles
-from consensa_engine.cluster.density import density_tree
+from consensa_engine.cluster.density import Density
 from consensa_engine.cluster.leaves import Spans, leaf_spans
+from consensa_engine.jit import kernel
+from consensa_engine.space import Space
 
 _LEVEL, _STRICT_LEVEL, _CERTAIN = 0.05, 0.005, 1e-4
 """A join is real at the first level. Beside one that is certain it needs the second, having more to spoil."""
@@ -21,21 +23,21 @@ _LARGE, _MAJOR = 0.02, 0.1
 _VALLEY_SAMPLE = 1500
 
 
-def choose_radius(matrix: Singles, nearest: Singles) -> float:
-    """From `nearest_distances`, whose last column holds the core distances. At least half of the items are core.
+def choose_radius(space: Space, density: Density) -> float:
+    """In the unit of the tree. At least half of the items are core.
 
     The radius is below the first real join or, if that leaves a large cluster in pieces, below a later one of two
     major clusters that does not. Within that bound it lies past the joins that are not real, and past the knee
     of the sorted core distances. Without a real join it gives one cluster.
     """
-    n, cores = len(matrix), nearest[:, -1]
-    tree, ordered = density_tree(matrix, cores), np.sort(cores).astype(np.float64)
+    n, tree, cores = len(space), density.tree, density.neighbours.distances[:, -1].copy()
+    ordered = np.sort(cores).astype(np.float64)
     heights, middle = tree[:, 2], ordered[n // 2]
     steps = heights[heights > 0]
     if not middle and len(steps) < _FEW_PILES:
         return float(steps[0] / 2) if len(steps) else 0.0
     joins = np.flatnonzero((heights > middle) & (_both_sides_core(tree, cores) < heights))
-    chances = _chances(matrix, nearest, tree, joins)
+    chances = _chances(space, density.neighbours.distances, tree, joins)
     real = chances < (_STRICT_LEVEL if (chances < _CERTAIN).any() else _LEVEL)
     tops, others = heights[joins[real]], heights[joins[~real]]
     knee = ordered[n // 2 + (np.linspace(ordered[0], ordered[-1], n) - ordered)[n // 2 :].argmax()]
@@ -49,73 +51,83 @@ def choose_radius(matrix: Singles, nearest: Singles) -> float:
     return float(min(max(knee, np.sqrt(bottom * top)), just_below))
 
 
-def _both_sides_core(tree: Floats, cores: Singles) -> Floats:
+@kernel
+def _both_sides_core(tree: Floats, cores: Singles) -> Singles:
     """For each merge, the radius from which both sides have a core item. Below its height, it joins two clusters."""
-    least, both = cores.tolist(), []
-    for first, second in tree[:, :2].astype(np.int64).tolist():
-        least.append(min(least[first], least[second]))
-        both.append(max(least[first], least[second]))
-    return np.array(both)
+    n = len(cores)
+    least, both = np.empty(2 * n - 1, np.float32), np.empty(n - 1, np.float32)
+    for item in range(n):
+        least[item] = cores[item]
+    for step in range(n - 1):
+        first, second = least[int(tree[step, 0])], least[int(tree[step, 1])]
+        least[n + step], both[step] = min(first, second), max(first, second)
+    return both
 
 
 def _smaller_sides(spans: Spans) -> Ints:
     return np.minimum(spans.middles - spans.starts, spans.stops - spans.middles)
 
 
-def _chances(matrix: Singles, nearest: Singles, tree: Floats, joins: Ints) -> Floats:
+def _chances(space: Space, nearest: Singles, tree: Floats, joins: Ints) -> Floats:
     """For each join, the chance in noise of its gap or its valley, times the places in which one was sought.
 
     Where most items have an equal, one step of rounding is no valley.
     """
-    n, spans, heights = len(matrix), leaf_spans(tree), tree[:, 2]
+    n, spans, heights = len(space), leaf_spans(tree), tree[:, 2]
     grain = min(values.min(where=values > 0, initial=np.inf) for values in (heights, nearest))
-    chances = n * _gap_chances(spans, heights, nearest, grain)[joins]
-    coarse = heights[joins] > (0 if np.median(nearest[:, 1]) else 2 * grain)
+    chances = n * _gap_chances(spans, heights, nearest, grain, space.n_features or np.inf)[joins]
+    coarse = heights[joins] > (0 if np.median(nearest[:, 0]) else 2 * grain)
     doubtful = np.flatnonzero((chances >= _CERTAIN) & coarse & (_smaller_sides(spans)[joins] >= max(3, _LARGE * n)))
-    for position, join in zip(doubtful, joins[doubtful], strict=True):
-        valley = _valley_chance(matrix, spans, join, nearest[:, -1] < heights[join])
-        chances[position] = min(chances[position], len(doubtful) * valley)
+    if len(doubtful):
+        places = np.arange(0, n, -(-n // _VALLEY_SAMPLE))
+        sample = space.subset(spans.order[places]).distances.matrix
+        squares, cores = np.square(sample), nearest[spans.order[places], -1]
+        for position, join in zip(doubtful, joins[doubtful], strict=True):
+            sides = np.digitize(places, [spans.starts[join], spans.middles[join], spans.stops[join]])
+            valley = _valley_chance(squares, sides == 1, sides == 2, cores < heights[join])
+            chances[position] = min(chances[position], len(doubtful) * valley)
     return chances
 
 
-def _gap_chances(spans: Spans, heights: Floats, nearest: Singles, grain: float) -> Floats:
+def _gap_chances(spans: Spans, heights: Floats, nearest: Singles, grain: float, features: float) -> Floats:
     """For each join, the chance of so wide a gap among evenly dense items, by the side that makes it likelier.
 
-    A core distance spans m − 1 neighbours, and the gap is taken as half a ball that spans none. Volumes are in the
-    dimension that the neighbours' distances show (Levina and Bickel 2004), or in one where those tie. A side of s
-    items knows its density only roughly, so the chance of missing E items is (1 + E / 2s)^(−2s), and not exp(−E).
-    No core distance counts as less than `grain`, to which the values may have been rounded.
+    A typical core distance spans half a neighbour fewer than it lists, and the gap is taken as half a ball that spans
+    none. Volumes are in the dimension that the neighbours' distances show (Levina and Bickel 2005), or in one where
+    those tie. A side of s items knows its density only roughly, so the chance of missing E items is
+    (1 + E / 2s)^(−2s), and not exp(−E). No distance counts as less than `grain`, to which values may be rounded.
     """
 
     def means(values: Floats, starts: Ints, stops: Ints) -> Floats:
         sums = np.concatenate([[0], values[spans.order].cumsum()])
         return np.asarray((sums[stops] - sums[starts]) / (stops - starts))
 
-    neighbours, logs = nearest.shape[1] - 1, np.log(np.maximum(nearest[:, 1:], grain, dtype=np.float64))
+    neighbours, logs = nearest.shape[1], np.log(np.maximum(nearest, grain, dtype=np.float64))
     growth = (logs[:, -1:] - logs).sum(axis=1) / max(neighbours - 1, 1)
-    dimension = 1 / np.minimum(means(np.where(growth > 0, growth, 1), spans.starts, spans.stops), 1)
+    dimension = np.clip(1 / means(np.where(growth > 0, growth, 1), spans.starts, spans.stops), 1, features)
     chances = []
     for starts, stops in ((spans.starts, spans.middles), (spans.middles, spans.stops)):
         volumes = dimension * (np.log(np.maximum(heights, grain)) - means(logs[:, -1], starts, stops))
         known = 2 * (stops - starts)
-        chances.append(np.exp(-known * np.logaddexp(0, volumes + np.log(neighbours / 2 / known))))
+        chances.append(np.exp(-known * np.logaddexp(0, volumes + np.log((neighbours - 0.5) / 2 / known))))
     return np.asarray(np.maximum(*chances))
 
 
-def _valley_chance(matrix: Singles, spans: Spans, join: int, core: Flags) -> float:
+def _valley_chance(squares: Singles, first: Flags, second: Flags, core: Flags) -> float:
     """The chance that so few items lie midway between a join's sides, were they as dense there as at the sparser one.
 
-    Items count if their nearest core item is on either side. Their place on the line between the sides' centres
-    follows from their mean squared distances to each side.
+    An item's place along the line between the sides' centres, and its offset from it, follow from its mean squared
+    distances to each side. It counts if its nearest core item is on either side. Midway, so does any other item
+    near the line, or two sides that wind around a third would seem to have a valley.
     """
-    places = np.arange(0, len(core), -(-len(core) // _VALLEY_SAMPLE))
-    items = spans.order[places]
-    first = (spans.starts[join] <= places) & (places < spans.middles[join])
-    second = (spans.middles[join] <= places) & (places < spans.stops[join])
-    squares = np.square(matrix[np.ix_(items, items)])
-    along = squares @ first / (first.sum() - first) - squares @ second / (second.sum() - second)
-    along = (along - along[first].mean()) / (along[second].mean() - along[first].mean())
-    along = along[(first | second)[np.where(core[items], squares, np.inf).argmin(axis=1)]]
-    start, midway, end = (int((np.abs(along - place) < 0.2).sum()) for place in (0, 0.5, 1))
+    to_first, to_second = (squares @ side / (side.sum() - side) for side in (first, second))
+    along = to_first - to_second
+    extent = along[second].mean() - along[first].mean()
+    along = (along - along[first].mean()) / extent
+    offset = to_first - along**2 * extent / 2
+    owned = (first | second)[np.where(core, squares, np.inf).argmin(axis=1)]
+    near = owned | (offset <= np.quantile(offset[first | second], 0.9))
+    windows = (0, owned), (0.5, near), (1, owned)
+    start, midway, end = (int((np.abs(along[counted] - place) < 0.2).sum()) for place, counted in windows)
     total = midway + min(start, end)
     return float(sum(math.comb(total, count) for count in range(midway + 1)) / 2**total)

@@ -7,34 +7,37 @@ Clusters are read off the eigenvectors by pivoted QR (Damle, Minden and Ying 201
 import numpy as np
 from scipy import linalg, sparse
 
-from consensa_engine.arrays import Array, Floats, Ints, Singles, Words
+from consensa_engine.arrays import Array, Floats, Ints, Words
 from consensa_engine.cluster.eigenvectors import leading_eigenvectors
 from consensa_engine.cluster.hierarchical import build_tree, cut_tree
 from consensa_engine.cluster.method import Fitter, Method, blank_labels
-from consensa_engine.cluster.neighbours import default_neighbours, nearest
+from consensa_engine.cluster.neighbours import default_neighbours, narrow_points, nearest
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.space import Space
 from consensa_engine.validity.silhouette import cluster_sums
 
+_SAMPLE = 2000
+
 
 def fitter(space: Space, method: Method) -> Fitter:
-    matrix = space.distances.matrix
+    if not narrow_points(space):
+        _ = space.distances  # Computed here on every thread, and not by the first subsample on one.
 
     def fit(members: Ints, ks: Ints, streams: Words) -> Array:
         labels, m = blank_labels(members, ks), members.shape[1]
         for out, drawn, stream in zip(labels, members, streams.tolist(), strict=True):
-            out[:] = _partitions(matrix, drawn, ks, min(method.neighbours or default_neighbours(m), m - 1), stream)
+            out[:] = _partitions(space, drawn, ks, min(method.neighbours or default_neighbours(m), m - 1), stream)
         return labels
 
     return fit
 
 
-def _partitions(matrix: Singles, members: Ints, ks: Ints, neighbours: int, stream: int) -> list[Ints]:
-    m, chosen = len(members), nearest(matrix, members, neighbours).ravel()
+def _partitions(space: Space, members: Ints, ks: Ints, neighbours: int, stream: int) -> list[Ints]:
+    m, chosen = len(members), nearest(space, neighbours, members).items.ravel()
     graph = sparse.csr_array((np.ones(len(chosen)), chosen, neighbours * np.arange(m + 1)), (m, m))
     graph = graph + graph.T
     count, pieces = sparse.csgraph.connected_components(graph, connection="strong")
-    found = list(_join_pieces(matrix, members, pieces, ks[ks <= count])) if ks[0] <= count else []
+    found = list(_join_pieces(space, members, pieces, ks[ks <= count])) if ks[0] <= count else []
     if ks[-1] > count:
         shrink = 1 / np.sqrt(graph.sum(axis=1))
         graph.data *= shrink[graph.indices] * np.repeat(shrink, np.diff(graph.indptr))
@@ -43,11 +46,15 @@ def _partitions(matrix: Singles, members: Ints, ks: Ints, neighbours: int, strea
     return found
 
 
-def _join_pieces(matrix: Singles, members: Ints, pieces: Ints, ks: Ints) -> Ints:
-    """Eigenvectors cannot say which unconnected pieces belong together, so their mean distances do."""
-    labels, sizes = np.full(len(matrix), -1), np.bincount(pieces)
-    labels[members] = pieces
-    sums = np.stack([np.bincount(pieces, row[members]) for row in cluster_sums(matrix, labels)])
+def _join_pieces(space: Space, members: Ints, pieces: Ints, ks: Ints) -> Ints:
+    """Eigenvectors cannot say which unconnected pieces belong together, so their mean distances do.
+
+    Those of many items are taken over an even sample, with every piece in it.
+    """
+    chosen = np.union1d(np.unique(pieces, return_index=True)[1], np.arange(0, len(pieces), 1 + len(pieces) // _SAMPLE))
+    labels, sizes = pieces[chosen].astype(np.int64), np.bincount(pieces[chosen])
+    each = cluster_sums(space.subset(members[chosen]).distances.matrix, labels)
+    sums = np.stack([np.bincount(labels, row) for row in each])
     means = np.triu(sums / np.outer(sizes, sizes), 1)
     return cut_tree(build_tree(Distances.of(means + means.T), "average"), ks.tolist())[:, pieces]
 

@@ -31,6 +31,8 @@ _USED_BY = {
     "branch_support": ("hierarchical",),
 }
 _LEAST_FEATURES = 5
+_LONG, _NARROW = 2000, 8
+"""The items and features of a table whose neighbours the engine finds without a matrix."""
 
 
 class ClusterAtK(Partition):
@@ -158,6 +160,11 @@ class Cluster(ItemsSpec[ClusterResult]):
         """Whether the job holds the distances between all pairs of items."""
         if self.algorithm == "butina":
             return dataset.type == "distances"
+        if self.algorithm in ("dbscan", "hdbscan", "spectral") and dataset.type == "table":
+            plain = self.metric == "euclidean" and not (
+                self.preprocess.impute == "pairwise" and dataset.facts.n_missing
+            )
+            return not (plain and dataset.n_items >= _LONG and self._width(dataset) <= _NARROW)
         return needs_matrix(self, self.algorithm, dataset)
 
     def cost(self, inputs: Inputs) -> Cost:
@@ -170,14 +177,16 @@ class Cluster(ItemsSpec[ClusterResult]):
             seconds = n * n * (2e-9 + 5e-10 * fits + 3e-11 * words)
         else:
             memory += min(2e8, 4 * n * n)
-            seconds = 3e-10 * n * (n if self.algorithm == "butina" else 3e3 * fits + 30 * sum(self.ks) * width)
+            seconds = 3e-10 * n * (3e3 * fits + 30 * sum(self.ks) * width if self.ks else n)
         if self.algorithm in ("gmm", "spectral", "pam"):
             memory += 24 * max(self.ks) * n
+        memory += 50 * n * (self.min_samples or self.neighbours or 0)
         return Cost(
             memory=memory,
             seconds=self.preprocess.seconds(dataset)
             + (seconds + 2e-5) * (1 + self.gap_references + 4 * self.resamples * self.branch_support),
-            advice="Use fewer items, or an `algorithm` that keeps no distance matrix: kmeans for a table, or butina.",
+            advice="Use fewer items, or an `algorithm` that keeps no distance matrix: kmeans for a table, butina, or "
+            f"dbscan, hdbscan and spectral on at most {_NARROW} Euclidean features (see `preprocess.pca`).",
         )
 
     def _bytes_per_pair(self) -> int:

@@ -42,12 +42,12 @@ def fit(spec: Cluster, space: Space, advance: Callable[[int], None]) -> list[Fit
         return [Fit(butina(space, spec.max_distance, advance).labels, radius=spec.max_distance)]
     if spec.algorithm == "dbscan":
         assert spec.min_samples
-        dense = dbscan(space.distances, spec.min_samples, spec.max_distance)
+        dense = dbscan(space, spec.min_samples, spec.max_distance)
         return [Fit(dense.labels, core=dense.core, radius=dense.radius)]
     if spec.algorithm == "hdbscan":
         assert spec.min_samples
         assert spec.min_cluster_size
-        labels, strengths = hdbscan(space.distances.matrix, spec.min_samples, spec.min_cluster_size)
+        labels, strengths = hdbscan(space, spec.min_samples, spec.min_cluster_size)
         return [Fit(labels, probabilities=strengths)]
     if spec.algorithm == "hierarchical":
         tree = build_tree(space.distances, spec.linkage)

@@ -91,7 +91,7 @@ def _compare_algorithms(space: Space, best: Partition, seed: int) -> list[Compar
     with_means = Space(space.points, "euclidean") if space.metric in ("manhattan", "chebyshev") else space
     centred = Method(algorithm, restarts=RESTARTS).partition(with_means, [best.k], seed)[0]
     del with_means
-    dense, labels = dbscan(space.distances, default_min_samples(len(space))), np.array(best.labels)
+    dense, labels = dbscan(space, default_min_samples(len(space))), np.array(best.labels)
     others = score(space, np.stack([numbered([labels - 1, centred])[1], dense.labels])).partitions
     return [
         Compared(
