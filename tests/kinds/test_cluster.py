@@ -85,7 +85,7 @@ def test_many_items_get_indices_from_a_stated_sample(local):
     assert result.silhouette == pytest.approx(expected, abs=0.01)
 
 
-@pytest.mark.parametrize("algorithm", ["dbscan", "hdbscan", "spectral"])
+@pytest.mark.parametrize("algorithm", ["hierarchical", "dbscan", "hdbscan", "spectral"])
 def test_a_long_narrow_table_needs_no_matrix(local, algorithm):
     points, truth = datasets.make_blobs(6000, centers=[[0, 0], [15, 0], [0, 15]], random_state=0)
     dataset = local.upload(points, items="rows")

@@ -5,16 +5,18 @@ from scipy.spatial.distance import pdist, squareform
 
 from consensa_engine.cluster.agglomerate import LINKAGES
 from consensa_engine.cluster.leaves import leaf_spans
+from consensa_engine.space import Space
 from consensa_engine.validity.cophenetic import cophenetic_correlation
 
 
 @pytest.mark.parametrize("linkage", LINKAGES)
 @pytest.mark.parametrize("n", [3, 17, 600])
 def test_it_is_scipys(linkage, n):
-    distances = pdist(np.random.default_rng(n).normal(size=(n, 5)))
+    points = np.random.default_rng(n).normal(size=(n, 5))
+    distances = pdist(points)
     tree = hierarchy.linkage(distances, linkage)
-    found = cophenetic_correlation(squareform(distances).astype(np.float32), tree)
-    assert found == pytest.approx(hierarchy.cophenet(tree, distances)[0], abs=1e-6)
+    for given in (squareform(distances).astype(np.float32), Space(points, "euclidean")):
+        assert cophenetic_correlation(given, tree) == pytest.approx(hierarchy.cophenet(tree, distances)[0], abs=1e-6)
     assert leaf_spans(tree).order.tolist() == hierarchy.leaves_list(tree).tolist()
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
+from consensa_engine.cluster import ward
 from consensa_engine.distances.embedding import centred
 from consensa_engine.jit import kernel
 from consensa_engine.space import Space
 from consensa_engine.threads import in_blocks, thread_count
 
-_FEWEST_ITEMS, _MOST_FEATURES = 2000, 8
 _RUN = 64
 
 
@@ -31,11 +31,8 @@ def default_neighbours(n: int) -> int:
 
 
 def narrow_points(space: Space) -> tuple[Floats, float] | None:
-    """The centred points and their unit, if they serve better than the matrix. `Cluster.needs_matrix` mirrors this."""
-    plain = space.metric == "euclidean" and not space.given
-    if plain and len(space) >= _FEWEST_ITEMS and space.n_features <= _MOST_FEATURES:
-        return centred(space.coordinates())
-    return None
+    """The centred points and their unit, if the table is so long and narrow that they serve better than the matrix."""
+    return centred(space.coordinates()) if ward.suits(space) else None
 
 
 def nearest(space: Space, count: int, members: Ints | None = None) -> Neighbours:

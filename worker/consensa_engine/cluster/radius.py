@@ -65,7 +65,7 @@ def _both_sides_core(tree: Floats, cores: Singles) -> Singles:
 
 
 def _smaller_sides(spans: Spans) -> Ints:
-    return np.minimum(spans.middles - spans.starts, spans.stops - spans.middles)
+    return np.asarray(np.minimum(spans.middles - spans.starts, spans.stops - spans.middles))
 
 
 def _chances(space: Space, nearest: Singles, tree: Floats, joins: Ints) -> Floats:

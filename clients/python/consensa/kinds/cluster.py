@@ -10,7 +10,7 @@ from consensa.clustering import ItemsResult, ItemsSpec, check_centre, check_k, d
 from consensa.compounds import ANALOGUE_DISTANCE
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
-from consensa.routes import needs_matrix
+from consensa.routes import needs_matrix, ward_needs_no_matrix
 from consensa.spec import Cost, Inputs
 from consensa.validity import INDEX_CITATIONS, TIBSHIRANI, Agreement, GapChoice, Indices, Partition, has_gap
 from consensa.vocabulary import Ks, Linkage, as_list
@@ -31,8 +31,6 @@ _USED_BY = {
     "branch_support": ("hierarchical",),
 }
 _LEAST_FEATURES = 5
-_LONG, _NARROW = 2000, 8
-"""The items and features of a table whose neighbours the engine finds without a matrix."""
 
 
 class ClusterAtK(Partition):
@@ -160,11 +158,9 @@ class Cluster(ItemsSpec[ClusterResult]):
         """Whether the job holds the distances between all pairs of items."""
         if self.algorithm == "butina":
             return dataset.type == "distances"
-        if self.algorithm in ("dbscan", "hdbscan", "spectral") and dataset.type == "table":
-            plain = self.metric == "euclidean" and not (
-                self.preprocess.impute == "pairwise" and dataset.facts.n_missing
-            )
-            return not (plain and dataset.n_items >= _LONG and self._width(dataset) <= _NARROW)
+        ward = (self.algorithm, self.linkage) == ("hierarchical", "ward") and not self.branch_support
+        if ward or self.algorithm in ("dbscan", "hdbscan", "spectral"):
+            return not ward_needs_no_matrix(self, dataset)
         return needs_matrix(self, self.algorithm, dataset)
 
     def cost(self, inputs: Inputs) -> Cost:
@@ -176,8 +172,9 @@ class Cluster(ItemsSpec[ClusterResult]):
             memory += self._bytes_per_pair() * n * n
             seconds = n * n * (2e-9 + 5e-10 * fits + 3e-11 * words)
         else:
+            linear = self.algorithm in ("kmeans", "gmm")
             memory += min(2e8, 4 * n * n)
-            seconds = 3e-10 * n * (3e3 * fits + 30 * sum(self.ks) * width if self.ks else n)
+            seconds = 3e-10 * n * (3e3 * fits + 30 * sum(self.ks) * width if linear else n)
         if self.algorithm in ("gmm", "spectral", "pam"):
             memory += 24 * max(self.ks) * n
         memory += 50 * n * (self.min_samples or self.neighbours or 0)
@@ -186,7 +183,7 @@ class Cluster(ItemsSpec[ClusterResult]):
             seconds=self.preprocess.seconds(dataset)
             + (seconds + 2e-5) * (1 + self.gap_references + 4 * self.resamples * self.branch_support),
             advice="Use fewer items, or an `algorithm` that keeps no distance matrix: kmeans for a table, butina, or "
-            f"dbscan, hdbscan and spectral on at most {_NARROW} Euclidean features (see `preprocess.pca`).",
+            "Ward's linkage, dbscan, hdbscan and spectral on at most 6 Euclidean features (see `preprocess.pca`).",
         )
 
     def _bytes_per_pair(self) -> int:

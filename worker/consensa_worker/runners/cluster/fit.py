@@ -5,16 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from consensa.errors import InvalidInput
 from consensa.kinds.cluster import Cluster
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.cluster.butina import butina
 from consensa_engine.cluster.dbscan import dbscan
 from consensa_engine.cluster.gmm import fit_mixtures
 from consensa_engine.cluster.hdbscan import hdbscan
-from consensa_engine.cluster.hierarchical import build_tree, cut_tree
+from consensa_engine.cluster.hierarchical import cut_tree, tree_of
 from consensa_engine.cluster.method import Method
 from consensa_engine.space import Space
 from consensa_worker.scoring import numbered
+
+_MOST_CLUSTERS = 2**16
+"""A cut's labels have 16 bits."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ def fit(spec: Cluster, space: Space, advance: Callable[[int], None]) -> list[Fit
         labels, strengths = hdbscan(space, spec.min_samples, spec.min_cluster_size)
         return [Fit(labels, probabilities=strengths)]
     if spec.algorithm == "hierarchical":
-        tree = build_tree(space.distances, spec.linkage)
+        tree = tree_of(space, spec.linkage)
         cuts = numbered(cut_tree(tree, spec.ks or [_clusters_at(tree, spec.max_distance or 0)]))
         return [Fit(labels, tree, radius=spec.max_distance) for labels in cuts]
     if spec.algorithm == "gmm":
@@ -64,4 +68,8 @@ def fit(spec: Cluster, space: Space, advance: Callable[[int], None]) -> list[Fit
 
 def _clusters_at(tree: Floats, height: float) -> int:
     """Merges are made in order until one lies above the height. Heights have the precision of float32."""
-    return len(tree) + 1 - int((np.maximum.accumulate(tree[:, 2]) <= height * (1 + 2**-22)).sum())
+    k = len(tree) + 1 - int((np.maximum.accumulate(tree[:, 2]) <= height * (1 + 2**-22)).sum())
+    if k > _MOST_CLUSTERS:
+        message = f"`max_distance` cuts the tree into {k:,} clusters, and the most is {_MOST_CLUSTERS:,}. Raise it."
+        raise InvalidInput("k_too_large", message)
+    return k

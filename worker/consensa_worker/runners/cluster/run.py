@@ -30,7 +30,7 @@ def run(spec: Cluster, context: Context) -> Outcome[ClusterResult]:
     with context.stage("Preparing", 0.05 * pace):
         items = prepare(context, spec)
         joined = join(context, items.ids, items.annotations, spec.annotations)
-    space, gap, branches = items.space, None, None
+    space, gap, branches, cophenetic = items.space, None, None, None
     sample = None if spec.needs_matrix(context.dataset(spec.dataset)) else _sample(space, spec.seed)
     with naming(items.ids):
         with context.stage("Clustering", 0.8 * pace, len(space)) as advance:
@@ -38,8 +38,8 @@ def run(spec: Cluster, context: Context) -> Outcome[ClusterResult]:
         with context.stage("Scoring", pace):
             scored = score(space, np.stack([each.labels for each in fits]), sample)
             chosen, best, widths = fits[scored.best], scored.partitions[scored.best], scored.silhouettes[scored.best]
-            tree = chosen.tree
-            cophenetic = None if tree is None else number(cophenetic_correlation(space.distances.matrix, tree))
+            if (tree := chosen.tree) is not None:
+                cophenetic = number(cophenetic_correlation(space.distances.matrix if sample is None else space, tree))
         if spec.gap_references:
             until = 0.4 if spec.branch_support else 1
             gap = add_gap(context, until, space, method_of(spec), scored, spec.gap_references, spec.seed)

@@ -10,7 +10,7 @@ from consensa.validity import Partition, has_gap
 from consensa.vocabulary import Linkage
 from consensa_engine.arrays import Floats
 from consensa_engine.cluster.dbscan import dbscan
-from consensa_engine.cluster.hierarchical import build_tree, cut_tree
+from consensa_engine.cluster.hierarchical import cut_tree, tree_of
 from consensa_engine.cluster.method import Method
 from consensa_engine.space import Space
 from consensa_engine.validity.agreement import ari
@@ -77,7 +77,7 @@ def _choose_linkage(
     tried = []
     for linkage in dict.fromkeys([*_LINKAGES, spec.linkage or _LINKAGES[0]]):
         own = euclidean if linkage == "ward" else space
-        tree = build_tree(own.distances, linkage)
+        tree = tree_of(own, linkage)
         fit = number(cophenetic_correlation(own.distances.matrix, tree))
         metric = spec.metric if own is space else "euclidean"
         tried.append((LinkageFit(linkage=linkage, metric=metric, cophenetic=fit), tree, own))
