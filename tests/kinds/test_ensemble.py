@@ -241,3 +241,10 @@ def test_molecules_run_under_the_papers_distances_and_fingerprints(local, shared
     bits = [morgan.GetFingerprint(Chem.MolFromSmiles(s)) for s in frame.smiles[frame.activity_class == first.name]]
     pairs = [DataStructs.TanimotoSimilarity(a, b) for index, a in enumerate(bits) for b in bits[:index]]
     assert first.similarity["ecfp4"] == pytest.approx(np.mean(pairs), abs=1e-6)
+
+
+def test_eac_needs_room_only_for_the_distinct_patterns_of_labels(local):
+    labels, truth = noisy_members([40_000, 30_000, 20_000], 5, noise=0.02)
+    dataset = local.upload(pd.DataFrame(labels.T).add_prefix("m"), type="partitions")
+    assert dataset.facts.counts["patterns"] == len(np.unique(labels, axis=1).T)
+    assert adjusted_rand_score(truth, local.run(Ensemble(dataset=dataset.id, methods=["eac"])).clusters) > 0.99
