@@ -16,13 +16,20 @@ import polars as pl
 from benchmarks.harness import header, peak_memory, row, seconds, timed
 from tests.support.servers import Deployment
 
+FORMS = {
+    "3 decimals": lambda values: values.round(3),
+    "17 digits": lambda values: values,
+    "counts": lambda values: (2**values).astype(int),
+    "a third missing": lambda values: np.where(values > 7.14, values.round(3), np.nan),
+}
+
 
 def write_table(path, n_rows, n_columns, form):
     rng, step = np.random.default_rng(0), 2**22 // n_columns
     with path.open("wb") as file:
         for start in range(0, n_rows, step):
             values = rng.normal(8, 2, (min(step, n_rows - start), n_columns))
-            values = {"3 decimals": values.round(3), "17 digits": values, "counts": (2**values).astype(int)}[form]
+            values = FORMS[form](values)
             frame = pl.DataFrame(values, schema=[f"S{column}" for column in range(n_columns)], orient="row")
             ids = pl.Series("id", [f"G{start + index}" for index in range(len(values))])
             frame.insert_column(0, ids).write_csv(file, separator="\t", include_header=not start)
@@ -34,12 +41,14 @@ def main():
         (20_000, 1_000, "3 decimals", "rows"),
         (20_000, 1_000, "17 digits", "columns"),
         (20_000, 1_000, "counts", "columns"),
+        (20_000, 1_000, "a third missing", "columns"),
+        (1_000_000, 10, "3 decimals", "rows"),
         (1_000, 20_000, "3 decimals", "rows"),
     ]
     if "--full" in sys.argv:
         cases += [(n_rows, 1_000, "3 decimals", "columns") for n_rows in (100_000, 200_000)]
     if "--smoke" in sys.argv:
-        cases = [(n_rows // 20, n_columns // 20, *rest) for n_rows, n_columns, *rest in cases]
+        cases = [(n_rows // 20, max(n_columns // 20, 10), *rest) for n_rows, n_columns, *rest in cases]
     header("table", "items", "pandas", "upload", "ratio (target 1×)", "memory over the array's (target 3×)")
     with Deployment() as deployment, tempfile.TemporaryDirectory() as folder:
         client, path = deployment.client(), Path(folder, "table.tsv")
@@ -49,10 +58,10 @@ def main():
             time.sleep(0.2)
         for n_rows, n_columns, form, items in cases:
             write_table(path, n_rows, n_columns, form)
-            theirs, _ = timed(lambda: pd.read_csv(path, sep="\t", index_col=0).shape, 2)
+            theirs, _ = timed(lambda: pd.read_csv(path, sep="\t", index_col=0).shape, 3)
             with peak_memory(deployment) as peak:
                 client.upload(path, items=items)
-            ours, dataset = timed(lambda items=items: client.upload(path, items=items), 2)
+            ours, dataset = timed(lambda items=items: client.upload(path, items=items), 3)
             assert dataset.n_items * dataset.n_features == n_rows * n_columns
             memory = (peak.bytes - idle.bytes) / (8 * n_rows * n_columns)
             table = f"{n_rows:,} × {n_columns:,}, {form}"

@@ -47,7 +47,7 @@ def test_the_fast_path_agrees_with_the_csv_module_or_declines(rows):
     if found := cut(text, ",", 2):
         (block, count), expected = found, list(csv.reader(io.StringIO(text), strict=True))
         filled = {line: [cell.strip() for cell in row] for line, row in enumerate(expected, 1) if "".join(row).strip()}
-        cells = block.text(np.arange(2 * len(block.lines))).to_list()
+        cells = block.text(range(len(block.lines)), [0, 1]).to_list()
         assert (count, block.lines.tolist()) == (len(expected), list(filled))
         assert cells == [cell for row in filled.values() for cell in row[:2]]
         assert not any(cell for row in filled.values() for cell in row[2:])

@@ -26,15 +26,19 @@ class Block(ABC):
     def raw(self, positions: Ints) -> pl.Series:
         """The cells at `row × width + column`, as they stand."""
 
-    def text(self, positions: Ints) -> pl.Series:
-        return tidied(self.raw(positions))
+    def text(self, rows: Sequence[int], columns: Sequence[int]) -> pl.Series:
+        """These cells, row after row, without surrounding spaces."""
+        return tidied(
+            self.raw(np.add.outer(np.array(rows, np.int64) * self.width, np.array(columns, np.int64)).ravel())
+        )
 
     def columns(self, columns: Sequence[int], tidy: bool = True) -> list[pl.Series]:
+        """Their text. Whoever joins many blocks saves time by tidying afterwards."""
         if not columns:
             return []
         height = len(self.lines)
         positions = np.add.outer(np.array(columns, np.int64), np.arange(height) * self.width).ravel()
-        text = self.text(positions) if tidy else self.raw(positions)
+        text = tidied(self.raw(positions)) if tidy else self.raw(positions)
         return [text.slice(start, height) for start in range(0, len(text), height)]
 
 

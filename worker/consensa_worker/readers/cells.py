@@ -140,11 +140,11 @@ class Cells:
     def rows(self, rows: Sequence[int], columns: Sequence[int]) -> list[pl.Series]:
         """The text of some rows, which ascend."""
         found: list[pl.Series] = []
-        start, at, blocks = 0, np.array(columns), iter(self.blocks())
+        start, blocks = 0, iter(self.blocks())
         while len(found) < len(rows):
             block = next(blocks)
             inside = [row - start for row in rows[len(found) :] if row < start + len(block.lines)]
-            found += [block.text(row * block.width + at) for row in inside]
+            found += [block.text([row], columns) for row in inside]
             start += len(block.lines)
         return found
 

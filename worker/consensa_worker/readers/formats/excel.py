@@ -65,7 +65,7 @@ def _choose(book: fastexcel.ExcelReader, wanted: str | None) -> tuple[str, list[
 
 
 def _errors(source: Source, name: str) -> list[tuple[int, int, str]]:
-    """Row, column and text of an xlsx sheet's cells such as #DIV/0!, which the library gives as empty."""
+    """Row, column and text of an xlsx sheet's cells such as #DIV/0!, which the library reports only through pyarrow."""
     if not source.start.startswith(b"PK"):
         return []
     with zipfile.ZipFile(source.file) as archive:

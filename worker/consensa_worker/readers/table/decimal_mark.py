@@ -2,17 +2,17 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
 from consensa.datasets import Upload
-from consensa_engine.threads import parallel_map
 from consensa_worker.readers import names
 from consensa_worker.readers.blocks import Block
 from consensa_worker.readers.cells import Cells
 from consensa_worker.readers.decimals import pattern
 from consensa_worker.readers.source import ambiguous
-from consensa_worker.readers.table.scan import Scan, is_whole, scan_with
+from consensa_worker.readers.table.scan import Scan, scan_with
 
 
 def scan(cells: Cells, options: Upload, texts: Collection[int]) -> Scan:
@@ -43,7 +43,7 @@ def _scan_text(cells: Cells, options: Upload, texts: Collection[int], witnesses:
     evidence = _weigh([cells.first], witnesses)
     found = scan_with(cells, options, texts, evidence.mark or ".", evidence.mark or ".")
     all_have_points = evidence.with_point and not evidence.doubts(cells.separator) and cells.separator != ";"
-    if not evidence.mark and (found.commas or not (all_have_points or all(parallel_map(is_whole, found.parts)))):
+    if not evidence.mark and (found.commas or not (all_have_points or found.whole)):
         evidence = _weigh(cells.blocks(), witnesses)
         found = scan_with(cells, options, texts, ",", ",") if evidence.mark == "," else found
     if evidence.mark == cells.separator == ",":
@@ -93,23 +93,22 @@ class _Evidence:
 
 def _weigh(blocks: Iterable[Block], columns: Sequence[int]) -> _Evidence:
     """Up to the first block that settles the mark."""
-    found, chosen = _Evidence(), np.array(columns, np.int64)
+    found = _Evidence()
     for block in blocks:
-        positions = np.add.outer(np.arange(len(block.lines)) * block.width, chosen).ravel()
-        text = block.text(positions).str.strip_chars("<>≤≥=% ")
-        point, comma = (text.str.contains(pattern(mark)).to_numpy() for mark in ".,")
-        found.points += int((point & ~comma).sum())
-        found.commas += int((comma & ~point).sum())
-        found.grouped = found.grouped or bool((point & ~comma & text.str.contains(",").to_numpy()).any())
-        bare = point & comma
-        for mark, cells in ((",", found.with_comma), (".", found.with_point)):
-            marked = point & comma & text.str.contains(mark, literal=True).to_numpy()
-            bare, at = bare & ~marked, np.flatnonzero(marked)
-            if len(at):
-                for first in at[np.unique(positions[at] % block.width, return_index=True)[1]].tolist():
-                    row, column = divmod(int(positions[first]), block.width)
-                    cells.setdefault(column, (int(block.lines[row]), text[first]))
-        found.with_integers.update(np.unique(positions[bare] % block.width).tolist())
+        text = block.text(range(len(block.lines)), columns).str.strip_chars("<>≤≥=% ")
+        by_point, by_comma, has_point, has_comma = (
+            text.str.contains(sign).to_numpy().reshape(-1, len(columns)) for sign in (*map(pattern, ".,"), r"\.", ",")
+        )
+        found.points += int((by_point & ~by_comma).sum())
+        found.commas += int((by_comma & ~by_point).sum())
+        found.grouped |= bool((by_point & ~by_comma & has_comma).any())
+        either = by_point & by_comma
+        for firsts, silent in ((found.with_comma, either & has_comma), (found.with_point, either & has_point)):
+            for place in np.flatnonzero(silent.any(axis=0)).tolist():
+                if columns[place] not in firsts:
+                    row = int(silent[:, place].argmax())
+                    firsts[columns[place]] = int(block.lines[row]), text[row * len(columns) + place]
+        found.with_integers.update(compress(columns, (either & ~has_comma & ~has_point).any(axis=0)))
         if found.mark:
             break
     return found

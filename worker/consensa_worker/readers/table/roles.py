@@ -1,6 +1,5 @@
 """Which columns of a table hold its ids, its numbers and its descriptions."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +11,7 @@ from consensa_engine.arrays import Flags
 from consensa_worker.readers import names
 from consensa_worker.readers.cells import Cells
 from consensa_worker.readers.ids import id_candidates, id_column
+from consensa_worker.readers.table.numeric_labels import numeric_labels
 from consensa_worker.readers.table.scan import Scan, is_whole
 from consensa_worker.readers.table.signs import sign_columns
 from consensa_worker.readers.table.unnamed_ids import unnamed_id
@@ -31,6 +31,7 @@ class Roles:
     numbers: list[int]
     texts: list[int]
     signs: list[int]
+    """Columns that hold the `<` and `>` of another."""
     by_columns: bool
     """Whether the items are the columns of numbers."""
     notes: list[str]
@@ -52,7 +53,8 @@ def assign(cells: Cells, found: Scan, options: Upload, by_columns: bool) -> Role
     described = set(cells.find_each(options.annotation_columns)) | cells.textual
     chosen = set(cells.find_each(options.feature_columns))
     declared = (chosen | cells.numeric) - (described - chosen)
-    (wordy, mixed), signs = _text_columns(found), sign_columns(cells, found, described | declared)
+    wordy, mixed = _text_columns(found)
+    signs = sign_columns(cells, found, described | declared)
     measured = {column for column in id_candidates(cells, options) if _is_measured(cells, found, column, wordy)}
     id, notes = id_column(cells, options, {*declared, *signs, *measured}), list[str]()
     free = sorted(set(range(len(cells.header))) - declared - described - {id, *signs})
@@ -64,7 +66,7 @@ def assign(cells: Cells, found: Scan, options: Upload, by_columns: bool) -> Role
     empty = (found.blanks == found.height) & (found.height > 1)
     numeric = [column for column in free if not wordy[column] and not empty[column]]
     texts = [column for column in free if wordy[column]]
-    labels = [] if square else _labels(cells, found, id, numeric, by_columns)
+    labels = [] if square else numeric_labels(cells, found, id, numeric, by_columns)
     outcome = "were left out, as they seem to describe the rows" if by_columns else "were read as annotations"
     findings = {
         f"The numeric columns {{}} {outcome}. To use one, name it in `feature_columns`.": labels,
@@ -98,33 +100,3 @@ def _is_measured(cells: Cells, found: Scan, column: int, wordy: Flags) -> bool:
     name = cells.header[column]
     leads = not column and is_whole(found.column(0)) and not names.AMOUNT.fullmatch(name)
     return not (wordy[column] or not name or names.KEY.fullmatch(name) or leads)
-
-
-def _labels(cells: Cells, found: Scan, id: int | None, numeric: list[int], by_columns: bool) -> list[int]:
-    """The numeric columns that are no measurements. A name that most columns share, as in `ID_1`, says nothing."""
-    if by_columns:
-        placed = cells.named(names.CHROMOSOME) or cells.named(names.AXIS)
-        always, if_whole = [names.FEATURE_DETAIL, *([names.POSITION] if placed else [])], [names.KEY]
-    else:
-        always, if_whole = [names.SURE_ID, names.OUTCOME], [names.KEY, names.OWNER, names.LABEL, names.CHROMOSOME]
-    sure, likely = ({i for name in group for i in cells.named(name)} & set(numeric) for group in (always, if_whole))
-    if len(likely) > 2 and 2 * len(likely) > len(numeric):
-        likely = {column for column in likely if not re.search(r"\d", cells.header[column])}
-    likely |= {0} if 0 in numeric and not cells.header[0] else set()
-    labels = sure | {column for column in likely if is_whole(found.column(column))}
-    labels |= set() if by_columns else set(_codes(cells, found, numeric))
-    # In a square matrix, the columns are named after the rows, whatever those are called.
-    rows = set(cells.column(id)) if id is not None and found.height <= len(cells.header) else set()
-    return sorted(column for column in labels if cells.header[column] not in rows)
-
-
-def _codes(cells: Cells, found: Scan, columns: list[int]) -> list[int]:
-    """Those that count ten rows or more, or whose integers are padded with zeros: no measurement does either."""
-    start = found.parts[0][: min(10, len(cells.first.lines)), columns]
-    counting = np.flatnonzero((np.diff(start, axis=0) == 1).all(axis=0) & (found.height >= 10))
-    codes = [columns[i] for i in counting[:20] if (np.diff(found.column(columns[i])) == 1).all()]
-    codes = [column for column in codes if not names.VARIABLE.fullmatch(cells.header[column])]
-    text = cells.first.text(np.add.outer(np.arange(len(start)) * len(cells.header), columns).ravel().astype(np.int64))
-    padded = text.str.contains(r"^0[0-9]+$").to_numpy().reshape(start.shape).any(axis=0)
-    found_codes = codes + [columns[i] for i in np.flatnonzero(padded)]
-    return found_codes if 2 * len(set(found_codes)) <= len(columns) else []

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -22,8 +23,14 @@ _BATCH = 2**17
 _SLAB = 2**22
 """Numbers to hold in one array: above this size, the allocator gives freed memory back at once."""
 
-_Piece = tuple[Floats, Ints, pl.Series]
-"""A block's plain numbers, with the positions and the text of its other cells."""
+
+class _Piece(NamedTuple):
+    """A block's plain numbers, with the positions and the text of its other cells."""
+
+    values: Floats
+    whole: bool
+    positions: Ints
+    text: pl.Series
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,8 @@ class Scan:
     mark: str
     commas: bool
     """Whether any cell that is no plain number has a comma before a digit."""
+    whole: bool
+    """Whether no number was written with a fraction."""
     doubts: dict[int, tuple[int, str]] = field(default_factory=dict)
     """By column, the line and text of a number that the other decimal mark would fit as well."""
 
@@ -103,6 +112,7 @@ def scan_with(cells: Cells, options: Upload, texts: Collection[int], mark: str, 
         np.sum([own.markers for own in scans], axis=0),
         mark,
         any(own.commas for own in scans),
+        all(own.whole for own in scans),
     )
     return _with_flags(_with_percentages(found))
 
@@ -110,14 +120,14 @@ def scan_with(cells: Cells, options: Upload, texts: Collection[int], mark: str, 
 def _plain_numbers(block: Block, mark: str) -> _Piece:
     values = block.numbers(mark)
     at = np.flatnonzero(~np.isfinite(values))
-    return values, at, block.raw(at)
+    return _Piece(values, is_whole(values), at, block.raw(at))
 
 
 def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
     batch, numbers, texts = [], 0, 0
     for piece in pieces:
         batch.append(piece)
-        numbers, texts = numbers + piece[0].size, texts + len(piece[2])
+        numbers, texts = numbers + piece.values.size, texts + len(piece.text)
         if numbers > _SLAB or texts > _BATCH:
             yield batch
             batch, numbers, texts = [], 0, 0
@@ -127,7 +137,7 @@ def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
 
 def _sorted(batch: list[_Piece], mark: str, own_markers: list[str]) -> Scan:
     """The scan of these rows alone."""
-    parts, positions, texts = zip(*batch, strict=True)
+    parts, wholes, positions, texts = zip(*batch, strict=True)
     values, text = np.concatenate(parts), tidied(pl.concat(texts))
     starts, width = np.cumsum([0, *(part.size for part in parts)]), values.shape[1]
     at = np.concatenate([own + start for own, start in zip(positions, starts, strict=False)])
@@ -143,7 +153,8 @@ def _sorted(batch: list[_Piece], mark: str, own_markers: list[str]) -> Scan:
         markers += coded.sum(axis=0)
     odd = pl.DataFrame({"row": rows, "column": columns, "text": text}).filter(numbers.is_null())
     odd = odd.with_columns(censored=pl.col("text").str.contains(CENSORED))
-    return Scan([values], odd, blanks, markers, mark, bool(text.str.contains("^[^a-df-zA-DF-Z]*,[0-9]").any()))
+    commas = bool(text.str.contains("^[^a-df-zA-DF-Z]*,[0-9]").any())
+    return Scan([values], odd, blanks, markers, mark, commas, all(wholes) and is_whole(numbers.to_numpy()))
 
 
 def _with_percentages(found: Scan) -> Scan:
