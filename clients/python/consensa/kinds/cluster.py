@@ -167,13 +167,13 @@ class Cluster(ItemsSpec[ClusterResult]):
         dataset = self.source(inputs)
         n, width, fits = dataset.n_items, self._width(dataset), len(self.ks) or 1
         words = width / 64 if dataset.type == "molecules" else width
-        memory = self.points_bytes(dataset) + (300.0 + 100 * fits) * n
+        memory = self.points_bytes(dataset) + (200.0 + 50 * fits) * n
         if self.needs_matrix(dataset):
             memory += self._bytes_per_pair() * n * n
             seconds = n * n * (2e-9 + 5e-10 * fits + 3e-11 * words)
         else:
             linear = self.algorithm in ("kmeans", "gmm")
-            memory += min(2e8, 4 * n * n)
+            memory += min(2e8 if dataset.type == "molecules" else 2e7, 4 * n * n)
             seconds = 3e-10 * n * (3e3 * fits + 30 * sum(self.ks) * width if linear else n)
         if self.algorithm in ("gmm", "spectral", "pam"):
             memory += 24 * max(self.ks) * n
@@ -186,12 +186,12 @@ class Cluster(ItemsSpec[ClusterResult]):
             "Ward's linkage, dbscan, hdbscan and spectral on at most 6 Euclidean features (see `preprocess.pca`).",
         )
 
-    def _bytes_per_pair(self) -> int:
+    def _bytes_per_pair(self) -> float:
         if self.branch_support:
             return 26
         if self.algorithm == "gmm" and self.metric in (None, "manhattan", "chebyshev", "jaccard", "hamming"):
             return 12 + 4 * bool(self.gap_references)
-        return (5 if self.algorithm == "hierarchical" else 4) * (2 if self.gap_references else 1)
+        return (5 if self.algorithm == "hierarchical" else 4) * (2.5 if self.gap_references else 1)
 
     def citations(self) -> list[str]:
         extras = [TIBSHIRANI] * bool(self.gap_references) + [_SUZUKI] * self.branch_support
