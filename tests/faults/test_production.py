@@ -163,7 +163,7 @@ def test_repeated_messages_run_nothing_twice(plant, scene):
 
 def test_a_job_past_the_memory_or_time_limit_fails_clearly_and_once(plant, scene):
     """The worker has less to give than the API was told."""
-    large = small(upload(scene.http, csv_of((6000, 6000), 2)), resamples=1000)
+    large = small(upload(scene.http, csv_of((6000, 6000), 2)), linkage="average", resamples=1000)
     cases = [("memory_limit", "10MB", large), ("time_limit", 0.5, endless(scene.http))]
     with stopped(scene.worker):
         for limit, value, request in cases:

@@ -136,3 +136,13 @@ def test_a_body_of_several_megabytes_is_hashed_whole(http):
     body = csv_of((200, 200), 900).encode()
     assert len(body) > 2 * 2**20
     assert http.post("/v1/datasets", content=body).json()["sha256"] == hashlib.sha256(body).hexdigest()
+
+
+def test_files_fetched_in_turn_are_each_their_own_jobs(http):
+    """The subprocess that makes them keeps the last job open."""
+    jobs = {size: finished(http, small(upload(http, csv_of((size, size)))))["id"] for size in (6, 9)}
+    for name in ("assignments.csv", "consensus_k2.csv"):
+        for size, job in jobs.items():
+            assert len(http.get(f"/v1/jobs/{job}/files/{name}").text.splitlines()) == 1 + 2 * size
+    http.delete(f"/v1/jobs/{job}").raise_for_status()
+    assert refusal(http.get(f"/v1/jobs/{job}/files/consensus_k3.csv")) == (404, "job_not_found")
