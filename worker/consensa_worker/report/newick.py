@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from consensa_engine.arrays import Floats
 
 _PLAIN = re.compile(r"[A-Za-z0-9.\-]+")
@@ -25,6 +27,20 @@ def newick(tree: Floats, ids: list[str], node_labels: list[str] | None = None) -
             lengths = [f":{heights[node] - heights[child]:.8g}" for child in (left, right)]
             pending += [f"{lengths[1]}){name}", right, f"{lengths[0]},", left, "("]
     return "".join(pieces)
+
+
+def newicks(trees: Floats, ids: list[str]) -> list[str]:
+    """`newick` of each of many small trees, (trees, n − 1, 4), without the line's end. All take each merge at once."""
+    count, n = len(trees), len(ids)
+    each, texts, heights = np.arange(count), np.empty((count, 2 * n - 1), object), np.zeros((count, 2 * n - 1))
+    texts[:, :n], heights[:, n:] = [_label(id) for id in ids], trees[:, :, 2]
+    for step in range(n - 1):
+        sides = []
+        for child in trees[:, step, :2].T.astype(np.int64):
+            sides += [texts[each, child].tolist(), (heights[:, n + step] - heights[each, child]).tolist()]
+            texts[each, child] = None
+        texts[:, n + step] = [f"({a}:{x:.8g},{b}:{y:.8g})" for a, x, b, y in zip(*sides, strict=True)]
+    return [f"{text};" for text in texts[:, -1].tolist()]
 
 
 def _label(text: str) -> str:
