@@ -88,6 +88,11 @@ def by_peer(peer, paths, out):
     return took * (factor or 1)
 
 
+def start_up(code):
+    """What a script pays before any work: a new Python, and its imports."""
+    return seconds(timed(lambda: subprocess.run([sys.executable, "-c", code], check=True), 3)[0])
+
+
 def main():
     steps = ("upload", "job", "main table", "report", "other files", "command line")
     header("kind", "input", *steps, "peer", "ratio", "memory: estimated / used")
@@ -106,9 +111,10 @@ def main():
                     gain = ratio(theirs, took["upload"] + took["job"] + took["main"])
                     row(f"`{kind}`" * (place == 1), f"{size:,} {unit}", *times, gain, memory * (size == sizes[-1]))
     print()
-    header("kind", "main table", "peer")
+    header("kind", "main table", "peer", "peer's start-up", "client's start-up")
     for kind, peer in peers.items():
-        row(f"`{kind}`", f"`{peer.MAIN}`", peer.NAME)
+        ours = f"from consensa import Client, {KINDS[kind].__name__}; Client()"
+        row(f"`{kind}`", f"`{peer.MAIN}`", peer.NAME, start_up(f"import {peer.__name__}"), start_up(ours))
 
 
 if __name__ == "__main__":
