@@ -40,7 +40,9 @@ def _served(settings: Settings, pool: Pool) -> Iterator[Client]:
 
     with command_backend(settings, pool) as backend, socket.create_server(("127.0.0.1", 0)) as listener:
         access = Access(secret=secrets.token_urlsafe(32))
-        config = uvicorn.Config(create_app(backend, access), log_level="error", ws="none", timeout_keep_alive=75)
+        # The thread lasts until the process ends. uvloop could crash then, by calling into a finalised interpreter.
+        app = create_app(backend, access)
+        config = uvicorn.Config(app, loop="asyncio", log_level="error", ws="none", timeout_keep_alive=75)
         threading.Thread(target=uvicorn.Server(config).run, args=[[listener.dup()]], daemon=True).start()
         with Client(f"http://127.0.0.1:{listener.getsockname()[1]}", access.secret) as client:
             yield client
