@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 from sqlalchemy import Engine
 
+from consensa.collector import collector_paused
 from consensa.datasets import Dataset
 from consensa.jobs import Job
 from consensa.kinds import KINDS
@@ -60,7 +61,8 @@ class Storage:
 
     def result(self, id: str) -> Result:
         cls: type[Result] = KINDS[self.job(id).kind].result_type()
-        return cls.model_validate_json(blobs.read(self.host.engine, id, blobs.RESULT))
+        with collector_paused():
+            return cls.model_validate_json(blobs.read(self.host.engine, id, blobs.RESULT))
 
     def _load(self, owner: str, name: str, cls: type[T]) -> T:
         if (owner, name) not in self._loaded:
