@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 from sqlalchemy.exc import IntegrityError
@@ -59,9 +59,10 @@ def _opened(host: Host, project: str, job_id: str) -> _Opened:
 
 def _store(host: Host, project: str, job_id: str, name: str, pieces: Iterable[bytes]) -> None:
     """Spool first, so that the transaction is short. If another request got there first, its copy stands."""
-    with tempfile.TemporaryFile() as spool:
-        spool.writelines(pieces)
+    with tempfile.SpooledTemporaryFile(blobs.CHUNK_BYTES) as spool:
+        for piece in pieces:  # `writelines` would hold them all in memory before it moved to disk.
+            spool.write(piece)
         spool.seek(0)
         with suppress(IntegrityError), in_project(host.engine, project) as db:
             jobs.get(db, project, job_id)  # It may have been deleted meanwhile.
-            blobs.put(db, job_id, name, spool)
+            blobs.put(db, job_id, name, cast(BinaryIO, spool))

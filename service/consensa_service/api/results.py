@@ -1,10 +1,10 @@
 """A finished job's result, files and report."""
 
+from itertools import chain
 from pathlib import PurePath
 from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, StreamingResponse
 
 from consensa.errors import NotFound
@@ -35,7 +35,7 @@ def get_result(backend: BackendOf, project: Project, id: str) -> Response:
     """The result, in the shape of the job's kind. 409 unless the job has succeeded."""
     with reading(backend.engine) as db:
         jobs.succeeded(db, project, id)
-    return Response(blobs.read(backend.engine, id, blobs.RESULT), media_type="application/json")
+    return _sent(backend, id, blobs.RESULT, "application/json")
 
 
 @router.get("/files/{name}", response_class=Response, responses={200: {"content": {"*/*": {}}}})
@@ -57,13 +57,22 @@ async def get_report(request: Request, backend: BackendOf, project: Project, id:
 async def _derived(request: Request, backend: Backend, project: str, id: str, name: str | None) -> Response:
     """The file of this name or, without one, the report."""
     blob = blobs.REPORT if name is None else blobs.file(name)
+    media_type = "text/html" if name is None else _MEDIA_TYPES.get(PurePath(name).suffix, "text/plain")
 
-    def stored() -> bool:
+    def answer() -> Response:
         with reading(backend.engine) as db:
             jobs.succeeded(db, project, id)
-            return blobs.has(db, id, blob)
+            stored = blobs.has(db, id, blob)
+        if not stored:
+            backend.helpers.call("consensa_worker.derive:derive", project, id, name)
+        return _sent(backend, id, blob, media_type)
 
-    if not await run_in_threadpool(stored):
-        await slowly(request, backend.helpers.call, "consensa_worker.derive:derive", project, id, name)
-    media_type = "text/html" if blob == blobs.REPORT else _MEDIA_TYPES.get(PurePath(blob).suffix, "text/plain")
-    return StreamingResponse(blobs.stream(backend.engine, id, blob), headers=_INERT, media_type=media_type)
+    return await slowly(request, answer)
+
+
+def _sent(backend: Backend, id: str, blob: str, media_type: str) -> Response:
+    """A blob of one chunk goes whole, which is quicker. A longer one is streamed, so the API does not grow with it."""
+    chunks = blobs.stream(backend.engine, id, blob)
+    if len(first := next(chunks)) < blobs.CHUNK_BYTES:
+        return Response(first, headers=_INERT, media_type=media_type)
+    return StreamingResponse(chain([first], chunks), headers=_INERT, media_type=media_type)
