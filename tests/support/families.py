@@ -18,6 +18,28 @@ def correlated(rng, n, p):
     return rng.normal(size=(n, factors)) @ loadings + rng.normal(size=(n, p))
 
 
+def autoregressive(rng, n, p):
+    """Each feature is correlated with the one before it."""
+    lags = np.abs(np.subtract.outer(np.arange(p), np.arange(p)))
+    return rng.normal(size=(n, p)) @ np.linalg.cholesky(rng.uniform(0.5, 0.97) ** lags).T
+
+
+def even_factors(rng, n, p):
+    """One to four uniform factors: a line, a sheet or a brick in noise."""
+    factors = rng.integers(1, 5)
+    return rng.uniform(-1, 1, (n, factors)) @ rng.normal(size=(factors, p)) * rng.uniform(0.5, 4) + independent(
+        rng, n, p
+    )
+
+
+def skewed_factors(rng, n, p):
+    """One to five exponential factors."""
+    factors = rng.integers(1, 6)
+    return rng.exponential(size=(n, factors)) @ rng.normal(size=(factors, p)) * rng.uniform(0.3, 2) + independent(
+        rng, n, p
+    )
+
+
 def heavy_tailed(rng, n, p):
     """Student's t with 2 to 5 degrees of freedom: for each value, or with one scale for each item."""
     freedom = rng.integers(2, 6)
@@ -46,6 +68,19 @@ def waves(rng, n, p):
     """Each feature peaks at its own time, as genes do along a course of development."""
     peaks = 2 * np.exp(-np.square(rng.random((n, 1)) - rng.random(p)) / 0.08)
     return peaks + rng.uniform(0.1, 1) * rng.normal(size=(n, p))
+
+
+def oscillations(rng, n, p):
+    """Each feature goes through up to three cycles, at its own pace and phase: a thin curve through many axes."""
+    cycles = rng.random((n, 1)) * rng.uniform(0.5, rng.uniform(1, 3), p) + rng.random(p)
+    return np.sin(2 * np.pi * cycles) + rng.uniform(0.1, 1) * rng.normal(size=(n, p))
+
+
+def bent_line(rng, n, p):
+    """A parabola, a V or a cubic, with uniform or normal positions."""
+    at = rng.uniform(-1, 1, n) if rng.random() < 0.5 else rng.normal(size=n) / 2
+    curve = np.column_stack([(at, at**2), (at, np.abs(at)), (at, at**2, at**3)][rng.integers(3)])
+    return curve @ rng.normal(size=(curve.shape[1], p)) * rng.uniform(1, 8) + rng.normal(size=(n, p))
 
 
 def curved_gradient(rng, n, p):

@@ -8,7 +8,8 @@ from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.resample import Resampling, resample
 from consensa_engine.consensus.summary import summarise
 from consensa_engine.verdict.choice import STABLE, UNTRUSTWORTHY
-from consensa_engine.verdict.judge import CLOSE_CALL_REFERENCES, SAMPLE, Judgement, judge
+from consensa_engine.verdict.judge import SAMPLE, Judgement, judge
+from consensa_engine.verdict.null import CLOSE_CALL_REFERENCES
 from consensa_worker.prepare import Items
 
 _FEW_ITEMS = 20
@@ -88,7 +89,7 @@ def method_text(verdict: Verdict, references: int) -> str:
         f"coordinates, against {references:,} uniform references{more} of the same spread for each statistic "
         f"(after Tibshirani et al. 2001), at a level of {verdict.level:g} with Bonferroni's correction across k. Given "
         "evidence, k is that of the cut with the best integrated completed likelihood (Biernacki et al. 2000), "
-        "discounted by its clusters' Jaccard stability."
+        "weighed with its clusters' Jaccard stability."
     )
 
 

@@ -87,6 +87,29 @@ def test_a_diffuse_cluster_is_not_a_heap_of_outliers():
     assert (found.k, found.outliers.sum()) == (2, 0)
 
 
+def test_a_diffuse_cluster_in_a_wide_table_is_not_either():
+    values = np.random.default_rng(0).normal(size=(200, 500))
+    values[:30] *= 2
+    concentric = judged(Space(values.copy(), "euclidean"))
+    values[:30, :50] += 2
+    found = judged(Space(values, "euclidean"))
+    assert (concentric.k, concentric.outliers.sum(), found.k, found.outliers.sum()) == (1, 30, 2, 0)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_thin_curve_through_many_axes_is_no_cluster(seed):
+    rng = np.random.default_rng(seed)
+    values = np.exp(-np.square(rng.random((200, 1)) - np.linspace(-0.2, 1.2, 100)) / 0.02)
+    assert judged(Space(values + 0.1 * rng.normal(size=values.shape), "euclidean"), range(2, 11)).k == 1
+
+
+@pytest.mark.parametrize(("n", "k"), [(200, 2), (300, 3), (600, 5)])
+def test_overlapping_normal_clusters_are_found_among_enough_items(n, k):
+    rng = np.random.default_rng(0)
+    values = families.equidistant(rng, families.memberships(rng, n, k, equal=True), 10, apart=4)
+    assert judged(Space(values, "euclidean"), range(2, 9)).k == k
+
+
 @pytest.mark.parametrize("algorithm", ["hierarchical", "kmeans", "pam", "gmm", "spectral"])
 def test_every_algorithm_gets_the_verdict(algorithm):
     assert judged(Space(groups()[0], "euclidean"), method=Method(algorithm)).k == 3

@@ -10,12 +10,12 @@ from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.resample import Resampling, resample
 from consensa_engine.consensus.votes import Votes
 from consensa_engine.space import Space
-from consensa_engine.verdict.choice import fit
 from consensa_engine.verdict.cloud import metric_cloud
-from consensa_engine.verdict.measures import COMPACTNESS, SEPARATION, measure
+from consensa_engine.verdict.likelihood import fit, tidied
+from consensa_engine.verdict.measures import CHAINING, COMPACTNESS, SEPARATION, measure
 from consensa_engine.verdict.normal import normal_cloud
 from consensa_engine.verdict.null import predictive_tail, weigh_evidence
-from consensa_engine.verdict.references import arcs, boxes, draw_references
+from consensa_engine.verdict.references import draw_references
 from consensa_engine.verdict.scores import consensus_score, entropy, rcsi
 from consensa_engine.verdict.valleys import separation
 from tests.support.data import planted
@@ -33,40 +33,47 @@ def test_the_cloud_is_the_leading_principal_components(rng):
     np.testing.assert_allclose(np.abs(points), np.abs(left * singular)[:, :10] * 120**0.5 / singular[0], atol=1e-3)
 
 
-@pytest.mark.parametrize("shape", [boxes, arcs])
 @pytest.mark.parametrize("metric", ["euclidean", "pearson"])
-def test_references_have_the_exact_covariance_of_the_cloud(rng, shape, metric):
+def test_references_have_the_exact_covariance_of_the_cloud(rng, metric):
     cloud = metric_cloud(Space(planted([20, 30], 25)[0], metric), rng)
-    for reference in draw_references(cloud, shape, 3, rng):
+    for reference in draw_references(cloud, 3, rng):
         np.testing.assert_allclose(np.cov(reference), np.cov(cloud.points.T), atol=1e-8)
 
 
 def test_compactness_is_that_of_k_means_started_from_ward(rng):
     points = rng.normal(size=(100, 4))
+    points -= points.mean(axis=0)
     expected = []
     for k in range(2, 7):
         labels = cut_tree(linkage(points, "ward"), k)[:, 0]
         start = np.array([points[labels == c].mean(axis=0) for c in range(k)])
-        centres = KMeans(k, init=start, max_iter=2, tol=0).fit(points)
-        expected.append(
-            sum(np.square(own - own.mean(axis=0)).sum() for own in (points[centres.labels_ == c] for c in range(k)))
-        )
-    np.testing.assert_allclose(np.exp(-measure(points.T[np.newaxis], 6, 3, COMPACTNESS)[0]), expected, rtol=1e-4)
+        labels = KMeans(k, init=start, max_iter=2, tol=0).fit(points).labels_
+        residuals = points - np.array([points[labels == c].mean(axis=0) for c in range(k)])[labels]
+        clustered, single = (stats.norm.logpdf(x, scale=x.std(axis=0)).sum() / 100 for x in (residuals, points))
+        expected.append(clustered - single - max(stats.entropy(np.bincount(labels)), np.log(k) - 0.1))
+    np.testing.assert_allclose(measure(points.T[np.newaxis], 6, COMPACTNESS)[0], expected, atol=1e-4)
+
+
+def test_only_the_pieces_of_a_curve_form_a_chain(rng):
+    at = rng.uniform(0, 9, 300)
+    helix, ball = np.array([np.cos(at), np.sin(at), at]), rng.normal(size=(3, 300))
+    assert measure(helix[np.newaxis], 10, CHAINING)[0, -1] == 1
+    assert measure(ball[np.newaxis], 10, CHAINING)[0, -1] < 0.7
 
 
 @pytest.mark.parametrize(
-    ("quantile", "ratio"),
+    ("quantile", "ratio", "tails"),
     [
-        (lambda share: share, 3**0.5),
-        (stats.norm.ppf, (2 / (np.pi - 2)) ** 0.5),
-        (lambda share: stats.norm.ppf(2 * share % 1) + 10 * (share > 0.5), 5),
+        (lambda share: share, 3**0.5, 0),
+        (stats.norm.ppf, (2 / (np.pi - 2)) ** 0.5, 0.3),
+        (lambda share: stats.norm.ppf(2 * share % 1) + 10 * (share > 0.5), 5, np.log(16.6 / (12 * 26) ** 0.5)),
     ],
     ids=["uniform", "normal", "two normals"],
 )
-def test_separation_compares_the_centres_distance_from_the_cut_with_their_spread(rng, quantile, ratio):
+def test_separation_compares_the_centres_distance_from_the_cut_with_their_spread(rng, quantile, ratio, tails):
     line = rng.permutation(quantile((np.arange(2000) + 0.5) / 2000))
-    valley = measure(line[np.newaxis, np.newaxis], 2, 3, SEPARATION)[0, 0] / (2000 / 4) ** 0.5
-    assert valley == pytest.approx(np.log(ratio / 3**0.5), abs=0.03)
+    valley = measure(line[np.newaxis, np.newaxis], 2, SEPARATION)[0, 0] / (2000 / 4) ** 0.5
+    assert valley == pytest.approx(np.log(ratio / 3**0.5) + 0.75 * tails - 0.05, abs=0.03)
 
 
 def test_a_few_scattered_items_have_no_valley_before_them(rng):
@@ -112,7 +119,22 @@ def test_the_fit_peaks_at_the_planted_labels():
     points, labels = planted([40, 30, 20], 4, separation=6)
     points -= points.mean(axis=0)
     split = np.where((labels == 0) & (points[:, 0] > points[labels == 0, 0].mean()), 3, labels)
-    assert fit(points, labels) > max(fit(points, np.minimum(labels, 1)), fit(points, split))
+    right, *wrong = (fit(points, each) for each in (labels, np.minimum(labels, 1), split))
+    assert all(right.free > each.free and right.alike > each.alike for each in wrong)
+
+
+def test_clusters_fit_as_alike_only_if_they_are(rng):
+    labels, noise = np.arange(400) % 2, rng.normal(size=(400, 3))
+    same, other = (fit(10 * (labels[:, None] - 0.5) + noise * (1 + more * labels[:, None]), labels) for more in (0, 1))
+    assert same.free - same.alike < 0.01
+    # Normal clusters with variances 1 and 4 lose 3 ln(2.5 / 2) / 2 an item by sharing one.
+    assert other.free - other.alike == pytest.approx(1.5 * np.log(1.25), abs=0.1)
+
+
+def test_tidying_mends_ragged_borders_and_empties_no_cluster():
+    points, labels = planted([40, 30, 20], 4, separation=12)
+    np.testing.assert_array_equal(tidied(points, np.where(np.arange(90) % 10, labels, 0)), labels)
+    assert tidied(np.array([[-1.0], [-1], [1], [1]]), np.array([0, 1, 1, 2])).tolist() == [0, 1, 1, 2]
 
 
 def test_the_consensus_score_is_a_two_proportion_z(rng):

@@ -1,18 +1,20 @@
 """Which of the consensus cuts to report."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from consensa_engine.arrays import Array, Flags, Floats, Ints
-from consensa_engine.cluster.centres import cluster_means
+from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.consensus.summary import Consensus
+from consensa_engine.verdict.likelihood import fit, tidied
 
 UNTRUSTWORTHY, STABLE = 0.6, 0.85
 """Hennig's marks on the Jaccard stability of a cluster."""
+_AS_WELL = 0.02
+"""In nats an item, the most that a simpler model may lose and still fit as well."""
+_STABILITY_ITEMS = 30
 
 
 @dataclass(frozen=True)
@@ -50,57 +52,32 @@ class Candidate:
         return (self.weakest + float(np.nan_to_num(self.found.jaccard[self.counts]).mean())) / 2
 
 
-def fit(points: Floats, labels: Ints) -> float:
-    """The integrated completed likelihood (Biernacki, Celeux and Govaert 2000) of labels, in nats an item.
+def by_stability(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Most stable first. Of equally stable ones the one with the widest silhouette wins."""
 
-    The clusters are normal. Cutting such a cluster loses more through the labels' entropy than it gains, so
-    the score peaks where further cuts stop following gaps. The means are integrated over their own spread along
-    each axis, and the covariances over an inverse Wishart around their average shape at each cluster's own
-    volume. Its strength is the best of three, from nearly free shapes to nearly equal ones.
-    """
-    n, axes = points.shape
-    sizes, means = np.bincount(labels), cluster_means(points, labels)
-    k, residuals = len(sizes), points - means[labels]
-    scatters = np.array([(own := residuals[labels == c]).T @ own for c in range(k)])
-    pooled = scatters.sum(axis=0) / max(n - k, 1) + 1e-6 * np.eye(axes)
-
-    volumes = (np.einsum("ij,cij->c", np.linalg.inv(pooled), scatters) / axes + 1) / sizes
-    whiten = np.linalg.inv(np.linalg.cholesky(pooled))
-    # In the axes that make the expected covariance the identity, each determinant is a product of eigenvalues.
-    seen = np.maximum(np.linalg.eigvalsh(whiten @ scatters @ whiten.T), 0) / volumes[:, np.newaxis]
-    determinants = axes * np.log(volumes) - 2 * np.log(np.diag(whiten)).sum()
-
-    def covariances(strength: int) -> float:
-        halves = (strength - np.arange(axes)) / 2
-        gammas = _log_gamma(np.add.outer((sizes - 1) / 2, halves)) - k * _log_gamma(halves)
-        misfit = (strength + sizes - 1) @ np.log1p(seen / strength).sum(axis=1)
-        return float(gammas - ((sizes - 1) @ (determinants + axes * math.log(strength)) + misfit) / 2)
-
-    shapes = max(covariances(strength * (axes + 2)) for strength in (1, 5, 100)) - np.log(sizes).sum() / 2
-    spreads = np.square(means).mean(axis=0) + np.outer(volumes / sizes, np.diag(pooled))
-    places = -(np.log(2 * sizes[:, np.newaxis] * spreads) + np.square(means) / spreads).sum() / 2
-    shares = _log_gamma(np.array([*(sizes + 1), k, k + 1])) - math.lgamma(n + k)
-    return float((shapes + places + shares) / n)
-
-
-def _log_gamma(values: Array) -> float:
-    """Summed over the values."""
-    return sum(map(math.lgamma, values.ravel().tolist()))
-
-
-def rank(candidates: Sequence[Candidate], fit_of: Callable[[Candidate], float] | None) -> list[Candidate]:
-    """Best first: by the likelihood of an item, discounted for instability.
-
-    The discount is the stability itself, and below `STABLE` a further factor that falls evenly to 0 at
-    `UNTRUSTWORTHY`. Cuts below that, and all cuts without `fit_of`, go by stability alone. Of equally
-    stable ones the one with the widest silhouette wins.
-    """
-
-    def merit(entry: Candidate) -> tuple[bool, float, float]:
-        stability = entry.stability
-        trust = min((stability - UNTRUSTWORTHY) / (STABLE - UNTRUSTWORTHY), 1)
-        if fit_of is None or trust <= 0:
-            return False, round(stability, 3), float(np.nan_to_num(entry.found.silhouettes).mean())
-        return True, fit_of(entry) + math.log(stability * trust), -entry.found.k
+    def merit(entry: Candidate) -> tuple[float, float]:
+        return round(entry.stability, 3), float(np.nan_to_num(entry.found.silhouettes).mean())
 
     return sorted(candidates, key=merit, reverse=True)
+
+
+def by_fit(candidates: Sequence[Candidate], points: Floats, labellings: Sequence[Ints]) -> list[Candidate]:
+    """Best first, given each candidate's label for every one of `points`.
+
+    If normal clusters of one shape and spread fit as well as any, the model is right and its likelihood decides,
+    with the stability weighing as much as `_STABILITY_ITEMS` items. Such clusters are unstable only where they
+    overlap, which is no reason to merge them.
+
+    Otherwise the likelihood keeps rising with k, and is discounted by the stability, and below `STABLE` by a further
+    factor that falls evenly to 0 at `UNTRUSTWORTHY`. Cuts below that come last, by stability.
+    """
+    stability = np.array([entry.stability for entry in candidates])
+    plain, tidy = [fit(points, each) for each in labellings], [fit(points, tidied(points, each)) for each in labellings]
+    alike = np.maximum([each.alike for each in plain], [each.alike for each in tidy])
+    if alike.max() > max(each.free for each in plain + tidy) - _AS_WELL:
+        likelihoods = np.exp(alike - alike.max()) * stability ** (_STABILITY_ITEMS / len(points))
+        return [candidates[at] for at in np.argsort(-likelihoods, kind="stable")]
+    trust = np.minimum((stability - UNTRUSTWORTHY) / (STABLE - UNTRUSTWORTHY), 1)
+    likelihoods = np.exp(np.array([each.free for each in plain]) - alike.max()) * stability * trust
+    trusted = [candidates[at] for at in np.argsort(-likelihoods, kind="stable") if trust[at] > 0]
+    return trusted + by_stability([entry for entry in candidates if entry.stability <= UNTRUSTWORTHY])

@@ -9,7 +9,8 @@ from consensa_engine.distances.embedding import CORRELATIONS, centred, on_sphere
 from consensa_engine.space import Space
 from consensa_engine.verdict.axes import AXES, dequantised, leading, upright
 
-_SQUARED_ALREADY = (*CORRELATIONS, "jaccard", "hamming")
+SQUARED_ALREADY = (*CORRELATIONS, "jaccard", "hamming")
+"""Metrics that are themselves squared Euclidean distances between some points."""
 _MOST_FEATURES = 2000
 _MOST = 0.8
 
@@ -39,9 +40,10 @@ class Cloud:
 
     @property
     def is_flat(self) -> bool:
-        """Whether three axes hold four fifths of the variance, as they do for a line, a curve or a sheet."""
+        """Whether a few factors are nearly all there is: three axes hold 80% of the variance, or five of ten 93%."""
         variances = self.points.var(axis=0)
-        return bool(variances[:3].sum() >= _MOST * variances.sum())
+        shares = np.cumsum(variances) / variances.sum()
+        return bool(shares[:3].max() >= _MOST or (len(shares) == AXES and shares[4] >= 0.93))
 
     @property
     def is_plane_in_noise(self) -> bool:
@@ -60,7 +62,7 @@ def metric_cloud(space: Space, rng: np.random.Generator) -> Cloud | None:
     matrix = space.distances.matrix
     if not matrix.any():
         return None
-    for power in (2, 1) if space.points is None else (1,) if space.metric in _SQUARED_ALREADY else (2,):
+    for power in (2, 1) if space.points is None else (1,) if space.metric in SQUARED_ALREADY else (2,):
         products = matrix.astype(np.float64) ** power
         products -= products.mean(axis=0)
         products -= products.mean(axis=1, keepdims=True)

@@ -12,15 +12,13 @@ from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.resample import Resampling, resample
 from consensa_engine.consensus.summary import Consensus, summarise
 from consensa_engine.space import Space
-from consensa_engine.verdict.choice import Candidate, fit, rank
+from consensa_engine.verdict.choice import Candidate, by_fit, by_stability
 from consensa_engine.verdict.cloud import metric_cloud
 from consensa_engine.verdict.null import Evidence, weigh_evidence
 from consensa_engine.verdict.outliers import find_outliers, nearest_clusters, smallest_cluster
 
 SAMPLE = 1000
 """The most items that the verdict looks at together."""
-CLOSE_CALL_REFERENCES = 200
-"""A p-value from 0.002 to 0.05, around the usual levels, is taken again with this many, lest the seed decide."""
 _RERUN_RESAMPLES = 128
 
 Finding = Literal["clusters", "noise", "missed", "off", "no_null"]
@@ -68,8 +66,6 @@ def judge(
     inner = among if len(kept) == len(sample) else among.subset(np.flatnonzero(~outliers[sample]))
     cloud = metric_cloud(inner, rng)
     evidence = weigh_evidence(cloud, ks[-1], references, rng) if cloud else None
-    if cloud and evidence and references < CLOSE_CALL_REFERENCES and 0.002 < evidence.p_value < 0.05:
-        evidence = weigh_evidence(cloud, ks[-1], CLOSE_CALL_REFERENCES, rng)
     single = Judgement("noise", evidence, outliers, np.zeros(n, np.int64), np.full(n, np.nan))
     if (evidence and evidence.p_value > level) or not inner.distances.matrix.any():
         return single
@@ -80,9 +76,10 @@ def judge(
         return replace(single, finding="missed")
     if not candidates:
         return _most_stable(finding, evidence, outliers, each)
-    ranked = rank(
-        candidates, (lambda entry: fit(cloud.points, _within(inner, kept, entry))) if cloud and evidence else None
-    )
+    if cloud and evidence:
+        ranked = by_fit(candidates, cloud.points, [_within(inner, kept, entry) for entry in candidates])
+    else:
+        ranked = by_stability(candidates)
     best, labels, consensus = ranked[0], np.full(n, -1), np.full(n, np.nan)
     covered = kept if best.rerun else np.arange(n)
     labels[covered], consensus[covered] = best.labels, np.where(best.labels < 0, np.nan, best.found.item_consensus)
@@ -93,7 +90,7 @@ def judge(
 
 def _most_stable(finding: Finding, evidence: Evidence | None, outliers: Flags, each: Sequence[Consensus]) -> Judgement:
     """The most stable cut, with all its clusters. Cuts with a cluster too small to count come last."""
-    ranked = rank([Candidate(found, np.ones(found.k, np.bool_)) for found in each], None)
+    ranked = by_stability([Candidate(found, np.ones(found.k, np.bool_)) for found in each])
     ranked.sort(key=lambda entry: entry.found.sizes.min() < smallest_cluster(len(outliers)))
     return Judgement(finding, evidence, outliers, ranked[0].labels, ranked[0].found.item_consensus, ranked)
 

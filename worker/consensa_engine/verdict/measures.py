@@ -5,21 +5,21 @@ import numpy as np
 from consensa_engine.arrays import Array, Floats, Ints, Singles
 from consensa_engine.cluster.agglomerate import WARD, agglomerate, scratch_rows
 from consensa_engine.jit import inlined, summing_kernel
+from consensa_engine.verdict.outliers import smallest_cluster
 from consensa_engine.verdict.valleys import fill_squares, separation
 
-SEPARATION, COMPACTNESS = range(2)
+SEPARATION, COMPACTNESS, CHAINING = range(3)
 _ROUNDS = 3
 
 
-def measure(clouds: Floats, most: int, smallest: int, statistic: int) -> Floats:
+def measure(clouds: Floats, most: int, statistic: int) -> Floats:
     """The statistic of each cloud at each k from 2 to `most`. `clouds` is (clouds, axes, items in random order).
 
-    Ward's tree of the first items starts three rounds of k-means on all of them. Compactness is −ln of the
-    sum of squares within the clusters.
+    The clouds are centred. Ward's tree of the first items starts three rounds of k-means on all of them.
     """
     n = clouds.shape[2]
     first, out = min(n, max(128, n // 4)), np.empty((len(clouds), most - 1))
-    members = np.arange(first)[np.newaxis]
+    members, smallest = np.arange(first)[np.newaxis], smallest_cluster(n)
     _measure(
         np.ascontiguousarray(clouds, np.float32), members, WARD, scratch_rows(first, first), smallest, statistic, out
     )
@@ -52,7 +52,7 @@ def _measure(
             fill_squares(columns, rows, i, matrix, i)
             for j in range(m):
                 matrix[i, j] = np.sqrt(matrix[i, j])
-        agglomerate(matrix, members, linkage, scratch, children, heights)
+        agglomerate(matrix, members, linkage, scratch, children, heights, None)
         _node_means(rows, children, means, counts)
         labels, sums, sizes, nodes[0] = np.full(n, -1, np.int32), np.zeros((most, axes)), np.zeros(most), 2 * m - 2
         for k in range(2, most + 1):
@@ -63,11 +63,54 @@ def _measure(
             _refine(columns, rows, k, centres, squares, labels, sums, sizes)
             if statistic == SEPARATION:
                 out[cloud, k - 2] = separation(columns, labels, centres[:k], squares, sizes, smallest)
+            elif statistic == COMPACTNESS:
+                out[cloud, k - 2] = _compactness(columns, centres[:k], sizes)
             else:
-                within = 1e-6 * n
-                for i in range(n):
-                    within += squares[labels[i], i]
-                out[cloud, k - 2] = -np.log(within)
+                out[cloud, k - 2] = _chaining(labels, squares[:k])
+
+
+@inlined
+def _compactness(columns: Singles, centres: Singles, sizes: Floats) -> float:
+    """The log-likelihood that an item gains from normal clusters with one spread an axis, less the cost of its label.
+
+    Unequal sizes make the labels only a little cheaper, or it would pay to cut off the farthest item of any cloud.
+    """
+    (axes, n), k = columns.shape, len(centres)
+    gain = entropy = 0.0
+    for axis in range(axes):
+        total, between = np.float32(1e-30), 0.0
+        for i in range(n):
+            total += columns[axis, i] * columns[axis, i]
+        for c in range(k):
+            between += sizes[c] * centres[c, axis] ** 2
+        gain -= np.log(max(1 - between / float(total), 1e-4)) / 2
+    for c in range(k):
+        entropy -= sizes[c] / n * np.log(max(sizes[c], 1.0) / n)
+    return float(gain - max(entropy, np.log(k) - 0.1))
+
+
+@summing_kernel
+def _chaining(labels: Array, squares: Singles) -> float:
+    """The share of the items that lie on a border between neighbours, if each cluster may have just two.
+
+    An item lies on the border between its own cluster and the next nearest. Along a curve the share is 1.
+    """
+    k, n = squares.shape
+    borders, held = np.zeros((k, k)), 0.0
+    for i in range(n):
+        own = labels[i]
+        other = 1 if own == 0 else 0
+        for c in range(k):
+            if c != own and squares[c, i] < squares[other, i]:
+                other = c
+        borders[own, other] += 1
+        borders[other, own] += 1
+    for c in range(k):
+        first = second = 0.0
+        for count in borders[c]:
+            first, second = max(first, count), max(second, min(first, count))
+        held += first + second
+    return float(held / (2 * n))
 
 
 @inlined

@@ -11,7 +11,7 @@ from consensa_engine.distances.blocks import between
 from consensa_engine.distances.embedding import CORRELATIONS
 from consensa_engine.space import Space
 from consensa_engine.threads import in_blocks
-from consensa_engine.verdict.cloud import unscaled
+from consensa_engine.verdict.cloud import SQUARED_ALREADY, unscaled
 
 _BLOCK = 1024
 
@@ -28,6 +28,7 @@ def find_outliers(space: Space, sample: Ints, among: Space) -> Flags:
     That is compared with the items' radii, within which they find an eighth of the sample. An outlier's reach
     is five interquartile ranges above their upper quartile, and a quarter above their median. It is also a
     quarter above the reach of the last item reached, which spares a cluster that is merely diffuse.
+    In a wide table such a cluster's items are nearer to tighter clusters than to each other; then the fence moves out.
 
     Under a correlation the faintest quarter of the rows are never outliers: noise sets their direction, and
     taking them from the middle of a gradient would leave two clusters. Under jaccard an empty row always is one:
@@ -52,6 +53,8 @@ def find_outliers(space: Space, sample: Ints, among: Space) -> Flags:
         far[far] = distances[far, last] > 1.25 * reach[last]
         return far
 
+    if _lie_together(among, reach > fence):
+        fence = 1.25 * float(np.quantile(reach[reach > fence], 0.75))
     suspects = np.flatnonzero(reach > fence)
     flags[sample[suspects]] = is_far(matrix[suspects].astype(np.float64) * unit, rank)
     if len(rest := np.setdiff1d(np.arange(len(space)), sample, assume_unique=True)):
@@ -59,6 +62,19 @@ def find_outliers(space: Space, sample: Ints, among: Space) -> Flags:
     if space.metric in CORRELATIONS and flags.any():
         flags[flags] = _lengths(space, np.flatnonzero(flags)) >= np.quantile(_lengths(space, sample), 0.25)
     return flags | empty
+
+
+def _lie_together(among: Space, far: Flags) -> bool:
+    """Whether the far items are many, and their centre is three of their standard deviations from that of the rest."""
+    count, matrix = int(far.sum()), among.distances.matrix
+    if count < max(2 * smallest_cluster(len(far)), len(far) / 20):
+        return False
+    squares = matrix.astype(np.float64) ** (1 if among.metric in SQUARED_ALREADY else 2)
+    to_rest, to_far = squares @ ~far / (len(far) - count - ~far), squares @ far / (count - far)
+    # How much nearer an item is to the far items than to the rest gives its place on the line between their centres.
+    places = to_rest - to_far
+    low, middle, high = np.quantile(places[far], [0.25, 0.5, 0.75])
+    return bool(middle - np.median(places[~far]) > 3 * (high - low) / 1.35)
 
 
 def _empty_rows(space: Space) -> Flags:

@@ -5,6 +5,9 @@ import numpy as np
 from consensa_engine.arrays import Array, Floats, Singles
 from consensa_engine.jit import inlined, summing_kernel
 
+_SHALLOW = 0.05
+"""Taken off every valley, as a gradient in noise gains about so much from `_tails`."""
+
 
 @inlined
 def fill_squares(columns: Singles, points: Singles, which: int, out: Singles, row: int) -> None:
@@ -24,7 +27,7 @@ def separation(
     """The sum of `_valley`, weighted by its precision, over a tree that links the clusters by the shallowest.
 
     `columns` is (axes, items), and `squares` (clusters, items) the squared distances to the centres. Clusters
-    of fewer than `smallest` items are left out.
+    of fewer than `smallest` items are left out. Tails count for less among more clusters, whose ranges are noisier.
     """
     k = len(centres)
     apart, scatter, valleys = np.full((k, k), 1e-12), np.zeros((k, k)), np.empty((k, k))
@@ -32,12 +35,15 @@ def separation(
         for b in range(k):
             for axis in range(len(columns)):
                 apart[a, b] += (centres[a, axis] - centres[b, axis]) ** 2
-    within = np.zeros(k)
+    # `along` is an item's place on the line from b's centre through a's, past a's, times twice their distance.
+    within, beyond = np.zeros(k), np.zeros((k, k))
     for i in range(len(labels)):
         a = labels[i]
         within[a] += squares[a, i]
         for b in range(k):
-            scatter[a, b] += (squares[b, i] - squares[a, i] - apart[a, b]) ** 2
+            along = squares[b, i] - squares[a, i] - apart[a, b]
+            scatter[a, b] += along * along
+            beyond[a, b] = max(beyond[a, b], along)
     for a in range(k):
         for b in range(k):
             scale = 4 * apart[a, b]
@@ -56,7 +62,21 @@ def separation(
         bent = _bent_valley(columns, labels, centres, squares, sizes, inner, outer, apart[inner, outer])
         stray = _straying(within[inner], within[outer], sizes[inner], sizes[outer]) / apart[inner, outer]
         valley = min(least, bent) + np.log(max(1 - stray, 0.1)) / 2
+        valley += _tails(apart[inner, outer], scatter, beyond, sizes, inner, outer) / np.sqrt(k - 1) - _SHALLOW
         total += valley * np.sqrt(sizes[inner] * sizes[outer] / (sizes[inner] + sizes[outer]))
+
+
+@summing_kernel
+def _tails(apart: float, scatter: Floats, beyond: Floats, sizes: Floats, a: int, b: int) -> float:
+    """Credit for how far two clusters trail off behind their centres: from their range over that of an even spread.
+
+    An even spread has chance gaps most readily, but it ends abruptly. Counting the tails tells it from normal
+    clusters with about half the items. The credit stops at tails as long as a normal's, so that no tail can
+    make up for a missing valley.
+    """
+    span = 1 + (beyond[a, b] + beyond[b, a]) / (2 * apart)
+    variance = 0.25 + (scatter[a, b] / sizes[a] + scatter[b, a] / sizes[b]) / (8 * apart**2)
+    return float(0.75 * min(np.log(span / np.sqrt(12 * variance)), 0.3))
 
 
 @summing_kernel
