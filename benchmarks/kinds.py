@@ -29,6 +29,7 @@ class Lookup:
 
     client: Client
     memory_limit = 2**62
+    threads = psutil.cpu_count()
 
     def dataset(self, id, *_):
         return self.client.dataset(id)
