@@ -10,6 +10,8 @@ from consensa_engine.distances.embedding import ranks
 from consensa_engine.validity.agreement import Contingency
 
 _SHUFFLED_CELLS, _LEAST_SHUFFLES, _MOST_SHUFFLES = 10**7, 999, 99_999
+_ENOUGH = 1000
+"""Shuffling stops once this many reach the statistic: the p-value is then known to 3% of itself."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,12 @@ def _given_margins(table: Ints, expected: Floats, statistic: float, rng: np.rand
 
     if table.shape == (2, 2):
         return "Fisher's exact", float(stats.fisher_exact(table).pvalue)
-    tables, batch = stats.random_table(table.sum(axis=1), table.sum(axis=0)), 1 + 10**6 // table.size
-    shuffles, reached = int(np.clip(_SHUFFLED_CELLS // table.size, _LEAST_SHUFFLES, _MOST_SHUFFLES)), 0
-    for start in range(0, shuffles, batch):
-        drawn = tables.rvs(min(batch, shuffles - start), random_state=rng)
+    tables, batch = stats.random_table(table.sum(axis=1), table.sum(axis=0)), min(1 + 10**6 // table.size, _ENOUGH)
+    most, shuffles, reached = int(np.clip(_SHUFFLED_CELLS // table.size, _LEAST_SHUFFLES, _MOST_SHUFFLES)), 0, 0
+    while shuffles < most and reached < _ENOUGH:
+        drawn = tables.rvs(min(batch, most - shuffles), random_state=rng)
         reached += int((((drawn - expected) ** 2 / expected).sum(axis=(1, 2)) >= statistic * (1 - 1e-12)).sum())
+        shuffles += len(drawn)
     return f"chi-squared, by {shuffles:,} shuffles", (reached + 1) / (shuffles + 1)
 
 
