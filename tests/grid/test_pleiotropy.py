@@ -8,6 +8,9 @@ from scipy.cluster.hierarchy import linkage
 
 from consensa.errors import ConsensaError
 from consensa.kinds.pleiotropy import Pleiotropy
+from consensa_engine.cluster.agglomerate import LINKAGES
+from consensa_engine.grid.conditions import condition_trees
+from consensa_worker.report.newick import newick, newicks
 from tests.examples.pleiotropy import PLANTED, conditions, uploaded
 from tests.support.data import file_of, sheet_of
 
@@ -44,6 +47,14 @@ def test_summaries_and_trees_agree_with_pandas_and_scipy(local, scale):
         assert gene.height == pytest.approx(linkage(expected, "average", "chebyshev")[-1, 2], rel=1e-6)
         odds = stats.f_oneway(*rows).statistic * 2 / (sum(map(len, rows)) - 3)
         assert gene.explained == pytest.approx(odds / (1 + odds))
+
+
+@pytest.mark.parametrize("method", LINKAGES)
+def test_trees_made_together_are_those_made_one_by_one(method):
+    summaries, names = np.random.default_rng(0).normal(size=(30, 6, 4)), ["a", "b c", "it's", "d", "e", "f"]
+    trees = condition_trees(summaries, "euclidean", method)
+    np.testing.assert_allclose(trees, [linkage(gene, method) for gene in summaries], rtol=1e-5)
+    assert newicks(trees, names) == [newick(tree, names).strip() for tree in trees]
 
 
 def test_near_matches_are_listed_and_joined_on_request(local, tmp_path):

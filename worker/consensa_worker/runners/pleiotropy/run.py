@@ -17,7 +17,7 @@ from consensa_engine.grid.conditions import (
 from consensa_engine.threads import parallel_map
 from consensa_worker.context import Context, Outcome
 from consensa_worker.numbers import numbers
-from consensa_worker.report.newick import newick
+from consensa_worker.report.newick import newicks
 from consensa_worker.report.phrases import counted
 from consensa_worker.report.sheets import Columns
 from consensa_worker.runners.pleiotropy import enrichment
@@ -99,7 +99,7 @@ def _ranked(spec: Pleiotropy, names: list[str], ids: Array, summaries: Floats, c
         "highest": [names[condition] for condition in means.argmax(axis=1).tolist()],
         "lowest": [names[condition] for condition in means.argmin(axis=1).tolist()],
         **dict(zip(SUMMARIES, np.moveaxis(summaries, 2, 0).tolist(), strict=True)),
-        "tree": [newick(tree, names).strip() for tree in trees],
+        "tree": newicks(trees, names),
         "height": trees[:, -1, 2].tolist(),
     }
     return [SharedGene(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
