@@ -57,6 +57,14 @@ def test_the_chosen_radius_seldom_splits_noise(noise, features):
     assert np.mean(np.array(found) > 1) <= 0.1
 
 
+def test_the_chosen_radius_parts_clusters_that_join_before_half_of_the_items_are_core():
+    truth = np.arange(3000) % 3
+    points = 4.5 * np.eye(3, 20)[truth] + np.random.default_rng(0).normal(size=(3000, 20))
+    found = dbscan(Space(points, "euclidean"), 5)
+    assert found.core.mean() < 0.5 < (found.labels >= 0).mean()
+    assert adjusted_rand_score(found.labels[found.labels >= 0], truth[found.labels >= 0]) > 0.95
+
+
 def test_the_chosen_radius_does_not_take_rounding_for_gaps():
     points, truth = datasets.make_blobs(600, centers=[[0, 0], [12, 0]], random_state=0)
     assert adjusted_rand_score(dbscan(Space(points.round(), "euclidean"), 5).labels, truth) > 0.97

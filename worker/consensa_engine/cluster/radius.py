@@ -24,11 +24,12 @@ _VALLEY_SAMPLE = 1500
 
 
 def choose_radius(space: Space, density: Density) -> float:
-    """In the unit of the tree. At least half of the items are core.
+    """In the unit of the tree. Joins are tested from where half of the items are core.
 
     The radius is below the first real join or, if that leaves a large cluster in pieces, below a later one of two
     major clusters that does not. Within that bound it lies past the joins that are not real, and past the knee
-    of the sorted core distances. Without a real join it gives one cluster.
+    of the sorted core distances. In many dimensions clusters may all join earlier, so without a real join the
+    radius is below the first earlier one that is certain. Without that either, it gives one cluster.
     """
     n, tree, cores = len(space), density.tree, density.neighbours.distances[:, -1].copy()
     ordered = np.sort(cores).astype(np.float64)
@@ -41,14 +42,20 @@ def choose_radius(space: Space, density: Density) -> float:
     real = chances < (_STRICT_LEVEL if (chances < _CERTAIN).any() else _LEVEL)
     tops, others = heights[joins[real]], heights[joins[~real]]
     knee = ordered[n // 2 + (np.linspace(ordered[0], ordered[-1], n) - ordered)[n // 2 :].argmax()]
+    sizes = _smaller_sides(leaf_spans(tree))
     if not len(tops):
-        return float(max(knee, others.max(initial=0)))
-    sizes = _smaller_sides(leaf_spans(tree))[joins]
+        early = np.flatnonzero((heights <= middle) & (sizes >= max(3, _LARGE * n)))
+        early = early[_chances(space, density.neighbours.distances, tree, early) < _CERTAIN]
+        return _just_below(heights[early[0]]) if len(early) else float(max(knee, others.max(initial=0)))
+    sizes = sizes[joins]
     whole = tops > others[sizes[~real] >= _LARGE * n].max(initial=0)
     top = tops[0 if whole[0] else np.argmax(whole & (sizes[real] >= _MAJOR * n))]
     bottom = others[others < top].max(initial=middle)
-    just_below = np.nextafter(np.float32(top), np.float32(0))
-    return float(min(max(knee, np.sqrt(bottom * top)), just_below))
+    return min(float(max(knee, np.sqrt(bottom * top))), _just_below(top))
+
+
+def _just_below(height: float) -> float:
+    return float(np.nextafter(np.float32(height), np.float32(0)))
 
 
 @kernel
