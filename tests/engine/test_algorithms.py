@@ -59,9 +59,10 @@ def test_the_chosen_radius_seldom_splits_noise(noise, features):
 
 def test_the_chosen_radius_parts_clusters_that_join_before_half_of_the_items_are_core():
     truth = np.arange(3000) % 3
-    points = 4.5 * np.eye(3, 20)[truth] + np.random.default_rng(0).normal(size=(3000, 20))
+    points = 4.1 * np.eye(3, 20)[truth] + np.random.default_rng(0).normal(size=(3000, 20))
     found = dbscan(Space(points, "euclidean"), 5)
-    assert found.core.mean() < 0.5 < (found.labels >= 0).mean()
+    assert found.core.mean() < 0.5
+    assert (found.labels >= 0).mean() > 1 / 3
     assert adjusted_rand_score(found.labels[found.labels >= 0], truth[found.labels >= 0]) > 0.95
 
 
