@@ -65,8 +65,9 @@ def over_http(server, client, kind, paths, earlier, main):
     runners = [c for c in psutil.Process(server.api.popen.pid).children() if "compute" in " ".join(c.cmdline())]
     idle = min(runner.memory_info().rss for runner in runners)
     with peak_memory(server, "compute") as peak:
-        took["job"], result = timed(lambda: client.run(spec))
-    took["main"], _ = timed(lambda: client.download(result, main, out))
+        took["job"], job = timed(lambda: client.wait(client.submit(spec, wait=1)))
+    took["main"], _ = timed(lambda: client.download(job, main, out))
+    took["result"], result = timed(lambda: client.result(job))
     took["report"], _ = timed(lambda: client.download(result, "report.html", out))
     others = [file.name for file in result.files if not file.on_request and file.name != main]
     took["files"], _ = timed(lambda: [client.download(result, name, out) for name in others])
@@ -95,7 +96,7 @@ def start_up(code):
 
 
 def main():
-    steps = ("upload", "job", "main table", "report", "other files", "command line")
+    steps = ("upload", "job", "main table", "result", "report", "other files", "command line")
     header("kind", "input", *steps, "peer", "ratio", "memory: estimated / used")
     peers = {kind: import_module(f"benchmarks.peers.{kind}") for kind in sys.argv[1:] or CASES}
     for kind, peer in peers.items():
