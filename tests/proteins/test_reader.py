@@ -202,6 +202,16 @@ def test_an_archive_and_its_files_may_be_compressed(read, suffix, compress):
     assert (contacts_of(chains["x"]), left_out) == (ONE.contacts(), {})
 
 
+@pytest.mark.parametrize(("encoding", "mark"), [("utf-8", "\ufeff"), ("utf-16-le", "\ufeff"), ("utf-16-be", "")])
+def test_files_saved_on_windows_read_as_clean_ones(read, encoding, mark):
+    files = {"x.pdb": pdb(ONE), "x.pssm": pssm(ONE.sequence), "x.fasta": fasta(ROWS)}
+    files["index.tsv"] = "id\tfamily_group\nx\tβ-barrel\n"
+    saved = {name: (mark + text.replace("\n", "\r\n")).encode(encoding) for name, text in files.items()}
+    chains, left_out = read(saved)
+    assert (left_out, chains["x"].family) == ({}, "β-barrel")
+    np.testing.assert_equal(vars(chains["x"]), vars(read(files)[0]["x"]))
+
+
 def test_links_and_paths_that_leave_the_archive_are_not_read(read, tmp_path):
     text = pssm(ONE.sequence).encode()
     outside = str(tmp_path / "absolute.pssm")

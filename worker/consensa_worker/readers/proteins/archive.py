@@ -1,6 +1,7 @@
 """The files of an upload. They are read in memory: nothing in an archive is ever written to disk."""
 
 import io
+import json
 import re
 import tarfile
 import zipfile
@@ -100,7 +101,9 @@ class _Expansion:
             raise unreadable("Its path leads outside the archive.")
         try:
             content = self._unpacked(read())
-            return io.TextIOWrapper(io.BytesIO(content), self.source.options.encoding or "utf-8-sig", "replace").read()
+            # These formats start with ASCII, as JSON does, so its rule tells UTF-8, UTF-16 and UTF-32 apart.
+            encoding = self.source.options.encoding or json.detect_encoding(content)
+            return io.TextIOWrapper(io.BytesIO(content), encoding, "replace").read()
         except (*_DAMAGE, LookupError) as error:
             raise unreadable(f"It is damaged, cut short or in another encoding: {error}.") from error
 
