@@ -68,10 +68,18 @@ def test_a_numeric_column_can_be_the_label_and_is_then_no_feature(local, upload,
 
 
 def test_the_only_column_with_two_values_is_the_label_of_a_table_without_text(local, upload, frame):
-    table = frame[["id", *"abcd"]].assign(active=(frame.label == "rare").astype(int))
-    assert local.run(Undersample(dataset=upload(table))).label == "active"
-    with pytest.raises(InvalidInput, match="such as 'active', 'toxic'"):
+    table = frame[["id", *"abcd"]].assign(soluble=(frame.label == "rare").astype(int))
+    assert local.run(Undersample(dataset=upload(table))).label == "soluble"
+    with pytest.raises(InvalidInput, match="such as 'soluble', 'toxic'"):
         local.submit(Undersample(dataset=upload(table.assign(toxic=table.index % 2))))
+
+
+def test_a_column_of_text_and_one_of_two_values_are_rivals_unless_a_name_decides(local, upload, frame):
+    table = frame[["id", *"abcd", "site"]].assign(relapse=(frame.label == "rare").astype(int))
+    with pytest.raises(InvalidInput, match="such as 'site', 'relapse'"):
+        local.submit(Undersample(dataset=upload(table)))
+    for old, new in (("relapse", "Active"), ("site", "diagnosis")):
+        assert local.run(Undersample(dataset=upload(table.rename(columns={old: new})))).label == new
 
 
 def test_labels_that_differ_only_in_spelling_are_pointed_out(local, upload, frame):

@@ -11,6 +11,8 @@ from consensa.spec import Cost, Inputs, Result, upload_as
 from consensa.vocabulary import Id
 
 _LABELS = ("class", "label", "target", "outcome")
+_LIKELY_LABELS = ("active", "activity", "diagnosis")
+"""These may name measurements too, so they count only over text or two values."""
 
 
 class Position(BaseModel):
@@ -61,7 +63,8 @@ class Undersample(BalancingSpec[UndersampleResult]):
         None,
         min_length=1,
         description="The column of classes, text or numeric. By default one named class, label, target or "
-        "outcome, or else the only column of text or, without text, the only one with two values.",
+        "outcome; or else, among the columns of text or of two values, the only one, or one named active, activity "
+        "or diagnosis.",
     )
     strategy: Strategy = Field("even", description=STRATEGY_HELP)
     compare: bool = Field(False, description="Also cross-validate all the strategies, at the same ratio.")
@@ -104,10 +107,14 @@ def label_among(label: str, annotations: list[str], features: list[str]) -> None
 
 
 def _default_label(dataset: Dataset) -> str:
-    columns = [*dataset.annotations, *dataset.first_features]
-    named = [column for name in _LABELS for column in columns if column.lower() == name]
-    others = dataset.annotations or dataset.facts.binary_features
-    if named or len(others) == 1:
-        return (named or others)[0]
-    hint = f", such as {listing(others)}" if others else ""
+    """A column of text has no precedence over one of 0 and 1: either may hold the classes, and the other a site."""
+    possible = [*dataset.annotations, *dataset.facts.binary_features]
+    named = _named(_LABELS, [*possible, *dataset.first_features]) or _named(_LIKELY_LABELS, possible)
+    if named or len(possible) == 1:
+        return (named or possible)[0]
+    hint = f", such as {listing(possible)}" if possible else ""
     raise InvalidInput("label_needed", f"Name the column that holds the classes in `label` (--label){hint}.")
+
+
+def _named(names: tuple[str, ...], columns: list[str]) -> list[str]:
+    return [column for name in names for column in columns if column.lower() == name]
