@@ -28,9 +28,13 @@ def read(path, most=8):
     with tarfile.open(path) as archive:
         for entry in archive:
             stem, suffix, _ = entry.name.split(".")
-            files[stem][suffix] = gzip.decompress(archive.extractfile(entry).read()).decode()
-    chosen = list(files)[:: -(-len(files) // most)]
-    return {stem: files[stem] for stem in chosen}, len(files) / len(chosen)
+            files[stem][suffix] = entry
+
+        def texts(entries):
+            return {name: gzip.decompress(archive.extractfile(each).read()).decode() for name, each in entries.items()}
+
+        chosen = list(files)[:: -(-len(files) // most)]
+        return {stem: texts(files[stem]) for stem in chosen}, len(files) / len(chosen)
 
 
 def couplings(fasta):
