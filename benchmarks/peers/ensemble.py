@@ -106,13 +106,15 @@ def run(paths, out, _):
     began = time.perf_counter()
     ids, prints = read_smiles(paths[0], MOST)
     table, k = bit_table(prints), round(len(ids) / 16)
-    reading = time.perf_counter() - began
+    before = time.perf_counter()
     labels = members(trees(table, "jaccard"), table, k)
-    methods = [cvaa, *[cspa] * (len(ids) <= MOST_FOR_CSPA), hgpa, mcla, hbgf, eac]
-    found = {method.__name__: method(labels, k) for method in methods}
+    found = {"eac": eac(labels, k)}
+    quadratic = time.perf_counter() - before
+    methods = [cvaa, *[cspa] * (len(ids) <= MOST_FOR_CSPA), hgpa, mcla, hbgf]
+    found |= {method.__name__: method(labels, k) for method in methods}
 
     def anmi(own):
         return sum(normalized_mutual_info_score(own, row, average_method="geometric") for row in labels)
 
     pd.DataFrame({"cluster": max(found.values(), key=anmi), **found}, ids).to_csv(out / MAIN, index_label="id")
-    return growth(paths[0], MOST, 1 - reading / (time.perf_counter() - began))
+    return growth(paths[0], MOST, quadratic / (time.perf_counter() - began))
