@@ -1,8 +1,8 @@
 """How often the verdict is right where the answer is known, beside the lowest-PAC and delta-area rules.
 
-    python -m benchmarks.calibration [--sets 100] [--seed 4000] [--only WORD]
+    python -m benchmarks.calibration [--sets 100] [--seed 5000] [--only WORD]
 
-It calls the engine as a default job does, but with 100 resamples. Seeds below 4000 served to develop the test.
+It calls the engine as a default job does, but with 100 resamples. Seeds below 5000 served to develop the test.
 """
 
 import argparse
@@ -31,7 +31,7 @@ from consensa_worker.table import Table
 from tests.support import families
 from tests.support.data import SHARED_DATA
 
-SIZES = [30, 30, 30, 40, 40, 50, 50, 60, 60, 80, 80, 100, 100, 120, 150, 200, 200, 300, 500, 1000]
+SIZES = (30, 30, 30, 40, 40, 50, 50, 60, 60, 80, 80, 100, 100, 120, 150, 200, 200, 300, 500, 1000)
 ANY, FEW, MANY = (2, 5, 20, 100, 500), (1, 2, 3), (2000,)
 DEFAULTS = Consensus(dataset="none")
 
@@ -45,6 +45,7 @@ class Family:
     metric: str = "euclidean"
     algorithm: str = "hierarchical"
     top_features: tuple = (None,)
+    sizes: tuple = SIZES
 
 
 def noise(*makers):
@@ -116,8 +117,14 @@ PLANTED = [
     Family("`top_features` 200 of 2,000", planted(among_noise), MANY, top_features=(200,)),
 ]
 CLOSE = [
-    Family(f"{apart} standard deviations", planted(partial(families.equidistant, apart=apart)), (2, 5, 20, 50))
-    for apart in (8, 7, 6, 5, 4)
+    Family(
+        f"{apart} standard deviations{among}",
+        planted(partial(families.equidistant, apart=apart)),
+        (2, 5, 20, 50),
+        sizes=sizes,
+    )
+    for among, sizes, distances in (("", SIZES, (8, 7, 6, 5, 4)), (", 150 to 500 items", (150, 200, 300, 500), (5, 4)))
+    for apart in distances
 ]
 """Down to where the verdict fails."""
 SKLEARN = {name: getattr(datasets, f"load_{name}") for name in ("wine", "iris", "breast_cancer", "digits")}
@@ -149,9 +156,10 @@ def verdict_of(values, metric="euclidean", algorithm="hierarchical", most=10, re
     return judge(space, method, plan, each, DEFAULTS.null_references, DEFAULTS.level), each
 
 
-def trial(family, seed, sizes=SIZES):
+def trial(family, seed, sizes=None):
     """The true k, and the k of the verdict, of the lowest PAC, and of the last gain in area above 10%."""
     rng = np.random.default_rng([seed, zlib.crc32(family.name.encode())])
+    sizes = sizes or family.sizes
     values, k = family.make(rng, sizes[seed % len(sizes)], rng.choice(family.widths))
     top = family.top_features[rng.integers(len(family.top_features))]
     judgement, each = verdict_of(values, family.metric, family.algorithm, seed=seed, top_features=top)
@@ -190,7 +198,7 @@ def real_data(seed):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--sets", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=4000)
+    parser.add_argument("--seed", type=int, default=5000)
     parser.add_argument("--only", default="")
     options = parser.parse_args()
     use_threads(1)  # Most sets are too small to gain from more.

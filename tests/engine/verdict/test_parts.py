@@ -33,6 +33,17 @@ def test_the_cloud_is_the_leading_principal_components(rng):
     np.testing.assert_allclose(np.abs(points), np.abs(left * singular)[:, :10] * 120**0.5 / singular[0], atol=1e-3)
 
 
+@pytest.mark.parametrize("shape", [(60, 30), (40, 2000), (200, 50)])
+@pytest.mark.parametrize(("factors", "signal"), [(0, 10), (1, 1), (3, 3)])
+def test_the_axes_above_the_noise_are_the_planted_factors(rng, shape, factors, signal):
+    def found():
+        values = rng.normal(size=(shape[0], factors)) @ rng.normal(size=(factors, shape[1])) + rng.normal(size=shape)
+        return metric_cloud(Space(values, "euclidean"), rng).signal
+
+    # By Tracy and Widom's law, the widest axis of noise passes the edge about one time in six.
+    assert sum(found() == signal for _ in range(20)) >= 13
+
+
 @pytest.mark.parametrize("metric", ["euclidean", "pearson"])
 def test_references_have_the_exact_covariance_of_the_cloud(rng, metric):
     cloud = metric_cloud(Space(planted([20, 30], 25)[0], metric), rng)

@@ -24,6 +24,21 @@ def leading(products: Floats, rng: np.random.Generator) -> tuple[Floats, float]:
     return upright(image @ vectors[:, kept] / np.sqrt(values[kept])), float(-values[0] / values[-1])
 
 
+def above_noise(products: Floats, points: Floats, n_features: int) -> int:
+    """How many of the leading axes are wider than independent noise in the remaining ones should be.
+
+    The mark is the upper edge of Marchenko and Pastur's law, which an axis of noise passes now and then. The answer
+    is `AXES` if no axis passes it, and in a table too narrow to show its noise.
+    """
+    few, many = sorted((len(points) - 1, n_features))
+    if few <= AXES:
+        return AXES
+    values = (points * (products @ points)).sum(axis=0) / np.square(points).sum(axis=0)
+    taken = np.arange(len(values))
+    noise = (np.trace(products) - np.cumsum(values) + values) / (few - taken)
+    return int(np.argmin(values > noise * (1 + np.sqrt((few - taken) / (many - taken))) ** 2)) or AXES
+
+
 def upright(points: Floats) -> Floats:
     """Centred, turned to its principal axes, and with unit variance along the first."""
     points = points - points.mean(axis=0)

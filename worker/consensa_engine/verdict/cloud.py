@@ -1,13 +1,13 @@
 """The items as a cloud in a few leading axes, where many references cost little."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.embedding import CORRELATIONS, centred, on_sphere
 from consensa_engine.space import Space
-from consensa_engine.verdict.axes import AXES, dequantised, leading, upright
+from consensa_engine.verdict.axes import AXES, above_noise, dequantised, leading, upright
 
 SQUARED_ALREADY = (*CORRELATIONS, "jaccard", "hamming")
 """Metrics that are themselves squared Euclidean distances between some points."""
@@ -37,6 +37,8 @@ class Cloud:
     stretched: "Cloud | None" = None
     """Under a correlation, where one axis dominates: the rows scaled by their length across that axis alone.
     That evens out the items' scales too, but does not crowd a gradient into two poles."""
+    signal: int = AXES
+    """The axes after so many hold only noise, which would tilt the cuts and blur their valleys."""
 
     @property
     def is_flat(self) -> bool:
@@ -69,7 +71,8 @@ def metric_cloud(space: Space, rng: np.random.Generator) -> Cloud | None:
         points, negative = leading(-products, rng)
         if space.points is not None:
             # Axes beyond the features' number show only how a metric such as manhattan bends the space.
-            return _with_features(points[:, : space.n_features], space, rng)
+            cloud = _with_features(points[:, : space.n_features], space, rng)
+            return replace(cloud, signal=above_noise(-products, points, space.n_features))
         if negative < 0.25:
             return Cloud(points)
     return None
