@@ -6,6 +6,8 @@ import gzip
 import io
 import lzma
 import shutil
+import subprocess
+import sys
 import tarfile
 from dataclasses import replace
 
@@ -210,6 +212,11 @@ def test_files_saved_on_windows_read_as_clean_ones(read, encoding, mark):
     chains, left_out = read(saved)
     assert (left_out, chains["x"].family) == ({}, "β-barrel")
     np.testing.assert_equal(vars(chains["x"]), vars(read(files)[0]["x"]))
+
+
+def test_the_reader_starts_without_numba():
+    code = "import sys, consensa_worker.readers.proteins; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_links_and_paths_that_leave_the_archive_are_not_read(read, tmp_path):

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from consensa_engine.arrays import Array, Floats
-from consensa_engine.preprocess import Steps, fit_transform
+from consensa_engine.arrays import Array
 
 LETTERS = "ARNDCQEGHILKMFPSTWYV"
 """PSI-BLAST's order. A residue's code is its place here."""
@@ -48,9 +47,13 @@ def _among(letters: str) -> Array:
     return np.array([letter in letters for letter in LETTERS], float)
 
 
-def standardised(properties: Floats) -> Floats:
-    """Columns over the 20 residues, with mean 0 and SD 1. A constant column becomes 0."""
-    return fit_transform(properties, Steps(scale="zscore"))[1]
+def standardised(properties: Array) -> Array:
+    """Columns over the 20 residues, with mean 0 and SD 1. A constant column becomes 0.
+
+    In plain NumPy, since it runs on import, and reading an upload should not have to load numba.
+    """
+    spread = properties.std(axis=0)
+    return np.asarray((properties - properties.mean(axis=0)) / np.where(spread > 0, spread, 1))
 
 
 PROPERTIES = standardised(
