@@ -48,6 +48,13 @@ def test_the_chosen_radius_finds_the_clusters_in_any_unit(data, unit):
     assert adjusted_rand_score(dbscan(Space(data[0] * unit, "euclidean"), 5).labels, data[1]) > 0.97
 
 
+@pytest.mark.parametrize("seed", range(200, 205))
+def test_the_chosen_radius_parts_sparse_moons_and_rings(seed):
+    moons = datasets.make_moons(100, noise=0.05, random_state=seed)
+    for points, truth in moons, datasets.make_circles(200, noise=0.05, factor=0.5, random_state=seed):
+        assert adjusted_rand_score(dbscan(Space(points, "euclidean"), 5).labels, truth) > 0.95
+
+
 @pytest.mark.parametrize("features", [1, 2, 3])
 @pytest.mark.parametrize("noise", ["random", "standard_normal", "standard_exponential"])
 def test_the_chosen_radius_seldom_splits_noise(noise, features):

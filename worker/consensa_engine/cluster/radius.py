@@ -1,7 +1,7 @@
 """A radius for DBSCAN, chosen from the data.
 
-Noise falls into clusters too at small radii. So each join of two clusters, as the radius grows, is tested for a gap
-or a valley between them, and the radius keeps apart only those that have one.
+Noise falls into clusters too at small radii. So each join of two clusters, as the radius grows, is tested for a gap,
+a valley or a seam between them, and the radius keeps apart only those that have one.
 """
 
 import math
@@ -11,6 +11,7 @@ import numpy as np
 from consensa_engine.arrays import Flags, Floats, Ints, Singles
 from consensa_engine.cluster.density import Density
 from consensa_engine.cluster.leaves import Spans, leaf_spans
+from consensa_engine.distances.embedding import CORRELATIONS
 from consensa_engine.jit import kernel
 from consensa_engine.space import Space
 
@@ -21,6 +22,10 @@ _FEW_PILES = 10
 _LARGE, _MAJOR = 0.02, 0.1
 """The shares of the items that make a cluster large, and major."""
 _VALLEY_SAMPLE = 1500
+_SEAMS_UP_TO = 600
+"""Among more items, the shapes that have a seam have a gap too."""
+_SEAM_MEAN, _SEAM_SPREAD, _ITEMS_PER_SEAM = 0.12, 0.28, 120
+"""Fitted to even noise in 2 and 3 dimensions: a facing pair's log ratio, and the items that offer one seam."""
 
 
 def choose_radius(space: Space, density: Density) -> float:
@@ -38,14 +43,14 @@ def choose_radius(space: Space, density: Density) -> float:
     if not middle and len(steps) < _FEW_PILES:
         return float(steps[0] / 2) if len(steps) else 0.0
     joins = np.flatnonzero((heights > middle) & (_both_sides_core(tree, cores) < heights))
-    chances = _chances(space, density.neighbours.distances, tree, joins)
+    chances = _chances(space, density, joins)
     real = chances < (_STRICT_LEVEL if (chances < _CERTAIN).any() else _LEVEL)
     tops, others = heights[joins[real]], heights[joins[~real]]
     knee = ordered[n // 2 + (np.linspace(ordered[0], ordered[-1], n) - ordered)[n // 2 :].argmax()]
     sizes = _smaller_sides(leaf_spans(tree))
     if not len(tops):
         early = np.flatnonzero((heights <= middle) & (sizes >= max(3, _LARGE * n)))
-        early = early[_chances(space, density.neighbours.distances, tree, early) < _CERTAIN]
+        early = early[_chances(space, density, early) < _CERTAIN]
         return _just_below(heights[early[0]]) if len(early) else float(max(knee, others.max(initial=0)))
     sizes = sizes[joins]
     whole = tops > others[sizes[~real] >= _LARGE * n].max(initial=0)
@@ -75,12 +80,13 @@ def _smaller_sides(spans: Spans) -> Ints:
     return np.asarray(np.minimum(spans.middles - spans.starts, spans.stops - spans.middles))
 
 
-def _chances(space: Space, nearest: Singles, tree: Floats, joins: Ints) -> Floats:
-    """For each join, the chance in noise of its gap or its valley, times the places in which one was sought.
+def _chances(space: Space, density: Density, joins: Ints) -> Floats:
+    """For each join, the chance in noise of its gap, valley or seam, times the places in which one was sought.
 
-    Where most items have an equal, one step of rounding is no valley.
+    Where most items have an equal, one step of rounding is no valley. A seam is measured in lengths, which 1 − r
+    is not.
     """
-    n, spans, heights = len(space), leaf_spans(tree), tree[:, 2]
+    n, spans, heights, nearest = len(space), leaf_spans(density.tree), density.tree[:, 2], density.neighbours.distances
     grain = min(values.min(where=values > 0, initial=np.inf) for values in (heights, nearest))
     chances = n * _gap_chances(spans, heights, nearest, grain, space.n_features or np.inf)[joins]
     coarse = heights[joins] > (0 if np.median(nearest[:, 0]) else 2 * grain)
@@ -89,10 +95,15 @@ def _chances(space: Space, nearest: Singles, tree: Floats, joins: Ints) -> Float
         places = np.arange(0, n, -(-n // _VALLEY_SAMPLE))
         sample = space.subset(spans.order[places]).distances.matrix
         squares, cores = np.square(sample), nearest[spans.order[places], -1]
+        seams = n <= _SEAMS_UP_TO and cores.all() and space.metric not in CORRELATIONS
         for position, join in zip(doubtful, joins[doubtful], strict=True):
             sides = np.digitize(places, [spans.starts[join], spans.middles[join], spans.stops[join]])
-            valley = _valley_chance(squares, sides == 1, sides == 2, cores < heights[join])
+            first, second = sides == 1, sides == 2
+            valley = _valley_chance(squares, first, second, cores < heights[join])
             chances[position] = min(chances[position], len(doubtful) * valley)
+            if seams and min(first.sum(), second.sum()) >= _MAJOR * n:
+                seam = _seam_chance(squares, first, second, cores)
+                chances[position] = min(chances[position], max(1, n / _ITEMS_PER_SEAM) * seam)
     return chances
 
 
@@ -138,3 +149,22 @@ def _valley_chance(squares: Singles, first: Flags, second: Flags, core: Flags) -
     start, midway, end = (int((np.abs(along[counted] - place) < 0.2).sum()) for place, counted in windows)
     total = midway + min(start, end)
     return float(sum(math.comb(total, count) for count in range(midway + 1)) / 2**total)
+
+
+def _seam_chance(squares: Singles, first: Flags, second: Flags, cores: Singles) -> float:
+    """The chance that two sides stay so far apart wherever they face each other, as rings do, with no one wide gap.
+
+    Two items face each other if each is the other's nearest across the join, and no item lies in the ball between
+    them. Their distance is set against their core distances, or the sparser side's if that is more.
+    """
+    across = squares[np.ix_(first, second)]
+    partners = across.argmin(axis=1)
+    mutual = across.argmin(axis=0)[partners] == np.arange(len(across))
+    a, b = np.flatnonzero(first)[mutual], np.flatnonzero(second)[partners[mutual]]
+    facing = ((squares[a] + squares[b]).min(axis=1) >= squares[a, b]) & (squares[a, b] > 0)
+    a, b = a[facing], b[facing]
+    if len(a) < 2:
+        return 1.0
+    usual = np.maximum(np.sqrt(cores[a] * cores[b]), max(np.median(cores[first]), np.median(cores[second])))
+    excess = np.log(np.sqrt(squares[a, b]) / usual) - _SEAM_MEAN
+    return math.erfc(excess.sum() / (_SEAM_SPREAD * math.sqrt(2 * len(a)))) / 2
