@@ -57,6 +57,14 @@ def test_a_small_group_wins_over_a_split_of_the_large_cluster_in_few_features(lo
     assert "leaves the rest as one cluster" in result.summary[2]
 
 
+@pytest.mark.parametrize(("n", "outliers", "features", "apart"), [(90, 3, 30, 5), (150, 5, 3, 3.5), (300, 10, 30, 5)])
+def test_a_few_outliers_together_do_not_beat_clusters_that_touch(local, n, outliers, features, apart):
+    rng, labels = np.random.default_rng(n), np.arange(n) % 3
+    points = rng.normal(size=(n, features)) + apart / 2**0.5 * np.eye(3, features)[labels]
+    result = grid(local, np.vstack([points, 40 + rng.normal(size=(outliers, features))]), k=range(2, 41))
+    assert adjusted_rand_score(labels, result.clusters[:n]) > 0.6
+
+
 def test_the_unit_changes_the_fitness_but_not_the_choice(local):
     points = with_outliers("far", [80, 60, 40], seed=4)[0].round(1)
     plain, scaled = grid(local, points), grid(local, 1000 * points)

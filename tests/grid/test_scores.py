@@ -74,10 +74,18 @@ def test_the_best_cut_through_noise_has_about_the_stated_silhouette(dimensions):
 
 
 @pytest.mark.parametrize(
-    ("sizes", "share"), [([500, 500], 1), ([800, 200], 1), ([900, 100], 0.5), ([995, 5], 0.025 * 5 / 19.9)]
+    ("sizes", "share"),
+    [
+        ([500, 500], 1),
+        ([800, 200], 1),
+        ([900, 100], 0.5),
+        ([995, 5], 0.025 * 5 / 29.85),
+        ([95, 5], 0.25 * 5 / 20),
+        ([8, 2], 1),
+    ],
 )
 def test_the_score_is_the_silhouette_beyond_noise_unless_one_cluster_is_only_trimmed(sizes, share):
-    assert score(np.full(1000, 0.8), np.repeat([0, 1], sizes), 0.2) == pytest.approx(0.75 * share)
+    assert score(np.full(sum(sizes), 0.8), np.repeat([0, 1], sizes), 0.2) == pytest.approx(0.75 * share)
 
 
 def test_scattered_items_outside_the_largest_cluster_earn_nothing():

@@ -9,8 +9,11 @@ from consensa_engine.jit import kernel
 
 FULL_SHARE = 0.2
 """The share of the items that must be well placed outside the largest cluster for a silhouette to count in full."""
-MINOR = 0.02
-"""Items of a cluster under this share of the largest one's size count in proportion to its size."""
+MINOR, FEW = 0.03, 20
+"""A cluster under this share of the largest one's size, or of fewer items, counts in proportion to its size.
+
+Among small clusters, one with a quarter of the largest one's size is never few.
+"""
 TIE = 1e-6
 _LEAST_KEPT = 0.1
 """The share of a silhouette that counts even if noise would reach it, so that such cuts still have an order."""
@@ -41,8 +44,9 @@ def _placed(widths: Floats, labels: Ints, sizes: Ints) -> float:
     for i in range(len(labels)):
         placed[labels[i]] += widths[i] > TIE
     largest, total, own = sizes.max(), 0.0, 0.0
+    full_size = max(MINOR * largest, min(FEW, largest / 4))
     for c in range(len(sizes)):
-        total += placed[c] * min(1.0, sizes[c] / (MINOR * largest))
+        total += placed[c] * min(1.0, sizes[c] / full_size)
         if sizes[c] == largest:
             own = max(own, placed[c])
     return total - own

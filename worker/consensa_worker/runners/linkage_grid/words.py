@@ -11,8 +11,8 @@ _WEAK = 0.25
 SCORE = (
     "The score is the mean silhouette beyond what cutting noise in as many dimensions would give. It is scaled down "
     f"in proportion where under {FULL_SHARE:.0%} of the items have a positive silhouette outside the largest cluster; "
-    f"in that count, a cluster under {MINOR:.0%} of the largest one's size is weighted by its size. So the score has "
-    "no unit, and splitting off outliers earns almost none."
+    f"in that count, a cluster under {MINOR:.0%} of the largest one's size, or of only a few items, is weighted by its "
+    "size. So the score has no unit, and splitting off outliers earns almost none."
 )
 
 
