@@ -25,6 +25,7 @@ class ProjectInputs:
     db: Connection
     project: str
     memory_limit: int
+    threads: int
     datasets: dict[str, Dataset] = field(default_factory=dict)
     jobs: dict[str, Job] = field(default_factory=dict)
     used: dict[str, None] = field(default_factory=dict)
@@ -74,7 +75,7 @@ class Desk:
     def submit(self, order: Order, once: Once | None = None) -> tuple[str, bool]:
         """The job's id, and whether it is small. A job that cannot work is refused."""
         check_room(self.db, self.settings, self.project, 1)
-        inputs = ProjectInputs(self.db, self.project, self.settings.memory_limit)
+        inputs = self._inputs()
         row = self._row(order, once) | self._checked(order, inputs)
         return row["id"], self._record([row], [(row["id"], id) for id in inputs.used])
 
@@ -83,7 +84,7 @@ class Desk:
     ) -> str:
         """The batch's id. A job that cannot work is recorded as failed."""
         check_room(self.db, self.settings, self.project, len(orders))
-        inputs = ProjectInputs(self.db, self.project, self.settings.memory_limit)
+        inputs = self._inputs()
         batch, rows, uses = new_id("batch"), [], list[tuple[str, str]]()
         for position, order in orders.items():
             row, inputs.used = self._row(order), dict.fromkeys(order.inline)
@@ -105,6 +106,9 @@ class Desk:
                     callbacks.write(self.db, self.project, row["callback_url"], JobBrief.model_validate(row))
             batches.count_ended(self.db, batch, len(refused))
         return batch
+
+    def _inputs(self) -> ProjectInputs:
+        return ProjectInputs(self.db, self.project, self.settings.memory_limit, self.settings.job_threads)
 
     def _row(self, order: Order, once: Once | None = None) -> dict[str, Any]:
         kind = order.fields.get("kind")

@@ -55,6 +55,10 @@ class Inputs(Protocol):
     def memory_limit(self) -> int:
         """The bytes that one job may use."""
 
+    @property
+    def threads(self) -> int:
+        """Those that one job runs on."""
+
     def dataset(self, id: str, *types: DatasetType) -> Dataset:
         """The dataset, which must be of one of the types."""
 
