@@ -7,7 +7,8 @@ from consensa_engine.jit import inlined, kernel, summing_kernel
 
 DIRECT = ("manhattan", "chebyshev", "hamming")
 _MANHATTAN, _CHEBYSHEV = DIRECT.index("manhattan"), DIRECT.index("chebyshev")
-_FEATURE_BLOCK = 32
+_FEATURE_BLOCK = 16
+"""So many features of 256 items take 32 kB, which the first-level cache holds."""
 
 
 @summing_kernel
@@ -45,6 +46,14 @@ def _fold(metric: int, total: float, a: float, b: float, c: float, d: float) -> 
 
 
 @kernel
+def _aligned_zeros(height: int, width: int) -> Floats:
+    """Rows of at least `width`, each starting on a cache line, so that no vector straddles two."""
+    stride = -(-width // 8) * 8
+    spare = np.zeros(height * stride + 8)
+    return spare[(64 - np.int64(spare.ctypes.data % 64)) // 8 :][: height * stride].reshape(height, stride)
+
+
+@kernel
 def tile_direct(points: Floats, metric: int, factor: float, top: int, left: int, out: Singles) -> None:
     """Distances times `factor`, feature by feature. `metric` indexes `DIRECT`.
 
@@ -52,8 +61,7 @@ def tile_direct(points: Floats, metric: int, factor: float, top: int, left: int,
     items, on a transposed block that stays in cache, so it vectorises for narrow tables too.
     """
     height, width = out.shape
-    totals = np.zeros((height, width))
-    block = np.empty((_FEATURE_BLOCK, width))
+    totals, block = _aligned_zeros(height, width), _aligned_zeros(_FEATURE_BLOCK, width)
     for first in range(0, points.shape[1], _FEATURE_BLOCK):
         depth = min(_FEATURE_BLOCK, points.shape[1] - first)
         for j in range(width):
@@ -65,14 +73,8 @@ def tile_direct(points: Floats, metric: int, factor: float, top: int, left: int,
                 f = 4 * quad
                 a, b, c, d = own[f], own[f + 1], own[f + 2], own[f + 3]
                 for j in range(width):
-                    totals[i, j] = _fold(
-                        metric,
-                        totals[i, j],
-                        a - block[f, j],
-                        b - block[f + 1, j],
-                        c - block[f + 2, j],
-                        d - block[f + 3, j],
-                    )
+                    gaps = a - block[f, j], b - block[f + 1, j], c - block[f + 2, j], d - block[f + 3, j]
+                    totals[i, j] = _fold(metric, totals[i, j], *gaps)
     for i in range(height):
         for j in range(width):
             out[i, j] = totals[i, j] * factor
