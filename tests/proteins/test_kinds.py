@@ -1,6 +1,8 @@
 """Training and predicting through the server."""
 
 import shutil
+import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -41,6 +43,20 @@ def test_training_counts_the_contacts_and_lists_what_it_cannot_use(model):
     causes = {entry.id: entry.reason for entry in model.left_out}
     assert "no PSSM" in causes["lone"]
     assert "no structure" in causes["unsolved"]
+
+
+def test_the_memory_estimate_is_that_of_one_chain_for_each_thread_that_has_one(local):
+    files = files_of({f"p{seed}": protein(seed, depth=600) for seed in range(4)})
+    dataset, alignment = upload(local, files), np.random.default_rng(0).integers(0, 21, (600, 50), np.uint8)
+    coevolution(alignment[:10])
+    tracemalloc.start()
+    coevolution(alignment)
+    one = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    for threads, busy in ((1, 1), (3, 3), (64, 4)):
+        inputs = SimpleNamespace(threads=threads, dataset=lambda *_: dataset)
+        for spec in (ContactModel(dataset=dataset.id), ContactMap(dataset=dataset.id, model="any")):
+            assert 0.5 < spec.cost(inputs).memory / (busy * one) < 2
 
 
 def test_coevolution_is_learnt_and_held_out_profiles_of_noise_are_not(model):

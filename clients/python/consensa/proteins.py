@@ -11,6 +11,9 @@ SHORTEST, LONGEST = 12, 1500
 """The residues in a chain."""
 MOST_ROWS = 3000
 """Of an alignment; a deeper one is thinned."""
+LONGEST_IN_PARALLEL = 500
+"""With a longer chain, `contact_map` predicts one at a time, for the memory that each needs."""
+MEMORY_ADVICE = "Use fewer or shorter chains, or fewer threads (CONSENSA_THREADS)."
 
 Evidence = Literal["alignment", "profile"]
 """What a prediction rests on: coevolution and the profile, or the profile alone."""
@@ -41,12 +44,10 @@ class ProteinCounts(BaseModel):
     def of(cls, dataset: Dataset) -> Self:
         return cls(**dataset.facts.counts)
 
-    @property
-    def chain_memory(self) -> int:
-        """The bytes that computing one chain's features takes."""
-        return (
-            (700 if self.alignments else 300) * self.longest**2 + 130 * self.largest_alignment + 30 * self.most_rows**2
-        )
+    def working_memory(self, threads: int) -> int:
+        """The bytes that computing the features takes, with a chain on each thread."""
+        pairs = (700 if self.alignments else 300) * min(threads * self.longest**2, self.cells)
+        return pairs + min(threads, self.alignments) * (100 * self.largest_alignment + 28 * self.most_rows**2)
 
 
 class TopPrecision(BaseModel):

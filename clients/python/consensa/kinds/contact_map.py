@@ -50,10 +50,11 @@ class ContactMap(Spec[ContactMapResult]):
 
     def cost(self, inputs: Inputs) -> Cost:
         counts = ProteinCounts.of(inputs.dataset(self.dataset, "proteins"))
+        threads = inputs.threads if counts.longest <= proteins.LONGEST_IN_PARALLEL else 1
         return Cost(
-            memory=6 * counts.cells + counts.chain_memory,
+            memory=6 * counts.cells + counts.working_memory(threads),
             seconds=0.05 + 4e-6 * counts.cells + 7e-11 * counts.most_rows**3,
-            advice="Use fewer or shorter chains.",
+            advice=proteins.MEMORY_ADVICE,
         )
 
     def citations(self) -> list[str]:

@@ -125,9 +125,9 @@ class ContactModel(BalancingSpec[ContactModelResult]):
         each = 1e-5 * counts.contacts * self.epochs * (1 if self.trainer == "adam" else 10)
         return Cost(
             memory=(100 + 130 * bool(counts.alignments) + 6 * self.folds * self.compare) * counts.cells
-            + counts.chain_memory,
+            + counts.working_memory(inputs.threads),
             seconds=0.2 + (3e-6 + 2e-9 * counts.trainable) * counts.cells + networks * each,
-            advice="Use fewer or shorter chains.",
+            advice=proteins.MEMORY_ADVICE,
         )
 
     def citations(self) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from consensa.errors import listing
 from consensa.kinds.contact_map import ContactMap, ContactMapResult, PredictedChain
-from consensa.proteins import TopPrecision
+from consensa.proteins import LONGEST_IN_PARALLEL, TopPrecision
 from consensa_engine.arrays import Singles
 from consensa_engine.protein.assessment import expected_precision, top_precision
 from consensa_engine.protein.chain import Chain
@@ -17,9 +17,6 @@ from consensa_engine.threads import parallel_map
 from consensa_worker.contacts import PREDICTORS, by_range, lacks_profile, usable
 from consensa_worker.context import Context, Outcome
 from consensa_worker.report.phrases import counted
-
-_LONG = 500
-"""Chains of more residues take their turn one by one, for the memory that each needs."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +41,7 @@ def run(spec: ContactMap, context: Context) -> Outcome[ContactMapResult]:
             advance(len(chain) ** 2)
             return described
 
-        short = max(map(len, chains)) <= _LONG
+        short = max(map(len, chains)) <= LONGEST_IN_PARALLEL
         predicted = parallel_map(predict, chains) if short else list(map(predict, chains))
     _warn(context, model, chains, predicted)
     checked = [list(each.top_precision.model_dump().values()) for each in predicted if each.top_precision]
@@ -56,10 +53,8 @@ def run(spec: ContactMap, context: Context) -> Outcome[ContactMapResult]:
 
 
 def _summary(chains: list[PredictedChain], mean: TopPrecision | None) -> list[str]:
-    deep, solved = (
-        sum(each.evidence == "alignment" for each in chains),
-        sum(bool(each.top_precision) for each in chains),
-    )
+    deep = sum(each.evidence == "alignment" for each in chains)
+    solved = sum(bool(each.top_precision) for each in chains)
     lines = [
         f"Predicted the contacts of {counted(len(chains), 'chain')}: {deep:,} with coevolution from "
         f"an alignment, and {len(chains) - deep:,} from a profile alone."
