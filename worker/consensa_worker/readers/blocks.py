@@ -44,7 +44,7 @@ class Block(ABC):
 
 def tidied(text: pl.Series) -> pl.Series:
     """Without surrounding spaces; an empty cell is ""."""
-    return text.fill_null("").str.strip_chars(SPACES)
+    return (text.fill_null("") if text.has_nulls() else text).str.strip_chars(SPACES)
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class TextBlock(Block):
         return cells.cast(pl.Float64, strict=False).to_numpy(writable=True).reshape(-1, self.width)
 
     def raw(self, positions: Ints) -> pl.Series:
-        return self.cells.gather(positions)
+        return self.cells[positions]
 
 
 @dataclass(frozen=True)

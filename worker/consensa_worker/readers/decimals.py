@@ -14,7 +14,7 @@ def pattern(mark: str) -> str:
 
 def parse(text: pl.Series, mark: str) -> pl.Series:
     """Floats; null for a cell that is not a finite number under this decimal mark."""
-    fits, numbers = text.str.contains(pattern(mark)), pl.repeat(None, len(text), dtype=pl.Float64, eager=True)
+    fits, numbers = text.str.contains(pattern(mark)), pl.Series(dtype=pl.Float64).clear(len(text))
     if not fits.any():
         return numbers
     spelling = {mark: ".", "−": "-", "–": "-"} | dict.fromkeys(_OTHER[mark] + _GAPS, "")

@@ -21,6 +21,9 @@ _CONTENTS: dict[DatasetType, str] = {
     "proteins": r"\A(HEADER {4}|HSSP {2}|# STOCKHOLM|data_\S+\s*\n[#_])|^ATOM  [ \d]{5} |^Last position-specific",
 }
 _SMILES = r"^(?:Cl|Br|[BCNOPSFIbcnops]|\[[^\]\s]+\])(?:Cl|Br|[BCNOPSFIbcnops\d()=#/\\%.@+-]|\[[^\]\s]+\])*$"
+_SURE_SMILES = r"[Cc]\(.+\)|c1cc"
+"""A branch or an aromatic ring, which no word has."""
+_BITS = r"^[01]{32,}$"
 
 
 def type_of(source: Source) -> DatasetType:
@@ -48,7 +51,7 @@ def _lists_smiles(text: str) -> bool:
     """Whether lines without a header start with structures, some of which could be nothing else."""
     firsts = [re.split(r"[\s,;]", line, maxsplit=1)[0] for line in text.split("\n", 20)[:20] if line.strip()]
     fitting = [cell for cell in firsts if re.match(_SMILES, cell)]
-    return 5 * len(fitting) >= 4 * len(firsts) and any(re.search(r"[Cc]\(.+\)|c1cc", cell) for cell in fitting)
+    return 5 * len(fitting) >= 4 * len(firsts) and any(re.search(_SURE_SMILES, cell) for cell in fitting)
 
 
 def _by_columns(cells: Cells) -> DatasetType:
@@ -58,9 +61,11 @@ def _by_columns(cells: Cells) -> DatasetType:
         for column in cells.first.columns(cells.named(pattern)):
             if 2 * column.str.contains(content).sum() >= len(column):
                 return "molecules"
-    for column in cells.first.columns(range(min(len(cells.header), 20))):
-        structures = column.str.contains(_SMILES) & column.str.contains(r"[Cc]\(.+\)|c1cc")
-        if 2 * (structures | column.str.contains(r"^[01]{32,}$")).sum() > len(column):
+    height, width = min(len(cells.first.lines), 200), min(len(cells.header), 20)
+    text = cells.first.text(range(height), range(width))
+    if (telling := text.str.contains(f"{_SURE_SMILES}|{_BITS}")).any():
+        fitting = telling & text.str.contains(f"{_SMILES}|{_BITS}")
+        if (2 * fitting.to_numpy().reshape(height, width).sum(axis=0) > height).any():
             return "molecules"
     if len(cells.header) <= 3:
         for column in cells.first.columns(cells.named(names.SEQUENCE)):

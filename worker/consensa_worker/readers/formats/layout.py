@@ -76,8 +76,8 @@ def _top(rows: list[Row]) -> int:
     """The first row that is about as wide as the table, and is no title or comment above a better header."""
     typical = sorted(rows, key=lambda row: (row.filled, row.extent))[-2 if len(rows) > 2 else 0]
     top = next(i for i, row in enumerate(rows) if 2 * row.filled > typical.filled)
-    headers = [i for i in range(1, len(rows) - 1) if _could_head(rows[i], rows[i - 1], typical)]
-    while headers and top < headers[-1] and _is_preamble(rows[top], rows[top + 1], typical, rows[-1]):
+    last_header = next((i for i in range(len(rows) - 2, top, -1) if _could_head(rows[i], rows[i - 1], typical)), top)
+    while top < last_header and _is_preamble(rows[top], rows[top + 1], typical, rows[-1]):
         top += 1
     # A header may leave most columns unnamed; it is then all that stands directly above the first numbers.
     row, above = rows[top], rows[top - 1]

@@ -61,6 +61,10 @@ class Scan:
     def per_column(self, cells: pl.DataFrame) -> Ints:
         return np.bincount(cells["column"].to_numpy(), minlength=len(self.blanks))
 
+    def odd_in(self, columns: list[int]) -> pl.DataFrame:
+        chosen = np.isin(self.odd["column"].to_numpy(), columns)
+        return self.odd.filter(chosen) if chosen.any() else self.odd.clear()
+
     @cached_property
     def n_numbers(self) -> Ints:
         return self.height - self.blanks - self.markers - self.per_column(self.odd)
@@ -104,17 +108,20 @@ def scan_with(cells: Cells, options: Upload, texts: Collection[int], mark: str, 
     scans = list(map_ahead(partial(_sorted, mark=mark, own_markers=options.missing_values or []), _batches(pieces)))
     if not scans:
         raise no_rows()
+    return _with_flags(_with_percentages(_joined(scans) if len(scans) > 1 else scans[0]))
+
+
+def _joined(scans: list[Scan]) -> Scan:
     starts = np.cumsum([0, *(own.height for own in scans)])
-    found = Scan(
+    return Scan(
         [part for own in scans for part in own.parts],
         pl.concat(own.odd.with_columns(pl.col("row") + start) for own, start in zip(scans, starts, strict=False)),
         np.sum([own.blanks for own in scans], axis=0),
         np.sum([own.markers for own in scans], axis=0),
-        mark,
+        scans[0].mark,
         any(own.commas for own in scans),
         all(own.whole for own in scans),
     )
-    return _with_flags(_with_percentages(found))
 
 
 def _plain_numbers(block: Block, mark: str) -> _Piece:
@@ -160,6 +167,8 @@ def _sorted(batch: list[_Piece], mark: str, own_markers: list[str]) -> Scan:
 def _with_percentages(found: Scan) -> Scan:
     """`12.5%` is 0.125, as in the sheet that it came from, in a column that has no bare numbers."""
     odd = found.odd.filter(pl.col("text").str.ends_with("%"))
+    if odd.is_empty():
+        return found
     numbers = decimals.parse(odd["text"].str.replace(r"\s*%$", ""), found.mark) / 100
     odd = odd.with_columns(number=numbers).filter(
         numbers.is_not_null() & pl.Series(found.n_numbers[odd["column"].to_numpy()] == 0)

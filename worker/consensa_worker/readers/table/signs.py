@@ -14,6 +14,8 @@ def sign_columns(cells: Cells, found: Scan, described: set[int]) -> list[int]:
     """Those without a number, in which every cell is a bare sign, `=` or `ND`."""
     bare, text = r"^[<>≤≥]=?$", pl.col("text")
     fitting = found.odd.filter(text.str.contains(rf"{bare}|^(=|~|[A-Z]{{1,4}})$"))
+    if fitting.is_empty():
+        return []
     only_such = (found.per_column(fitting) == found.per_column(found.odd)) & (found.n_numbers == 0)
     signed, flagged = (found.per_column(fitting.filter(text.str.contains(sign))) for sign in (bare, r"^(ND|UJ?)$"))
     return [
@@ -28,7 +30,7 @@ def signed_cells(cells: Cells, signs: list[int], numbers: list[int]) -> pl.DataF
     """`row`, `column` and `text`, such as `<0.05`, of each number that one of these columns censors."""
     partners = [_partner(cells, column, set(numbers)) for column in signs]
     cells.text([*signs, *partners])
-    frames = [pl.DataFrame(schema={"row": pl.Int64, "column": pl.Int64, "text": pl.String})]
+    frames = []
     for column, partner in zip(signs, partners, strict=True):
         sign, value = cells.text([column, partner])
         rows = is_sign(sign).arg_true().cast(pl.Int64)

@@ -30,13 +30,13 @@ def sort_rows(
     cells: Cells, found: Scan, role: Roles, row_names: pl.Series, options: Upload, notes: list[str]
 ) -> tuple[Flags, Annotations]:
     """Which rows hold measurements and, where the items are columns, what the other rows say of them."""
-    odd, kept = found.odd.filter(pl.col("column").is_in(role.numbers)), np.ones(found.height, bool)
+    odd, kept = found.odd_in(role.numbers), np.ones(found.height, bool)
 
     def has_no_number(row: int) -> bool:
         return bool(np.isnan(found.row(row)[role.numbers]).all())
 
-    starts_censored = odd.filter(pl.col("row") == 0)["censored"].any()
-    if found.height > 1 and _NO_ID.fullmatch(row_names[0]) and has_no_number(0) and not starts_censored:
+    is_bare = found.height > 1 and _NO_ID.fullmatch(row_names[0]) and has_no_number(0)
+    if is_bare and not odd.filter(pl.col("row") == 0)["censored"].any():
         kept[0] = False
         notes.append(f"Skipped the units on {cells.unit.lower()} {cells.lines[0]}.")
     # Footnotes are set apart by an empty line, and each has a phrase in place of an id and nothing beside it.

@@ -64,13 +64,15 @@ def _values(
     cells: Cells, found: Scan, role: Roles, kept: Flags, options: Upload, notes: list[str], counts: dict[str, int]
 ) -> Floats:
     """(items, features), with stand-ins for the censored cells."""
-    odd = found.odd.filter(pl.col("column").is_in(role.numbers))
-    odd = odd.filter(pl.Series(kept[odd["row"].to_numpy()]))
-    check_words(cells, odd.filter(~pl.col("censored")), len(role.numbers), found.mark, role.by_columns)
+    odd = found.odd_in(role.numbers)
+    if len(odd):
+        odd = odd.filter(kept[odd["row"].to_numpy()])
+        check_words(cells, odd.filter(~pl.col("censored")), len(role.numbers), found.mark, role.by_columns)
     check_mark(cells, found, role.numbers)
     if not kept.any():
         raise no_rows()
-    odd = pl.concat([odd.drop("censored"), signed_cells(cells, role.signs, role.numbers)])
+    if role.signs:
+        odd = pl.concat([odd.drop("censored"), signed_cells(cells, role.signs, role.numbers)])
     values = found.take(kept, role.numbers, role.by_columns)
     if len(odd):
         odd = odd.unique(["row", "column"], keep="last").sort("row", "column")
