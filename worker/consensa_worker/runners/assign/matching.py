@@ -18,6 +18,7 @@ from consensa_worker.model import Model
 from consensa_worker.molecules import Molecules
 from consensa_worker.prepare_molecules import fingerprints
 from consensa_worker.readers.facts import describe
+from consensa_worker.report.phrases import counted
 from consensa_worker.table import Table
 
 
@@ -78,7 +79,7 @@ def _tables(spec: Assign, context: Context, model: Model) -> Matched:
     if transform.log_floor is not None and (raised := int((values < transform.log_floor)[:, used].sum())):
         context.warn(f"Raised {raised:,} values to {transform.log_floor:g}, the floor of the model's logarithm.")
     if extra := [name for name in new.features if name not in known]:
-        context.warn(f"Ignored {len(extra):,} features that the model does not have: {listing(extra)}.")
+        context.warn(f"Ignored {counted(len(extra), 'feature')} that the model does not have: {listing(extra)}.")
     training, points = _applied(model.transform, old.values), _applied(transform, values)
     usable = 2 * imputed <= len(used)
     return Matched(old.ids, training, new.ids, points, imputed, usable, missing, extra, gaps if gaps.any() else None)
@@ -106,8 +107,11 @@ def _with_features(table: Table, wanted: list[str]) -> Table:
 
 
 def _report_gaps(context: Context, steps: Preprocess, features: list[str], items: list[str]) -> None:
-    gaps = [f"The dataset lacks {len(features):,} of the model's features: {listing(features)}."] * bool(features)
-    gaps += [f"{len(items):,} items have missing values: {listing(items)}."] * bool(items)
+    gaps = []
+    if features:
+        gaps.append(f"The dataset lacks {len(features):,} of the model's features: {listing(features)}.")
+    if items:
+        gaps.append(f"There are missing values in {counted(len(items), 'item')}: {listing(items)}.")
     if steps.impute == "none":
         raise InvalidInput(
             "missing_values", f"{gaps[0]} The model's `preprocess.impute` is none, so they stay unfilled."

@@ -38,11 +38,11 @@ def run(spec: Assign, context: Context) -> Outcome[AssignResult]:
         return every
 
     for flags, why in (
-        (~new.usable, "lack over half of the model's values"),
-        (new.usable & ~usable, f"are constant, so their {model.metric} distance is undefined"),
+        (~new.usable, "Over half of the model's values are missing in"),
+        (new.usable & ~usable, f"The values are constant, which leaves the {model.metric} distance undefined, in"),
     ):
         if ids := [new.ids[item] for item in np.flatnonzero(flags)]:
-            context.warn(f"{len(ids):,} items {why}; their cluster is -1: {listing(ids)}.")
+            context.warn(f"{why} {counted(len(ids), 'item')}, whose cluster is -1: {listing(ids)}.")
     if (far := int((near.distance > near.limit).sum())) > max(len(near.distance) / 2, _MANY_OUTLIERS):
         context.warn(
             f"Most of the items ({far:,}) are outliers. Unless they are of a new kind, check that they were measured "
