@@ -69,7 +69,10 @@ PEERS = {
     "pam": ("FasterPAM, scikit-learn", lambda x, ours: faster_pam(x, ours["k"])),
     "gmm": ("scikit-learn", lambda x, ours: GaussianMixture(ours["k"], random_state=0).fit_predict(x)),
     "spectral": ("scikit-learn", lambda x, ours: spectral(x, ours["k"])),
-    "dbscan": ("scikit-learn, given our radius", lambda x, ours: cluster.DBSCAN(ours["max_distance"]).fit_predict(x)),
+    "dbscan": (
+        "scikit-learn, given our radius",
+        lambda x, ours: cluster.DBSCAN(ours["max_distance"], n_jobs=-1).fit_predict(x),
+    ),
     "hdbscan": ("scikit-learn", lambda x, _: cluster.HDBSCAN(copy=False, n_jobs=-1).fit_predict(x)),
 }
 

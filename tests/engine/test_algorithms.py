@@ -64,6 +64,14 @@ def test_the_chosen_radius_seldom_splits_noise(noise, features):
     assert np.mean(np.array(found) > 1) <= 0.1
 
 
+@pytest.mark.parametrize("least", [2, 3, 4, 10])
+def test_the_chosen_radius_seldom_splits_noise_at_other_min_samples(least):
+    draw = np.random.default_rng(least).random
+    assert (
+        np.mean([dbscan(Space(draw((n, 2)), "euclidean"), least).labels.max() > 0 for n in range(40, 640, 15)]) <= 0.1
+    )
+
+
 def test_the_chosen_radius_parts_clusters_that_join_before_half_of_the_items_are_core():
     truth = np.arange(3000) % 3
     points = 4.1 * np.eye(3, 20)[truth] + np.random.default_rng(0).normal(size=(3000, 20))

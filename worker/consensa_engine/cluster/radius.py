@@ -22,10 +22,8 @@ _FEW_PILES = 10
 _LARGE, _MAJOR = 0.02, 0.1
 """The shares of the items that make a cluster large, and major."""
 _VALLEY_SAMPLE = 1500
-_SEAMS_UP_TO = 600
-"""Among more items, the shapes that have a seam have a gap too."""
-_SEAM_MEAN, _SEAM_SPREAD, _ITEMS_PER_SEAM = 0.12, 0.28, 120
-"""Fitted to even noise in 2 and 3 dimensions: a facing pair's log ratio, and the items that offer one seam."""
+_SEAM_MEAN, _SEAM_SPREAD, _SEAM_NEIGHBOURS = 0.12, 0.28, 4
+"""A facing pair's log ratio in even noise of 2 and 3 dimensions, as simulated. With fewer neighbours it is higher."""
 
 
 def choose_radius(space: Space, density: Density) -> float:
@@ -95,15 +93,14 @@ def _chances(space: Space, density: Density, joins: Ints) -> Floats:
         places = np.arange(0, n, -(-n // _VALLEY_SAMPLE))
         sample = space.subset(spans.order[places]).distances.matrix
         squares, cores = np.square(sample), nearest[spans.order[places], -1]
-        seams = n <= _SEAMS_UP_TO and cores.all() and space.metric not in CORRELATIONS
+        seams = len(places) == n and nearest.shape[1] >= _SEAM_NEIGHBOURS and space.metric not in CORRELATIONS
         for position, join in zip(doubtful, joins[doubtful], strict=True):
             sides = np.digitize(places, [spans.starts[join], spans.middles[join], spans.stops[join]])
             first, second = sides == 1, sides == 2
             valley = _valley_chance(squares, first, second, cores < heights[join])
             chances[position] = min(chances[position], len(doubtful) * valley)
-            if seams and min(first.sum(), second.sum()) >= _MAJOR * n:
-                seam = _seam_chance(squares, first, second, cores)
-                chances[position] = min(chances[position], max(1, n / _ITEMS_PER_SEAM) * seam)
+            if seams and cores.all() and min(first.sum(), second.sum()) >= _MAJOR * n:
+                chances[position] = min(chances[position], _seam_chance(squares, first, second, cores))
     return chances
 
 
@@ -155,7 +152,8 @@ def _seam_chance(squares: Singles, first: Flags, second: Flags, cores: Singles) 
     """The chance that two sides stay so far apart wherever they face each other, as rings do, with no one wide gap.
 
     Two items face each other if each is the other's nearest across the join, and no item lies in the ball between
-    them. Their distance is set against their core distances, or the sparser side's if that is more.
+    them. Their distance is set against their core distances, or the sparser side's if that is more. Noise offers
+    more seams as it grows, at a rate fitted to simulations.
     """
     across = squares[np.ix_(first, second)]
     partners = across.argmin(axis=1)
@@ -167,4 +165,5 @@ def _seam_chance(squares: Singles, first: Flags, second: Flags, cores: Singles) 
         return 1.0
     usual = np.maximum(np.sqrt(cores[a] * cores[b]), max(np.median(cores[first]), np.median(cores[second])))
     excess = np.log(np.sqrt(squares[a, b]) / usual) - _SEAM_MEAN
-    return math.erfc(excess.sum() / (_SEAM_SPREAD * math.sqrt(2 * len(a)))) / 2
+    offered = max(1, len(squares) / 160) ** 1.5
+    return offered * math.erfc(excess.sum() / (_SEAM_SPREAD * math.sqrt(2 * len(a)))) / 2
