@@ -165,5 +165,5 @@ def _seam_chance(squares: Singles, first: Flags, second: Flags, cores: Singles) 
         return 1.0
     usual = np.maximum(np.sqrt(cores[a] * cores[b]), max(np.median(cores[first]), np.median(cores[second])))
     excess = np.log(np.sqrt(squares[a, b]) / usual) - _SEAM_MEAN
-    offered = max(1, len(squares) / 160) ** 1.5
+    offered = math.pow(max(1, len(squares) / 160), 1.5)
     return offered * math.erfc(excess.sum() / (_SEAM_SPREAD * math.sqrt(2 * len(a)))) / 2
