@@ -1,8 +1,8 @@
 """How often the verdict is right where the answer is known, beside the lowest-PAC and delta-area rules.
 
-    python -m benchmarks.calibration [--sets 100] [--seed 5000] [--only WORD]
+    python -m benchmarks.calibration [--sets 100] [--seed 6000] [--only WORD]
 
-It calls the engine as a default job does, but with 100 resamples. Seeds below 5000 served to develop the test.
+It calls the engine as a default job does, but with 100 resamples. Seeds below 6000 served to develop the test.
 """
 
 import argparse
@@ -198,7 +198,7 @@ def real_data(seed):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--sets", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=5000)
+    parser.add_argument("--seed", type=int, default=6000)
     parser.add_argument("--only", default="")
     options = parser.parse_args()
     use_threads(1)  # Most sets are too small to gain from more.

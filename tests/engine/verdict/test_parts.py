@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 
 from consensa_engine.cluster.method import Method
@@ -31,6 +32,13 @@ def test_the_cloud_is_the_leading_principal_components(rng):
     points = metric_cloud(Space(values, "euclidean"), rng).points
     left, singular, _ = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)
     np.testing.assert_allclose(np.abs(points), np.abs(left * singular)[:, :10] * 120**0.5 / singular[0], atol=1e-3)
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "chebyshev"])
+def test_a_narrow_table_is_not_bent_by_its_metric(rng, metric):
+    values = rng.normal(size=(50, 3))
+    ratios = pdist(metric_cloud(Space(values, metric), rng).points) / pdist(values)
+    np.testing.assert_allclose(ratios, ratios[0], rtol=1e-4)
 
 
 @pytest.mark.parametrize("shape", [(60, 30), (40, 2000), (200, 50)])

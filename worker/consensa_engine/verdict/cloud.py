@@ -61,6 +61,9 @@ def metric_cloud(space: Space, rng: np.random.Generator) -> Cloud | None:
     None if the items are all equal, or if uploaded distances are far from Euclidean both as they are and as
     their square roots: no cloud of points then stands for them, so no reference can.
     """
+    if space.metric in ("manhattan", "chebyshev") and 0 < space.n_features <= AXES and not space.given:
+        # The axes can hold the features as they are; these metrics' own coordinates would only bend them.
+        space = Space(space.points, "euclidean")
     matrix = space.distances.matrix
     if not matrix.any():
         return None
@@ -70,7 +73,7 @@ def metric_cloud(space: Space, rng: np.random.Generator) -> Cloud | None:
         products -= products.mean(axis=1, keepdims=True)
         points, negative = leading(-products, rng)
         if space.points is not None:
-            # Axes beyond the features' number show only how a metric such as manhattan bends the space.
+            # Axes beyond the features' number show only how the metric bends the space.
             cloud = _with_features(points[:, : space.n_features], space, rng)
             return replace(cloud, signal=above_noise(-products, points, space.n_features))
         if negative < 0.25:
