@@ -39,7 +39,7 @@ def test_a_job_at_the_defaults_takes_a_route_that_fits_and_says_so(small_machine
 
 
 @pytest.mark.parametrize(
-    "named", [{"algorithm": "hierarchical"}, {"algorithm": "pam"}, {"linkage": "average"}, {"route": "exact"}]
+    "named", [{"algorithm": "hierarchical"}, {"algorithm": "pam"}, {"linkage": "ward"}, {"route": "exact"}]
 )
 def test_a_named_method_that_cannot_fit_is_refused_with_the_alternative(small_machine, named):
     client, dataset = small_machine
@@ -75,12 +75,20 @@ def test_ward_on_a_narrow_table_runs_where_its_matrix_would_not_fit(small_machin
     assert adjusted_rand_score(result.at(3).labels, truth) > 0.99
 
 
-def test_very_many_items_take_k_means_unless_an_algorithm_is_named(local):
-    dataset = local.upload(planted([10_001, 10_000], 3, separation=12)[0], items="rows").id
-    for named, expected in ((None, "kmeans"), ("hierarchical", "hierarchical")):
-        job = local.submit(Consensus(dataset=dataset, algorithm=named))
-        local.cancel(job)
-        assert (job.spec["algorithm"], job.spec["route"]) == (expected, "sampled")
+@pytest.mark.parametrize(
+    ("n", "named", "expected"),
+    [
+        (20_000, {}, "hierarchical"),
+        (20_001, {}, "kmeans"),
+        (20_001, {"algorithm": "hierarchical"}, "hierarchical"),
+        (20_001, {"linkage": "ward"}, "hierarchical"),
+    ],
+)
+def test_very_many_items_take_k_means_unless_trees_are_named(local, n, named, expected):
+    dataset = local.upload(planted([n - 10_000, 10_000], 3, separation=12)[0], items="rows").id
+    job = local.submit(Consensus(dataset=dataset, **named))
+    local.cancel(job)
+    assert (job.spec["algorithm"], job.spec["linkage"], job.spec["route"]) == (expected, "ward", "sampled")
 
 
 def test_the_estimate_counts_the_overlaps_of_many_clusters(small_machine):

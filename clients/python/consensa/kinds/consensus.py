@@ -84,7 +84,9 @@ class Consensus(ItemsSpec[ConsensusResult]):
         description=f"What clusters each subsample: hierarchical, or kmeans beyond {TREES_UP_TO:,} items or where that "
         "alone fits the memory limit.",
     )
-    linkage: Linkage = Field("ward", description="For hierarchical. ward is SciPy's, R's ward.D2.")
+    linkage: Linkage | None = Field(
+        None, description="For hierarchical, which it implies: ward by default, which is SciPy's and R's ward.D2."
+    )
     resamples: int = Field(1000, ge=1, le=100_000, description="How many subsamples to cluster.")
     item_fraction: Fraction = Field(0.8, description="The share of the items in a subsample.")
     feature_fraction: Fraction = Field(1.0, description="The share of the features in a subsample.")
@@ -137,19 +139,21 @@ class Consensus(ItemsSpec[ConsensusResult]):
 
     def _options(self, dataset: Dataset) -> list[Self]:
         """The ways to do what was asked, best first. What the user named stays; a linkage names hierarchical."""
-        options, algorithms = [], [self.algorithm or "hierarchical"]
-        if not self.algorithm and self.linkage == "ward" and not needs_matrix(self, "kmeans", dataset):
-            algorithms = ["kmeans"] if dataset.n_items > TREES_UP_TO else ["hierarchical", "kmeans"]
+        algorithms, options = [self.algorithm or "hierarchical"], []
+        if not self.algorithm and not self.linkage and not needs_matrix(self, "kmeans", dataset):
+            too_slow = dataset.n_items > TREES_UP_TO and self.route != "exact"
+            algorithms = ["kmeans"] if too_slow else ["hierarchical", "kmeans"]
         for algorithm in algorithms:
-            long = dataset.n_items > EXACT_UP_TO and not self._needs_matrix(algorithm, dataset)
+            option = self.model_copy(update={"algorithm": algorithm, "linkage": self.linkage or "ward"})
+            long = dataset.n_items > EXACT_UP_TO and not option._needs_matrix(dataset)
             routes = [self.route] if self.route else ["sampled"] if long else ["exact", "sampled"]
-            options += [self.model_copy(update={"algorithm": algorithm, "route": route}) for route in routes]
+            options += [option.model_copy(update={"route": route}) for route in routes]
         return options
 
-    def _needs_matrix(self, algorithm: str, dataset: Dataset) -> bool:
-        if algorithm == "hierarchical" and self.linkage == "ward":
+    def _needs_matrix(self, dataset: Dataset) -> bool:
+        if self.algorithm == "hierarchical" and self.linkage == "ward":
             return not ward_needs_no_matrix(self, dataset)
-        return needs_matrix(self, algorithm, dataset)
+        return needs_matrix(self, str(self.algorithm), dataset)
 
     def cost(self, inputs: Inputs) -> Cost:
         dataset = self.source(inputs)
@@ -162,7 +166,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
     def _memory(self, dataset: Dataset) -> int:
         n, exact = dataset.n_items, self.route == "exact"
         # Distances take 4 bytes a pair, and the trees' working rows about 2. A summary shares the distances.
-        clustering = (2 if exact else 6) * n * n if self._needs_matrix(str(self.algorithm), dataset) else 0
+        clustering = (2 if exact else 6) * n * n if self._needs_matrix(dataset) else 0
         summary = 9 * (n if exact else min(n, max(SAMPLE, 2 * self.ks[-1]))) ** 2
         overlaps = (16 if exact else 8 * self.resamples) * sum(k * k for k in self.ks[-2:])
         labels = n * len(self.ks) * (2 * self.resamples + 100)
