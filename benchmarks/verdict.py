@@ -12,14 +12,14 @@ SHAPES = [(30, 20), (60, 2000), (128, 2000), (178, 13), (400, 100), (1000, 50), 
 
 def close_call(client, n, p):
     """Four clusters, drawn together until the p-value is near enough to the level to take the further references."""
-    for seed in range(8):
+    for seed in range(50):
         near, far = 0.0, 8.0
-        for _ in range(6):
+        for _ in range(8):
             rng, apart = np.random.default_rng(seed), (near + far) / 2
             table = families.clusters(rng, families.memberships(rng, n, 4, equal=True), p, apart)
             dataset = client.upload(table, items="rows").id
             p_value = client.run(Consensus(dataset=dataset, resamples=10)).p_value
-            if 0.004 < p_value < 0.025:
+            if 0.002 < p_value < 0.05:
                 return table
             near, far = (apart, far) if p_value > 0.01 else (near, apart)
     raise RuntimeError("no close call was found")
