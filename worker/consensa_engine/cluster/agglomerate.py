@@ -117,7 +117,7 @@ def agglomerate(
     rows: Singles,
     children: Ints,
     heights: Singles,
-    weights: Ints | None = None,
+    weights: Ints | None,
 ) -> None:
     """Build the tree of each row of `members`, (trees, m). `weights` are the items' starting sizes, or else 1.
 

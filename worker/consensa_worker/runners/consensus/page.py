@@ -87,6 +87,7 @@ def _clusters(result: ConsensusResult) -> list[Section]:
 
 def _methods(job: Job) -> str:
     spec, result = job.spec, job.result
+    algorithm = algorithm_phrase(str(spec.algorithm), str(spec.linkage), spec.metric)
     features = f" and {spec.feature_fraction:.0%} of the features" if spec.feature_fraction < 1 else ""
     sampled = (
         f"The trees and silhouettes cover a random sample of about {SAMPLE:,} items, and every other item went to the "
@@ -96,7 +97,7 @@ def _methods(job: Job) -> str:
     return (
         f"{' '.join(result.preprocessing.steps)} Consensus clustering (Monti et al. 2003; Wilkerson and Hayes 2010) "
         f"drew {spec.resamples:,} subsamples of {spec.item_fraction:.0%} of the items{features}, without "
-        f"replacement, and clustered each by {algorithm_phrase(str(spec.algorithm), str(spec.linkage), spec.metric)}, for "
+        f"replacement, and clustered each by {algorithm}, for "
         f"k = {', '.join(map(str, spec.ks))}. The final clusters are cuts of the average-linkage tree of 1 − "
         "consensus. PAC is the share of pairs with a consensus above 0.1 and up to 0.9 (Şenbabaoğlu et al. 2014). "
         "Clusters were assessed by Jaccard stability (Hennig 2007) and silhouette (Rousseeuw 1987), and each k by the "

@@ -32,8 +32,7 @@ class Part:
 def run(spec: Consensus, context: Context) -> Outcome[ConsensusResult]:
     with context.stage("Preparing", 0.05):
         items = prepare(context, spec)
-    assert spec.algorithm and spec.linkage
-    space, method = items.space, Method(spec.algorithm, spec.linkage, spec.restarts)
+    space, method = items.space, Method(str(spec.algorithm), str(spec.linkage), spec.restarts)
     features = spec.subsample_width(space.n_features) if spec.feature_fraction < 1 else None
     plan = Resampling(spec.subsample_size(len(space)), features, spec.seed)
     with naming(items.ids):
