@@ -3,12 +3,16 @@
 import base64
 import json
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from consensa_worker.report.sheets import Columns
 from consensa_worker.report.views import Finished, Plot, View
+
+_NAME = re.compile(r"`([a-z_][\w.=]*)`")
+"""A parameter's name, as messages quote it."""
 
 
 class Figures:
@@ -60,7 +64,7 @@ def render_page(job: Finished[Any, Any], page: Page, views: list[View], file: Ca
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    templates.filters.update(cell=_cell, heading=_heading, embed=_embed, json=json.dumps)
+    templates.filters.update(cell=_cell, heading=_heading, embed=_embed, json=json.dumps, around_names=_NAME.split)
     captions = {view.name: view.description for view in views if isinstance(view, Plot)}
     return templates.get_template("page.html").render(
         page=page,

@@ -64,7 +64,7 @@ def heatmap(figure: "Figure", votes: Votes, tree: Floats, labels: Ints, ids: lis
     figure.text(left + side / 2, 0.95, title, ha="center", fontsize=13)
     for row, item in enumerate(order if named else []):
         height = bottom + side * (1 - (row + 0.5) / n)
-        figure.text(left + side, height, f" {short(ids[item])}", va="center", fontsize=min(9, 230 / n))
+        figure.text(left + side + 0.008, height, short(ids[item]), va="center", fontsize=min(9, 230 / n))
 
 
 def cdf(figure: "Figure", curves: dict[int, list[float | None]], chosen: int) -> None:

@@ -78,7 +78,7 @@ def _clusters(result: ConsensusResult) -> list[Section]:
         ),
         Section(
             "Ambiguous items",
-            f"{len(doubtful):,} of {result.n_items:,} items have a mean consensus with their cluster below "
+            f"For {len(doubtful):,} of the {result.n_items:,} items, the mean consensus with their cluster is below "
             f"{CORE_CONSENSUS}.",
             Grid({name: [values[item] for item in doubtful] for name, values in columns.items()}),
         ),

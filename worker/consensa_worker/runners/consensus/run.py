@@ -20,6 +20,7 @@ from consensa_worker.context import Context, Outcome
 from consensa_worker.model import MODEL, Model
 from consensa_worker.numbers import number, numbers
 from consensa_worker.prepare import Items, naming, prepare
+from consensa_worker.report.phrases import counted
 from consensa_worker.runners.consensus.stored import STORED, Rerun, Stored, StoredK
 from consensa_worker.verdict import cautions, describe, particulars
 
@@ -55,7 +56,7 @@ def run(spec: Consensus, context: Context) -> Outcome[ConsensusResult]:
                 entry.rcsi = number(value)
     if unsampled := each[0].unsampled_pairs:
         context.warn(
-            f"{unsampled:,} pairs of items were never drawn together, so their consensus is unknown. "
+            f"The consensus is unknown for {counted(unsampled, 'pair')} of items, never drawn together. "
             "Raise `resamples` or `item_fraction`."
         )
     result = _result(spec, items, judgement, by_k, unsampled)
