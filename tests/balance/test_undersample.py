@@ -104,6 +104,11 @@ def test_few_folds_need_a_larger_gain_to_be_called_clear():
     assert "Clearly" not in against_random(rows, 3)  # and 6.21 for 2
 
 
+def test_the_only_text_is_the_label_of_a_table_of_bits(local, upload, frame):
+    bits = frame[["id"]].assign(**{f"bit{i}": np.random.default_rng(i).integers(2, size=len(frame)) for i in range(5)})
+    assert local.submit(Undersample(dataset=upload(bits.assign(state=frame.label)))).spec["label"] == "state"
+
+
 def test_a_label_that_cannot_serve_is_refused_with_the_cause(local, upload, frame):
     unlabelled = upload(frame[["id", *"abcd"]])
     with pytest.raises(InvalidInput, match="Name the column"):

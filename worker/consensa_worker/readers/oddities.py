@@ -88,10 +88,10 @@ def looks_like_counts(values: Floats, least: float, most: float) -> bool:
 
 
 def two_valued(values: Floats, least: Floats, most: Floats) -> list[int]:
-    """The first two features that take exactly two values, given each feature's least and greatest."""
+    """The first five features that take exactly two values, given each feature's least and greatest."""
 
     def fit(part: Floats, features: int | slice) -> Flags:
         return np.asarray(((part == least[features]) | (part == most[features]) | np.isnan(part)).all(axis=0))
 
     likely = np.flatnonzero((least < most) & fit(values[_spread_over(len(values), 64)], slice(None))).tolist()
-    return list(islice((feature for feature in likely if fit(values[:, feature], feature)), 2))
+    return list(islice((feature for feature in likely if fit(values[:, feature], feature)), 5))

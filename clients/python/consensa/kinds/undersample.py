@@ -107,9 +107,13 @@ def label_among(label: str, annotations: list[str], features: list[str]) -> None
 
 
 def _default_label(dataset: Dataset) -> str:
-    """A column of text has no precedence over one of 0 and 1: either may hold the classes, and the other a site."""
-    possible = [*dataset.annotations, *dataset.facts.binary_features]
-    named = _named(_LABELS, [*possible, *dataset.first_features]) or _named(_LIKELY_LABELS, possible)
+    """A column of text has no precedence over one of 0 and 1: either may hold the classes, and the other a site.
+
+    Five or more columns of two values are plainly features, such as a fingerprint's bits.
+    """
+    binary = dataset.facts.binary_features
+    possible = [*dataset.annotations, *(binary if len(binary) < 5 else [])]
+    named = _named(_LABELS, [*possible, *dataset.first_features]) or _named(_LIKELY_LABELS, [*possible, *binary])
     if named or len(possible) == 1:
         return (named or possible)[0]
     hint = f", such as {listing(possible)}" if possible else ""
