@@ -1,8 +1,8 @@
 """How often the verdict is right where the answer is known, beside the lowest-PAC and delta-area rules.
 
-    python -m benchmarks.calibration [--sets 100] [--seed 6000] [--only WORD]
+    python -m benchmarks.calibration [--sets 100] [--seed 7000] [--only WORD]
 
-It calls the engine as a default job does, but with 100 resamples. Seeds below 6000 served to develop the test.
+It calls the engine as a default job does, but with 100 resamples. Seeds below 7000 served to develop the test.
 """
 
 import argparse
@@ -94,6 +94,7 @@ NOISE = [
     Family("2,000 features", any_noise, MANY),
     Family("Pearson", any_noise, (20, 100, 500), "pearson"),
     Family("Pearson, gradient from zero", noise(families.rising_gradient), (20, 100, 500), "pearson"),
+    Family("Pearson, 5 to 20 skewed features", noise(families.skewed), (5, 10, 20), "pearson"),
     Family("Spearman", any_noise, (20, 100, 500), "spearman"),
     Family("cosine", any_noise, (20, 100, 500), "cosine"),
     Family("Manhattan", any_noise, metric="manhattan"),
@@ -109,6 +110,7 @@ PLANTED = [
     Family("equal, far apart", planted(far, True)),
     Family("unequal, far apart", planted(far, False)),
     Family("blocks of shifted genes", planted(families.shifted_genes), (500, 2000)),
+    Family("elongated", planted(families.elongated)),
     Family("with 3 outliers", planted(moderate, outliers=True)),
     Family("Pearson", planted(moderate), (20, 100, 500), "pearson"),
     Family("Manhattan", planted(moderate), metric="manhattan"),
@@ -198,7 +200,7 @@ def real_data(seed):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--sets", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=6000)
+    parser.add_argument("--seed", type=int, default=7000)
     parser.add_argument("--only", default="")
     options = parser.parse_args()
     use_threads(1)  # Most sets are too small to gain from more.

@@ -147,6 +147,13 @@ def equidistant(rng, labels, p, apart):
     return centres[labels] + rng.normal(size=(len(labels), max(p, k)))
 
 
+def elongated(rng, labels, p):
+    """Gaussian clusters about three times as long as wide, each pointing its own way, at least 11 widths apart."""
+    ways = rng.normal(size=(labels.max() + 1, p))
+    ways *= 3 / np.linalg.norm(ways, axis=1, keepdims=True)
+    return clusters(rng, labels, p, 11) + ways[labels] * rng.normal(size=(len(labels), 1))
+
+
 def shifted_genes(rng, labels, p):
     """Each cluster raises a twentieth of the features, its own, by two standard deviations."""
     return 2.0 * np.equal.outer(labels, np.arange(p) // (p // 20)) + rng.normal(size=(len(labels), p))

@@ -110,6 +110,19 @@ def test_overlapping_normal_clusters_are_found_among_enough_items(n, k):
     assert judged(Space(values, "euclidean"), range(2, 9)).k == k
 
 
+def test_long_clusters_are_not_sliced():
+    tables = [families.elongated(np.random.default_rng(seed), np.arange(300) % 2, 10) for seed in range(8)]
+    assert [judged(Space(values, "euclidean")).k for values in tables] == [2] * 8
+
+
+@pytest.mark.parametrize("metric", ["pearson", "cosine"])
+def test_a_few_skewed_features_make_no_poles_under_a_correlation(metric):
+    rng = np.random.default_rng(0)
+    assert judged(Space(rng.lognormal(size=(300, 10)), metric), range(2, 11)).k == 1
+    profiles = rng.lognormal(size=(3, 10))[np.arange(90) % 3]
+    assert judged(Space(profiles * rng.lognormal(0, 0.15, profiles.shape), metric)).k == 3
+
+
 @pytest.mark.parametrize("algorithm", ["hierarchical", "kmeans", "pam", "gmm", "spectral"])
 def test_every_algorithm_gets_the_verdict(algorithm):
     assert judged(Space(groups()[0], "euclidean"), method=Method(algorithm)).k == 3

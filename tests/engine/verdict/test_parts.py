@@ -78,6 +78,8 @@ def test_only_the_pieces_of_a_curve_form_a_chain(rng):
     helix, ball = np.array([np.cos(at), np.sin(at), at]), rng.normal(size=(3, 300))
     assert measure(helix[np.newaxis], 10, CHAINING)[0, -1] == 1
     assert measure(ball[np.newaxis], 10, CHAINING)[0, -1] < 0.7
+    groups = 20 * np.eye(5)[:, np.arange(50) % 5] + rng.normal(size=(5, 50))
+    assert measure(groups[np.newaxis], 10, CHAINING)[0, -1] == 0
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import numpy as np
 
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.consensus.summary import Consensus
-from consensa_engine.verdict.likelihood import fit, tidied
+from consensa_engine.verdict.likelihood import fit, has_valleys, tidied
 
 UNTRUSTWORTHY, STABLE = 0.6, 0.85
 """Hennig's marks on the Jaccard stability of a cluster."""
@@ -66,15 +66,18 @@ def by_fit(candidates: Sequence[Candidate], points: Floats, labellings: Sequence
 
     If normal clusters of one shape and spread fit as well as any, the model is right and its likelihood decides,
     with the stability weighing as much as `_STABILITY_ITEMS` items. Such clusters are unstable only where they
-    overlap, which is no reason to merge them.
+    overlap, which is no reason to merge them. The slices of a long cluster are alike too, so only a cut with valleys
+    between all its clusters can show that the model is right.
 
     Otherwise the likelihood keeps rising with k, and is discounted by the stability, and below `STABLE` by a further
     factor that falls evenly to 0 at `UNTRUSTWORTHY`. Cuts below that come last, by stability.
     """
     stability = np.array([entry.stability for entry in candidates])
-    plain, tidy = [fit(points, each) for each in labellings], [fit(points, tidied(points, each)) for each in labellings]
+    straightened = [tidied(points, each) for each in labellings]
+    plain, tidy = [fit(points, each) for each in labellings], [fit(points, each) for each in straightened]
     alike = np.maximum([each.alike for each in plain], [each.alike for each in tidy])
-    if alike.max() > max(each.free for each in plain + tidy) - _AS_WELL:
+    parted = np.array([has_valleys(points, each) for each in straightened])
+    if (alike[parted] > max(each.free for each in plain + tidy) - _AS_WELL).any():
         likelihoods = np.exp(alike - alike.max()) * stability ** (_STABILITY_ITEMS / len(points))
         return [candidates[at] for at in np.argsort(-likelihoods, kind="stable")]
     trust = np.minimum((stability - UNTRUSTWORTHY) / (STABLE - UNTRUSTWORTHY), 1)

@@ -11,7 +11,7 @@ from consensa_engine.verdict.axes import AXES, above_noise, dequantised, leading
 
 SQUARED_ALREADY = (*CORRELATIONS, "jaccard", "hamming")
 """Metrics that are themselves squared Euclidean distances between some points."""
-_MOST_FEATURES = 2000
+_FEW_FEATURES, _MOST_FEATURES = 20, 2000
 _MOST = 0.8
 
 
@@ -34,9 +34,10 @@ class Cloud:
     makes normal. Under a correlation the rows come twice, scaled to length 1 and not, since the scaling can
     make groups of a gradient."""
     rays: Rays | None = None
-    stretched: "Cloud | None" = None
-    """Under a correlation, where one axis dominates: the rows scaled by their length across that axis alone.
-    That evens out the items' scales too, but does not crowd a gradient into two poles."""
+    views: "tuple[Cloud, ...]" = ()
+    """Under a correlation: the items seen in ways that do not crowd them into poles, where valleys must show too.
+    If one axis dominates, the rows scaled by their length across it alone, which evens out the items' scales too.
+    For a few skewed amounts, their cube roots, since a skewed row points along whichever feature is largest."""
     signal: int = AXES
     """The axes after so many hold only noise, which would tilt the cuts and blur their valleys."""
 
@@ -64,6 +65,24 @@ def metric_cloud(space: Space, rng: np.random.Generator) -> Cloud | None:
     if space.metric in ("manhattan", "chebyshev") and 0 < space.n_features <= AXES and not space.given:
         # The axes can hold the features as they are; these metrics' own coordinates would only bend them.
         space = Space(space.points, "euclidean")
+    cloud = _principal_cloud(space, rng)
+    if cloud and _has_few_skewed_amounts(space):
+        roots = _principal_cloud(Space(np.cbrt(space.coordinates()), space.metric), rng)
+        return replace(cloud, views=(*cloud.views, roots)) if roots else cloud
+    return cloud
+
+
+def _has_few_skewed_amounts(space: Space) -> bool:
+    """Whether a correlation compares few features, none negative, and most with a skewness over ½ on its sphere."""
+    if space.metric not in ("pearson", "cosine") or space.n_features > _FEW_FEATURES:
+        return False
+    values = space.coordinates()
+    rows = centred(on_sphere(values, space.metric))[0]
+    skewed = (rows**3).mean(axis=0) > rows.std(axis=0) ** 3 / 2
+    return bool(values.min() >= 0 and skewed.mean() > 0.5)
+
+
+def _principal_cloud(space: Space, rng: np.random.Generator) -> Cloud | None:
     matrix = space.distances.matrix
     if not matrix.any():
         return None
@@ -113,4 +132,4 @@ def _with_features(points: Floats, space: Space, rng: np.random.Generator) -> Cl
     if space.n_features <= AXES or points.var(axis=0).sum() > 2:
         return Cloud(points, tables, rays)
     across = np.sqrt(outside + np.vecdot(along[:, 1:], along[:, 1:]) + 1e-12 * np.square(along[:, 0]))
-    return Cloud(points, tables, rays, Cloud(upright(along / across[:, np.newaxis])))
+    return Cloud(points, tables, rays, (Cloud(upright(along / across[:, np.newaxis])),))

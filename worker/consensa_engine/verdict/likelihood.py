@@ -63,6 +63,19 @@ def tidied(points: Floats, labels: Ints) -> Ints:
     return labels
 
 
+def has_valleys(points: Floats, labels: Ints) -> bool:
+    """Whether every two centres are √12 times their clusters' spread apart, along the line between them.
+
+    The halves of an even spread are just so far apart, and those of a hump are closer.
+    """
+    means = cluster_means(points, labels)
+    along = (points - means[labels]) @ means.T
+    # Both are scaled by the squared distance between the centres.
+    spreads = cluster_means(np.square(along - along[np.arange(len(labels)), labels, np.newaxis]), labels)
+    apart = np.square(means[:, np.newaxis] - means).sum(axis=2) ** 2
+    return bool((apart >= 12 * (spreads + spreads.T) / 2).all())
+
+
 def _log_gamma(values: Array) -> float:
     """Summed over the values."""
     return sum(map(math.lgamma, values.ravel().tolist()))

@@ -94,6 +94,7 @@ def _chaining(labels: Array, squares: Singles) -> float:
     """The share of the items that lie on a border between neighbours, if each cluster may have just two.
 
     An item lies on the border between its own cluster and the next nearest. Along a curve the share is 1.
+    It is 0 unless the borders link all the clusters: the pieces of separate groups have few neighbours too.
     """
     k, n = squares.shape
     borders, held = np.zeros((k, k)), 0.0
@@ -110,7 +111,13 @@ def _chaining(labels: Array, squares: Singles) -> float:
         for count in borders[c]:
             first, second = max(first, count), max(second, min(first, count))
         held += first + second
-    return float(held / (2 * n))
+    linked = np.zeros(k, np.bool_)
+    linked[0] = True
+    for _ in range(k):
+        for a in range(k):
+            for b in range(k):
+                linked[b] |= linked[a] and borders[a, b] > 0
+    return float(held / (2 * n)) if linked.all() else 0.0
 
 
 @inlined

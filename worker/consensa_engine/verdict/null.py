@@ -63,7 +63,7 @@ def weigh_evidence(cloud: Cloud, most: int, references: int, rng: np.random.Gene
         observed = measure(of.points[order, :axes].T[np.newaxis], int(ks[-1]), statistic)[0]
         return Trial(statistic, like or of, axes, observed, np.empty((0, len(ks))))
 
-    valleys, compact = [trial(SEPARATION, each, cloud.signal) for each in (cloud, cloud.stretched) if each], []
+    valleys, compact = [trial(SEPARATION, each, cloud.signal) for each in (cloud, *cloud.views)], []
     if cloud.is_plane_in_noise or _is_chain(cloud.points[order, : cloud.signal if cloud.signal > 1 else AXES]):
         valleys.append(trial(SEPARATION, cloud, cloud.signal, like=Cloud(cloud.points[:, :1])))
         margin = _BENDING * math.sqrt(n) if 1 < cloud.signal < AXES else 0
