@@ -5,9 +5,7 @@
 """
 
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -35,6 +33,25 @@ def write_table(path, n_rows, n_columns, form):
             frame.insert_column(0, ids).write_csv(file, separator="\t", include_header=not start)
 
 
+def measure(n_rows, n_columns, form, items):
+    """On a server of its own, so that no memory is left from another table."""
+    with Deployment() as deployment:
+        client, path = deployment.client(), deployment.folder / "table.tsv"
+        write_table(path, 2_000, 1_000, "3 decimals")
+        client.upload(path)  # Large enough to load the compiled path.
+        with peak_memory(deployment) as idle:
+            time.sleep(0.2)
+        write_table(path, n_rows, n_columns, form)
+        with peak_memory(deployment) as peak:
+            dataset = client.upload(path, items=items)
+        assert dataset.n_items * dataset.n_features == n_rows * n_columns
+        theirs, _ = timed(lambda: pd.read_csv(path, sep="\t", index_col=0).shape, 3)
+        ours, _ = timed(lambda: client.upload(path, items=items), 3)
+    memory = (peak.bytes - idle.bytes) / (8 * n_rows * n_columns)
+    table = f"{n_rows:,} × {n_columns:,}, {form}"
+    row(table, items, seconds(theirs), seconds(ours), f"{theirs / ours:.2f}×", f"{memory:.1f}×")
+
+
 def main():
     cases = [
         (20_000, 1_000, "3 decimals", "columns"),
@@ -50,22 +67,8 @@ def main():
     if "--smoke" in sys.argv:
         cases = [(n_rows // 20, max(n_columns // 20, 10), *rest) for n_rows, n_columns, *rest in cases]
     header("table", "items", "pandas", "upload", "ratio (target 1×)", "memory over the array's (target 3×)")
-    with Deployment() as deployment, tempfile.TemporaryDirectory() as folder:
-        client, path = deployment.client(), Path(folder, "table.tsv")
-        write_table(path, 2_000, 1_000, "3 decimals")
-        client.upload(path)  # Large enough to load the compiled path.
-        with peak_memory(deployment) as idle:
-            time.sleep(0.2)
-        for n_rows, n_columns, form, items in cases:
-            write_table(path, n_rows, n_columns, form)
-            theirs, _ = timed(lambda: pd.read_csv(path, sep="\t", index_col=0).shape, 3)
-            with peak_memory(deployment) as peak:
-                client.upload(path, items=items)
-            ours, dataset = timed(lambda items=items: client.upload(path, items=items), 3)
-            assert dataset.n_items * dataset.n_features == n_rows * n_columns
-            memory = (peak.bytes - idle.bytes) / (8 * n_rows * n_columns)
-            table = f"{n_rows:,} × {n_columns:,}, {form}"
-            row(table, items, seconds(theirs), seconds(ours), f"{theirs / ours:.2f}×", f"{memory:.1f}×")
+    for case in cases:
+        measure(*case)
 
 
 if __name__ == "__main__":

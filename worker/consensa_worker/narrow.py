@@ -8,7 +8,7 @@ import numpy as np
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.threads import in_blocks
 
-_BLOCK = 2**16
+_BLOCK = 2**19
 _MISFIT_BYTES = 16
 
 
@@ -43,13 +43,11 @@ def narrowed(array: Array) -> tuple[Array, int, Misfits] | None:
 
 def _fill(whole: Array, decimals: int, values: Floats) -> Ints:
     """Round the values into `whole`, and return the positions of the misfits."""
-    bounds, scaled = np.iinfo(whole.dtype), np.empty(len(values))
-    with np.errstate(over="ignore"):
-        np.multiply(values, 10**decimals, out=scaled)
-    np.rint(np.fmax(scaled.clip(bounds.min, bounds.max, out=scaled), bounds.min, out=scaled), whole, casting="unsafe")
-    widened(whole, decimals, scaled)
-    differing = np.flatnonzero(scaled != values)
-    return differing[~np.isnan(values[differing])]
+    from consensa_worker.rounding import round_into
+
+    bounds, misfit = np.iinfo(whole.dtype), np.empty(len(values), np.bool_)
+    count = round_into(values, 10.0**decimals, float(bounds.min), float(bounds.max), whole, misfit)
+    return np.flatnonzero(misfit if count else misfit[:0])
 
 
 def widened(whole: Array, decimals: int, out: Floats) -> None:
