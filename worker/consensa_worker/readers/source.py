@@ -86,8 +86,8 @@ class Source:
         """Judged on the first lines that are not plain ASCII, since no others tell the encodings apart."""
         names = [self.options.encoding] if self.options.encoding else ["utf_8", "utf_16", "cp1252"]
         with self.file.open("rb") as file:
-            pieces = iter(lambda: file.read(_PIECE) + file.readline(), b"")
-            lines = next((piece for piece in pieces if not piece.isascii()), b"id")
+            pieces = iter(lambda: file.read(_PIECE), b"")
+            lines = next((piece + file.readline() for piece in pieces if not piece.isascii()), b"id")
         sample = lines.ljust(len(lines) + len(lines) % 2)
         # Tables are not prose, so no reading is too messy; UTF-8 wins wherever it is valid.
         matches = charset_normalizer.from_bytes(sample, cp_isolation=names, threshold=math.inf, enable_fallback=False)
