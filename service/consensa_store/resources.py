@@ -1,5 +1,7 @@
 """What datasets, jobs and batches have in common: an owner, labels, an idempotency key and a place in a list."""
 
+import hashlib
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -24,6 +26,11 @@ class Once:
 
     key: str
     fingerprint: str
+
+
+def once(key: str, *request: Any) -> Once | None:
+    """Requests are the same if their JSON is, whatever its spacing or the order of its fields."""
+    return Once(key, hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()) if key else None
 
 
 class Paging(BaseModel):

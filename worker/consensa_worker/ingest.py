@@ -2,12 +2,17 @@
 
 import hashlib
 import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from consensa.datasets import Dataset, Upload
 from consensa.errors import InvalidInput
-from consensa_store import datasets
+from consensa_store import datasets, resources, tables
+from consensa_store.database import reading
 from consensa_store.datasets import Filing
+from consensa_store.resources import Once
 from consensa_worker import codec, samples
 from consensa_worker.host import Host
 from consensa_worker.readers import read
@@ -18,12 +23,20 @@ def warm() -> None:
     import consensa_worker.readers.table  # noqa: F401
 
 
-def ingest(host: Host, filing: Filing, path: Path, options: Upload, sha256: str | None = None) -> Dataset:
-    """`sha256` is the file's, if the caller has it already."""
+def ingest(
+    host: Host, filing: Filing, path: Path, options: Upload, once_for: Callable[[str], Once | None] | None = None
+) -> Dataset:
+    """`once_for` gives the request's idempotency from the file's SHA-256, which is computed while the file is read."""
     if "\0" in (options.filename or ""):
         raise InvalidInput("invalid_parameter", "`filename` holds a null character.")
-    sha256 = sha256 or hashlib.sha256(path.read_bytes()).hexdigest()
-    contents, data = read(Source(path, options, host.settings.upload_limit, host.settings.item_limit))
+    with path.open("rb") as file, ThreadPoolExecutor(1) as pool:
+        hashing = pool.submit(hashlib.file_digest, file, "sha256")
+        contents, data = read(Source(path, options, host.settings.upload_limit, host.settings.item_limit))
+    sha256 = hashing.result().hexdigest()
+    filing = replace(filing, once=once_for(sha256)) if once_for else filing
+    with reading(host.engine) as db:
+        if id := resources.earlier(db, tables.datasets, filing.project, filing.once):
+            return datasets.get(db, filing.project, id)
     return datasets.store(host.engine, filing, options.filename or "upload", sha256, contents, codec.stream(data))
 
 

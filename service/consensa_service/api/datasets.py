@@ -1,6 +1,7 @@
 """Uploading, listing and deleting datasets."""
 
-from typing import Annotated, Any, cast
+from functools import partial
+from typing import Annotated, cast
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import ValidationError
@@ -8,11 +9,12 @@ from pydantic import ValidationError
 from consensa.datasets import Sample, Upload
 from consensa.labels import LabelledDataset, Labels, Page
 from consensa_service.api.access import BackendOf, Project
-from consensa_service.api.requests import Cascade, IdempotencyKey, once, slowly
+from consensa_service.api.requests import Cascade, IdempotencyKey, slowly
 from consensa_service.api.spool import Scratch, spool
 from consensa_service.validation import invalid_parameters
-from consensa_store import datasets, deletion, resources, tables
+from consensa_store import datasets, deletion, tables
 from consensa_store.datasets import Filing
+from consensa_store.resources import once
 from consensa_worker import samples
 
 router = APIRouter(prefix="/v1", tags=["datasets"])
@@ -43,22 +45,14 @@ async def upload_dataset(
     idempotency_key: IdempotencyKey = "",
 ) -> LabelledDataset:
     """Read and store the file that is the request's body. A form may hold the options too; the query's come first."""
-
-    def ingest(form: dict[str, Any], sha256: str) -> LabelledDataset:
-        try:
-            given = UploadQuery.model_validate(form | query.model_dump(exclude_defaults=True)).model_dump()
-        except ValidationError as error:
-            raise invalid_parameters(error.errors()) from error
-        filing = Filing(project, Labels.model_validate(given), once(idempotency_key, given, sha256))
-        with backend.engine.connect() as db:
-            if id := resources.earlier(db, tables.datasets, project, filing.once):
-                return datasets.get(db, project, id)
-        options = Upload.model_validate({name: given[name] for name in Upload.model_fields})
-        stored = backend.helpers.call("consensa_worker.ingest:ingest", filing, path, options, sha256)
-        return cast(LabelledDataset, stored)
-
-    form, sha256 = await spool(request, path, backend.settings.upload_limit, UploadQuery)
-    dataset = await slowly(request, ingest, form, sha256)
+    form = await spool(request, path, backend.settings.upload_limit, UploadQuery)
+    try:
+        given = UploadQuery.model_validate(form | query.model_dump(exclude_defaults=True)).model_dump()
+    except ValidationError as error:
+        raise invalid_parameters(error.errors()) from error
+    options = Upload.model_validate({name: given[name] for name in Upload.model_fields})
+    arguments = Filing(project, Labels.model_validate(given)), path, options, partial(once, idempotency_key, given)
+    dataset: LabelledDataset = await slowly(request, backend.helpers.call, "consensa_worker.ingest:ingest", *arguments)
     response.headers["Location"] = f"/v1/datasets/{dataset.id}"
     return dataset
 

@@ -8,11 +8,12 @@ from fastapi.concurrency import run_in_threadpool
 from consensa.jobs import Job
 from consensa.labels import Page
 from consensa_service.api.access import BackendOf, Project
-from consensa_service.api.requests import Cascade, IdempotencyKey, Prefer, body_of, json_object, once, patience, slowly
+from consensa_service.api.requests import Cascade, IdempotencyKey, Prefer, body_of, json_object, patience, slowly
 from consensa_service.backend import Backend
 from consensa_service.intake import Intake
 from consensa_store import deletion, jobs, tables
 from consensa_store.database import reading
+from consensa_store.resources import once
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 

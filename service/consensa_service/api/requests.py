@@ -1,8 +1,6 @@
 """What several routes read from a request: a bounded body, an idempotency key, and how long to wait."""
 
 import codecs
-import hashlib
-import json
 import re
 from collections.abc import AsyncIterator, Callable
 from typing import Annotated, Any, TypeVar
@@ -12,7 +10,6 @@ import pydantic_core
 from fastapi import Header, Query, Request
 
 from consensa.errors import InvalidInput, TooLarge
-from consensa_store.resources import Once
 
 T = TypeVar("T")
 
@@ -34,11 +31,6 @@ Cascade = Annotated[bool, Query(description="Cancel and delete the jobs that sta
 def patience(prefer: str) -> int:
     asked = re.search(r'\bwait\s*=\s*"?([0-9]{1,9})', prefer, re.IGNORECASE)
     return min(int(asked[1]), LONGEST_WAIT) if asked else 0
-
-
-def once(key: str, *request: Any) -> Once | None:
-    """Requests are the same if their JSON is, whatever its spacing or the order of its fields."""
-    return Once(key, hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()) if key else None
 
 
 async def bounded(request: Request, limit: int, setting: str) -> AsyncIterator[bytes]:

@@ -1,7 +1,6 @@
 """Writing the body of an upload to disk as it arrives."""
 
 import asyncio
-import hashlib
 import tempfile
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from pathlib import Path
@@ -29,11 +28,12 @@ Scratch = Annotated[Path, Depends(_scratch)]
 """A path for the request's use. It is removed after the answer has gone, since that takes a while for a large file."""
 
 
-async def spool(request: Request, path: Path, limit: int, query: type[BaseModel]) -> tuple[dict[str, Any], str]:
-    """Returns the fields of `query` that a form gave with the file, and the file's SHA-256."""
+async def spool(request: Request, path: Path, limit: int, query: type[BaseModel]) -> dict[str, Any]:
+    """Returns the fields of `query` that a form gave with the file."""
     body = cast(AsyncGenerator[bytes, None], bounded(request, limit, "upload_limit"))
     if not request.headers.get("content-type", "").startswith("multipart/form-data"):
-        return {}, await _write(body, path)
+        await _write(body, path)
+        return {}
     try:
         form = await MultiPartParser(request.headers, body, max_files=1, max_fields=256).parse()
     except (MultiPartException, ValueError, LookupError) as error:
@@ -51,27 +51,22 @@ async def spool(request: Request, path: Path, limit: int, query: type[BaseModel]
             while piece := await file.read(_BLOCK):
                 yield piece
 
-        return options, await _write(pieces(), path)
+        await _write(pieces(), path)
+        return options
     finally:
         await form.close()
 
 
-async def _write(pieces: AsyncIterator[bytes], path: Path) -> str:
-    """Each block is hashed and written on two threads while the next arrives, so a slow disk stalls no request."""
-    digest, block, size = hashlib.sha256(), list[bytes](), 0
+async def _write(pieces: AsyncIterator[bytes], path: Path) -> None:
+    """Each block is written on a thread while the next arrives, so a slow disk stalls no request."""
+    block, size, writing = list[bytes](), 0, asyncio.create_task(asyncio.sleep(0))
     with path.open("wb") as file:
-
-        async def flush(data: bytes) -> None:
-            await asyncio.gather(run_in_threadpool(digest.update, data), run_in_threadpool(file.write, data))
-
-        flushing = asyncio.create_task(asyncio.sleep(0))
         try:
             async for piece in pieces:
                 block.append(piece)
                 if (size := size + len(piece)) >= _BLOCK:
-                    await flushing
-                    flushing, block, size = asyncio.create_task(flush(b"".join(block))), [], 0
+                    await writing
+                    writing, block, size = asyncio.create_task(run_in_threadpool(file.writelines, block)), [], 0
         finally:
-            await flushing
-        await flush(b"".join(block))
-    return digest.hexdigest()
+            await writing
+        await run_in_threadpool(file.writelines, block)
