@@ -5,8 +5,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from consensa import Consensus, InvalidInput
-from consensa.routes import needs_matrix, ward_needs_no_matrix
-from consensa_engine.cluster import ward
+from consensa.routes import is_long_and_narrow, needs_matrix
+from consensa_engine.cluster import narrow
 from consensa_engine.cluster.kmeans import works_on_coordinates
 from consensa_engine.space import Space
 from tests.support.data import planted, sheet_of
@@ -59,10 +59,10 @@ def test_the_estimate_knows_when_k_means_needs_no_matrix(local, shape, metric):
 
 @pytest.mark.parametrize("shape", [(1999, 6), (2000, 6), (2000, 7)])
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
-def test_the_estimate_knows_when_ward_needs_no_matrix(local, shape, metric):
+def test_the_estimate_knows_which_tables_are_long_and_narrow(local, shape, metric):
     points = np.random.default_rng(0).normal(size=shape)
     dataset = local.upload(points, items="rows")
-    assert ward_needs_no_matrix(Consensus(dataset=dataset.id, metric=metric), dataset) == ward.suits(
+    assert is_long_and_narrow(Consensus(dataset=dataset.id, metric=metric), dataset) == narrow.is_long_and_narrow(
         Space(points, metric)
     )
 

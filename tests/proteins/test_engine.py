@@ -15,7 +15,7 @@ from consensa_engine.protein.features import inputs
 from consensa_engine.protein.profile import alignment_profile
 from consensa_engine.protein.residues import GAP, PROPERTIES, encode
 from consensa_engine.protein.training import Recipe, cross_fit, training_rows
-from consensa_engine.protein.windows import Features, Pairs, quantised
+from consensa_engine.protein.windows import Features, ResiduePairs, quantised
 from consensa_engine.threads import thread_count, use_threads
 from tests.support.proteins import protein
 
@@ -59,7 +59,7 @@ def test_windows_are_slices_of_the_zero_padded_tables():
     random, chains = np.random.default_rng(0), [Chain("a", "A" * 13), Chain("b", "A" * 17)]
     lines = [quantised(random.normal(size=(len(chain), 3))) for chain in chains]
     maps = [quantised(random.normal(size=(len(chain), len(chain), 2))) for chain in chains]
-    pairs = Pairs(chains)
+    pairs = ResiduePairs(chains)
     rows = Features(pairs, [*pairs.along(lines, 7), pairs.around(maps, 7)])(np.arange(len(pairs.chain)))
     for row, chain, i, j in zip(rows, pairs.chain, pairs.first, pairs.second, strict=True):
         line, square = np.pad(lines[chain], ((7, 7), (0, 0))), np.pad(maps[chain], ((7, 7), (7, 7), (0, 0)))

@@ -1,11 +1,11 @@
-"""The engine's numbers as a result holds them: null where undefined."""
+"""The engine's numbers as a result holds them: null where undefined, and clusters from 1."""
 
 import math
 from typing import SupportsFloat
 
 import numpy as np
 
-from consensa_engine.arrays import Array
+from consensa_engine.arrays import Array, Ints
 
 
 def number(value: SupportsFloat) -> float | None:
@@ -17,3 +17,8 @@ def numbers(values: Array) -> list[float | None]:
     for position in np.flatnonzero(~np.isfinite(values)):
         listed[position] = None
     return listed
+
+
+def from_one(labels: Array) -> Ints:
+    """Clusters numbered from 1, and -1 for none."""
+    return np.where(labels < 0, -1, labels.astype(np.int64) + 1)

@@ -15,8 +15,8 @@ from consensa_engine.errors import DataError
 from consensa_engine.preprocess import Transform
 from consensa_engine.space import Space
 from consensa_worker.host import Storage
-from consensa_worker.labellings import Partitions
 from consensa_worker.molecules import Molecules
+from consensa_worker.partitions import Partitions
 from consensa_worker.prepare_molecules import prepare_molecules
 from consensa_worker.prepare_table import prepare_table
 from consensa_worker.table import Table

@@ -1,6 +1,5 @@
 """From the engine's labels to a result's partitions, with their indices."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,6 @@ import numpy as np
 from consensa.validity import GapChoice, Partition
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.method import Method
-from consensa_engine.consensus.numbering import carry_numbers
 from consensa_engine.space import Space
 from consensa_engine.threads import parallel_map
 from consensa_engine.validity.dispersion import dispersion
@@ -18,7 +16,7 @@ from consensa_engine.validity.separation import separations
 from consensa_worker.annotations.agreement import compare_with_known
 from consensa_worker.annotations.join import Joined
 from consensa_worker.context import Context
-from consensa_worker.numbers import number
+from consensa_worker.numbers import from_one, number
 from consensa_worker.prepare import Items
 
 
@@ -34,14 +32,6 @@ class Scored:
         return int(np.argmax([-2 if entry.silhouette is None else entry.silhouette for entry in self.partitions]))
 
 
-def numbered(partitions: Iterable[Ints]) -> Ints:
-    """Clusters numbered from 0 as they first appear, and keeping their numbers from one partition to the next."""
-    rows: list[Ints] = []
-    for labels in partitions:
-        rows.append(carry_numbers(rows[-1] if rows else None, labels))
-    return np.stack(rows)
-
-
 def score(space: Space, labels: Ints, sample: Ints | None = None) -> Scored:
     """`labels` is (partitions, items): from 0 with none unused, and -1 for noise. `sample` is for `separations`."""
     apart, around = separations(space, labels, sample), parallel_map(lambda row: dispersion(space.points, row), labels)
@@ -50,7 +40,7 @@ def score(space: Space, labels: Ints, sample: Ints | None = None) -> Scored:
             k=int(row.max()) + 1,
             sizes=np.bincount(row[row >= 0]).tolist(),
             noise=int((row < 0).sum()),
-            labels=np.where(row < 0, -1, row + 1).tolist(),
+            labels=from_one(row).tolist(),
             silhouette=number(pairs.silhouette),
             dunn=number(pairs.dunn),
             calinski_harabasz=number(means.calinski_harabasz),

@@ -1,4 +1,4 @@
-"""The stored form of the dataset types `table`, `distances`, `partitions` and `annotations`."""
+"""The stored form of the dataset types `table`, `distances` and `annotations`."""
 
 from dataclasses import dataclass, field
 
@@ -9,8 +9,7 @@ from consensa_engine.arrays import Floats
 class Table:
     """Items in rows, whichever way the file had them.
 
-    In `distances` the features are the ids. `partitions` and `annotations` have no features: every column
-    is an annotation.
+    In `distances` the features are the ids. `annotations` have no features: every column is an annotation.
     """
 
     ids: list[str]

@@ -28,8 +28,8 @@ def needs_matrix(spec: ItemsSpec[Any], algorithm: str, dataset: Dataset) -> bool
     return not (algorithm == "gmm" and means)
 
 
-def ward_needs_no_matrix(spec: ItemsSpec[Any], dataset: Dataset) -> bool:
-    """Whether the subsamples' Ward trees are built from the clusters' means, as they are on tall, narrow tables."""
+def is_long_and_narrow(spec: ItemsSpec[Any], dataset: Dataset) -> bool:
+    """Whether Ward's linkage, DBSCAN, HDBSCAN and spectral clustering work on the points, without a matrix."""
     narrow = dataset.n_items >= 2000 and _width(spec, dataset) <= 6
     return narrow and spec.metric == "euclidean" and _has_coordinates(spec, dataset)
 

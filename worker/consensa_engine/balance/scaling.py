@@ -4,11 +4,11 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.jit import kernel
-from consensa_engine.learn.network import Rows
+from consensa_engine.learn.network import FeatureRows
 from consensa_engine.moments import moments
 
 
-def z_scores(values: Floats, ignored: int | None = None) -> Rows:
+def z_scores(values: Floats, ignored: int | None = None) -> FeatureRows:
     """A missing value scores 0, as does all of a constant column and of the column `ignored`."""
     centre, spread = moments(values)
     factor = 1 / np.where(spread > 0, spread, np.inf)

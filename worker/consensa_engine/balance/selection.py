@@ -13,7 +13,7 @@ import numpy as np
 from consensa_engine.apportion import apportion
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.balance.survey import Survey, survey
-from consensa_engine.learn.network import Rows
+from consensa_engine.learn.network import FeatureRows
 
 LEANINGS = {"even": (0, 0), "ldld": (-1, -1), "mdmd": (1, 1), "density": (1, 0), "distance": (0, 1)}
 """How each strategy but `random` leans on density and on distance."""
@@ -34,7 +34,7 @@ class Sampling:
 class Balancer:
     """Undersamples `rows`, whose classes are `classes`, numbered from 0. Strategies share their surveys."""
 
-    features: Rows
+    features: FeatureRows
     rows: Ints
     classes: Array
     sampling: Sampling

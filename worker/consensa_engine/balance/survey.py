@@ -9,7 +9,7 @@ import numpy as np
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.centres import cluster_means
 from consensa_engine.cluster.method import Method
-from consensa_engine.learn.network import Rows
+from consensa_engine.learn.network import FeatureRows
 from consensa_engine.space import Space
 from consensa_engine.threads import in_blocks
 
@@ -48,7 +48,7 @@ class Survey:
         return ranks
 
 
-def survey(features: Rows, rows: Ints, ks: Sequence[int], seed: int) -> Survey:
+def survey(features: FeatureRows, rows: Ints, ks: Sequence[int], seed: int) -> Survey:
     """Cluster a sample of `rows` at the elbow among `ks`, then place every row, in time linear in their number."""
     random = np.random.default_rng([seed, len(rows)])
     sample = random.choice(len(rows), min(len(rows), max(_SAMPLE, 20 * max(ks))), replace=False)

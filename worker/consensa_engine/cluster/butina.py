@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Array, Ints
-from consensa_engine.distances.neighbours import Pairs, neighbour_pairs
+from consensa_engine.distances.neighbours import NearPairs, neighbour_pairs
 from consensa_engine.jit import kernel
 from consensa_engine.space import Space
 from consensa_engine.threads import in_blocks
@@ -49,7 +49,7 @@ def butina(space: Space, max_distance: float, advance: Callable[[int], None] = l
     return Butina(number[centre_of], centres)
 
 
-def _count_neighbours(pairs: Pairs, advance: Callable[[int], None]) -> Ints:
+def _count_neighbours(pairs: NearPairs, advance: Callable[[int], None]) -> Ints:
     order, n = pairs.order, len(pairs.order)
     totals, lock = np.zeros(n, np.int64), threading.Lock()
 
@@ -65,7 +65,7 @@ def _count_neighbours(pairs: Pairs, advance: Callable[[int], None]) -> Ints:
     return totals
 
 
-def _gather(pairs: Pairs, centres: Ints, free: Ints, centre_of: Ints) -> None:
+def _gather(pairs: NearPairs, centres: Ints, free: Ints, centre_of: Ints) -> None:
     """Give each free item to the first of the centres that is its neighbour."""
     in_blocks(lambda a, b: _claim(pairs(centres, free[a:b]), centres, free[a:b], centre_of), len(free), _COLUMNS)
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints, Singles
-from consensa_engine.cluster.neighbours import Neighbours, narrow_points, nearest
+from consensa_engine.cluster.narrow import narrow_points
+from consensa_engine.cluster.neighbours import Neighbours, nearest
 from consensa_engine.jit import kernel
 from consensa_engine.space import Space
 

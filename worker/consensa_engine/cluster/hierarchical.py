@@ -10,7 +10,7 @@ from consensa_engine.arrays import Array, Floats, Ints, Singles, Words
 from consensa_engine.cluster import ward
 from consensa_engine.cluster.agglomerate import LINKAGES, WARD, agglomerate, scratch_rows
 from consensa_engine.cluster.method import Fitter, Method, blank_labels
-from consensa_engine.distances.embedding import centred
+from consensa_engine.cluster.narrow import narrow_points
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.jit import kernel
 from consensa_engine.space import Space
@@ -34,8 +34,8 @@ def fitter(space: Space, method: Method) -> Fitter:
 
 def _on_space(space: Space, code: int) -> tuple[Agglomerator, float]:
     """The faster way to agglomerate these items, and the unit of its distances."""
-    if code == WARD and ward.suits(space):
-        points, unit = centred(space.coordinates())
+    if code == WARD and (narrow := narrow_points(space)):
+        points, unit = narrow
         return partial(ward.merge_means, np.ascontiguousarray(points)), unit
     return _on_matrix(space.distances.matrix, code), space.distances.unit
 

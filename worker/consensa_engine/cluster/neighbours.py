@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
-from consensa_engine.cluster import ward
-from consensa_engine.distances.embedding import centred
+from consensa_engine.cluster.narrow import narrow_points
 from consensa_engine.jit import kernel
 from consensa_engine.space import Space
 from consensa_engine.threads import in_blocks, thread_count
@@ -28,11 +27,6 @@ class Neighbours:
 def default_neighbours(n: int) -> int:
     """How many neighbours each of n items links to. A cluster with fewer items cannot stand apart."""
     return min(10, math.isqrt(n))
-
-
-def narrow_points(space: Space) -> tuple[Floats, float] | None:
-    """The centred points and their unit, if the table is so long and narrow that they serve better than the matrix."""
-    return centred(space.coordinates()) if ward.suits(space) else None
 
 
 def nearest(space: Space, count: int, members: Ints | None = None) -> Neighbours:

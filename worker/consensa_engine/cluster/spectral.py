@@ -11,7 +11,8 @@ from consensa_engine.arrays import Array, Floats, Ints, Words
 from consensa_engine.cluster.eigenvectors import leading_eigenvectors
 from consensa_engine.cluster.hierarchical import build_tree, cut_tree
 from consensa_engine.cluster.method import Fitter, Method, blank_labels
-from consensa_engine.cluster.neighbours import default_neighbours, narrow_points, nearest
+from consensa_engine.cluster.narrow import is_long_and_narrow
+from consensa_engine.cluster.neighbours import default_neighbours, nearest
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.space import Space
 from consensa_engine.validity.silhouette import cluster_sums
@@ -20,7 +21,7 @@ _SAMPLE = 2000
 
 
 def fitter(space: Space, method: Method) -> Fitter:
-    if not narrow_points(space):
+    if not is_long_and_narrow(space):
         _ = space.distances  # Computed here on every thread, and not by the first subsample on one.
 
     def fit(members: Ints, ks: Ints, streams: Words) -> Array:

@@ -1,4 +1,4 @@
-"""Ward's tree from the clusters' means, for tall and narrow tables.
+"""Ward's tree from the clusters' means, for long, narrow tables.
 
 With few features a row of distances is computed in cache faster than it can be fetched from the matrix.
 """
@@ -7,14 +7,7 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.agglomerate import first_at, smallest
-from consensa_engine.distances.bits import Bits
 from consensa_engine.jit import inlined, kernel
-from consensa_engine.space import Space
-
-
-def suits(space: Space) -> bool:
-    plain = space.metric == "euclidean" and not space.given and not isinstance(space.points, Bits)
-    return plain and len(space) >= 2000 and space.n_features <= 6
 
 
 @inlined

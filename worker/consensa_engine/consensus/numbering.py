@@ -1,5 +1,7 @@
 """Cluster numbers that carry over from one k to the next."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from consensa_engine.arrays import Ints
@@ -25,3 +27,11 @@ def carry_numbers(previous: Ints | None, labels: Ints) -> Ints:
             del free[old]
     spare = iter(free)
     return np.array([numbers[new] if new in numbers else next(spare) for new in range(k)])[labels]
+
+
+def carry_through(partitions: Iterable[Ints]) -> Ints:
+    """Clusters numbered from 0 as they first appear, and keeping their numbers from one partition to the next."""
+    rows: list[Ints] = []
+    for labels in partitions:
+        rows.append(carry_numbers(rows[-1] if rows else None, labels))
+    return np.stack(rows)

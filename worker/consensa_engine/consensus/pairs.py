@@ -14,7 +14,7 @@ STABLE_CONSENSUS = 0.85
 
 
 @dataclass(frozen=True)
-class Pairs:
+class PairSurvey:
     """Lists of pairs are (pairs, 3): two items and their consensus. Pairs never drawn together count nowhere."""
 
     mean: float
@@ -27,7 +27,7 @@ class Pairs:
     outliers: Ints
 
 
-def survey_pairs(votes: Votes, distances: Singles, count: int) -> Pairs:
+def survey_pairs(votes: Votes, distances: Singles, count: int) -> PairSurvey:
     """An item's company is itself and those it is with at least half of the time.
 
     An outlier's is at most 2 items or 2% of them, and at most a quarter of the median company.
@@ -47,7 +47,7 @@ def survey_pairs(votes: Votes, distances: Singles, count: int) -> Pairs:
     sums, counts, blocks = zip(*in_blocks(block, n, 1 + 2**19 // n), strict=True)
     found = np.concatenate(blocks)
     highest, lowest, middling = (found[chosen, :3] for chosen in _extremes(found[:, 3], count))
-    return Pairs(
+    return PairSurvey(
         sum(sums) / sum(counts) if sum(counts) else np.nan,
         highest,
         lowest,

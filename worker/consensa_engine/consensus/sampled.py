@@ -11,7 +11,7 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.consensus.stability import jaccard_stability
-from consensa_engine.consensus.summary import Consensus, numbered, ratio, summarise
+from consensa_engine.consensus.summary import Consensus, ratio, summarise, with_carried_numbers
 from consensa_engine.consensus.votes import BINS, Votes
 from consensa_engine.jit import kernel
 from consensa_engine.space import Space
@@ -60,7 +60,7 @@ def summarise_sampled(
             sample=sample,
         )
 
-    return numbered(parallel_map(widen, range(len(ks))))
+    return with_carried_numbers(parallel_map(widen, range(len(ks))))
 
 
 def _sample(resampled: Array, size: int, rng: np.random.Generator) -> Ints:

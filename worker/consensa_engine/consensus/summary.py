@@ -75,10 +75,12 @@ def summarise(
         advance(1)
         return found
 
-    return numbered(parallel_map(at, range(len(ks))) if shared is None else [at(index) for index in range(len(ks))])
+    return with_carried_numbers(
+        parallel_map(at, range(len(ks))) if shared is None else [at(index) for index in range(len(ks))]
+    )
 
 
-def numbered(each: list[Consensus]) -> list[Consensus]:
+def with_carried_numbers(each: list[Consensus]) -> list[Consensus]:
     for index, found in enumerate(each):
         each[index] = _renumbered(found, carry_numbers(each[index - 1].labels if index else None, found.labels))
     return each

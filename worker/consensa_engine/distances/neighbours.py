@@ -13,7 +13,7 @@ from consensa_engine.distances.tanimoto import TanimotoPairs
 from consensa_engine.space import Space
 
 
-class Pairs(Protocol):
+class NearPairs(Protocol):
     order: Ints
     """All the items, in the order in which blocks of them are scanned fastest."""
 
@@ -21,7 +21,7 @@ class Pairs(Protocol):
         """(pairs, 2) of int32: positions in `rows` and in `columns`. Each column's rows ascend."""
 
 
-def neighbour_pairs(space: Space, limit: float) -> Pairs:
+def neighbour_pairs(space: Space, limit: float) -> NearPairs:
     """Raises `DataError` if the metric is undefined for some items."""
     points = space.points
     if points is not None and not space.given and space.metric == "jaccard":

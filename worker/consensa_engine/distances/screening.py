@@ -48,7 +48,7 @@ def squared_distance(a: Floats, b: Floats) -> float:
 
 
 class EuclideanPairs:
-    """The `Pairs` within a limit, under euclidean or a correlation."""
+    """The `NearPairs` within a limit, under euclidean or a correlation."""
 
     def __init__(self, points: Floats, metric: str, limit: float) -> None:
         if metric in CORRELATIONS:

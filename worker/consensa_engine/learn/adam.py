@@ -4,7 +4,7 @@ import numpy as np
 
 from consensa_engine.arrays import Flags, Ints, Singles
 from consensa_engine.jit import kernel
-from consensa_engine.learn.network import Network, Rows, sigmoid
+from consensa_engine.learn.network import FeatureRows, Network, sigmoid
 
 _BATCH = 256
 _LEAST_STEPS = 200
@@ -13,7 +13,7 @@ _DECAY = 0.3
 
 
 def train(
-    features: Rows, rows: Ints, positive: Flags, hidden: int, epochs: int, random: np.random.Generator
+    features: FeatureRows, rows: Ints, positive: Flags, hidden: int, epochs: int, random: np.random.Generator
 ) -> Network:
     """Minimise cross-entropy over `rows`, whose classes are `positive`. The step size falls linearly to 0.
 

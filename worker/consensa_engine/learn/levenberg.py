@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from consensa_engine.arrays import Flags, Ints, Singles
-from consensa_engine.learn.network import BLOCK, Network, Rows, sigmoid
+from consensa_engine.learn.network import BLOCK, FeatureRows, Network, sigmoid
 
 _STEPS_AN_EPOCH = 5
 _CURVATURE_ROWS = 8192
@@ -19,7 +19,7 @@ PENALTY = 2e-3
 
 
 def train(
-    features: Rows, rows: Ints, positive: Flags, hidden: int, epochs: int, random: np.random.Generator
+    features: FeatureRows, rows: Ints, positive: Flags, hidden: int, epochs: int, random: np.random.Generator
 ) -> Network:
     """Try 5 steps for each of `epochs`. A step that does not lower the loss is refused, and the damping raised."""
     network, damping = Network.random(features(rows[:1]).shape[1], hidden, positive, random), 0.1
@@ -40,7 +40,7 @@ def train(
     return network
 
 
-def objective(network: Network, features: Rows, rows: Ints, positive: Flags) -> tuple[float, Singles]:
+def objective(network: Network, features: FeatureRows, rows: Ints, positive: Flags) -> tuple[float, Singles]:
     """The penalised mean cross-entropy, and its gradient."""
     loss, gradient = PENALTY * float(network.weights @ network.weights) / 2, PENALTY * network.weights
     for start in range(0, len(rows), BLOCK):

@@ -8,7 +8,7 @@ import numpy as np
 from consensa_engine.arrays import Array, Ints, Singles
 from consensa_engine.threads import in_blocks
 
-Rows = Callable[[Ints], Singles]
+FeatureRows = Callable[[Ints], Singles]
 """Gives the feature rows of these numbers, scaled to about unit spread. The whole table need never exist."""
 
 BLOCK = 1024
@@ -55,7 +55,7 @@ class Network:
         return np.concatenate([(rows.T @ reached).ravel(), reached.sum(axis=0), errors @ active, [errors.sum()]])
 
 
-def log_odds(network: Network, features: Rows, rows: Ints) -> Singles:
+def log_odds(network: Network, features: FeatureRows, rows: Ints) -> Singles:
     """The network's output for each of `rows`."""
     blocks = in_blocks(lambda start, stop: network.forward(features(rows[start:stop]))[1], len(rows), BLOCK)
     return np.concatenate([np.empty(0, np.float32), *blocks])

@@ -11,7 +11,7 @@ from consensa_engine.protein.chain import LEAST_SEPARATION, Chain
 from consensa_engine.protein.coevolution import coevolution
 from consensa_engine.protein.profile import alignment_profile, probabilities, profile_of
 from consensa_engine.protein.residues import BACKGROUND, LETTERS, PROPERTIES, standardised
-from consensa_engine.protein.windows import Features, Pairs, Window, quantised
+from consensa_engine.protein.windows import Features, ResiduePairs, Window, quantised
 from consensa_engine.threads import parallel_map
 
 _FARTHEST = 300
@@ -45,7 +45,7 @@ def inputs(chains: Sequence[Chain], descriptors: Floats, coevolving: bool, advan
         advance(1)
         return found
 
-    pairs, each = Pairs(chains), parallel_map(tables, chains)
+    pairs, each = ResiduePairs(chains), parallel_map(tables, chains)
     apart = np.arange(_FARTHEST + 1)[:, np.newaxis]
     separations = np.hstack([np.log1p(apart) - 4, np.exp(-apart / np.array([6, 12, 24])) * 4])
     central = [

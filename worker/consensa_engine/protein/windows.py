@@ -23,7 +23,7 @@ def quantised(values: Array) -> Array:
     return np.asarray(np.clip(np.rint(values * _STEPS), -127, 127), np.int8)
 
 
-class Pairs:
+class ResiduePairs:
     """The residue pairs of some chains, one chain after another, and where each lies in the tables."""
 
     def __init__(self, chains: Sequence[Chain]) -> None:
@@ -74,7 +74,7 @@ class Window:
 class Features:
     """Called with the numbers of some pairs, it gives their rows: the windows side by side."""
 
-    pairs: Pairs
+    pairs: ResiduePairs
     windows: list[Window]
 
     def __call__(self, rows: Ints) -> Singles:

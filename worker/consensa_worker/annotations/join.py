@@ -23,14 +23,14 @@ class Joined:
 
 
 @dataclass(frozen=True)
-class Rows:
+class Pairing:
     positions: list[int]
     """Each item's row in the other table; -1 if it has none."""
     mismatches: Mismatches
     warnings: list[str]
 
 
-def rows_of(ids: list[str], listed: list[str], what: str) -> Rows:
+def rows_of(ids: list[str], listed: list[str], what: str) -> Pairing:
     """Pair the items with the `listed` ids of another table, which messages call `what`. Ids must match exactly."""
     rows, known = {id: row for row, id in enumerate(listed)}, set(ids)
     lacking, spare = [id for id in ids if id not in rows], [id for id in listed if id not in known]
@@ -47,7 +47,7 @@ def rows_of(ids: list[str], listed: list[str], what: str) -> Rows:
     if spare:
         warnings.append(f"No item matches {len(spare):,} of the ids in the {what}: {listing(spare)}.")
     mismatches = Mismatches(without_annotations=lacking, without_items=spare)
-    return Rows([rows.get(id, -1) for id in ids], mismatches, warnings)
+    return Pairing([rows.get(id, -1) for id in ids], mismatches, warnings)
 
 
 def join(storage: Storage, ids: list[str], own: dict[str, Cells], dataset: str | None) -> Joined:

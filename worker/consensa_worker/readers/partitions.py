@@ -8,7 +8,7 @@ import polars as pl
 from consensa.datasets import Contents, Facts, Upload
 from consensa.errors import listing
 from consensa_engine.arrays import Array
-from consensa_worker.labellings import Partitions
+from consensa_worker.partitions import Partitions
 from consensa_worker.readers.cells import MISSING, Cells, read_cells
 from consensa_worker.readers.ids import read_ids
 from consensa_worker.readers.repeats import made_unique, same_spelling

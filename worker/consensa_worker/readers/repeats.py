@@ -5,6 +5,8 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
+from consensa_engine.arrays import Ints
+
 
 def same_spelling(text: pl.Series) -> pl.Series:
     """One form for text that looks the same: accents composed, and no-break spaces plain."""
@@ -34,3 +36,9 @@ def made_unique(names: list[str]) -> list[str]:
             seen[name] += 1
         unique.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return unique
+
+
+def factorised(keys: pl.Series) -> tuple[list[str], Ints]:
+    """The distinct keys in order of appearance, and each key's place among them."""
+    distinct = keys.unique(maintain_order=True)
+    return distinct.to_list(), keys.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int64)

@@ -10,7 +10,7 @@ from consensa.clustering import ItemsResult, ItemsSpec, check_centre, check_k, d
 from consensa.compounds import ANALOGUE_DISTANCE
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
-from consensa.routes import needs_matrix, ward_needs_no_matrix
+from consensa.routes import is_long_and_narrow, needs_matrix
 from consensa.spec import Cost, Inputs
 from consensa.validity import INDEX_CITATIONS, TIBSHIRANI, Agreement, GapChoice, Indices, Partition, has_gap
 from consensa.vocabulary import Ks, Linkage, as_list
@@ -160,7 +160,7 @@ class Cluster(ItemsSpec[ClusterResult]):
             return dataset.type == "distances"
         ward = (self.algorithm, self.linkage) == ("hierarchical", "ward") and not self.branch_support
         if ward or self.algorithm in ("dbscan", "hdbscan", "spectral"):
-            return not ward_needs_no_matrix(self, dataset)
+            return not is_long_and_narrow(self, dataset)
         return needs_matrix(self, self.algorithm, dataset)
 
     def cost(self, inputs: Inputs) -> Cost:

@@ -9,7 +9,7 @@ from consensa.algorithms import CITATIONS, AlgorithmWithK
 from consensa.clustering import ItemsResult, ItemsSpec, check_centre, check_orientation
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
-from consensa.routes import EXACT_UP_TO, SAMPLE, TREES_UP_TO, Route, needs_matrix, ward_needs_no_matrix
+from consensa.routes import EXACT_UP_TO, SAMPLE, TREES_UP_TO, Route, is_long_and_narrow, needs_matrix
 from consensa.spec import Cost, Inputs
 from consensa.subsampling import share, subsample_ks
 from consensa.verdict import DEFAULT_LEVEL, DEFAULT_REFERENCES, VERDICT_CITATIONS, References, Verdict
@@ -152,7 +152,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
 
     def _needs_matrix(self, dataset: Dataset) -> bool:
         if self.algorithm == "hierarchical" and self.linkage == "ward":
-            return not ward_needs_no_matrix(self, dataset)
+            return not is_long_and_narrow(self, dataset)
         return needs_matrix(self, str(self.algorithm), dataset)
 
     def cost(self, inputs: Inputs) -> Cost:

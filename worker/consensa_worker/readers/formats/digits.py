@@ -9,7 +9,8 @@ import numpy as np
 from numpy import uint64
 
 from consensa_engine.arrays import Array, Floats
-from consensa_engine.jit import inlined, kernel, popcount
+from consensa_engine.intrinsics import popcount
+from consensa_engine.jit import inlined, kernel
 from consensa_worker.readers.formats.vectors import word
 
 _PLUS, _MINUS, _ZERO, _E = b"+-0e"

@@ -10,7 +10,8 @@ import polars as pl
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from consensa_engine.arrays import Array, Floats, Ints
-from consensa_engine.jit import inlined, kernel, popcount
+from consensa_engine.intrinsics import popcount
+from consensa_engine.jit import inlined, kernel
 from consensa_worker.readers.blocks import Block
 from consensa_worker.readers.formats.digits import read_numbers
 from consensa_worker.readers.formats.vectors import SPAN, matches

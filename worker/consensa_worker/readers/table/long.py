@@ -13,12 +13,12 @@ from consensa_worker.readers import names
 from consensa_worker.readers.annotations import annotations_of
 from consensa_worker.readers.blocks import TextBlock
 from consensa_worker.readers.cells import MISSING, Cells, folded
-from consensa_worker.readers.repeats import are_distinct, same_spelling
+from consensa_worker.readers.repeats import are_distinct, factorised, same_spelling
 from consensa_worker.readers.source import Source, ambiguous, unreadable
 from consensa_worker.readers.table import censored
 from consensa_worker.readers.table.decimal_mark import check_mark, scan
 from consensa_worker.readers.table.reading import Reading
-from consensa_worker.readers.table.replicates import combine, numbered, shared
+from consensa_worker.readers.table.replicates import combine, shared
 from consensa_worker.readers.table.text_rows import check_words
 from consensa_worker.table import Table
 
@@ -26,7 +26,7 @@ _BLOCK = 2**15
 
 
 @dataclass(frozen=True)
-class Mapping:
+class LongColumns:
     """The columns of a long table."""
 
     sample: int
@@ -37,7 +37,7 @@ class Mapping:
     limit: int | None
 
 
-def mapping_of(cells: Cells, options: Upload) -> Mapping | None:
+def mapping_of(cells: Cells, options: Upload) -> LongColumns | None:
     """The columns that the user named, and the rest by their usual names. None if the table is not long."""
     given = [options.sample_column, options.analyte_column, options.value_column]
     given += [options.unit_column, options.qualifier_column, options.limit_column]
@@ -57,22 +57,22 @@ def mapping_of(cells: Cells, options: Upload) -> Mapping | None:
     if not any(given) and are_distinct(cells.text(found[0][:1])[0]):
         return None
     found[:2] = [columns[:1] if _are_synonyms(cells, columns) else columns for columns in found[:2]]
-    for part, columns in zip(Mapping.__annotations__, found, strict=True):
+    for part, columns in zip(LongColumns.__annotations__, found, strict=True):
         if (len(columns) > 1 and part != "limit") or (not columns and part in ("sample", "analyte", "value")):
             shown = listing([cells.header[column] for column in columns] or cells.header, 10)
             raise ambiguous(f"Which column of this long table holds the {part}? Give `{part}_column`: one of {shown}.")
     sample, analyte, value = (columns[0] for columns in found[:3])
     if len({sample, analyte, value}) < 3:
         raise unreadable("`sample_column`, `analyte_column` and `value_column` must be three different columns.")
-    return Mapping(sample, analyte, value, *(columns[0] if len(columns) == 1 else None for columns in found[3:]))
+    return LongColumns(sample, analyte, value, *(columns[0] if len(columns) == 1 else None for columns in found[3:]))
 
 
 def _are_synonyms(cells: Cells, columns: list[int]) -> bool:
     """Whether the columns group the rows alike, as a test's code and its name do."""
-    return len(columns) > 1 and len({numbered(text)[1].tobytes() for text in cells.text(columns)}) == 1
+    return len(columns) > 1 and len({factorised(text)[1].tobytes() for text in cells.text(columns)}) == 1
 
 
-def read_long(source: Source, cells: Cells, mapping: Mapping) -> Reading:
+def read_long(source: Source, cells: Cells, mapping: LongColumns) -> Reading:
     """Samples in order of appearance. Other columns become annotations if each sample has one value in them."""
     options, used = source.options, {part: i for part, i in vars(mapping).items() if i is not None}
     text = cells.text(range(len(cells.header)))
@@ -81,9 +81,9 @@ def read_long(source: Source, cells: Cells, mapping: Mapping) -> Reading:
     for column in (mapping.sample, mapping.analyte):
         for row in (text[column] == "").arg_true()[:1]:
             raise InvalidInput("missing_id", f"{cells.place(row, column)} is empty.")
-    ids, samples = numbered(text[mapping.sample])
-    spellings, spelled = numbered(text[mapping.analyte])
-    features, meant = numbered(same_spelling(pl.Series(spellings, dtype=pl.String)))
+    ids, samples = factorised(text[mapping.sample])
+    spellings, spelled = factorised(text[mapping.analyte])
+    features, meant = factorised(same_spelling(pl.Series(spellings, dtype=pl.String)))
     analytes = meant[spelled]
     source.check_items(len(features if options.items == "columns" else ids))
     source.check_size(8 * len(ids) * len(features))
@@ -104,7 +104,7 @@ def read_long(source: Source, cells: Cells, mapping: Mapping) -> Reading:
 
 
 def _values(
-    cells: Cells, mapping: Mapping, analytes: Ints, options: Upload, notes: list[str], counts: dict[str, int]
+    cells: Cells, mapping: LongColumns, analytes: Ints, options: Upload, notes: list[str], counts: dict[str, int]
 ) -> Floats:
     """Each row's result, with stand-ins for those that are censored."""
     (text,) = cells.text([mapping.value])
@@ -143,7 +143,7 @@ def _values(
 
 
 def _count_replicates(
-    cells: Cells, mapping: Mapping, positions: Ints, options: Upload, notes: list[str], counts: dict[str, int]
+    cells: Cells, mapping: LongColumns, positions: Ints, options: Upload, notes: list[str], counts: dict[str, int]
 ) -> None:
     """Refuse them unless there is a policy. `positions` has each row's cell of the wide table, or -1 for no result."""
     again = np.flatnonzero(~pl.Series(positions).is_first_distinct().to_numpy() & (positions >= 0))

@@ -6,13 +6,8 @@ import polars as pl
 from consensa.errors import listing
 from consensa_engine.arrays import Floats, Ints
 from consensa_worker.readers.cells import Annotations
+from consensa_worker.readers.repeats import factorised
 from consensa_worker.table import Table
-
-
-def numbered(keys: pl.Series) -> tuple[list[str], Ints]:
-    """The distinct keys in order of appearance, and each key's place among them."""
-    distinct = keys.unique(maintain_order=True)
-    return distinct.to_list(), keys.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int64)
 
 
 def combine(positions: Ints, values: Floats, policy: str | None, size: int) -> Floats:
@@ -39,7 +34,7 @@ def shared(annotations: Annotations, groups: Ints) -> Annotations:
 
 def combine_items(table: Table, policy: str, notes: list[str], counts: dict[str, int]) -> Table:
     """One item for each id."""
-    ids, groups = numbered(pl.Series(table.ids))
+    ids, groups = factorised(pl.Series(table.ids))
     if len(ids) == len(table.ids):
         return table
     width = len(table.features)

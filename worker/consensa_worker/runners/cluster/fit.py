@@ -14,8 +14,8 @@ from consensa_engine.cluster.gmm import fit_mixtures
 from consensa_engine.cluster.hdbscan import hdbscan
 from consensa_engine.cluster.hierarchical import cut_tree, tree_of
 from consensa_engine.cluster.method import Method
+from consensa_engine.consensus.numbering import carry_through
 from consensa_engine.space import Space
-from consensa_worker.scoring import numbered
 
 _MOST_CLUSTERS = 2**16
 """A cut's labels have 16 bits."""
@@ -55,15 +55,15 @@ def fit(spec: Cluster, space: Space, advance: Callable[[int], None]) -> list[Fit
         return [Fit(labels, probabilities=strengths)]
     if spec.algorithm == "hierarchical":
         tree = tree_of(space, spec.linkage)
-        cuts = numbered(cut_tree(tree, spec.ks or [_clusters_at(tree, spec.max_distance or 0)]))
+        cuts = carry_through(cut_tree(tree, spec.ks or [_clusters_at(tree, spec.max_distance or 0)]))
         return [Fit(labels, tree, radius=spec.max_distance) for labels in cuts]
     if spec.algorithm == "gmm":
         mixtures = fit_mixtures(space, method_of(spec), spec.ks, spec.seed)
         return [
             Fit(labels, probabilities=mixture.probabilities, bic=mixture.bic, dimensions=mixture.dimensions)
-            for mixture, labels in zip(mixtures, numbered([mixture.labels for mixture in mixtures]), strict=True)
+            for mixture, labels in zip(mixtures, carry_through([mixture.labels for mixture in mixtures]), strict=True)
         ]
-    return [Fit(labels) for labels in numbered(method_of(spec).partition(space, spec.ks, spec.seed))]
+    return [Fit(labels) for labels in carry_through(method_of(spec).partition(space, spec.ks, spec.seed))]
 
 
 def _clusters_at(tree: Floats, height: float) -> int:

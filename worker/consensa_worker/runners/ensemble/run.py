@@ -12,12 +12,13 @@ from consensa_engine.arrays import Ints
 from consensa_engine.validity.separation import separations
 from consensa_worker.context import Context, Outcome
 from consensa_worker.model import MODEL, Model
+from consensa_worker.numbers import from_one
 from consensa_worker.runners.ensemble import wording
 from consensa_worker.runners.ensemble.build import Builder
 from consensa_worker.runners.ensemble.known import known_classes
 from consensa_worker.runners.ensemble.scoring import described_classes, paired_tests, scored
 from consensa_worker.runners.ensemble.sources import Sources
-from consensa_worker.runners.ensemble.stored import STORED, Found, Stored, numbered
+from consensa_worker.runners.ensemble.stored import STORED, Found, Stored
 
 
 def run(spec: Ensemble, context: Context) -> Outcome[EnsembleResult]:
@@ -40,7 +41,7 @@ def run(spec: Ensemble, context: Context) -> Outcome[EnsembleResult]:
         classes = described_classes(sources, known) if known else []
     assert best.labels is not None
     assert best.confidence is not None
-    labels = numbered(best.labels)
+    labels = from_one(best.labels)
     if unplaced := [items.ids[item] for item in np.flatnonzero(labels < 0)]:
         context.warn(f"No member has a vote on {len(unplaced):,} items, so their cluster is -1: {listing(unplaced)}.")
     result = EnsembleResult(

@@ -13,7 +13,7 @@ from consensa_engine.preprocess import Transform
 from consensa_engine.space import Space
 from consensa_worker.annotations.join import rows_of
 from consensa_worker.context import Context
-from consensa_worker.labellings import Partitions
+from consensa_worker.partitions import Partitions
 from consensa_worker.prepare import Items, prepare
 from consensa_worker.table import Table
 

@@ -39,8 +39,3 @@ STORED = "ensemble"
 
 def narrowed(labels: Ints) -> Array:
     return labels.astype(np.min_scalar_type(-int(labels.max()) - 2))
-
-
-def numbered(labels: Array) -> Ints:
-    """As a result has them: from 1, and -1 for none."""
-    return np.where(labels < 0, -1, labels.astype(np.int64) + 1)

@@ -8,12 +8,13 @@ import numpy as np
 from consensa.ensembles import Setting
 from consensa.kinds.ensemble import Ensemble, EnsembleResult
 from consensa_engine.consensus.numbering import carry_numbers
+from consensa_worker.numbers import from_one
 from consensa_worker.prepare import prepare
 from consensa_worker.report.figures import clusters, ensemble
 from consensa_worker.report.sheets import Columns
 from consensa_worker.report.views import Finished, Plot, Sheet, View
 from consensa_worker.runners.ensemble import tables
-from consensa_worker.runners.ensemble.stored import STORED, Found, Stored, numbered
+from consensa_worker.runners.ensemble.stored import STORED, Found, Stored
 from consensa_worker.runners.ensemble.wording import CORE_CONFIDENCE, label, setting_name
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def _beside(job: Job, consensus: bool) -> list[Found]:
 
 def _column(found: Found) -> list[int]:
     assert found.labels is not None
-    listed: list[int] = numbered(found.labels).tolist()
+    listed: list[int] = from_one(found.labels).tolist()
     return listed
 
 

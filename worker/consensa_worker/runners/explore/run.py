@@ -12,6 +12,7 @@ from consensa_engine.arrays import Floats
 from consensa_engine.cluster.dbscan import dbscan
 from consensa_engine.cluster.hierarchical import cut_tree, tree_of
 from consensa_engine.cluster.method import Method
+from consensa_engine.consensus.numbering import carry_through
 from consensa_engine.space import Space
 from consensa_engine.validity.agreement import ari
 from consensa_engine.validity.cophenetic import cophenetic_correlation
@@ -24,7 +25,7 @@ from consensa_worker.prepare import naming, prepare
 from consensa_worker.report import phrases
 from consensa_worker.report.validity import FITTED, Fitted
 from consensa_worker.runners.explore.stability import RESAMPLED, assess_stability
-from consensa_worker.scoring import add_gap, numbered, result_fields, score
+from consensa_worker.scoring import add_gap, result_fields, score
 from consensa_worker.verdict import verdict_on
 
 _LINKAGES: tuple[Linkage, ...] = ("ward", "average", "complete", "single")
@@ -39,7 +40,7 @@ def run(spec: Explore, context: Context) -> Outcome[ExploreResult]:
         with context.stage("Comparing linkages", 0.1):
             linkages, chosen, tree, space = _choose_linkage(spec, items.space, continuous)
             items, method = replace(items, space=space), Method("hierarchical", chosen.linkage)
-            scored = score(space, numbered(cut_tree(tree, spec.ks)))
+            scored = score(space, carry_through(cut_tree(tree, spec.ks)))
             best, widths = scored.partitions[scored.best], scored.silhouettes[scored.best]
         if spec.gap_references and continuous:
             gap = add_gap(context, 0.5, space, method, scored, spec.gap_references, spec.seed)
@@ -92,7 +93,7 @@ def _compare_algorithms(space: Space, best: Partition, seed: int) -> list[Compar
     centred = Method(algorithm, restarts=RESTARTS).partition(with_means, [best.k], seed)[0]
     del with_means
     dense, labels = dbscan(space, default_min_samples(len(space))), np.array(best.labels)
-    others = score(space, np.stack([numbered([labels - 1, centred])[1], dense.labels])).partitions
+    others = score(space, np.stack([carry_through([labels - 1, centred])[1], dense.labels])).partitions
     return [
         Compared(
             **dict(entry),

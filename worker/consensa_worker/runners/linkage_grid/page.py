@@ -3,7 +3,7 @@
 from consensa_worker.report.figures.expression import MOST_PROFILES
 from consensa_worker.report.page import Figures, Grid, Page, Section
 from consensa_worker.runners.linkage_grid.views import Job, combinations, cut_columns
-from consensa_worker.runners.linkage_grid.words import SCORE, combination_phrase, methods
+from consensa_worker.runners.linkage_grid.wording import SCORE, combination_phrase, methods
 
 
 def page(job: Job) -> Page:

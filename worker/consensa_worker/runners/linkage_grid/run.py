@@ -21,7 +21,7 @@ from consensa_worker.numbers import number, numbers
 from consensa_worker.prepare import naming
 from consensa_worker.prepare_table import prepare_table
 from consensa_worker.runners.linkage_grid.stored import STORED, Stored, by_size, clusters_at, gene_table, tree_name
-from consensa_worker.runners.linkage_grid.words import summary
+from consensa_worker.runners.linkage_grid.wording import summary
 from consensa_worker.table import Table
 
 _ENSEMBLES = ("cspa", "hgpa", "mcla")

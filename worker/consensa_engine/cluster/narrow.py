@@ -1,0 +1,16 @@
+"""Long, narrow tables, on which Ward's linkage, DBSCAN, HDBSCAN and spectral clustering need no distance matrix."""
+
+from consensa_engine.arrays import Floats
+from consensa_engine.distances.bits import Bits
+from consensa_engine.distances.embedding import centred
+from consensa_engine.space import Space
+
+
+def is_long_and_narrow(space: Space) -> bool:
+    plain = space.metric == "euclidean" and not space.given and not isinstance(space.points, Bits)
+    return plain and len(space) >= 2000 and space.n_features <= 6
+
+
+def narrow_points(space: Space) -> tuple[Floats, float] | None:
+    """The centred points and their unit, if they serve better than the matrix."""
+    return centred(space.coordinates()) if is_long_and_narrow(space) else None
