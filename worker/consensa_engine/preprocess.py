@@ -8,6 +8,7 @@ from consensa_engine.arrays import Floats, Ints
 from consensa_engine.moments import moments
 from consensa_engine.neighbours_fill import Donors
 from consensa_engine.pca import Components, principal_components
+from consensa_engine.spacing import spread_over
 from consensa_engine.threads import in_blocks
 
 _WIDE, _OMICS = 100, 2000
@@ -45,12 +46,28 @@ class Transform:
     def scale(self) -> str:
         return "zscore" if self.spread is not None else "none" if self.centre is None else "center"
 
+    @property
+    def logarithm(self) -> "Transform":
+        """The first step alone."""
+        return Transform(self.log_floor, self.log_offset)
+
+    @property
+    def before_pca(self) -> "Transform":
+        return replace(self, components=None)
+
+    def used(self, n_features: int) -> Ints:
+        """The positions of the features that are kept."""
+        return np.arange(n_features) if self.kept is None else self.kept
+
+    def used_names(self, features: list[str]) -> list[str]:
+        return [features[position] for position in self.used(len(features)).tolist()]
+
     def apply(self, values: Floats) -> Floats:
         """(items, all features) to points. `values` is not changed, but may be what is returned."""
         if self.log_floor is not None:
             values = np.log2(np.maximum(values, self.log_floor) + self.log_offset)
         if self.donors is not None:
-            values = self.donors.fill(values, np.arange(values.shape[1]) if self.kept is None else self.kept)
+            values = self.donors.fill(values, self.used(values.shape[1]))
         if self.fill is not None:
             values = np.where(np.isnan(values), self.fill, values)
         if self.kept is not None:
@@ -68,7 +85,7 @@ class Transform:
         """
         if self.fill is not None:
             return self
-        values = Transform(self.log_floor, self.log_offset).apply(values)
+        values = self.logarithm.apply(values)
         fill = moments(values)[0] if impute == "mean" else np.nan_to_num(medians(values))
         if impute != "knn":
             return replace(self, fill=fill)
@@ -161,7 +178,7 @@ def _grains_differ(values: Floats) -> bool:
     Clusters and outliers widen a standard deviation, but hardly the grain: the lowest decile of the differences
     between a feature's values (0.178 standard deviations if they are normal), or at least their smallest step.
     """
-    picked = np.sort(values, axis=0)[np.linspace(0, len(values) - 1, min(len(values), 64)).astype(np.int64)]
+    picked = np.sort(values, axis=0)[spread_over(len(values), 64)]
     low, high = np.triu_indices(len(picked), 1)
     gaps = picked[high] - picked[low]
     steps = np.where(gaps > 0, gaps, np.inf).min(axis=0)

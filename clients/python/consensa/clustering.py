@@ -15,6 +15,9 @@ from consensa.vocabulary import Fingerprint, Id, Metric
 DEFAULT_FINGERPRINT: Fingerprint = "ecfp4"
 DEFAULT_BITS = 1024
 
+CLUSTERING_KINDS = ("cluster", "consensus", "explore", "ensemble", "linkage_grid")
+"""Those whose clusters other jobs can build on."""
+
 
 class ItemsSpec(Spec[ResultT]):
     """A job on the items of a table, a distance matrix or a set of molecules."""
@@ -127,7 +130,7 @@ def check_metric(dataset: Dataset, metric: Metric, preprocess: Preprocess) -> No
             "invalid_parameter",
             f"`metric` jaccard compares presence with absence (0), but the smallest value is {facts.minimum:g}.",
         )
-    if metric in ("pearson", "spearman") and (preprocess.pca or preprocess.features_before_pca(dataset)) == 1:
+    if metric in ("pearson", "spearman") and preprocess.width(dataset) == 1:
         raise InvalidInput("invalid_parameter", f"`metric` {metric} needs more than one feature.")
     undefined = {
         "pearson": facts.constant_items,

@@ -90,6 +90,10 @@ class Preprocess(Parameters):
             usable = dataset.facts.n_complete_features
         return min(self.top_features or usable, usable)
 
+    def width(self, dataset: Dataset) -> int:
+        """The features that are left after every step."""
+        return self.pca or self.features_before_pca(dataset)
+
     def seconds(self, dataset: Dataset) -> float:
         """The time that missing values take on one core. Only knn and pairwise compare items, which is not quick."""
         n, missing = dataset.n_items, dataset.facts.n_missing

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
-from consensa.datasets import Dataset
+from consensa.datasets import Dataset, LeftOut
 from consensa.errors import InvalidInput
 
 SHORTEST, LONGEST = 12, 1500
@@ -59,5 +59,11 @@ class TopPrecision(BaseModel):
 
 
 def nothing_usable(dataset: Dataset, need: str) -> InvalidInput:
-    causes = "".join(f" {entry.id}: {entry.reason}" for entry in dataset.left_out[:3])
-    return InvalidInput("no_usable_chain", f"No chain in {dataset.filename!r} has {need}.{causes}")
+    return InvalidInput(
+        "no_usable_chain", f"No chain in {dataset.filename!r} has {need}.{first_causes(dataset.left_out)}"
+    )
+
+
+def first_causes(left_out: list[LeftOut]) -> str:
+    """Sentences to end a message with."""
+    return "".join(f" {entry.id}: {entry.reason}" for entry in left_out[:3])

@@ -24,19 +24,15 @@ def needs_matrix(spec: ItemsSpec[Any], algorithm: str, dataset: Dataset) -> bool
         return True
     n, means = dataset.n_items, spec.metric in ("euclidean", "pearson", "spearman", "cosine")
     if algorithm == "kmeans" and (means or spec.metric == "manhattan"):
-        return n <= 20_000 and n < max(1200, 10 * _width(spec, dataset))
+        return n <= 20_000 and n < max(1200, 10 * spec.preprocess.width(dataset))
     return not (algorithm == "gmm" and means)
 
 
 def is_long_and_narrow(spec: ItemsSpec[Any], dataset: Dataset) -> bool:
     """Whether Ward's linkage, DBSCAN, HDBSCAN and spectral clustering work on the points, without a matrix."""
-    narrow = dataset.n_items >= 2000 and _width(spec, dataset) <= 6
+    narrow = dataset.n_items >= 2000 and spec.preprocess.width(dataset) <= 6
     return narrow and spec.metric == "euclidean" and _has_coordinates(spec, dataset)
 
 
 def _has_coordinates(spec: ItemsSpec[Any], dataset: Dataset) -> bool:
     return dataset.type == "table" and not (spec.preprocess.impute == "pairwise" and dataset.facts.n_missing)
-
-
-def _width(spec: ItemsSpec[Any], dataset: Dataset) -> int:
-    return spec.preprocess.pca or spec.preprocess.features_before_pca(dataset)

@@ -8,7 +8,7 @@ from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.assign.references import Points, nearest
 from consensa_engine.cluster.centres import cluster_means
 from consensa_engine.distances.bits import Bits
-from consensa_engine.distances.embedding import CORRELATIONS, on_sphere, power_of_two
+from consensa_engine.distances.embedding import CORRELATIONS, on_sphere, range_unit
 
 _CORE_AGREEMENT, _WHOLE_AGREEMENT = 0.98, 0.95
 """The shares of the core items, and of all that have a cluster, that centres must give their own."""
@@ -88,7 +88,7 @@ def measurable(points: Points, metric: str) -> Flags:
 
 def fit_rule(points: Points, metric: str, labels: Ints, core: Flags) -> Rule:
     """`labels` are from 1; noise (-1) takes no part. At least one item is in a cluster."""
-    unit = 1.0 if isinstance(points, Bits) else power_of_two(np.ptp(points, axis=0).max())
+    unit = 1.0 if isinstance(points, Bits) else range_unit(points)
     points, clustered = embedded(points, metric, unit), labels > 0
     sure = core & clustered if core[clustered].any() else clustered
     clusters, kept = np.unique(labels[clustered]), np.random.default_rng(0).permutation(np.flatnonzero(clustered))

@@ -5,15 +5,14 @@ Each distance that is reported is summed on its own, in a fixed order, so it has
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.assign import euclidean
 from consensa_engine.distances.bits import Bits
-from consensa_engine.distances.dense import DIRECT, tile_direct
-from consensa_engine.distances.matrix import tiles
+from consensa_engine.distances.dense import DIRECT
+from consensa_engine.distances.matrix import direct_tiles, tiles
 from consensa_engine.distances.screening import Screened
 from consensa_engine.jit import kernel
 from consensa_engine.threads import in_blocks
@@ -67,10 +66,8 @@ def _tiles(references: Points, queries: Points, metric: str) -> Callable[[int, i
     if isinstance(references, Bits):
         assert isinstance(queries, Bits)
         return tiles(Bits(np.concatenate([references.words, queries.words]), references.length), metric).fill
-    m, width = references.shape
-    padded = np.zeros((m + queries.shape[0], -(-width // 4) * 4))
-    padded[:m, :width], padded[m:, :width] = references, queries
-    return partial(tile_direct, padded, DIRECT.index(metric), 1 / width if metric == "hamming" else 1.0)
+    assert isinstance(queries, np.ndarray)
+    return direct_tiles(np.concatenate([references, queries]), metric, 1.0).fill
 
 
 @kernel

@@ -4,6 +4,7 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.jit import kernel
+from consensa_engine.ratio import ratio
 
 
 def cluster_means(points: Floats, labels: Ints) -> Floats:
@@ -11,7 +12,7 @@ def cluster_means(points: Floats, labels: Ints) -> Floats:
     sums = np.zeros((labels.max() + 1, points.shape[1]))
     _add_points(points, labels, sums)
     sizes = np.bincount(labels[labels >= 0])
-    return sums / np.where(sizes, sizes, np.nan)[:, np.newaxis]
+    return ratio(sums, sizes[:, np.newaxis])
 
 
 @kernel

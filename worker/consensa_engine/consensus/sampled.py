@@ -11,9 +11,10 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.consensus.stability import jaccard_stability
-from consensa_engine.consensus.summary import Consensus, ratio, summarise, with_carried_numbers
+from consensa_engine.consensus.summary import Consensus, summarise, with_carried_numbers
 from consensa_engine.consensus.votes import BINS, Votes
 from consensa_engine.jit import kernel
+from consensa_engine.ratio import ratio
 from consensa_engine.space import Space
 from consensa_engine.threads import parallel_map
 

@@ -11,6 +11,7 @@ from consensa_engine.consensus.numbering import carry_numbers
 from consensa_engine.consensus.stability import jaccard_stability
 from consensa_engine.consensus.votes import BINS, Votes
 from consensa_engine.distances.matrix import Distances
+from consensa_engine.ratio import ratio
 from consensa_engine.space import Space
 from consensa_engine.threads import in_blocks, parallel_map
 from consensa_engine.validity.silhouette import cluster_sums, silhouettes
@@ -128,8 +129,3 @@ def _renumbered(found: Consensus, labels: Ints) -> Consensus:
     old = np.empty(found.k, np.int64)
     old[labels] = found.labels
     return replace(found, labels=labels, cluster_consensus=found.cluster_consensus[old], jaccard=found.jaccard[old])
-
-
-def ratio(top: Array | float, bottom: Array | float) -> Floats:
-    """NaN where `bottom` is 0."""
-    return np.asarray(top / np.where(bottom, bottom, np.nan))

@@ -27,6 +27,11 @@ class Bits:
         padded[:, : packed.shape[1]] = packed
         return cls(padded.view(np.uint64), table.shape[1])
 
+    @classmethod
+    def of(cls, points: "Array | Bits") -> "Bits":
+        """Packed, unless they already are."""
+        return points if isinstance(points, Bits) else cls.pack(points)
+
     def __getitem__(self, items: Array | slice) -> "Bits":
         """Some of the rows."""
         return Bits(self.words[items], self.length)

@@ -15,6 +15,16 @@ def power_of_two(magnitude: float) -> float:
     return float(2.0 ** np.clip(np.frexp(magnitude)[1], -1000, 1000))
 
 
+def range_unit(points: Floats) -> float:
+    """The power of two just above the widest range of any feature."""
+    return power_of_two(np.ptp(points, axis=0).max())
+
+
+def rough_middle(points: Floats) -> Floats:
+    """A sample's median. One far outlier would drag the mean to where the rest round alike."""
+    return np.asarray(np.median(points[:: 1 + len(points) // 128], axis=0))
+
+
 def centred(points: Floats, origin: Floats | None = None) -> tuple[Floats, float]:
     """The rows about their mean, or `origin`, and within ±1; and the unit that they are then in."""
     shifted = points - (points.mean(axis=0) if origin is None else origin)
@@ -24,8 +34,8 @@ def centred(points: Floats, origin: Floats | None = None) -> tuple[Floats, float
 
 
 def about_middle(points: Floats) -> Floats:
-    """Rows fit for float32, about a sample's median. One far outlier drags the mean to where the rest round alike."""
-    return centred(points, np.median(points[:: 1 + len(points) // 128], axis=0))[0]
+    """Rows fit for float32, about their `rough_middle`."""
+    return centred(points, rough_middle(points))[0]
 
 
 def on_sphere(points: Floats, metric: str) -> Floats:

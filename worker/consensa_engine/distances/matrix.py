@@ -14,6 +14,7 @@ from consensa_engine.distances.embedding import (
     centred,
     on_sphere,
     power_of_two,
+    range_unit,
     refuse_undefined,
 )
 from consensa_engine.jit import kernel
@@ -49,12 +50,10 @@ class Tiles:
 
 def tiles(points: Floats | Bits, metric: str) -> Tiles:
     """Metrics are SciPy's. pearson and spearman are 1 − r; two empty rows are 0 apart under jaccard."""
-    if isinstance(points, Bits):
-        return _bit_tiles(points, metric)
-    if metric == "jaccard":
-        return _bit_tiles(Bits.pack(points), metric)
+    if isinstance(points, Bits) or metric == "jaccard":
+        return _bit_tiles(Bits.of(points), metric)
     if metric in dense.DIRECT:
-        return _direct_tiles(points, metric)
+        return direct_tiles(points, metric, 1.0 if metric == "hamming" else range_unit(points))
     rows, unit = (on_sphere(points, metric), 1.0) if metric in CORRELATIONS else centred(points)
     rows = np.ascontiguousarray(rows)
     norms = np.vecdot(rows, rows)
@@ -66,11 +65,11 @@ def tiles(points: Floats | Bits, metric: str) -> Tiles:
     return Tiles(fill, unit)
 
 
-def _direct_tiles(points: Floats, metric: str) -> Tiles:
+def direct_tiles(points: Floats, metric: str, unit: float) -> Tiles:
+    """For a metric of `dense.DIRECT`, in the given unit, which is 1 for hamming."""
     n, width = points.shape
     padded = np.zeros((n, -(-width // 4) * 4))
     padded[:, :width] = points
-    unit = 1.0 if metric == "hamming" else power_of_two(np.ptp(points, axis=0).max())
     factor, code = 1 / (width if metric == "hamming" else unit), dense.DIRECT.index(metric)
     return Tiles(lambda top, left, out: dense.tile_direct(padded, code, factor, top, left, out), unit)
 

@@ -25,7 +25,7 @@ def neighbour_pairs(space: Space, limit: float) -> NearPairs:
     """Raises `DataError` if the metric is undefined for some items."""
     points = space.points
     if points is not None and not space.given and space.metric == "jaccard":
-        return TanimotoPairs(points if isinstance(points, Bits) else Bits.pack(points), limit)
+        return TanimotoPairs(Bits.of(points), limit)
     if isinstance(points, np.ndarray) and not space.given and space.metric in ("euclidean", *CORRELATIONS):
         return EuclideanPairs(points, space.metric, inclusive(limit))
     return _AnyPairs(space, limit)

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints, Singles
-from consensa_engine.distances.embedding import CORRELATIONS, on_sphere, power_of_two
+from consensa_engine.distances.embedding import CORRELATIONS, on_sphere, range_unit, rough_middle
 from consensa_engine.jit import inlined, kernel
 
 _STRIP = 128
@@ -25,8 +25,7 @@ class Screened(NamedTuple):
 
     @classmethod
     def of(cls, points: Floats, origin: Floats | None = None) -> Self:
-        """The origin is by default a sample's median, which no outlier drags away."""
-        origin = np.median(points[:: 1 + len(points) // 128], axis=0) if origin is None else origin
+        origin = rough_middle(points) if origin is None else origin
         with np.errstate(all="ignore"):
             rough = (points - origin).astype(np.float32, order="C")
             return cls(np.ascontiguousarray(points), rough, np.vecdot(rough, rough), origin)
@@ -54,7 +53,7 @@ class EuclideanPairs:
         if metric in CORRELATIONS:
             self._items, self._most = Screened.of(on_sphere(points, metric)), 2 * limit
         else:
-            unit = power_of_two(np.ptp(points, axis=0).max())
+            unit = range_unit(points)
             self._items, self._most = Screened.of(points / unit), min(limit / unit, 1e18) ** 2
         self.order: Ints = np.arange(len(points))
 

@@ -12,6 +12,7 @@ from consensa_engine.distances.matrix import pairwise
 from consensa_engine.grid.nested import nested_silhouettes
 from consensa_engine.grid.score import noise_silhouette, score
 from consensa_engine.grid.within import NORMS, within_cuts, within_partition
+from consensa_engine.ratio import ratio
 from consensa_engine.threads import parallel_map
 from consensa_engine.validity.cophenetic import cophenetic_correlation
 from consensa_engine.validity.silhouette import cluster_sums, silhouettes
@@ -33,7 +34,7 @@ class Scores:
     @property
     def fitness(self) -> Floats:
         """Choudhury and Ashraf's, as their prose describes it. NaN where there is no distance within clusters."""
-        return self.silhouette / np.where(self.within > 0, self.within, np.nan)
+        return ratio(self.silhouette, self.within)
 
 
 @dataclass(frozen=True)

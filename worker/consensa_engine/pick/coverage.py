@@ -9,6 +9,7 @@ from consensa_engine.distances.blocks import inclusive, strips
 from consensa_engine.distances.neighbours import neighbour_pairs
 from consensa_engine.jit import kernel
 from consensa_engine.space import Space
+from consensa_engine.spacing import spread_over
 from consensa_engine.threads import in_blocks
 
 _SAMPLE, _BLOCK = 200, 1024
@@ -63,7 +64,7 @@ def even_radius(space: Space, count: int) -> float:
     It is the median over up to 200 items spread through the input. A share is at least two items.
     """
     n = len(space)
-    rank, sample = min(max(n // count - 1, 1), n - 1), np.unique(np.linspace(0, n - 1, _SAMPLE).astype(np.int64))
+    rank, sample = min(max(n // count - 1, 1), n - 1), spread_over(n, _SAMPLE)
     reaches = [np.partition(strip, rank)[:, rank].copy() for _, strip in strips(space, sample, np.arange(n))]
     return float(np.median(np.concatenate(reaches)))
 

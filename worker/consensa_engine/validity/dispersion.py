@@ -7,7 +7,7 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.bits import Bits
-from consensa_engine.distances.embedding import power_of_two
+from consensa_engine.distances.embedding import range_unit
 from consensa_engine.jit import summing_kernel
 
 MOST_CENTRES = 4000
@@ -30,7 +30,7 @@ def dispersion(points: Floats | Bits | None, labels: Ints) -> Dispersion:
         return Dispersion()
     sizes = np.bincount(labels[clustered])
     n, k = int(sizes.sum()), len(sizes)
-    unit = 1.0 if isinstance(points, Bits) else power_of_two(np.ptp(points, axis=0).max())
+    unit = 1.0 if isinstance(points, Bits) else range_unit(points)
     squares, between = np.zeros(len(labels)), 0.0
     products = np.zeros((k, k)) if 1 < k <= MOST_CENTRES else None
     for block in _feature_blocks(points):

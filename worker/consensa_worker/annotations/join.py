@@ -1,6 +1,5 @@
 """Joining a table of annotations to the items by id."""
 
-import math
 import re
 from dataclasses import dataclass, field
 
@@ -59,13 +58,9 @@ def join(storage: Storage, ids: list[str], own: dict[str, Cells], dataset: str |
         return Joined(own)
     table = storage.data(dataset, Table)
     rows = rows_of(ids, ids if by_position(storage.dataset(dataset), len(ids)) else table.ids, "annotations")
-    numbers = {
-        name: [None if math.isnan(value) else f"{value:.15g}" for value in column]
-        for name, column in zip(table.features, table.values.T.tolist(), strict=True)
-    }
     added = {
         name: [None if row < 0 else cells[row] for row in rows.positions]
-        for name, cells in {**table.annotations, **numbers}.items()
+        for name, cells in {**table.annotations, **table.features_as_text()}.items()
     }
     kept = {
         f"{name} (dataset)" if name in added else name: cells for name, cells in own.items() if cells != added.get(name)

@@ -42,7 +42,7 @@ def by_cluster(
     rank[names[largest]] = np.arange(len(largest))
     ranks, sizes = rank[np.maximum(labels, 0)], sizes[largest]
     points = fingerprints(molecules, spec.fingerprint, spec.fingerprint_bits)
-    sums = own_sums(Space(points if isinstance(points, Bits) else Bits.pack(points), "jaccard"), ranks)
+    sums = own_sums(Space(Bits.of(points), "jaccard"), ranks)
     medoids, pairs = least_of_each(ranks, sums), np.where(sizes > 1, sizes * (sizes - 1), np.nan)
     return {
         "cluster": names[largest].tolist(),

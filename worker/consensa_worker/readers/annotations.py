@@ -10,7 +10,7 @@ from consensa_worker.readers.facts import even_text
 from consensa_worker.readers.formats import binary_format, opening
 from consensa_worker.readers.formats.cls import is_cls, read_cls
 from consensa_worker.readers.ids import check_ids, id_column, row_numbers
-from consensa_worker.readers.repeats import made_unique, same_spelling
+from consensa_worker.readers.repeats import same_spelling
 from consensa_worker.readers.source import Source, no_rows
 from consensa_worker.table import Table
 
@@ -43,7 +43,7 @@ def read(source: Source, type: DatasetType = "annotations") -> tuple[Contents, T
 
 def annotations_of(cells: Cells, columns: list[int], options: Upload) -> Annotations:
     """The columns that hold anything, by name."""
-    names = made_unique([cells.header[column] or f"column {column + 1}" for column in columns])
+    names = cells.titles(columns)
     found = {
         name: labels(_with_points(text, cells), options) for name, text in zip(names, cells.text(columns), strict=True)
     }

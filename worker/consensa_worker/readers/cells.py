@@ -14,6 +14,7 @@ from consensa.datasets import Orientation
 from consensa.errors import listing
 from consensa_engine.arrays import Ints
 from consensa_worker.readers.blocks import Block, TextBlock, tidied
+from consensa_worker.readers.repeats import made_unique
 from consensa_worker.readers.source import Source, ambiguous, no_rows, unreadable
 
 _MARKERS = (
@@ -158,6 +159,10 @@ class Cells:
     def name(self, column: int) -> str:
         """A column for a message."""
         return repr(self.header[column][:60]) if self.header[column] else str(column + 1)
+
+    def titles(self, columns: Iterable[int]) -> list[str]:
+        """A distinct name for each of these columns."""
+        return made_unique([self.header[column] or f"column {column + 1}" for column in columns])
 
     def place(self, row: int, column: int) -> str:
         """A cell for a message."""

@@ -5,19 +5,16 @@ from itertools import islice
 import numpy as np
 
 from consensa_engine.arrays import Array, Flags, Floats, Ints
+from consensa_engine.spacing import spread_over
 from consensa_engine.threads import in_blocks
 
 _FEATURES, _ITEMS = 128, 500
 
 
-def _spread_over(count: int, most: int) -> Ints:
-    return np.linspace(0, count - 1, min(count, most)).astype(np.int64)
-
-
 def twins(values: Floats) -> Ints:
     """For each item, the first that has the same values. As a rule a few features show that there are no twins."""
     width = values.shape[1]
-    keys = _hashes(values, _spread_over(width, 16))
+    keys = _hashes(values, spread_over(width, 16))
     if np.diff(np.sort(keys)).all():
         return np.arange(len(values))
     if width > 16:
@@ -48,8 +45,8 @@ def outlying(values: Floats, low: Floats, high: Floats) -> Flags:
     n, width = values.shape
     if n < 8:
         return np.zeros(n, bool)
-    columns = _spread_over(width, _FEATURES)
-    some = values[np.ix_(_spread_over(n, _ITEMS), columns)]
+    columns = spread_over(width, _FEATURES)
+    some = values[np.ix_(spread_over(n, _ITEMS), columns)]
     centre = _quantile(some, 0.5)
     spread = _quantile(np.abs(some - centre), 0.8)
     units = np.where(spread > 0, spread, np.inf)
@@ -81,7 +78,7 @@ def _stands_out(sizes: Floats) -> Flags:
 
 def looks_like_counts(values: Floats, least: float, most: float) -> bool:
     """Whole numbers from 0 up, in ten features or more, whose largest is over 100 and ten times the median."""
-    some = values[np.ix_(_spread_over(len(values), _ITEMS), _spread_over(values.shape[1], _FEATURES))]
+    some = values[np.ix_(spread_over(len(values), _ITEMS), spread_over(values.shape[1], _FEATURES))]
     some = some[~np.isnan(some)]
     whole = least >= 0 and values.shape[1] >= 10 and len(some) and (some == np.rint(some)).all()
     return bool(whole and most > max(100, 10 * np.median(some)))
@@ -93,5 +90,5 @@ def two_valued(values: Floats, least: Floats, most: Floats) -> list[int]:
     def fit(part: Floats, features: int | slice) -> Flags:
         return np.asarray(((part == least[features]) | (part == most[features]) | np.isnan(part)).all(axis=0))
 
-    likely = np.flatnonzero((least < most) & fit(values[_spread_over(len(values), 64)], slice(None))).tolist()
+    likely = np.flatnonzero((least < most) & fit(values[spread_over(len(values), 64)], slice(None))).tolist()
     return list(islice((feature for feature in likely if fit(values[:, feature], feature)), 5))

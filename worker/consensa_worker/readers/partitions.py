@@ -11,7 +11,7 @@ from consensa_engine.arrays import Array
 from consensa_worker.partitions import Partitions
 from consensa_worker.readers.cells import MISSING, Cells, read_cells
 from consensa_worker.readers.ids import read_ids
-from consensa_worker.readers.repeats import made_unique, same_spelling
+from consensa_worker.readers.repeats import same_spelling
 from consensa_worker.readers.source import Source, unreadable
 
 _NOISE = ("-1", "-1.0")
@@ -53,7 +53,7 @@ def read(source: Source) -> tuple[Contents, Partitions]:
         for coded, text in zip(columns.values(), block.columns(list(columns)), strict=True):
             coded.add(text)
     missing = {*MISSING, *(options.missing_values or [])}
-    names = made_unique([cells.header[column] or f"column {column + 1}" for column in columns])
+    names = cells.titles(columns)
     named = dict(zip(names, columns.values(), strict=True))
     descriptions = {
         name: [None if text in missing else text for text in cells.column(column)]

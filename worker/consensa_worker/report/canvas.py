@@ -8,10 +8,12 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+from consensa_worker.report.figures.style import MUTED
+
 warnings.filterwarnings("ignore", "Glyph .* missing")
 matplotlib.rcParams.update(
     {
-        "axes.edgecolor": "#8a94a0",
+        "axes.edgecolor": MUTED,
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlesize": 10,

@@ -25,10 +25,10 @@ def views(job: Finished[Any, Any]) -> list[View]:
 
 def _render(job: Finished[Any, Any]) -> Iterator[bytes]:
     model = job.artifact(MODEL, Model)
-    table, transform = job.storage.data(model.dataset, Table), replace(model.transform, components=None)
+    table, transform = job.storage.data(model.dataset, Table), model.transform.before_pca
     if job.spec.preprocess.impute == "pairwise":
         transform = replace(transform, fill=None)
-    features = table.features if transform.kept is None else [table.features[kept] for kept in transform.kept]
+    features = transform.used_names(table.features)
     return gct(table.ids, features, transform.apply(table.values), model.labels, table.annotations)
 
 

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 Columns = dict[str, list[Any]]
 """Lists of equal length, of Python's own text, numbers, flags and None."""
 
+LARGE_MATRIX = 1000
+"""Beyond this many items, a square matrix is fetched on request only."""
+
 _FORMULA = re.compile(r"\A(?![+-]?(\d+(\.\d+)?([eE][+-]?\d+)?)?\Z)(?=\s*[=+\-@]|[\t\r])|(?<=[;\t\n\r])(?=[\" ]*[=@])")
 """Where a formula starts: in the cell, or after what a spreadsheet of another locale takes for a separator."""
 
@@ -24,6 +27,11 @@ _FORMULA = re.compile(r"\A(?![+-]?(\d+(\.\d+)?([eE][+-]?\d+)?)?\Z)(?=\s*[=+\-@]|
 def columns_of(entries: Sequence[object], *names: str) -> Columns:
     """A row for each entry, and a column for each named attribute."""
     return {name: [getattr(entry, name) for entry in entries] for name in names}
+
+
+def rows_at(columns: Columns, rows: Sequence[int]) -> Columns:
+    """These rows of a table, in this order."""
+    return {name: [values[row] for row in rows] for name, values in columns.items()}
 
 
 def inert(text: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from consensa.validity import Agreement, GapChoice, Indices, Partition
 from consensa_engine.arrays import Floats, Singles
+from consensa_engine.ratio import ratio
 from consensa_worker.model import MODEL, Model
 from consensa_worker.numbers import numbers
 from consensa_worker.prepare import prepare
@@ -70,7 +71,7 @@ def cluster_columns(job: Job) -> Columns:
     return {
         "cluster": list(range(1, len(sums) + 1)),
         "size": np.bincount(labels)[1:].tolist(),
-        "silhouette": numbers(sums / np.where(counts, counts, np.nan)),
+        "silhouette": numbers(ratio(sums, counts)),
     }
 
 

@@ -14,7 +14,6 @@ from consensa_engine.descriptors import encode
 from consensa_engine.space import Space
 from consensa_worker import residues
 from consensa_worker.context import Context, Outcome
-from consensa_worker.numbers import numbers
 from consensa_worker.report.figures import clusters
 from consensa_worker.report.page import Figures, Grid, Page, Section
 from consensa_worker.report.phrases import counted
@@ -98,9 +97,7 @@ def _from_table(table: Table, id_column: str | None, name: str | None) -> Gather
     if id_column and (name == id_column or (not settled and surely_sequences(id_column, [*table.ids[:100]]))):
         columns[id_column] = [*table.ids]
     name = name or sequence_column(columns)
-    for feature, values in zip(table.features, table.values.T, strict=True):
-        columns[feature] = [None if value is None else f"{value:.15g}" for value in numbers(values)]
-    return _from_column(table.ids, columns, name)
+    return _from_column(table.ids, columns | table.features_as_text(), name)
 
 
 def _from_column(ids: list[str], columns: dict[str, list[str | None]], name: str) -> Gathered:

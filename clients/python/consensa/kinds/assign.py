@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
-from consensa.clustering import has_structures
+from consensa.clustering import CLUSTERING_KINDS, has_structures
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput, listing
 from consensa.genes import with_genes_as_items
@@ -13,7 +13,6 @@ from consensa.kinds.cluster import Cluster
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.vocabulary import Id
 
-MODEL_KINDS = ("cluster", "consensus", "explore", "ensemble", "linkage_grid")
 _PREPARATION = ("dataset", "fingerprint", "fingerprint_bits", "preprocess")
 
 
@@ -59,7 +58,7 @@ class Assign(Spec[AssignResult]):
 
     def trained(self, inputs: Inputs) -> tuple[Job, Dataset]:
         """The model's job, and the dataset that it clustered."""
-        job = inputs.job(self.model, *MODEL_KINDS)
+        job = inputs.job(self.model, *CLUSTERING_KINDS)
         old = inputs.dataset(job.spec["dataset"], "table", "molecules", "distances", "partitions")
         return job, with_genes_as_items(old) if job.kind == "linkage_grid" else old
 

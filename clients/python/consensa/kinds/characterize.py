@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import BaseModel, Field
 
 from consensa.annotations import AnnotationsId, Mismatches, annotations_of
+from consensa.clustering import CLUSTERING_KINDS
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput, listing
 from consensa.spec import Cost, Inputs, Result, Spec
@@ -12,8 +13,6 @@ from consensa.vocabulary import Id, K, as_list
 
 MOST_CLUSTERS = 50
 """Of more clusters than this, the largest are characterised."""
-
-_KINDS = ("cluster", "consensus", "explore", "ensemble", "linkage_grid")
 
 
 class Marker(BaseModel):
@@ -105,7 +104,7 @@ class Characterize(Spec[CharacterizeResult]):
     """Find the markers of a finished job's clusters, and test the clusters against annotations."""
 
     kind: Literal["characterize"] = "characterize"
-    job: Id = Field(description=f"The id of a finished job: {', '.join(_KINDS)}.")
+    job: Id = Field(description=f"The id of a finished job: {', '.join(CLUSTERING_KINDS)}.")
     k: K | None = Field(None, description="Take the job's clusters at this k, not at the one that it chose.")
     annotations: AnnotationsId = None
     test: Literal["wilcoxon", "welch"] = Field("wilcoxon", description="For markers: the rank-sum test, or Welch's t.")
@@ -134,11 +133,11 @@ class Characterize(Spec[CharacterizeResult]):
 
     def source(self, inputs: Inputs) -> Dataset:
         return inputs.dataset(
-            inputs.job(self.job, *_KINDS).spec["dataset"], "table", "distances", "molecules", "partitions"
+            inputs.job(self.job, *CLUSTERING_KINDS).spec["dataset"], "table", "distances", "molecules", "partitions"
         )
 
     def resolve(self, inputs: Inputs) -> Self:
-        dataset, job = self.source(inputs), inputs.job(self.job, *_KINDS)
+        dataset, job = self.source(inputs), inputs.job(self.job, *CLUSTERING_KINDS)
         extra = annotations_of(inputs, self.annotations, dataset)
         if self.k and self.k not in as_list(job.spec.get("k")):
             raise InvalidInput("invalid_parameter", f"Job {self.job} did not try `k` = {self.k}.")
@@ -153,7 +152,7 @@ class Characterize(Spec[CharacterizeResult]):
     def cost(self, inputs: Inputs) -> Cost:
         dataset = self.source(inputs)
         n, width = dataset.n_items, dataset.n_features
-        ks = as_list(inputs.job(self.job, *_KINDS).spec.get("k"))
+        ks = as_list(inputs.job(self.job, *CLUSTERING_KINDS).spec.get("k"))
         stored = n * width * (0.25 if dataset.type == "molecules" else 8)
         return Cost(
             memory=min(3e7, 60 * n * width)

@@ -134,7 +134,7 @@ class Cluster(ItemsSpec[ClusterResult]):
             raise _invalid("butina needs `max_distance`, which has a default under `metric` jaccard alone.")
         if self.gap_references == 1 or (self.gap_references and not has_gap(dataset, self.metric)):
             raise _invalid("The gap statistic needs a table of continuous features, and `gap_references` of 2 or more.")
-        if self.branch_support and (dataset.type == "distances" or self._width(dataset) < _LEAST_FEATURES):
+        if self.branch_support and (dataset.type == "distances" or self.preprocess.width(dataset) < _LEAST_FEATURES):
             raise _invalid(f"`branch_support` resamples the features, and needs at least {_LEAST_FEATURES}.")
 
     def _defaults(self, dataset: Dataset) -> dict[str, Any]:
@@ -151,9 +151,6 @@ class Cluster(ItemsSpec[ClusterResult]):
         ks = self.ks or default_ks(dataset, 10)
         return {"k": ks, "covariance": self.covariance or ("full" if self.algorithm == "gmm" else None)}
 
-    def _width(self, dataset: Dataset) -> int:
-        return self.preprocess.pca or self.preprocess.features_before_pca(dataset)
-
     def needs_matrix(self, dataset: Dataset) -> bool:
         """Whether the job holds the distances between all pairs of items."""
         if self.algorithm == "butina":
@@ -165,7 +162,7 @@ class Cluster(ItemsSpec[ClusterResult]):
 
     def cost(self, inputs: Inputs) -> Cost:
         dataset = self.source(inputs)
-        n, width, fits = dataset.n_items, self._width(dataset), len(self.ks) or 1
+        n, width, fits = dataset.n_items, self.preprocess.width(dataset), len(self.ks) or 1
         words = width / 64 if dataset.type == "molecules" else width
         memory = self.points_bytes(dataset) + (200.0 + 50 * fits) * n
         if self.needs_matrix(dataset):

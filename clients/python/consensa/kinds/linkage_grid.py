@@ -104,7 +104,7 @@ class LinkageGrid(Spec[LinkageGridResult]):
     def cost(self, inputs: Inputs) -> Cost:
         dataset = with_genes_as_items(inputs.dataset(self.dataset, "table"))
         n, cells, trees = dataset.n_items, dataset.n_items * dataset.n_features, len(self.linkages)
-        width = self.preprocess.pca or self.preprocess.features_before_pca(dataset)
+        width = self.preprocess.width(dataset)
         return Cost(
             memory=4 * n * n + min(trees, 4) * (0.6 * n * n + 8 * n * self.ks[-1]) + 56 * cells,
             seconds=len(self.metrics) * n * (7e-11 * n * width + trees * (3e-9 * n + 3e-8 * self.ks[-1])),

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import BaseModel, Field
 
 from consensa.algorithms import CITATIONS
-from consensa.clustering import ItemsSpec
+from consensa.clustering import CLUSTERING_KINDS, ItemsSpec
 from consensa.compounds import ANALOGUE_DISTANCE
 from consensa.errors import InvalidInput, listing
 from consensa.preprocess import Preprocess, Preprocessed
@@ -14,7 +14,6 @@ from consensa.vocabulary import Id
 
 Strategy = Literal["one_per_cluster", "proportional", "diverse"]
 
-_CLUSTERING_KINDS = ("cluster", "consensus", "ensemble", "explore", "linkage_grid")
 _PLATE = 96
 _STRIP_CELLS = 2**22
 """The most distances that are held at once."""
@@ -96,7 +95,7 @@ class Pick(ItemsSpec[PickResult]):
     def resolve(self, inputs: Inputs) -> Self:
         if self.assay or self.activity or self.hit:
             raise InvalidInput("invalid_parameter", "Activities do not guide `pick`. For hit rates, run `cluster`.")
-        spec = self._following(inputs.job(self.job, *_CLUSTERING_KINDS).spec) if self.job else self
+        spec = self._following(inputs.job(self.job, *CLUSTERING_KINDS).spec) if self.job else self
         if not spec.dataset:
             raise InvalidInput("invalid_parameter", "Give a `dataset`, or a `job` that clustered one.")
         dataset = spec.source(inputs)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from consensa.datasets import Upload
 from consensa.errors import listing
 from consensa_engine.chem.structures import is_smiles
-from consensa_worker.readers.cells import MISSING, Annotations, Cells
+from consensa_worker.readers.cells import MISSING, Annotations, Cells, unnamed_columns
 from consensa_worker.readers.molecules.records import MOSTLY, Form, Records, annotation, id_name
 from consensa_worker.readers.names import FINGERPRINT
 from consensa_worker.readers.source import unreadable
@@ -46,7 +46,7 @@ def read_columns(cells: Cells, options: Upload, header_line: int | None = None) 
     if headless:
         columns = [[name, *column] for name, column in zip(names, columns, strict=True)]
         lines = [header_line or (lines[0] - 1 if lines else 1), *lines]
-        names = [f"V{index + 1}" for index in range(len(names))]
+        names = unnamed_columns(len(names))
     if id_column is None and (candidates := [index for index in others if index not in described]):
         id_column = candidates[0] if headless or options.header_line == 0 else _id_column(cells, candidates, chosen[0])
     if len(chosen) > 1:

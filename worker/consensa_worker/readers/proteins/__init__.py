@@ -2,7 +2,7 @@
 
 from consensa.datasets import Contents, Facts
 from consensa.errors import listing
-from consensa.proteins import MOST_ROWS, ProteinCounts
+from consensa.proteins import MOST_ROWS, ProteinCounts, first_causes
 from consensa_worker.proteins import Proteins
 from consensa_worker.readers.proteins.assemble import assemble
 from consensa_worker.readers.proteins.collect import collect
@@ -14,8 +14,7 @@ def read(source: Source) -> tuple[Contents, Proteins]:
     done = assemble(files)
     chains, left_out = done.chains, files.left_out + done.left_out
     if not chains:
-        causes = "".join(f" {entry.id}: {entry.reason}" for entry in left_out[:3])
-        raise unreadable(f"The upload holds no usable protein chain.{causes}")
+        raise unreadable(f"The upload holds no usable protein chain.{first_causes(left_out)}")
     profiled = [chain for chain in chains if chain.has_profile]
     solved = [chain for chain in profiled if chain.coordinates is not None]
     counts = ProteinCounts(

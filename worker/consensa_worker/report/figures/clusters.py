@@ -10,7 +10,7 @@ from consensa_engine.distances.embedding import CORRELATIONS, on_sphere
 from consensa_engine.pca import principal_components, principal_coordinates
 from consensa_engine.space import Space
 from consensa_worker.report.figures.labels import name_points
-from consensa_worker.report.figures.style import ACCENT, INK, MUTED, colours, evenly, short
+from consensa_worker.report.figures.style import ACCENT, INK, MUTED, colours, dot_size, evenly, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -56,7 +56,7 @@ def scatter(figure: "Figure", space: Space, labels: Ints, ids: list[str], core: 
     axes.scatter(
         points[:, 0],
         points[:, 1],
-        s=float(np.clip(4000 / len(shown), 4, 36)),
+        s=dot_size(len(shown)),
         facecolors=np.column_stack([tint, 0.85 * solid[shown]]),
         edgecolors=tint.tolist(),
         linewidths=0.8 if len(shown) < 1000 else 0.3,

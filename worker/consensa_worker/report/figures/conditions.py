@@ -8,7 +8,7 @@ from consensa.kinds.pleiotropy import SharedGene
 from consensa_engine.arrays import Floats
 from consensa_engine.cluster.leaves import leaf_spans
 from consensa_worker.report.figures.dendrogram import dendrogram
-from consensa_worker.report.figures.style import ACCENT, INK, colours, short
+from consensa_worker.report.figures.style import ACCENT, INK, ORANGE, first_colours, short
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def means(figure: "Figure", genes: list[SharedGene], names: list[str]) -> None:
     axes = figure.add_axes((0.07, 0.3, 0.92, 0.6), ylabel="Expression")
-    offsets, tints = np.linspace(-0.25, 0.25, len(names)), colours(np.arange(1, len(names) + 1))
+    offsets, tints = np.linspace(-0.25, 0.25, len(names)), first_colours(len(names))
     centres, spreads = np.array([gene.mean for gene in genes]).T, np.array([gene.sd for gene in genes]).T
     for name, offset, centre, spread, tint in zip(names, offsets, centres, spreads, tints, strict=True):
         along = np.arange(len(genes)) + offset
@@ -51,4 +51,4 @@ def differences(figure: "Figure", genes: list[SharedGene]) -> None:
     axes, values = figure.add_subplot(xlabel="Difference", ylabel="Genes"), [gene.difference for gene in genes]
     axes.hist(values, min(60, 5 + len(genes) // 5), range=(0, max(values) or 1), color=ACCENT)
     controls = [gene.difference for gene in genes if gene.control]
-    axes.plot(controls, [0] * len(controls), "|", color="#e69f00", markersize=14, clip_on=False)
+    axes.plot(controls, [0] * len(controls), "|", color=ORANGE, markersize=14, clip_on=False)

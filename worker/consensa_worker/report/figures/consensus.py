@@ -10,7 +10,7 @@ from consensa_engine.cluster.leaves import leaf_spans
 from consensa_engine.consensus.votes import Votes
 from consensa_engine.verdict.choice import STABLE
 from consensa_worker.report.figures.dendrogram import branch_style, branches
-from consensa_worker.report.figures.style import ACCENT, INK, MOST_LABELS, MUTED, colours, evenly, short
+from consensa_worker.report.figures.style import ACCENT, INK, MOST_LABELS, MUTED, colours, evenly, first_colours, short
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -70,7 +70,7 @@ def heatmap(figure: "Figure", votes: Votes, tree: Floats, labels: Ints, ids: lis
 def cdf(figure: "Figure", curves: dict[int, list[float | None]], chosen: int) -> None:
     axes, edges = figure.add_subplot(), np.linspace(0.01, 1, 100)
     axes.axvspan(0.1, 0.9, color=MUTED, alpha=0.1, linewidth=0)
-    for k, colour in zip(curves, colours(np.arange(1, len(curves) + 1)), strict=True):
+    for k, colour in zip(curves, first_colours(len(curves)), strict=True):
         label = f"k = {k}" if len(curves) <= 12 or k == chosen else None
         axes.plot(edges, np.array(curves[k], float), color=colour, linewidth=2.6 if k == chosen else 1.1, label=label)
     axes.set(xlim=(0, 1), ylim=(0, 1.01), xlabel="Consensus", ylabel="Share of pairs")

@@ -7,7 +7,7 @@ import numpy as np
 from consensa.kinds.contact_model import Compared, TrainedChain, Validation
 from consensa_engine.arrays import Array
 from consensa_engine.protein.chain import Chain
-from consensa_worker.report.figures.style import INK, MUTED, colours, short
+from consensa_worker.report.figures.style import INK, MUTED, ORANGE, first_colours, short
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,7 +17,7 @@ _TRUE, _UNSOLVED = 184, 242
 """Levels of grey."""
 _DARKENING = np.array([247, 207, 148], np.float32)
 """The red, green and blue that a sure contact takes from white."""
-_SOURCES = {"alignment": ("with an alignment", _RIGHT), "profile": ("from a profile alone", "#e69f00")}
+_SOURCES = {"alignment": ("with an alignment", _RIGHT), "profile": ("from a profile alone", ORANGE)}
 
 
 def contact_map(figure: "Figure", chain: Chain, probabilities: Array, note: str) -> None:
@@ -66,7 +66,7 @@ def by_threshold(figure: "Figure", names: list[str], rows: list[Compared]) -> No
     figure.subplots_adjust(left=0.05, bottom=0.17, wspace=0.2)
     measures = {"sensitivity": "Sensitivity", "specificity": "Specificity", "precision": "Precision", "mcc": "MCC"}
     for axes, (measure, title) in zip(figure.subplots(1, len(measures)), measures.items(), strict=True):
-        for name, row, colour in zip(names, rows, colours(np.arange(1, len(rows) + 1)), strict=True):
+        for name, row, colour in zip(names, rows, first_colours(len(rows)), strict=True):
             points = np.array([(calls.threshold, getattr(calls, measure)) for calls in row.by_threshold], float)
             axes.plot(*points.T, ".-", color=colour, label=name, linewidth=1.2)
         axes.set(title=title, xlabel="Threshold", xlim=(0, 1))

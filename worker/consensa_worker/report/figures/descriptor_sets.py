@@ -14,7 +14,7 @@ from consensa_engine.cluster.leaves import leaf_spans
 from consensa_engine.distances.matrix import Distances
 from consensa_worker.report.figures.descriptors import CLASSES, axis_name
 from consensa_worker.report.figures.labels import name_points
-from consensa_worker.report.figures.style import ACCENT, INK, short
+from consensa_worker.report.figures.style import ACCENT, INK, ORANGE, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -89,7 +89,7 @@ def differences(figure: "Figure", analysis: Analysis) -> None:
 def pca(figure: "Figure", analysis: Analysis, marked: list[str]) -> None:
     """The first component against the second, and against the third."""
     figure.subplots_adjust(left=0.08, right=0.99, bottom=0.12, top=0.97, wspace=0.2)
-    tints = ["#e69f00" if name in marked else ACCENT for name in analysis.names]
+    tints = [ORANGE if name in marked else ACCENT for name in analysis.names]
     for other, axes in enumerate(figure.subplots(1, 2), 1):
         points = np.array(analysis.scores)[:, [0, other]]
         axes.scatter(points[:, 0], points[:, 1], c=tints, s=30)

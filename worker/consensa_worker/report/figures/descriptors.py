@@ -8,7 +8,7 @@ import numpy as np
 from consensa.descriptors import RESIDUES
 from consensa_engine.arrays import Floats
 from consensa_worker.report.figures.labels import name_points
-from consensa_worker.report.figures.style import ACCENT, INK, MUTED, colours, short
+from consensa_worker.report.figures.style import ACCENT, INK, MUTED, first_colours, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,7 +31,7 @@ def _plane(figure: "Figure", rows: list[list[float]], explained: list[float]) ->
 
 def residue_plane(figure: "Figure", scores: list[list[float]], explained: list[float]) -> None:
     axes, points = _plane(figure, scores, explained)
-    for (name, members), colour in zip(CLASSES.items(), colours(np.arange(1, len(CLASSES) + 1)), strict=True):
+    for (name, members), colour in zip(CLASSES.items(), first_colours(len(CLASSES)), strict=True):
         axes.plot(*points[[RESIDUES.index(residue) for residue in members]].T, "o", color=colour, label=name)
     axes.legend(loc="lower center", bbox_to_anchor=(0.45, 0.99), ncols=6, columnspacing=0.1, handletextpad=0)
     name_points(axes, points, RESIDUES, 10)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats
-from consensa_worker.report.figures.style import ACCENT, INK, MUTED, colours, evenly, short
+from consensa_worker.report.figures.style import ACCENT, INK, MUTED, evenly, first_colours, short
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,7 +39,7 @@ def lines(
     chosen: int,
 ) -> None:
     """A panel for each score, and a line over k for each name."""
-    panels, tints = figure.subplots(1, len(scores), squeeze=False)[0], colours(np.arange(1, len(names) + 1))
+    panels, tints = figure.subplots(1, len(scores), squeeze=False)[0], first_colours(len(names))
     figure.subplots_adjust(left=0.05, right=0.86)
     for axes, (title, series) in zip(panels, scores.items(), strict=True):
         for by_k, solid, tint in zip(series, consensus, tints, strict=True):
@@ -60,7 +60,7 @@ def histogram(figure: "Figure", confidence: Floats, threshold: float) -> None:
 def sizes(figure: "Figure", partitions: Mapping[str, Array]) -> None:
     """Labels are from 0, and -1 for none."""
     axes = figure.add_subplot()
-    for (name, labels), tint in zip(partitions.items(), colours(np.arange(1, len(partitions) + 1)), strict=True):
+    for (name, labels), tint in zip(partitions.items(), first_colours(len(partitions)), strict=True):
         counts = np.sort(np.bincount(labels[labels >= 0]))[::-1]
         axes.plot(1 + np.arange(len(counts)), counts, ".-" if len(counts) <= 30 else "-", color=tint, label=name)
     axes.set(xlabel="Rank", ylabel="Items", yscale="symlog", ylim=(0, None))

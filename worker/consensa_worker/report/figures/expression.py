@@ -8,7 +8,7 @@ import numpy as np
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.leaves import leaf_spans
 from consensa_worker.report.figures.dendrogram import cut_tree_figure, dendrogram
-from consensa_worker.report.figures.style import INK, MOST_LABELS, MUTED, colours, evenly, short
+from consensa_worker.report.figures.style import INK, MOST_LABELS, MUTED, colours, evenly, first_colours, short
 from consensa_worker.report.phrases import counted
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def profiles(figure: "Figure", shown: Expression) -> None:
     across, inch = min(len(groups), 4), 1 / figure.get_figheight()
     down = -(-len(groups) // across)
     figure.subplots_adjust(left=0.06, right=0.99, bottom=0.9 * inch, top=1 - 0.3 * inch, wspace=0.27, hspace=0.3)
-    for cluster, (rows, colour) in enumerate(zip(groups, colours(np.arange(1, len(groups) + 1)), strict=True), 1):
+    for cluster, (rows, colour) in enumerate(zip(groups, first_colours(len(groups)), strict=True), 1):
         axes = figure.add_subplot(down, across, cluster, xticks=[])
         lowest, low, median, high, highest = np.quantile(rows[:, along], [0.05, 0.25, 0.5, 0.75, 0.95], axis=0)
         axes.fill_between(along, lowest, highest, color=colour, alpha=0.15, linewidth=0)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from consensa.kinds.linkage_grid import Choice, Combination, Cut
-from consensa_worker.report.figures.style import INK, colours
+from consensa_worker.report.figures.style import INK, ORANGE, first_colours
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,7 +31,7 @@ def cells(
         axes.text(column, row, text, ha="center", va="center", color="white" if value > 0.65 * top else INK)
     if best:
         x, y = linkages.index(best.linkage), metrics.index(best.metric)
-        axes.bar(x, 0.94, 0.96, y - 0.47, fill=False, edgecolor="#e69f00", linewidth=2.5)
+        axes.bar(x, 0.94, 0.96, y - 0.47, fill=False, edgecolor=ORANGE, linewidth=2.5)
     axes.set_xticks(range(len(linkages)), linkages)
     axes.set_yticks(range(len(metrics)), metrics)
     axes.tick_params(length=0)
@@ -43,7 +43,7 @@ def curves(figure: "Figure", combinations: Sequence[Combination], best: Choice) 
     """A column for each metric and a line for each linkage."""
     metrics = list(dict.fromkeys(entry.metric for entry in combinations))
     linkages = list(dict.fromkeys(entry.linkage for entry in combinations))
-    ks, tints = [cut.k for cut in combinations[0].by_k], colours(np.arange(1, len(linkages) + 1))
+    ks, tints = [cut.k for cut in combinations[0].by_k], first_colours(len(linkages))
     figure.subplots_adjust(left=0.08, right=0.99, bottom=0.08, top=0.89, wspace=0.06, hspace=0.12)
     panels = figure.subplots(3, len(metrics), sharex=True, sharey="row", squeeze=False, height_ratios=[2, 1, 1])
     for row, name in zip(panels, ("score", "silhouette", "fitness"), strict=True):

@@ -6,7 +6,7 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats
 
-INK, MUTED, ACCENT = "#1f2933", "#8a94a0", "#0b63a8"
+INK, MUTED, ACCENT, ORANGE = "#1f2933", "#8a94a0", "#0b63a8", "#e69f00"
 MOST_LABELS = 40
 """The most items that are named along an axis."""
 
@@ -18,6 +18,16 @@ def colours(labels: Array) -> Floats:
     table = (np.frombuffer(_PALETTE, np.uint8).reshape(-1, 3) / 255).tolist()
     table += [colorsys.hsv_to_rgb(n * 0.618 % 1, 0.45 + n % 3 / 5, 0.85) for n in range(len(table), labels.max() + 1)]
     return np.asarray(np.array(table)[np.maximum(labels, 0)])
+
+
+def first_colours(count: int) -> Floats:
+    """One for each of so many series."""
+    return colours(np.arange(1, count + 1))
+
+
+def dot_size(count: int) -> float:
+    """The area of a point in a scatter of so many."""
+    return float(np.clip(4000 / count, 4, 36))
 
 
 def short(text: str, most: int = 14) -> str:

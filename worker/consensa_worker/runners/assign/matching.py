@@ -8,10 +8,9 @@ import numpy as np
 from consensa.errors import InvalidInput, listing
 from consensa.kinds.assign import Assign, check_overlap
 from consensa.preprocess import Preprocess
-from consensa_engine.arrays import Flags, Floats, Ints
+from consensa_engine.arrays import Flags, Ints
 from consensa_engine.assign.references import Points
 from consensa_engine.pca import Components
-from consensa_engine.preprocess import Transform
 from consensa_engine.space import Space
 from consensa_worker.context import Context
 from consensa_worker.model import Model
@@ -49,7 +48,9 @@ def _molecules(spec: Assign, context: Context, model: Model) -> Matched:
     made, transform = context.job(spec.model).spec, model.transform
     training, points = (fingerprints(each, made["fingerprint"], made["fingerprint_bits"]) for each in (old, new))
     if any(step is not None for step in (transform.log_floor, transform.kept, transform.centre, transform.components)):
-        training, points = (_applied(transform, Space(each, model.metric).coordinates()) for each in (training, points))
+        training, points = (
+            transform.before_pca.apply(Space(each, model.metric).coordinates()) for each in (training, points)
+        )
     context.warnings += context.dataset(spec.dataset).warnings
     imputed = np.zeros(len(new.ids), np.int64)
     return Matched(old.ids, training, new.ids, points, imputed, usable=imputed == 0)
@@ -64,8 +65,8 @@ def _tables(spec: Assign, context: Context, model: Model) -> Matched:
     _check_unnamed(old.features, new.features)
     new = _with_features(new, old.features)
     transform, columns = model.transform, {name: column for column, name in enumerate(new.features)}
-    used = np.arange(len(old.features)) if transform.kept is None else transform.kept
-    names, known = [old.features[feature] for feature in used], set(old.features)
+    used = transform.used(len(old.features))
+    names, known = transform.used_names(old.features), set(old.features)
     check_overlap(names, new.features, new.ids)
     sources = np.array([columns.get(name, -1) for name in old.features])
     values = new.values.take(sources, axis=1)
@@ -80,7 +81,7 @@ def _tables(spec: Assign, context: Context, model: Model) -> Matched:
         context.warn(f"Raised {raised:,} values to {transform.log_floor:g}, the floor of the model's logarithm.")
     if extra := [name for name in new.features if name not in known]:
         context.warn(f"Ignored {counted(len(extra), 'feature')} that the model does not have: {listing(extra)}.")
-    training, points = _applied(model.transform, old.values), _applied(transform, values)
+    training, points = model.transform.before_pca.apply(old.values), transform.before_pca.apply(values)
     usable = 2 * imputed <= len(used)
     return Matched(old.ids, training, new.ids, points, imputed, usable, missing, extra, gaps if gaps.any() else None)
 
@@ -118,10 +119,6 @@ def _report_gaps(context: Context, steps: Preprocess, features: list[str], items
         )
     how = {"mean": "the training mean", "knn": "the mean of the nearest training items"}
     context.warnings += [f"{gap} Each was filled with {how.get(steps.impute, 'the training median')}." for gap in gaps]
-
-
-def _applied(transform: Transform, values: Floats) -> Floats:
-    return replace(transform, components=None).apply(values)
 
 
 def projected(points: Points, components: Components | None) -> Points:

@@ -9,9 +9,9 @@ import numpy as np
 from consensa.kinds.assign import Assign, AssignResult
 from consensa_worker.report.figures.clusters import cluster_legend
 from consensa_worker.report.figures.labels import name_points
-from consensa_worker.report.figures.style import MUTED, colours, evenly, short
+from consensa_worker.report.figures.style import MUTED, colours, dot_size, evenly, short
 from consensa_worker.report.page import Figures, Grid, Page, Section
-from consensa_worker.report.sheets import Columns
+from consensa_worker.report.sheets import Columns, rows_at
 from consensa_worker.report.views import Finished, Plot, Sheet, View
 
 if TYPE_CHECKING:
@@ -40,19 +40,15 @@ def page(job: Job) -> Page:
             "The items",
             "Outliers come first, then the least confident. An outlier gets a cluster, but may belong in none.",
             Figures("placement"),
-            Grid(_ordered(_assignments(result), order), mark=("outlier", True), most=40),
+            Grid(rows_at(_assignments(result), order), mark=("outlier", True), most=40),
         ),
-        Section("The clusters", Grid(_ordered(clusters, fullest), most=40)),
+        Section("The clusters", Grid(rows_at(clusters, fullest), most=40)),
     ]
     if result.missing_features:
         sections.append(Section("Missing features", Grid({"feature": result.missing_features})))
     outliers = sum(result.outlier)
     answer = f"{result.n_items - result.clusters.count(-1):,} placed, {outliers:,} flagged"
     return Page("Assignment of new items", answer, sections, _methods(result))
-
-
-def _ordered(columns: Columns, order: list[int]) -> Columns:
-    return {name: [values[row] for row in order] for name, values in columns.items()}
 
 
 def _methods(result: AssignResult) -> str:
@@ -91,7 +87,7 @@ def _placement(result: AssignResult, figure: "Figure") -> None:
     shown, axes = evenly(result.n_items, 20_000), figure.add_subplot()
     ratios = np.minimum(np.array(result.distance, float) / np.array(result.outlier_limit, float), 3)
     x, y, labels = ratios[shown], np.array(result.confidence)[shown], np.array(result.clusters)[shown]
-    axes.scatter(x, y, float(np.clip(4000 / len(shown), 4, 36)), colours(labels), rasterized=len(shown) > 1000)
+    axes.scatter(x, y, dot_size(len(shown)), colours(labels), rasterized=len(shown) > 1000)
     cluster_legend(axes, labels)
     axes.axvline(1, color=MUTED, linestyle=":")
     axes.set(xlabel="Distance to the nearest training item, over the limit (up to 3)", ylabel="Confidence")

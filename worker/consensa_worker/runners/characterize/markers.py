@@ -10,7 +10,7 @@ from consensa.kinds.characterize import Characterize, Marker
 from consensa_engine.arrays import Array, Flags, Floats, Ints, Singles
 from consensa_engine.distances.bits import Bits
 from consensa_engine.moments import moments
-from consensa_engine.preprocess import Transform
+from consensa_engine.ratio import ratio
 from consensa_engine.statistics.markers import Markers, find_bit_markers, find_markers
 from consensa_worker.context import Context
 from consensa_worker.model import Model
@@ -57,7 +57,7 @@ def mark(spec: Characterize, context: Context, model: Model, groups: Groups) -> 
     if not (found := _features(spec, context, model.dataset)):
         return None
     (features, points), k = found, len(groups.numbers)
-    logarithm = Transform(log_floor=model.transform.log_floor, log_offset=model.transform.log_offset)
+    logarithm = model.transform.logarithm
 
     def columns(start: int, stop: int) -> Array:
         """On the job's log scale, if it had one, but neither filled in nor scaled. Bits come one at a time."""
@@ -69,8 +69,7 @@ def mark(spec: Characterize, context: Context, model: Model, groups: Groups) -> 
         tests = find_bit_markers(points, groups.labels, k, spec.test)
     else:
         tests = find_markers(columns, len(features), groups.labels, k, spec.test)
-    everything = np.arange(len(features))
-    used = np.isin(everything, everything if model.transform.kept is None else model.transform.kept)
+    used = np.isin(np.arange(len(features)), model.transform.used(len(features)))
     return Marked(features, used, tests, _heat(features, columns, tests, groups))
 
 
@@ -111,6 +110,6 @@ def _heat(features: list[str], columns: Callable[[int, int], Array], tests: Mark
     items = items[evenly(len(items), _HEATMAP_COLUMNS)]
     values = np.reshape([columns(row, row + 1)[items, 0] for row in rows], (-1, len(items))).T
     means, deviations = moments(values)
-    scores = (values - means) / np.where(deviations, deviations, np.nan)
+    scores = ratio(values - means, deviations)
     clusters = np.array(groups.numbers)[groups.tested[items]]
     return Heat([features[row] for row in rows], clusters, scores.T.astype(np.float32, order="C"))

@@ -3,6 +3,7 @@
 from consensa_engine.cluster.neighbours import default_neighbours
 from consensa_worker.report import phrases, validity
 from consensa_worker.report.page import Figures, Grid, Page, Section
+from consensa_worker.report.sheets import rows_at
 from consensa_worker.runners.cluster.views import STRONG_SUPPORT, Job, branch_columns
 
 
@@ -31,7 +32,7 @@ def _tree(job: Job) -> list[Section]:
         table = branch_columns(job, 6)
         rows = [row for row in range(len(table["au"]) - 1) if table["au"][row] >= STRONG_SUPPORT]
         rows.sort(key=lambda row: -table["size"][row])
-        strong = Grid({name: [values[row] for row in rows] for name, values in table.items()}, most=30)
+        strong = Grid(rows_at(table, rows), most=30)
         about = f"The branches with an AU of {STRONG_SUPPORT} or more, largest first."
         sections.append(Section("Supported branches", about, strong))
     return sections

@@ -8,6 +8,7 @@ from consensa.routes import SAMPLE
 from consensa_engine.consensus.summary import CORE_CONSENSUS
 from consensa_worker.report.page import Figures, Grid, Page, Section
 from consensa_worker.report.phrases import algorithm_phrase
+from consensa_worker.report.sheets import rows_at
 from consensa_worker.runners.consensus.tables import by_k, outliers, statuses
 from consensa_worker.runners.consensus.views import Job, featured, heatmap_ks, was_rerun
 from consensa_worker.verdict import headline, method_text
@@ -80,7 +81,7 @@ def _clusters(result: ConsensusResult) -> list[Section]:
             "Ambiguous items",
             f"For {len(doubtful):,} of the {result.n_items:,} items, the mean consensus with their cluster is below "
             f"{CORE_CONSENSUS}.",
-            Grid({name: [values[item] for item in doubtful] for name, values in columns.items()}),
+            Grid(rows_at(columns, doubtful)),
         ),
     ]
 

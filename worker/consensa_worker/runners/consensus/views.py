@@ -10,7 +10,7 @@ from consensa.kinds.consensus import Consensus, ConsensusAtK, ConsensusResult
 from consensa_worker.prepare import prepare
 from consensa_worker.report.figures import clusters, consensus
 from consensa_worker.report.newick import newick
-from consensa_worker.report.sheets import matrix_csv
+from consensa_worker.report.sheets import LARGE_MATRIX, matrix_csv
 from consensa_worker.report.views import Document, Finished, Plot, Sheet, View
 from consensa_worker.runners.consensus.stored import STORED, Stored, StoredK
 from consensa_worker.runners.consensus.tables import assignments, by_cluster, by_item, by_k, outliers, statuses
@@ -22,7 +22,6 @@ T = TypeVar("T")
 Job = Finished[Consensus, ConsensusResult]
 
 MOST_HEATMAPS = 12
-_LARGE_MATRIX = 1000
 
 
 def views(job: Job) -> list[View]:
@@ -72,7 +71,7 @@ def views(job: Job) -> list[View]:
                 f"consensus_k{k}.csv",
                 f"The consensus matrix at k = {k}{among}; empty for a pair never drawn together.",
                 partial(_matrix, job, k),
-                on_request=rare or result.n_items > _LARGE_MATRIX,
+                on_request=rare or result.n_items > LARGE_MATRIX,
             ),
             Document(f"tree_k{k}.nwk", f"The consensus tree at k = {k}{among}.", partial(_tree, job, k), rare),
         ]

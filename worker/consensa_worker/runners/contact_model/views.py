@@ -78,7 +78,7 @@ def validation(result: ContactModelResult) -> Columns:
 def comparison(rows: list[Compared]) -> Columns:
     plain = ["strategy", "hidden", "ratio", *(name for name in Compared.model_fields if name != "top_precision")]
     return {
-        **{name: [getattr(row, name) for row in rows] for name in plain if name != "by_threshold"},
+        **columns_of(rows, *(name for name in plain if name != "by_threshold")),
         **range_columns([row.top_precision for row in rows]),
     }
 
@@ -86,8 +86,8 @@ def comparison(rows: list[Compared]) -> Columns:
 def _by_threshold(rows: list[Compared]) -> Columns:
     each = [(row, calls) for row in rows for calls in row.by_threshold]
     return {
-        **{name: [getattr(row, name) for row, _ in each] for name in ("strategy", "hidden")},
-        **{name: [getattr(calls, name) for _, calls in each] for name in ("threshold", *Calls.model_fields)},
+        **columns_of([row for row, _ in each], "strategy", "hidden"),
+        **columns_of([calls for _, calls in each], "threshold", *Calls.model_fields),
     }
 
 

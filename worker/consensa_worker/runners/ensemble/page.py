@@ -5,7 +5,7 @@ import numpy as np
 from consensa.kinds.ensemble import EnsembleResult
 from consensa_worker.report.page import Figures, Grid, Page, Section
 from consensa_worker.report.phrases import counted
-from consensa_worker.report.sheets import Columns
+from consensa_worker.report.sheets import Columns, rows_at
 from consensa_worker.runners.ensemble import tables, wording
 from consensa_worker.runners.ensemble.views import Job
 
@@ -21,11 +21,7 @@ def page(job: Job) -> Page:
             f"The confidence is {wording.CORE_CONFIDENCE} or less for {len(doubtful):,} of {result.n_items:,} items.",
             Figures("pca" if "pca.svg" in files else "sizes", "confidence"),
             Grid(
-                {
-                    "id": [result.ids[item] for item in doubtful],
-                    "cluster": [result.clusters[item] for item in doubtful],
-                    "confidence": [result.confidence[item] for item in doubtful],
-                },
+                rows_at({"id": result.ids, "cluster": result.clusters, "confidence": result.confidence}, doubtful),
                 most=15,
             ),
         ),

@@ -9,7 +9,7 @@ import numpy as np
 from consensa.kinds.explore import Explore, ExploreResult, LinkageFit, Pair, Stability
 from consensa_worker.report import validity
 from consensa_worker.report.figures.consensus import heatmap
-from consensa_worker.report.sheets import Columns, columns_of, matrix_csv
+from consensa_worker.report.sheets import LARGE_MATRIX, Columns, columns_of, matrix_csv
 from consensa_worker.report.views import Document, Finished, Plot, Sheet, View
 from consensa_worker.runners.explore.stability import RESAMPLED, Resampled
 
@@ -33,7 +33,7 @@ def views(job: Job) -> list[View]:
             "consensus.csv",
             f"The consensus matrix at k = {result.k}; empty for a pair never drawn together.",
             partial(_matrix, job),
-            on_request=result.n_items > 1000,
+            on_request=result.n_items > LARGE_MATRIX,
         ),
     ]
 

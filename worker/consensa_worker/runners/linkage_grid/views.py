@@ -1,7 +1,6 @@
 """A grid's tables and figures."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -81,8 +80,7 @@ def combinations(result: LinkageGridResult) -> Columns:
 def _cuts(result: LinkageGridResult) -> Columns:
     owners = [entry for entry in result.combinations for _ in entry.by_k]
     return {
-        "metric": [entry.metric for entry in owners],
-        "linkage": [entry.linkage for entry in owners],
+        **columns_of(owners, "metric", "linkage"),
         **cut_columns([cut for entry in result.combinations for cut in entry.by_k]),
     }
 
@@ -108,9 +106,7 @@ def _assignments(job: Job) -> Columns:
 def _expression(job: Job) -> expression.Expression:
     """The values as they were clustered, but before any PCA."""
     table, model = gene_table(job.storage, job.spec.dataset), job.artifact(MODEL, Model)
-    kept = model.transform.kept
-    features = table.features if kept is None else [table.features[position] for position in kept]
-    values = replace(model.transform, components=None).apply(table.values)
+    features, values = model.transform.used_names(table.features), model.transform.before_pca.apply(table.values)
     return expression.Expression(table.ids, features, values, model.labels)
 
 

@@ -2,7 +2,7 @@
 
 from consensa.datasets import Dataset
 from consensa.kinds.linkage_grid import Choice, Combined, LinkageGrid, LinkageGridResult
-from consensa_engine.grid.score import FULL_SHARE, MINOR
+from consensa_engine.grid.score import FULL_SHARE, MINOR, TIE
 from consensa_worker.report.phrases import counted, metric_phrase, sizes_phrase
 
 _WEAK = 0.25
@@ -38,7 +38,7 @@ def summary(
         )
     if ensembles:
         top = max(ensembles, key=lambda entry: entry.score or 0)
-        verdict = "beats" if (top.score or 0) > score + 1e-6 else "does not beat"
+        verdict = "beats" if (top.score or 0) > score + TIE else "does not beat"
         lines.append(f"The best ensemble, {top.method.upper()} (score {top.score or 0:.3f}), {verdict} it.")
     return lines
 

@@ -16,6 +16,7 @@ from consensa_engine.balance.selection import Balancer
 from consensa_engine.balance.survey import Survey
 from consensa_worker.balancing import against_random, sampling_of, strategy_scores
 from consensa_worker.context import Context, Outcome
+from consensa_worker.report.sheets import rows_at
 from consensa_worker.runners.undersample.classes import Classes, classes_of
 from consensa_worker.table import Table
 
@@ -137,7 +138,7 @@ def _comparison(context: Context, balancer: Balancer, folds: int) -> list[Strate
 def balanced_table(table: Table, label: str, names: list[str], kept: Kept) -> Table:
     """The kept rows as they were. Labels that were a feature become an annotation."""
     rows = kept.rows.tolist()
-    annotations = {name: [column[row] for row in rows] for name, column in table.annotations.items()}
+    annotations = rows_at(table.annotations, rows)
     if label in annotations:
         return Table([table.ids[row] for row in rows], table.features, table.values[kept.rows], annotations)
     columns = np.delete(np.arange(len(table.features)), table.features.index(label))

@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from consensa.balancing import StrategyScores
 from consensa.kinds.undersample import Undersample, UndersampleResult
 from consensa_engine.arrays import Array
 from consensa_worker.balancing import TITLES, strategies_plot
 from consensa_worker.numbers import numbers
 from consensa_worker.report.figures import balance
-from consensa_worker.report.sheets import Columns
+from consensa_worker.report.sheets import Columns, columns_of
 from consensa_worker.report.table_csv import table_csv
 from consensa_worker.report.views import Document, Finished, Plot, Sheet, View
 from consensa_worker.runners.undersample.run import KEPT, Kept, balanced_table
@@ -73,8 +74,7 @@ def by_class(result: UndersampleResult) -> Columns:
 
 
 def comparison(result: UndersampleResult) -> Columns:
-    rows = [row.model_dump() for row in result.comparison]
-    return {name: [row[name] for row in rows] for name in ["strategy", *rows[0]]}
+    return columns_of(result.comparison, "strategy", *StrategyScores.model_fields)
 
 
 def _percentiles(job: Job) -> Array:
