@@ -62,7 +62,7 @@ def test_an_analyte_that_is_mostly_censored_stays_a_feature(read):
         ("2,ug/l", "haemolysed,ug/l", "Line 4, column 'Reading': 'haemolysed'"),
         ("B,south,lead", "B,south,Lead", "'Lead' is elsewhere spelled 'lead'"),
         ("B,south,lead", ",south,lead", "Line 4, column 'Vial' is empty"),
-        ("C,south,zinc", "B,south,zinc", "on lines 5 and 7 (1 repeats in all). Choose `replicates`: mean, median"),
+        ("C,south,zinc", "B,south,zinc", "on lines 5 and 7 (1 repeat in all). Choose `replicates`: mean, median"),
     ],
 )
 def test_a_faulty_export_is_refused(refusal, old, new, words):

@@ -85,7 +85,7 @@ def test_pairwise_names_the_pair_and_refuses_what_needs_coordinates(local, tmp_p
     values = VALUES.copy()
     values[3, :4] = values[4, 3:7] = np.nan
     dataset, pairwise = upload(local, tmp_path, values), {"impute": "pairwise"}
-    with pytest.raises(ConsensaError, match=r"share 1 features.*'007' and '1E5'"):
+    with pytest.raises(ConsensaError, match=r"share 1 of the features.*'007' and '1E5'"):
         run(local, dataset, preprocess=pairwise)
     for parameters in ({"algorithm": "kmeans"}, {"feature_fraction": 0.5}):
         with pytest.raises(ConsensaError, match="no coordinates"):

@@ -19,6 +19,7 @@ from consensa_worker.molecules import Molecules
 from consensa_worker.partitions import Partitions
 from consensa_worker.prepare_molecules import prepare_molecules
 from consensa_worker.prepare_table import prepare_table
+from consensa_worker.report.phrases import shape_phrase
 from consensa_worker.table import Table
 
 _ROWS_TAKEN = "The items are the rows. If the table is genes × samples, upload it with `items=columns` for the samples."
@@ -50,8 +51,7 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
         space, transform, record = prepare_table(table, spec.preprocess, spec.metric)
         with naming(table.ids):
             check_range(space)
-        shape = f"{len(space):,} items ({dataset.items or 'rows'}) × {dataset.n_features:,} features"
-        description = f"{shape} from {dataset.filename}"
+        description = shape_phrase(dataset)
     warnings = [*([_ROWS_TAKEN] if may_be_transposed(dataset) else []), *dataset.warnings, *record.repairs]
     return Items(table.ids, table.annotations, space, transform, record, description, warnings)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from consensa.errors import InvalidInput, listing
 from consensa.preprocess import Preprocess, Preprocessed
+from consensa.wording import counted
 from consensa_engine.distances.incomplete import pairwise_complete
 from consensa_engine.errors import DataError
 from consensa_engine.preprocess import Steps, Transform, fit_transform
@@ -40,17 +41,17 @@ def _record(table: Table, preprocess: Preprocess, transform: Transform, n_featur
 
     if transform.log_floor is not None:
         if raised := int((table.values < transform.log_floor).sum()):
-            repaired(f"Raised {raised:,} values below 1 to 1, since negative values have no logarithm.")
+            repaired(f"Raised {counted(raised, 'value')} below 1 to 1, since negative values have no logarithm.")
         steps.append("Took log2(x + 1)." if transform.log_offset else "Took log2.")
     if transform.fill is not None:
         gaps = np.isnan(table.values).sum(axis=0)
         dropped = gaps > 0 if preprocess.impute == "drop" else gaps == len(table.ids)
         if dropped.any():
             names = listing([table.features[feature] for feature in np.flatnonzero(dropped)])
-            why = "have missing values" if preprocess.impute == "drop" else "have no values"
-            repaired(f"Left out {dropped.sum():,} features that {why}: {names}.")
+            why = "missing values" if preprocess.impute == "drop" else "no values"
+            repaired(f"Left out {counted(dropped.sum(), 'feature that has', 'features that have')} {why}: {names}.")
         usable, gaps = usable - int(dropped.sum()), gaps[~dropped]
-        where = f"{gaps.sum():,} missing values in {np.count_nonzero(gaps):,} features"
+        where = f"{counted(gaps.sum(), 'missing value')} in {counted(int(np.count_nonzero(gaps)), 'feature')}"
         if preprocess.impute == "pairwise":
             repaired(
                 f"Compared each pair over the features that both have, passing over {where}. Figures, null references "
@@ -61,14 +62,14 @@ def _record(table: Table, preprocess: Preprocess, transform: Transform, n_featur
             how = nearest if preprocess.impute == "knn" else f"the feature's {preprocess.impute}"
             repaired(f"Filled {where} with {how}.")
     if transform.kept is not None and len(transform.kept) < usable:
-        steps.append(f"Kept the {len(transform.kept):,} features with the largest median absolute deviation.")
+        steps.append(f"Kept the {counted(len(transform.kept), 'feature')} with the largest median absolute deviation.")
     if transform.scale == "zscore":
         steps.append("Z-scored each feature" + (", as their units differ." if preprocess.scale == "auto" else "."))
     elif transform.scale == "center":
         steps.append("Centred each feature.")
     if transform.components is not None:
         share = transform.components.explained.sum()
-        steps.append(f"Kept {n_features} principal components, with {share:.0%} of the variance.")
+        steps.append(f"Kept {counted(n_features, 'principal component')}, with {share:.0%} of the variance.")
     return Preprocessed(
         n_features=n_features, scale=cast(Any, transform.scale), imputed=imputed, steps=steps, repairs=repairs
     )

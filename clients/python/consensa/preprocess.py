@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput, listing
 from consensa.spec import Parameters
+from consensa.wording import counted
 
 
 class Preprocess(Parameters):
@@ -58,12 +59,14 @@ class Preprocess(Parameters):
         most = min(dataset.n_items, self.features_before_pca(dataset))
         if self.pca is not None and self.pca > most:
             raise InvalidInput(
-                "invalid_parameter", f"`preprocess.pca` is {self.pca}, but this table has {most} components."
+                "invalid_parameter", f"`preprocess.pca` is {self.pca}, but this table has {counted(most, 'component')}."
             )
 
     def _check_missing(self, dataset: Dataset, on_distances: bool) -> None:
         facts = dataset.facts
-        where = f"{facts.n_missing:,} values are missing, in items {listing(facts.incomplete_items)}"
+        where = (
+            f"{counted(facts.n_missing, 'value is', 'values are')} missing, in items {listing(facts.incomplete_items)}"
+        )
         if self.impute == "none":
             choices = "Choose median, mean, knn, drop or pairwise."
             raise InvalidInput("missing_values", f"{where}, and `preprocess.impute` is none. {choices}")

@@ -29,7 +29,7 @@ def pairwise_complete(points: Floats, metric: str, overlap: int) -> Distances:
         pair = divmod(int(np.argmin(matrix >= 0)), n)
         shared = int((~np.isnan(rows[list(pair)]).any(axis=0)).sum())
         if shared < overlap:
-            message = f"Two items share {shared} features, and `preprocess.min_overlap` asks for {overlap}"
+            message = f"Two items share {shared} of the features, and `preprocess.min_overlap` asks for {overlap}"
             raise DataError("too_little_overlap", message, pair)
         message = f"The {metric} distance is undefined for a pair in which one is constant over the features they share"
         raise DataError("constant_items", message, pair)

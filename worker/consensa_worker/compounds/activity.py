@@ -10,6 +10,7 @@ import numpy as np
 from consensa.clustering import ItemsSpec
 from consensa.compounds import COMPARISON
 from consensa.errors import InvalidInput, listing
+from consensa.wording import counted
 from consensa_engine.arrays import Floats
 from consensa_worker.annotations.join import join
 from consensa_worker.host import Storage
@@ -97,7 +98,8 @@ def _compared(column: str, cells: list[str], sign: str, threshold: float) -> Act
     hit = _OPERATORS[sign](low, threshold)
     tested = ~np.isnan(low) & (hit == _OPERATORS[sign](high, threshold))
     if undecided := int((~np.isnan(low) & ~tested).sum()):
-        warnings.append(f"{undecided:,} bounds in {column!r} may or may not be hits, so they count as untested.")
+        doubt = "a hit, so it counts" if undecided == 1 else "hits, so they count"
+        warnings.append(f"{counted(undecided, 'bound')} in {column!r} may or may not be {doubt} as untested.")
     values = np.where(low == high, low, np.nan)
     return Activities(
         column, f"{column} {sign} {threshold:g}", _as_hits(hit.tolist(), tested.tolist()), values, warnings

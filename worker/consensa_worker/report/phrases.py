@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from consensa.datasets import Dataset
 from consensa.validity import GapChoice
+from consensa.wording import counted
 
 _ALGORITHMS = {
     "kmeans": "k-means",
@@ -38,10 +40,6 @@ def algorithm_phrase(algorithm: str, linkage: str, metric: str | None) -> str:
     return f"{name} on {metric_phrase(metric)}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
-
-
 def sizes_phrase(sizes: Sequence[int]) -> str:
     """Such as `3 clusters of 64, 58 and 56 items`."""
     if len(sizes) > 10:
@@ -68,3 +66,9 @@ def gap_method(references: int) -> str:
         f"The gap statistic (Tibshirani et al. 2001) compared the sums of squares with those of {references:,} "
         "references, uniform in the box of the principal axes."
     )
+
+
+def shape_phrase(dataset: Dataset) -> str:
+    """Such as `178 items (rows) × 13 features from wine`."""
+    items, features = counted(dataset.n_items, "item"), counted(dataset.n_features, "feature")
+    return f"{items} ({dataset.items or 'rows'}) × {features} from {dataset.filename}"

@@ -8,12 +8,12 @@ import numpy as np
 from consensa.descriptors import RESIDUES
 from consensa.errors import InvalidInput
 from consensa.kinds.derive_descriptors import DeriveDescriptors, DeriveDescriptorsResult, Dropped
+from consensa.wording import counted
 from consensa_engine.descriptors.derive import eliminate, leading_components, standardised
 from consensa_worker import residues
 from consensa_worker.context import Context, Outcome
 from consensa_worker.report.figures import descriptors
 from consensa_worker.report.page import Figures, Grid, Page, Section
-from consensa_worker.report.phrases import counted
 from consensa_worker.report.sheets import Columns, columns_of
 from consensa_worker.report.views import Finished, Plot, Sheet, View
 from consensa_worker.table import Table
@@ -121,5 +121,7 @@ def page(job: Job) -> Page:
         f"until at most {spec.properties} remained and no correlation was above {spec.max_correlation}. The "
         "descriptors are the residues' scores on the leading principal components of the rest."
     )
-    answer = f"{len(result.components)} descriptors from {len(result.kept):,} properties"
+    answer = (
+        f"{counted(len(result.components), 'descriptor')} from {counted(len(result.kept), 'property', 'properties')}"
+    )
     return Page("Derived descriptors", answer, sections, methods)

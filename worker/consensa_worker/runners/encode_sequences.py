@@ -10,13 +10,13 @@ import numpy as np
 from consensa.descriptors import CATALOGUE, RESIDUES
 from consensa.errors import InvalidInput
 from consensa.kinds.encode_sequences import EncodeSequences, EncodeSequencesResult, Lengths
+from consensa.wording import counted
 from consensa_engine.descriptors import encode
 from consensa_engine.space import Space
 from consensa_worker import residues
 from consensa_worker.context import Context, Outcome
 from consensa_worker.report.figures import clusters
 from consensa_worker.report.page import Figures, Grid, Page, Section
-from consensa_worker.report.phrases import counted
 from consensa_worker.report.sheets import Columns, columns_of
 from consensa_worker.report.views import Finished, Plot, Sheet, View
 from consensa_worker.sequences import Gathered, Sequences
@@ -56,7 +56,7 @@ def run(spec: EncodeSequences, context: Context) -> Outcome[EncodeSequencesResul
         summary=[
             f"Encoded {counted(len(table.ids), 'sequence')} from {source.filename} "
             f"with {_title(spec)}, {_WAYS[method]}.",
-            f"The new dataset, {id}, has {len(table.features):,} features and is ready for clustering.",
+            f"The new dataset, {id}, has {counted(len(table.features), 'feature')} and is ready for clustering.",
         ],
         warnings=found.warnings,
         dataset=id,
@@ -121,7 +121,8 @@ def _encoded(spec: EncodeSequences, context: Context, sequences: Sequences) -> t
         features = [f"lag{lag + 1}_{a}_{b}" for lag, a, b in product(range(spec.max_lag), names, names)]
         values = encode.by_covariance(letters, starts, lookup, spec.max_lag)
         if short := int((lengths <= spec.max_lag).sum()):
-            context.warn(f"{short:,} sequences are too short for some lags, and have 0 there. Lower `max_lag`.")
+            which = counted(short, "sequence is", "sequences are")
+            context.warn(f"{which} too short for some lags, which are then 0. Lower `max_lag`.")
     summary = Lengths(shortest=lengths.min(), median=np.median(lengths), longest=lengths.max())
     return Table(sequences.ids, features, values, sequences.annotations), summary
 
@@ -155,6 +156,6 @@ def page(job: Job) -> Page:
     if result.left_out:
         columns = columns_of(result.left_out, "id", "line", "reason")
         sections.append(Section("Left out", Grid(columns)))
-    answer = f"{result.n_items:,} sequences × {result.n_features:,} features"
+    answer = f"{counted(result.n_items, 'sequence')} × {counted(result.n_features, 'feature')}"
     methods = f"Each residue was replaced by its values in {_title(job.spec)}. {_STAND_INS} {_RULES[result.method]}"
     return Page("Encoded sequences", answer, sections, methods)

@@ -10,6 +10,7 @@ from consensa.descriptors import CATALOGUE, NUMERIC_SETS, SetName, citations_of,
 from consensa.errors import InvalidInput, listing
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.vocabulary import Id
+from consensa.wording import counted
 
 Method = Literal["position", "mean", "acc"]
 
@@ -110,7 +111,8 @@ class EncodeSequences(Spec[EncodeSequencesResult]):
         if self.nonstandard == "refuse" and counts["nonstandard"]:
             raise InvalidInput(
                 "nonstandard_residues",
-                f"{counts['nonstandard']:,} residues are B, J, O, U, X or Z, and `nonstandard` is refuse.",
+                f"{counted(counts['nonstandard'], 'residue is', 'residues are')} B, J, O, U, X or Z, and "
+                "`nonstandard` is refuse.",
             )
         return spec.model_copy(update={"method": self.method_for(counts["shortest"], counts["longest"])})
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from consensa.datasets import Upload
+from consensa.wording import counted
 from consensa_worker.readers import names
 from consensa_worker.readers.blocks import SPACES
 from consensa_worker.readers.cells import unnamed_columns
@@ -56,7 +57,7 @@ def find_layout(rows: list[Row], options: Upload, unit: str = "Line", commas: bo
         raise no_rows()
     if top and header_line is None:
         title = " ".join(filter(None, rows[0].cells))[:60]
-        notes.append(f"Skipped {top} {unit.lower()}(s) above the table, starting with {title!r}.")
+        notes.append(f"Skipped {counted(top, unit.lower())} above the table, starting with {title!r}.")
     if header_line == 0 or (header_line is None and options.type != "molecules" and _is_data(head, body, unit, notes)):
         used = _used([head, *body])
         return Layout(unnamed_columns(len(used)), used, head.line - 1, notes)

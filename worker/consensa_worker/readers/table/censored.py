@@ -7,6 +7,7 @@ import polars as pl
 
 from consensa.datasets import Upload
 from consensa.errors import InvalidInput
+from consensa.wording import counted
 from consensa_engine.arrays import Floats, Ints
 from consensa_worker.readers import decimals
 from consensa_worker.readers.cells import MISSING
@@ -64,7 +65,7 @@ def stand_ins(
     lower = {"limit": limits, "half_limit": limits / 2, "zero": 0.0, "missing": np.nan}[policy]
     counts |= {"censored": len(text), "censored_below": int((~above).sum()), "censored_above": int(above.sum())}
     note = (
-        f"Replaced {len(text):,} censored values ({counts['censored_below']:,} below a limit, "
+        f"Replaced {counted(len(text), 'censored value')} ({counts['censored_below']:,} below a limit, "
         f"{counts['censored_above']:,} above) by the policy {policy}."
     )
     if unstated.any():

@@ -8,6 +8,7 @@ import polars as pl
 
 from consensa.datasets import Upload
 from consensa.errors import InvalidInput, listing
+from consensa.wording import counted
 from consensa_engine.arrays import Floats, Ints
 from consensa_worker.readers import names
 from consensa_worker.readers.annotations import annotations_of
@@ -156,7 +157,7 @@ def _count_replicates(
             "replicates",
             f"Sample {sample!r} has replicates of {analyte!r}, on {cells.unit.lower()}s "
             f"{cells.lines[np.argmax(positions == positions[row])]} and {cells.lines[row]} "
-            f"({len(again):,} repeats in all). Choose `replicates`: mean, median, first or last.",
+            f"({counted(len(again), 'repeat')} in all). Choose `replicates`: mean, median, first or last.",
         )
     counts["replicates"], merged = len(again), len(np.unique(positions[again]))
     notes.append(f"Combined {len(again) + merged:,} replicates into {merged:,} by their {options.replicates} value.")

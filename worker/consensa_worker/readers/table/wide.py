@@ -7,6 +7,7 @@ import polars as pl
 
 from consensa.datasets import Upload
 from consensa.errors import InvalidInput, listing
+from consensa.wording import counted
 from consensa_engine.arrays import Flags, Floats
 from consensa_worker.readers.annotations import annotations_of
 from consensa_worker.readers.cells import Cells
@@ -110,7 +111,8 @@ def _check_header(ids: list[str], columns: list[int]) -> None:
 def _with_named_features(table: Table, notes: list[str]) -> Table:
     features = [name or f"unnamed {number}" for number, name in enumerate(table.features, 1)]
     if "" in table.features:
-        notes.append(f"{table.features.count(''):,} features have no name, and were named by their position.")
+        which = counted(table.features.count(""), "feature has", "features have")
+        notes.append(f"{which} no name, so the position serves as one.")
     unique = made_unique(features)
     if unique is not features:
         notes.append(f"The feature names {listing(repeated(features))} are duplicates. All were kept, and numbered.")

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from consensa.wording import counted
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.leaves import leaf_spans
 from consensa_worker.report.figures.dendrogram import cut_tree_figure, dendrogram
 from consensa_worker.report.figures.style import INK, MOST_LABELS, MUTED, colours, evenly, first_colours, short
-from consensa_worker.report.phrases import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

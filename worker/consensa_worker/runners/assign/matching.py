@@ -8,6 +8,7 @@ import numpy as np
 from consensa.errors import InvalidInput, listing
 from consensa.kinds.assign import Assign, check_overlap
 from consensa.preprocess import Preprocess
+from consensa.wording import counted
 from consensa_engine.arrays import Flags, Ints
 from consensa_engine.assign.references import Points
 from consensa_engine.pca import Components
@@ -17,7 +18,6 @@ from consensa_worker.model import Model
 from consensa_worker.molecules import Molecules
 from consensa_worker.prepare_molecules import fingerprints
 from consensa_worker.readers.facts import describe
-from consensa_worker.report.phrases import counted
 from consensa_worker.table import Table
 
 
@@ -78,7 +78,9 @@ def _tables(spec: Assign, context: Context, model: Model) -> Matched:
         _report_gaps(context, steps, missing, [new.ids[item] for item in np.flatnonzero(imputed > len(missing))])
         transform = transform.with_stand_ins(old.values, steps.impute, steps.neighbours)
     if transform.log_floor is not None and (raised := int((values < transform.log_floor)[:, used].sum())):
-        context.warn(f"Raised {raised:,} values to {transform.log_floor:g}, the floor of the model's logarithm.")
+        context.warn(
+            f"Raised {counted(raised, 'value')} to {transform.log_floor:g}, the floor of the model's logarithm."
+        )
     if extra := [name for name in new.features if name not in known]:
         context.warn(f"Ignored {counted(len(extra), 'feature')} that the model does not have: {listing(extra)}.")
     training, points = model.transform.before_pca.apply(old.values), transform.before_pca.apply(values)

@@ -6,12 +6,12 @@ import numpy as np
 
 from consensa.errors import InvalidInput, listing
 from consensa.kinds.assign import Assign, AssignResult
+from consensa.wording import counted
 from consensa_engine.arrays import Array, Flags
 from consensa_engine.assign.placement import Placed, Rule, fit_rule, measurable
 from consensa_worker.context import Context, Outcome
 from consensa_worker.model import MODEL, Model
 from consensa_worker.numbers import numbers
-from consensa_worker.report.phrases import counted
 from consensa_worker.runners.assign.matching import Matched, match, projected
 
 _MANY_OUTLIERS = 5

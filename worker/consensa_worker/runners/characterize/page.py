@@ -1,8 +1,8 @@
 """What a characterize job's report says."""
 
 from consensa.kinds.characterize import CharacterizeResult, Profile, Survival, Untested
+from consensa.wording import counted
 from consensa_worker.report.page import Figures, Grid, Page, Section
-from consensa_worker.report.phrases import counted
 from consensa_worker.report.sheets import columns_of
 from consensa_worker.runners.characterize.views import Job, association_columns, mismatch_columns, plot_name, plotted
 

@@ -7,11 +7,12 @@ import numpy as np
 from consensa.clustering import ItemsResult
 from consensa.errors import listing
 from consensa.kinds.characterize import Categorical, Characterize, CharacterizeResult, Marker, Profile
+from consensa.wording import counted
 from consensa_worker.annotations.join import Joined, join
 from consensa_worker.context import Context, Outcome
 from consensa_worker.model import MODEL, Model
 from consensa_worker.prepare import described
-from consensa_worker.report.phrases import counted, sizes_phrase
+from consensa_worker.report.phrases import sizes_phrase
 from consensa_worker.runners.characterize.associations import associate
 from consensa_worker.runners.characterize.groups import Groups, groups_of
 from consensa_worker.runners.characterize.markers import MARKED, Marked, mark, strongest

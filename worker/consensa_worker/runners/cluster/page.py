@@ -1,5 +1,6 @@
 """What a cluster job's report says."""
 
+from consensa.wording import counted
 from consensa_engine.cluster.neighbours import default_neighbours
 from consensa_worker.report import phrases, validity
 from consensa_worker.report.page import Figures, Grid, Page, Section
@@ -17,9 +18,7 @@ def page(job: Job) -> Page:
         Section("Validity indices", *curves, Grid(validity.partition_columns(result.by_k), mark=("k", result.k))),
         *validity.agreement_section(result.agreement),
     ]
-    return Page(
-        "Clustering", phrases.counted(result.k, "cluster") if result.k else "No clusters", sections, _methods(job)
-    )
+    return Page("Clustering", counted(result.k, "cluster") if result.k else "No clusters", sections, _methods(job))
 
 
 def _tree(job: Job) -> list[Section]:

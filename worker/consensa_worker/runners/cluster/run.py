@@ -4,6 +4,7 @@ import numpy as np
 
 from consensa.kinds.cluster import Branch, Cluster, ClusterAtK, ClusterResult
 from consensa.validity import Indices
+from consensa.wording import counted
 from consensa_engine import draws
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.space import Space
@@ -98,7 +99,7 @@ def _branches(spec: Cluster, context: Context, space: Space, tree: Floats) -> li
 
 def _summary(spec: Cluster, result: ClusterResult) -> list[str]:
     found = phrases.sizes_phrase(result.sizes) if result.k else "no cluster"
-    noise = f", and {phrases.counted(result.noise, 'item')} of noise" * bool(result.noise)
+    noise = f", and {counted(result.noise, 'item')} of noise" * bool(result.noise)
     lines = [f"Found {found}{noise}, by {phrases.algorithm_phrase(spec.algorithm, spec.linkage, spec.metric)}."]
     if spec.algorithm == "dbscan" and spec.max_distance is None:
         lines.append(f"The radius, {result.max_distance:.4g}, was chosen from the data.")

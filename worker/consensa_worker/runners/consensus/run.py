@@ -6,6 +6,7 @@ import numpy as np
 
 from consensa.kinds.consensus import Consensus, ConsensusAtK, ConsensusResult
 from consensa.routes import SAMPLE
+from consensa.wording import counted
 from consensa_engine.arrays import Array
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus import summary
@@ -20,7 +21,6 @@ from consensa_worker.context import Context, Outcome
 from consensa_worker.model import MODEL, Model
 from consensa_worker.numbers import number, numbers
 from consensa_worker.prepare import Items, naming, prepare
-from consensa_worker.report.phrases import counted
 from consensa_worker.runners.consensus.stored import STORED, Rerun, Stored, StoredK
 from consensa_worker.verdict import cautions, describe, particulars
 

@@ -1,8 +1,8 @@
 """What a contact_map job's report says."""
 
+from consensa.wording import counted
 from consensa_worker.contacts import left_out_sections
 from consensa_worker.report.page import Figures, Grid, Page, Section
-from consensa_worker.report.phrases import counted
 from consensa_worker.runners.contact_map.views import Job, by_chain, picture_of
 
 _MOST_SHOWN = 24

@@ -8,6 +8,7 @@ import numpy as np
 from consensa.errors import listing
 from consensa.kinds.contact_map import ContactMap, ContactMapResult, PredictedChain
 from consensa.proteins import LONGEST_IN_PARALLEL, TopPrecision
+from consensa.wording import counted
 from consensa_engine.arrays import Singles
 from consensa_engine.protein.assessment import expected_precision, top_precision
 from consensa_engine.protein.chain import Chain
@@ -16,7 +17,6 @@ from consensa_engine.protein.predictor import LEAST_DEPTH, ContactPredictors
 from consensa_engine.threads import parallel_map
 from consensa_worker.contacts import PREDICTORS, by_range, lacks_profile, usable
 from consensa_worker.context import Context, Outcome
-from consensa_worker.report.phrases import counted
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 from consensa.errors import InvalidInput, listing
 from consensa.kinds.contact_model import Compared, ContactModel, ContactModelResult, TrainedChain, Validation
 from consensa.proteins import Evidence
+from consensa.wording import counted
 from consensa_engine.arrays import Flags
 from consensa_engine.protein.chain import Chain
 from consensa_engine.protein.families import families
@@ -114,8 +115,8 @@ def _summary(spec: ContactModel, context: Context, result: ContactModelResult) -
     elif result.n_families < _FEW_FAMILIES:
         context.warn(f"{result.n_families} families are few to learn from; {_FEW_FAMILIES} or more do better.")
     lines = [
-        f"Trained on {result.n_chains:,} chains in {result.n_families:,} families, in which {result.n_contacts:,} of "
-        f"{result.n_pairs:,} residue pairs are contacts."
+        f"Trained on {counted(result.n_chains, 'chain')} in {counted(result.n_families, 'family', 'families')}, "
+        f"in which {result.n_contacts:,} of {result.n_pairs:,} residue pairs are contacts."
     ]
     if figures := [_figure(each) for each in result.validation if each.top_precision.long is not None]:
         lines.append(f"On held-out families, the top L/5 long-range predictions are right {', and '.join(figures)}.")

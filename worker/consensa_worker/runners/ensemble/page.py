@@ -3,8 +3,8 @@
 import numpy as np
 
 from consensa.kinds.ensemble import EnsembleResult
+from consensa.wording import counted
 from consensa_worker.report.page import Figures, Grid, Page, Section
-from consensa_worker.report.phrases import counted
 from consensa_worker.report.sheets import Columns, rows_at
 from consensa_worker.runners.ensemble import tables, wording
 from consensa_worker.runners.ensemble.views import Job

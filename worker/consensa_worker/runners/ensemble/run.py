@@ -8,6 +8,7 @@ import numpy as np
 from consensa.ensembles import ConsensusMethod, Failure
 from consensa.errors import InvalidInput, listing
 from consensa.kinds.ensemble import Ensemble, EnsembleResult
+from consensa.wording import counted
 from consensa_engine.arrays import Ints
 from consensa_engine.validity.separation import separations
 from consensa_worker.context import Context, Outcome
@@ -43,7 +44,9 @@ def run(spec: Ensemble, context: Context) -> Outcome[EnsembleResult]:
     assert best.confidence is not None
     labels = from_one(best.labels)
     if unplaced := [items.ids[item] for item in np.flatnonzero(labels < 0)]:
-        context.warn(f"No member has a vote on {len(unplaced):,} items, so their cluster is -1: {listing(unplaced)}.")
+        context.warn(
+            f"No member has a vote on {counted(len(unplaced), 'item')}, whose cluster is -1: {listing(unplaced)}."
+        )
     result = EnsembleResult(
         **sources.main.model_dump(),
         summary=[],

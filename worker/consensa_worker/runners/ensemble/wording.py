@@ -4,7 +4,8 @@ from collections import Counter
 
 from consensa.ensembles import Scored, Setting
 from consensa.kinds.ensemble import Ensemble, EnsembleResult
-from consensa_worker.report.phrases import counted, metric_phrase, sizes_phrase
+from consensa.wording import counted
+from consensa_worker.report.phrases import metric_phrase, sizes_phrase
 from consensa_worker.runners.ensemble.scoring import SHUFFLES
 
 CORE_CONFIDENCE = 0.5
@@ -77,7 +78,7 @@ def methods(spec: Ensemble, result: EnsembleResult) -> str:
     members = [entry.name for entry in result.beside() if entry.role == "member"]
     built = [name for name in members if name in (spec.members or [])]
     sources = [f"{', '.join(built)}, on {metric_phrase(spec.metric)}"] * bool(built)
-    sources += [f"{len(members) - len(built):,} uploaded partitions"] * (len(members) > len(built))
+    sources += [counted(len(members) - len(built), "uploaded partition")] * (len(members) > len(built))
     run = [entry for entry in result.beside() if entry.role == "consensus"]
     text = [
         *result.preprocessing.steps,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from consensa.kinds.explore import Explore, Pair, Stability, StableGroup
 from consensa.subsampling import share
+from consensa.wording import counted
 from consensa_engine.arrays import Floats
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.pairs import stable_groups, survey_pairs
@@ -35,7 +36,8 @@ def assess_stability(
         (found,) = summarise(space, resample(space, method, [k], plan, range(spec.resamples), advance), [k])
         pairs, groups = survey_pairs(found.votes, space.distances.matrix, _PAIRS), stable_groups(found.votes)
     if found.unsampled_pairs:
-        context.warn(f"{found.unsampled_pairs:,} pairs were never drawn together, and are left out. Raise `resamples`.")
+        which = counted(found.unsampled_pairs, "pair was", "pairs were")
+        context.warn(f"{which} never drawn together, and so left out. Raise `resamples`.")
 
     def named(rows: Floats) -> list[Pair]:
         return [Pair(first=ids[int(a)], second=ids[int(b)], consensus=value) for a, b, value in rows]

@@ -2,8 +2,9 @@
 
 from consensa.datasets import Dataset
 from consensa.kinds.linkage_grid import Choice, Combined, LinkageGrid, LinkageGridResult
+from consensa.wording import counted
 from consensa_engine.grid.score import FULL_SHARE, MINOR, TIE
-from consensa_worker.report.phrases import counted, metric_phrase, sizes_phrase
+from consensa_worker.report.phrases import metric_phrase, shape_phrase, sizes_phrase
 
 _WEAK = 0.25
 """Kaufman and Rousseeuw's bound, for a mean silhouette, on "no substantial structure"."""
@@ -25,8 +26,7 @@ def summary(
 ) -> list[str]:
     trees, score = len(spec.metrics) * len(spec.linkages), best.score or 0
     lines = [
-        f"Scored {counted(trees * len(spec.ks), 'cut')} of {counted(trees, 'tree')} of {dataset.n_items:,} items "
-        f"({dataset.items or 'rows'}) × {dataset.n_features:,} features from {dataset.filename}.",
+        f"Scored {counted(trees * len(spec.ks), 'cut')} of {counted(trees, 'tree')} of {shape_phrase(dataset)}.",
         f"The best is {combination_phrase(best)} (score {score:.3f}), with {sizes_phrase(best.sizes)}.",
     ]
     if score <= _WEAK:

@@ -2,6 +2,7 @@
 
 from consensa.compounds import MOST_CLUSTERS
 from consensa.kinds.pick import Picked
+from consensa.wording import counted
 from consensa_worker.compounds.report import drawings
 from consensa_worker.report.page import Figures, Grid, Page, Section
 from consensa_worker.report.phrases import metric_phrase
@@ -29,7 +30,7 @@ def page(job: Job) -> Page:
     if shown[0].smiles:
         pictures = drawings([(pick.smiles, _caption(rank, pick)) for rank, pick in enumerate(shown, 1)])
         sections.append(Section("Their structures", pictures))
-    answer = f"{len(result.picks):,} pick{'s cover' if len(result.picks) > 1 else ' covers'} {result.coverage:.1%}"
+    answer = f"{counted(len(result.picks), 'pick covers', 'picks cover')} {result.coverage:.1%}"
     return Page("Pick list", answer, sections, _methods(job))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from consensa.errors import InvalidInput, listing
 from consensa.kinds.pleiotropy import NearMatch
+from consensa.wording import counted
 from consensa_engine.arrays import Ints
 from consensa_worker.annotations.join import bare
 
@@ -61,7 +62,8 @@ def none_shared(names: list[str], ids: list[list[str]], near: list[NearMatch]) -
     sentences += [f"{a} and {b} share {count:,}." for count, a, b in overlaps[:6] if len(names) > 2]
     if near:
         sentences.append(
-            f"{len(near):,} ids differ only in case or punctuation, such as {listing([own[0] for own in near[0].ids])}"
+            f"{counted(len(near), 'id differs', 'ids differ')} only in case or punctuation, "
+            f"such as {listing([own[0] for own in near[0].ids])}"
             "; `match` loose joins those that have one spelling in each dataset."
         )
     else:

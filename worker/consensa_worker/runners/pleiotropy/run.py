@@ -5,6 +5,7 @@ import numpy as np
 from consensa.errors import InvalidInput, listing
 from consensa.genes import turned_by_format
 from consensa.kinds.pleiotropy import Condition, NearMatch, Pleiotropy, PleiotropyResult, SharedGene
+from consensa.wording import counted
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.grid.conditions import (
     FEWEST_REFERENCE_GENES,
@@ -18,7 +19,6 @@ from consensa_engine.threads import parallel_map
 from consensa_worker.context import Context, Outcome
 from consensa_worker.numbers import numbers
 from consensa_worker.report.newick import newicks
-from consensa_worker.report.phrases import counted
 from consensa_worker.report.sheets import Columns
 from consensa_worker.runners.pleiotropy import enrichment
 from consensa_worker.runners.pleiotropy.matching import is_control, none_shared, share
@@ -123,7 +123,7 @@ def _near_warnings(near: list[NearMatch]) -> list[str]:
         False: "They were not joined; `match` loose joins those that have one spelling in each dataset.",
     }
     return [
-        f"{len(found):,} ids differ only in case or punctuation, such as "
+        f"{counted(len(found), 'id differs', 'ids differ')} only in case or punctuation, such as "
         f"{listing(list(dict.fromkeys(id for own in found[0].ids for id in own)))}. {outcome}"
         for joined, outcome in outcomes.items()
         if (found := [match for match in near if match.joined == joined])
@@ -138,7 +138,7 @@ def _warnings(spec: Pleiotropy, result: PleiotropyResult) -> list[str]:
     unscaled = spec.scale != "none" and result.n_shared < FEWEST_REFERENCE_GENES
     messages = [
         controls and f"{len(controls):,} shared ids are control probes, not biological genes: {listing(controls)}.",
-        missing and f"{missing:,} missing values were left out of the summaries.",
+        missing and f"{counted(missing, 'missing value was', 'missing values were')} left out of the summaries.",
         result.left_out and f"Left out for having under two values in some condition: {listing(result.left_out)}.",
         absent and f"`show` names genes that are not shared: {listing(absent)}.",
         unscored and f"{unscored:,} of the {result.n_shared:,} shared genes have no row in the enrichment scores.",

@@ -9,6 +9,7 @@ import numpy as np
 from consensa.balancing import Strategy, StrategyScores
 from consensa.errors import InvalidInput, listing
 from consensa.kinds.undersample import BalancedClass, Clustering, Position, Undersample, UndersampleResult
+from consensa.wording import counted
 from consensa_engine.arrays import Array, Flags, Ints
 from consensa_engine.balance.comparison import compare
 from consensa_engine.balance.scaling import z_scores
@@ -57,7 +58,7 @@ def run(spec: Undersample, context: Context) -> Outcome[UndersampleResult]:
     summary = [
         f"{len(rows):,} rows fall into {len(described)} classes of {spec.label!r}, with the largest "
         f"{described[0].n_items / smallest:,.1f} times the smallest.",
-        f"Kept {len(kept.rows):,} rows, at {ratio:.4g}:1: {cut} {'class was' if cut == 1 else 'classes were'} cut "
+        f"Kept {len(kept.rows):,} rows, at {ratio:.4g}:1: {counted(cut, 'class was', 'classes were')} cut "
         f"by the strategy {spec.strategy!r}, and every row of the rest stays."
         if cut
         else f"No class is over {spec.ratio:g} times the smallest, so every labelled row is kept.",
@@ -88,10 +89,10 @@ def _check(spec: Undersample, context: Context, classes: Classes, smallest: int)
             f"The labels {listing(alike)} count as different classes. If they mean the same, spell them alike."
         )
     if unlabelled := np.count_nonzero(classes.codes < 0):
-        context.warn(f"{unlabelled:,} rows have no {spec.label!r}, and are left out.")
+        context.warn(f"{counted(int(unlabelled), 'row has', 'rows have')} no {spec.label!r}, and will be left out.")
     if missing := context.dataset(spec.dataset).facts.n_missing - unlabelled * (classes.feature is not None):
         context.warn(
-            f"{missing:,} missing values counted as their feature's mean in choosing rows. "
+            f"{counted(int(missing), 'missing value')} counted as the feature's mean in choosing rows. "
             "They are still missing in the balanced table."
         )
 
