@@ -6,9 +6,10 @@ import pytest
 from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.metrics import adjusted_rand_score
 
+from consensa.clustering import CLUSTERING_KINDS
 from consensa.errors import InvalidInput, JobFailed
 from consensa.kinds import KINDS
-from consensa.kinds.assign import MODEL_KINDS, Assign
+from consensa.kinds.assign import Assign
 from consensa.kinds.cluster import Cluster
 from consensa.kinds.consensus import Consensus
 from consensa.kinds.ensemble import Ensemble
@@ -38,7 +39,7 @@ def plain(local):
     return local.run(Ensemble(dataset=local.upload(OLD).id, k=3, metric="pearson", preprocess={"log2": True}))
 
 
-@pytest.mark.parametrize("kind", MODEL_KINDS)
+@pytest.mark.parametrize("kind", CLUSTERING_KINDS)
 def test_every_kind_of_model_gives_its_own_items_their_clusters(local, kind):
     wine = local.sample("wine").id
     model = local.run(KINDS[kind](dataset=wine, k=[3] if kind in ("explore", "linkage_grid") else 3))
