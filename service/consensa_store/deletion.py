@@ -5,7 +5,8 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Engine, Select, Table, exists, select, union
 
-from consensa.errors import Conflict, listing
+from consensa.errors import Conflict
+from consensa.wording import listing
 from consensa_store import jobs as job_store
 from consensa_store import resources
 from consensa_store.database import in_project, now, shrink

@@ -1,7 +1,7 @@
 import numpy as np
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 
-from consensa_engine.preprocess import has_mixed_units
+from consensa_engine.mixed_units import has_mixed_units
 
 
 def test_measurements_in_different_units_are_mixed_and_pixels_are_not():

@@ -34,12 +34,17 @@ def principal_components(points: Floats, count: int) -> Components:
 
 def principal_coordinates(matrix: Singles, count: int) -> tuple[Floats, Floats]:
     """Classical scaling of a distance matrix: coordinates (items, count), and each axis's share of the spread."""
-    products = np.square(matrix, dtype=np.float64)
-    products -= products.mean(axis=0)
-    products -= products.mean(axis=1, keepdims=True)
+    products = double_centred(np.square(matrix, dtype=np.float64))
     products *= -0.5
     values, vectors = _leading(products, count)
     return vectors * np.sqrt(values), values / (np.trace(products) or 1)
+
+
+def double_centred(squares: Floats) -> Floats:
+    """In place, from squared distances to −2 times the inner products about the centre."""
+    squares -= squares.mean(axis=0)
+    squares -= squares.mean(axis=1, keepdims=True)
+    return squares
 
 
 def _leading(symmetric: Floats, count: int) -> tuple[Floats, Floats]:

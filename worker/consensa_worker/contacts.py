@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from consensa.datasets import LeftOut
-from consensa.errors import listing
 from consensa.proteins import TopPrecision
+from consensa.wording import listing
 from consensa_engine.arrays import Array
 from consensa_engine.learn.scores import mean_and_error
 from consensa_engine.protein.chain import RANGES, Chain

@@ -7,8 +7,9 @@ from typing import Any
 
 from consensa.clustering import ItemsSpec, may_be_transposed
 from consensa.datasets import Dataset
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocessed
+from consensa.wording import listing
 from consensa_engine.distances.blocks import check_range
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.errors import DataError
@@ -19,7 +20,7 @@ from consensa_worker.molecules import Molecules
 from consensa_worker.partitions import Partitions
 from consensa_worker.prepare_molecules import prepare_molecules
 from consensa_worker.prepare_table import prepare_table
-from consensa_worker.report.phrases import shape_phrase
+from consensa_worker.report.phrases import table_phrase
 from consensa_worker.table import Table
 
 _ROWS_TAKEN = "The items are the rows. If the table is genes × samples, upload it with `items=columns` for the samples."
@@ -51,7 +52,7 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
         space, transform, record = prepare_table(table, spec.preprocess, spec.metric)
         with naming(table.ids):
             check_range(space)
-        description = shape_phrase(dataset)
+        description = table_phrase(dataset)
     warnings = [*([_ROWS_TAKEN] if may_be_transposed(dataset) else []), *dataset.warnings, *record.repairs]
     return Items(table.ids, table.annotations, space, transform, record, description, warnings)
 

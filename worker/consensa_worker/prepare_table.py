@@ -5,9 +5,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess, Preprocessed
-from consensa.wording import counted
+from consensa.wording import counted, listing
 from consensa_engine.distances.incomplete import pairwise_complete
 from consensa_engine.errors import DataError
 from consensa_engine.preprocess import Steps, Transform, fit_transform

@@ -7,7 +7,8 @@ from difflib import get_close_matches
 import numpy as np
 
 from consensa.descriptors import RESIDUES, THREE_LETTERS
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
+from consensa.wording import listing
 from consensa_engine.arrays import Floats
 from consensa_worker import descriptor_sets
 from consensa_worker.context import Context

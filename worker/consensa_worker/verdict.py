@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from consensa.errors import listing
 from consensa.verdict import DEFAULT_LEVEL, DEFAULT_REFERENCES, Verdict
+from consensa.wording import counted, listing
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.resample import Resampling, resample
 from consensa_engine.consensus.summary import summarise
@@ -55,7 +55,7 @@ def particulars(verdict: Verdict, sizes: Sequence[int]) -> list[str]:
         others = f" Next best: k = {', '.join(map(str, verdict.runners_up))}." if verdict.runners_up else ""
         lines.append(f"The clusters have {shown} items.{others}")
     if count := len(verdict.outliers):
-        subject = "1 item is an outlier" if count == 1 else f"{count:,} items are outliers"
+        subject = counted(count, "item is an outlier", "items are outliers")
         lines.append(f"{subject}: {listing(verdict.outliers)}.")
     return lines
 

@@ -7,10 +7,11 @@ from pydantic import Field
 
 from consensa.compounds import COMPARISON, Compounds, activity_column
 from consensa.datasets import Dataset
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess, Preprocessed
 from consensa.spec import Inputs, Result, ResultT, Spec, upload_as
 from consensa.vocabulary import Fingerprint, Id, Metric
+from consensa.wording import listing
 
 DEFAULT_FINGERPRINT: Fingerprint = "ecfp4"
 DEFAULT_BITS = 1024

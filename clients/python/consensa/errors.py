@@ -1,6 +1,5 @@
 """RFC 9457 problem documents, and the exceptions that carry them on both sides of the wire."""
 
-from collections.abc import Sequence
 from typing import ClassVar
 
 from pydantic import BaseModel, Field
@@ -86,9 +85,3 @@ def internal_error() -> ConsensaError:
 
 def database_down() -> Unavailable:
     return Unavailable("database_unavailable", "The database did not answer. Try again shortly.")
-
-
-def listing(names: Sequence[str], most: int = 5) -> str:
-    """The first few names, quoted, for a message: `'a', 'b' and 3 more`."""
-    shown = ", ".join(repr(name[:60]) for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

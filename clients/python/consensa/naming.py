@@ -7,7 +7,8 @@ from typing import Annotated
 from pydantic import Field
 
 from consensa.datasets import Dataset
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
+from consensa.wording import listing
 
 Name = Annotated[str, Field(min_length=1, max_length=255)]
 

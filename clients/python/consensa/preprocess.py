@@ -6,9 +6,9 @@ from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from consensa.datasets import Dataset
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.spec import Parameters
-from consensa.wording import counted
+from consensa.wording import counted, listing
 
 
 class Preprocess(Parameters):

@@ -12,9 +12,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from consensa import Client
-from consensa.errors import ConsensaError, Unauthorized, Unavailable, listing
+from consensa.errors import ConsensaError, Unauthorized, Unavailable
 from consensa.jobs import Job
 from consensa.spec import Result, Spec
+from consensa.wording import listing
 from consensa_service.commands.embedded import embedded_client
 from consensa_service.commands.inputs import plan, saved_result
 

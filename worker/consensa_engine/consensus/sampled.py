@@ -11,7 +11,7 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.consensus.stability import jaccard_stability
-from consensa_engine.consensus.summary import Consensus, summarise, with_carried_numbers
+from consensa_engine.consensus.summary import ConsensusSummary, summarise, with_carried_numbers
 from consensa_engine.consensus.votes import BINS, Votes
 from consensa_engine.jit import kernel
 from consensa_engine.ratio import ratio
@@ -31,7 +31,7 @@ def summarise_sampled(
     size: int,
     seed: int,
     advance: Callable[[int], None] = lambda _: None,
-) -> list[Consensus]:
+) -> list[ConsensusSummary]:
     """As `summarise`, on a sample of about `size` items.
 
     Item and cluster consensus pool the pairs' counts, where the exact route averages their shares.
@@ -42,7 +42,7 @@ def summarise_sampled(
     second = (first + rng.integers(1, n, size=PAIRS)) % n
     on_sample = summarise(space.subset(sample), resampled.take(sample, axis=2), ks)
 
-    def widen(index: int) -> Consensus:
+    def widen(index: int) -> ConsensusSummary:
         found, runs = on_sample[index], resampled[index]
         labels = np.full(n, -1)
         labels[sample] = found.labels

@@ -22,7 +22,7 @@ _SIDE_BY_SIDE = 2048
 
 
 @dataclass(frozen=True)
-class Consensus:
+class ConsensusSummary:
     """The consensus at one k. Undefined numbers are NaN; pairs never drawn together enter no statistic."""
 
     k: int
@@ -65,12 +65,12 @@ class Consensus:
 
 def summarise(
     space: Space, resampled: Array, ks: Sequence[int], advance: Callable[[int], None] = lambda _: None
-) -> list[Consensus]:
+) -> list[ConsensusSummary]:
     """The consensus at each k, from `resample`'s labels. Clusters keep their numbers from one k to the next."""
     n, distances = len(space), space.distances.matrix
     shared = None if n <= _SIDE_BY_SIDE else np.empty((n, n), np.float32)
 
-    def at(index: int) -> Consensus:
+    def at(index: int) -> ConsensusSummary:
         scratch = np.empty((n, n), np.float32) if shared is None else shared
         found = _consensus(resampled[index], ks[index], distances, scratch)
         advance(1)
@@ -81,19 +81,19 @@ def summarise(
     )
 
 
-def with_carried_numbers(each: list[Consensus]) -> list[Consensus]:
+def with_carried_numbers(each: list[ConsensusSummary]) -> list[ConsensusSummary]:
     for index, found in enumerate(each):
         each[index] = _renumbered(found, carry_numbers(each[index - 1].labels if index else None, found.labels))
     return each
 
 
-def delta_areas(each: Sequence[Consensus]) -> Floats:
+def delta_areas(each: Sequence[ConsensusSummary]) -> Floats:
     """The first area, then each area's relative gain over the one before."""
     areas = np.array([found.area for found in each])
     return np.concatenate([areas[:1], ratio(np.diff(areas), areas[:-1])])
 
 
-def _consensus(resampled: Array, k: int, distances: Singles, scratch: Singles) -> Consensus:
+def _consensus(resampled: Array, k: int, distances: Singles, scratch: Singles) -> ConsensusSummary:
     votes = Votes.of(resampled, k)
     counts = votes.disagreement(scratch)
     tree = build_tree(Distances(scratch), "average")
@@ -101,7 +101,7 @@ def _consensus(resampled: Array, k: int, distances: Singles, scratch: Singles) -
     others = np.bincount(labels)[labels] - 1
     agreement = others - cluster_sums(scratch, labels)[labels, np.arange(len(labels))]
     known = others - _unsampled_within(votes, labels) if counts[BINS] else others
-    return Consensus(
+    return ConsensusSummary(
         k=k,
         votes=votes,
         histogram=counts[:BINS],
@@ -125,7 +125,7 @@ def _unsampled_within(votes: Votes, labels: Ints) -> Ints:
     return np.concatenate(in_blocks(count, len(labels), 256))
 
 
-def _renumbered(found: Consensus, labels: Ints) -> Consensus:
+def _renumbered(found: ConsensusSummary, labels: Ints) -> ConsensusSummary:
     old = np.empty(found.k, np.int64)
     old[labels] = found.labels
     return replace(found, labels=labels, cluster_consensus=found.cluster_consensus[old], jaccard=found.jaccard[old])

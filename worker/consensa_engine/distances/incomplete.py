@@ -3,10 +3,11 @@
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
-from consensa_engine.distances.embedding import power_of_two, rank_shared
+from consensa_engine.distances.embedding import power_of_two
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.errors import DataError
 from consensa_engine.jit import kernel, summing_kernel
+from consensa_engine.ranks import rank_shared
 from consensa_engine.threads import in_blocks
 
 _METRICS = ("euclidean", "manhattan", "chebyshev", "hamming", "jaccard", "cosine", "pearson", "spearman")

@@ -7,10 +7,10 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.hierarchical import build_tree, build_trees
-from consensa_engine.distances.embedding import ranks
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.moments import moments
 from consensa_engine.preprocess import medians
+from consensa_engine.ranks import ranks
 
 SUMMARIES = ("mean", "median", "sd", "variance")
 FEWEST_REFERENCE_GENES = 100

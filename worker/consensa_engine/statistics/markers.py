@@ -8,8 +8,8 @@ from scipy import special
 
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.distances.bits import Bits
-from consensa_engine.distances.embedding import ranks
 from consensa_engine.jit import kernel
+from consensa_engine.ranks import ranks
 from consensa_engine.statistics.fdr import benjamini_hochberg
 from consensa_engine.threads import in_blocks
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from consensa_engine.arrays import Flags, Floats, Ints
-from consensa_engine.consensus.summary import Consensus
+from consensa_engine.consensus.summary import ConsensusSummary
 from consensa_engine.verdict.likelihood import fit, has_valleys, tidied
 
 UNTRUSTWORTHY, STABLE = 0.6, 0.85
@@ -21,14 +21,14 @@ _STABILITY_ITEMS = 30
 class Candidate:
     """A cut of a consensus, of which only the clusters that are large enough count."""
 
-    found: Consensus
+    found: ConsensusSummary
     counts: Flags
     """For each of its clusters."""
     rerun: bool = False
     """Whether the consensus was run again, on the sample without its outliers."""
 
     @classmethod
-    def of(cls, found: Consensus, outliers: Flags, smallest: int, rerun: bool = False) -> Self:
+    def of(cls, found: ConsensusSummary, outliers: Flags, smallest: int, rerun: bool = False) -> Self:
         """A cluster counts if it has `smallest` items that are not outliers."""
         return cls(found, np.bincount(found.labels[~outliers], minlength=found.k) >= smallest, rerun)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.embedding import CORRELATIONS, centred, on_sphere
+from consensa_engine.pca import double_centred
 from consensa_engine.space import Space
 from consensa_engine.verdict.axes import AXES, above_noise, dequantised, leading, upright
 
@@ -87,9 +88,7 @@ def _principal_cloud(space: Space, rng: np.random.Generator) -> Cloud | None:
     if not matrix.any():
         return None
     for power in (2, 1) if space.points is None else (1,) if space.metric in SQUARED_ALREADY else (2,):
-        products = matrix.astype(np.float64) ** power
-        products -= products.mean(axis=0)
-        products -= products.mean(axis=1, keepdims=True)
+        products = double_centred(matrix.astype(np.float64) ** power)
         points, negative = leading(-products, rng)
         if space.points is not None:
             # Axes beyond the features' number show only how the metric bends the space.

@@ -10,7 +10,7 @@ from consensa_engine import draws
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.resample import Resampling, resample
-from consensa_engine.consensus.summary import Consensus, summarise
+from consensa_engine.consensus.summary import ConsensusSummary, summarise
 from consensa_engine.space import Space
 from consensa_engine.verdict.choice import Candidate, by_fit, by_stability
 from consensa_engine.verdict.cloud import metric_cloud
@@ -49,7 +49,7 @@ class Judgement:
 
 
 def judge(
-    space: Space, method: Method, plan: Resampling, each: Sequence[Consensus], references: int, level: float
+    space: Space, method: Method, plan: Resampling, each: Sequence[ConsensusSummary], references: int, level: float
 ) -> Judgement:
     """The verdict on the consensus at each k, which `method` and `plan` made. It is 1 or one of those k.
 
@@ -88,7 +88,9 @@ def judge(
     return Judgement(finding, evidence, outliers, labels, consensus, ranked, kept if best.rerun else None)
 
 
-def _most_stable(finding: Finding, evidence: Evidence | None, outliers: Flags, each: Sequence[Consensus]) -> Judgement:
+def _most_stable(
+    finding: Finding, evidence: Evidence | None, outliers: Flags, each: Sequence[ConsensusSummary]
+) -> Judgement:
     """The most stable cut, with all its clusters. Cuts with a cluster too small to count come last."""
     ranked = by_stability([Candidate(found, np.ones(found.k, np.bool_)) for found in each])
     ranked.sort(key=lambda entry: entry.found.sizes.min() < smallest_cluster(len(outliers)))
@@ -96,7 +98,7 @@ def _most_stable(finding: Finding, evidence: Evidence | None, outliers: Flags, e
 
 
 def _candidates(
-    inner: Space, method: Method, plan: Resampling, each: Sequence[Consensus], outliers: Flags
+    inner: Space, method: Method, plan: Resampling, each: Sequence[ConsensusSummary], outliers: Flags
 ) -> list[Candidate]:
     """Each cut; but where outliers used up a cluster, the same cut of a consensus without them."""
     smallest, drawn = smallest_cluster(len(outliers)), plan.items * len(inner) // len(outliers)

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from consensa.annotations import Mismatches, by_position
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
+from consensa.wording import listing
 from consensa_worker.host import Storage
 from consensa_worker.table import Table
 

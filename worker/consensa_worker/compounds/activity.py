@@ -9,8 +9,8 @@ import numpy as np
 
 from consensa.clustering import ItemsSpec
 from consensa.compounds import COMPARISON
-from consensa.errors import InvalidInput, listing
-from consensa.wording import counted
+from consensa.errors import InvalidInput
+from consensa.wording import counted, listing
 from consensa_engine.arrays import Floats
 from consensa_worker.annotations.join import join
 from consensa_worker.host import Storage

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from consensa.datasets import Orientation
-from consensa.errors import listing
+from consensa.wording import listing
 from consensa_engine.arrays import Ints
 from consensa_worker.readers.blocks import Block, TextBlock, tidied
 from consensa_worker.readers.repeats import made_unique

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from consensa.datasets import Contents, DatasetType, Facts, Orientation
-from consensa.errors import listing
+from consensa.wording import counted, listing, shape_phrase
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.threads import in_blocks
 from consensa_worker.readers.cells import Annotations
@@ -54,9 +54,7 @@ def describe(
         outlying_items=first(table.ids, far),
         raw_counts=features and not empty and looks_like_counts(values, np.nanmin(low), np.nanmax(high)),
     )
-    what = (
-        f"{n:,} items ({items or 'rows'}) × {width:,} features" if features else f"{type.capitalize()} of {n:,} items"
-    )
+    what = shape_phrase(n, items, width) if features else f"{type.capitalize()} of {counted(n, 'item')}"
     return Contents(
         type=type,
         n_items=n,
@@ -98,9 +96,9 @@ def _extremes(values: Floats) -> tuple[Floats, Floats, Ints, Floats, Floats]:
 def _warnings(facts: Facts, cells: int, incomplete: int) -> list[str]:
     found, counts = [], facts.counts
     if facts.n_missing:
-        found.append(
-            f"{facts.n_missing:,} values ({facts.n_missing / cells:.1%}) are missing, in {incomplete:,} items."
-        )
+        share = f"({facts.n_missing / cells:.1%})"
+        missing = counted(facts.n_missing, f"value {share} is", f"values {share} are")
+        found.append(f"{missing} missing, in {counted(incomplete, 'item')}.")
     if facts.empty_items:
         found.append(f"The items {listing(facts.empty_items)} have no values.")
     if facts.constant_features:

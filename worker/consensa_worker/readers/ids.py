@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from consensa.datasets import Upload
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
+from consensa.wording import listing
 from consensa_engine.arrays import Ints
 from consensa_worker.readers import names
 from consensa_worker.readers.cells import Cells

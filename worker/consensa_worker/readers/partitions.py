@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from consensa.datasets import Contents, Facts, Upload
-from consensa.errors import listing
+from consensa.wording import listing
 from consensa_engine.arrays import Array
 from consensa_worker.partitions import Partitions
 from consensa_worker.readers.cells import MISSING, Cells, read_cells

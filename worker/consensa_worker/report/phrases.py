@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from consensa.datasets import Dataset
 from consensa.validity import GapChoice
-from consensa.wording import counted
+from consensa.wording import counted, shape_phrase
 
 _ALGORITHMS = {
     "kmeans": "k-means",
@@ -68,7 +68,5 @@ def gap_method(references: int) -> str:
     )
 
 
-def shape_phrase(dataset: Dataset) -> str:
-    """Such as `178 items (rows) × 13 features from wine`."""
-    items, features = counted(dataset.n_items, "item"), counted(dataset.n_features, "feature")
-    return f"{items} ({dataset.items or 'rows'}) × {features} from {dataset.filename}"
+def table_phrase(dataset: Dataset) -> str:
+    return f"{shape_phrase(dataset.n_items, dataset.items, dataset.n_features)} from {dataset.filename}"

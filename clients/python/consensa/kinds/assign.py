@@ -6,12 +6,13 @@ from pydantic import Field
 
 from consensa.clustering import CLUSTERING_KINDS, has_structures
 from consensa.datasets import Dataset
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.genes import with_genes_as_items
 from consensa.jobs import Job
 from consensa.kinds.cluster import Cluster
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.vocabulary import Id
+from consensa.wording import listing
 
 _PREPARATION = ("dataset", "fingerprint", "fingerprint_bits", "preprocess")
 

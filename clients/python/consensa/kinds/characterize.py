@@ -7,9 +7,10 @@ from pydantic import BaseModel, Field
 from consensa.annotations import AnnotationsId, Mismatches, annotations_of
 from consensa.clustering import CLUSTERING_KINDS
 from consensa.datasets import Dataset
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.spec import Cost, Inputs, Result, Spec
 from consensa.vocabulary import Id, K, as_list
+from consensa.wording import listing
 
 MOST_CLUSTERS = 50
 """Of more clusters than this, the largest are characterised."""

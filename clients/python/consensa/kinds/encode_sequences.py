@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field
 
 from consensa.datasets import Dataset, LeftOut
 from consensa.descriptors import CATALOGUE, NUMERIC_SETS, SetName, citations_of, n_properties, residue_table
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.vocabulary import Id
-from consensa.wording import counted
+from consensa.wording import counted, listing
 
 Method = Literal["position", "mean", "acc"]
 

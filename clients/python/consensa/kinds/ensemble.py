@@ -11,10 +11,11 @@ from consensa.citations import STREHL
 from consensa.clustering import ItemsResult, ItemsSpec, check_k, default_ks, distinct_items
 from consensa.datasets import Dataset
 from consensa.ensembles import ConsensusMethod, Failure, KnownClass, Member, PairedTest, Scored, Setting
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess
 from consensa.spec import Cost, Inputs, upload_as
 from consensa.vocabulary import Fingerprint, Id, Ks, Metric, as_list
+from consensa.wording import listing
 
 Name = Annotated[str, Field(min_length=1, max_length=1000)]
 

@@ -7,10 +7,11 @@ from pydantic import BaseModel, Field
 from consensa.algorithms import CITATIONS
 from consensa.clustering import CLUSTERING_KINDS, ItemsSpec
 from consensa.compounds import ANALOGUE_DISTANCE
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess, Preprocessed
 from consensa.spec import Cost, Inputs, Result, upload_as
 from consensa.vocabulary import Id
+from consensa.wording import listing
 
 Strategy = Literal["one_per_cluster", "proportional", "diverse"]
 

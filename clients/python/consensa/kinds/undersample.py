@@ -6,9 +6,10 @@ from pydantic import BaseModel, Field
 
 from consensa.balancing import SAGHAFI, STRATEGY_HELP, BalancingSpec, Strategy, StrategyScores
 from consensa.datasets import Dataset
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.spec import Cost, Inputs, Result, upload_as
 from consensa.vocabulary import Id
+from consensa.wording import listing
 
 _LABELS = ("class", "label", "target", "outcome")
 _LIKELY_LABELS = ("active", "activity", "diagnosis")

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from xlsxwriter.utility import xl_cell_to_rowcol
 
-from consensa.errors import listing
+from consensa.wording import listing
 from consensa_worker.readers.blocks import SPACES, TextBlock
 from consensa_worker.readers.cells import Cells, folded
 from consensa_worker.readers.formats.layout import Row, find_layout

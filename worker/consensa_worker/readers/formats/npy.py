@@ -8,7 +8,7 @@ from tokenize import TokenError
 import numpy as np
 import polars as pl
 
-from consensa.errors import listing
+from consensa.wording import listing
 from consensa_engine.arrays import Array
 from consensa_worker.readers.blocks import Block, TypedBlock
 from consensa_worker.readers.cells import Cells, unnamed_columns

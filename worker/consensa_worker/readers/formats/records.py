@@ -5,7 +5,7 @@ from itertools import chain
 from types import NoneType
 from typing import Any
 
-from consensa.errors import listing
+from consensa.wording import listing
 from consensa_worker.readers.blocks import TextBlock
 from consensa_worker.readers.cells import MISSING, Cells, unnamed_columns
 from consensa_worker.readers.formats.first_row import NUMBER

@@ -7,7 +7,7 @@ import numpy as np
 
 from consensa.clustering import DEFAULT_BITS, DEFAULT_FINGERPRINT
 from consensa.datasets import Contents, Facts, LeftOut
-from consensa.errors import listing
+from consensa.wording import listing
 from consensa_engine.arrays import Array, Ints
 from consensa_engine.chem import library
 from consensa_worker.molecules import Molecules

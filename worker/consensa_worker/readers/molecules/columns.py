@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from consensa.datasets import Upload
-from consensa.errors import listing
+from consensa.wording import listing
 from consensa_engine.chem.structures import is_smiles
 from consensa_worker.readers.cells import MISSING, Annotations, Cells, unnamed_columns
 from consensa_worker.readers.molecules.records import MOSTLY, Form, Records, annotation, id_name

@@ -3,7 +3,7 @@
 import re
 
 from consensa.datasets import Upload
-from consensa.errors import listing
+from consensa.wording import listing
 from consensa_worker.readers.cells import separated
 from consensa_worker.readers.molecules.records import Records, annotation, id_name
 from consensa_worker.readers.source import unreadable

@@ -1,8 +1,8 @@
 """Reading protein structures, profiles and alignments, from an archive or from one file."""
 
 from consensa.datasets import Contents, Facts
-from consensa.errors import listing
 from consensa.proteins import MOST_ROWS, ProteinCounts, first_causes
+from consensa.wording import listing
 from consensa_worker.proteins import Proteins
 from consensa_worker.readers.proteins.assemble import assemble
 from consensa_worker.readers.proteins.collect import collect

@@ -7,7 +7,8 @@ import polars as pl
 
 from consensa.datasets import Contents, Facts
 from consensa.descriptors import RESIDUES
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
+from consensa.wording import listing
 from consensa_engine.descriptors.encode import STAND_INS
 from consensa_worker.readers import names
 from consensa_worker.readers.annotations import annotations_of

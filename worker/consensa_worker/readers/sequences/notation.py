@@ -7,7 +7,8 @@ import polars as pl
 
 from consensa.datasets import LeftOut
 from consensa.descriptors import THREE_LETTERS
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
+from consensa.wording import listing
 from consensa_worker.sequences import Gathered, Sequences
 
 _CODE = "|".join(THREE_LETTERS)

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from consensa.datasets import Upload
-from consensa.errors import InvalidInput, listing
-from consensa.wording import counted
+from consensa.errors import InvalidInput
+from consensa.wording import counted, listing
 from consensa_engine.arrays import Floats, Ints
 from consensa_worker.readers import names
 from consensa_worker.readers.annotations import annotations_of

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from consensa.errors import listing
+from consensa.wording import listing
 from consensa_engine.arrays import Floats, Ints
 from consensa_worker.readers.cells import Annotations
 from consensa_worker.readers.repeats import factorised

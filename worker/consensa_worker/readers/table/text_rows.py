@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from consensa.datasets import Upload
-from consensa.errors import listing
+from consensa.wording import listing
 from consensa_engine.arrays import Flags
 from consensa_worker.readers import decimals, names
 from consensa_worker.readers.annotations import labels

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from consensa.errors import listing
+from consensa.wording import listing
 from consensa_engine.arrays import Floats
 from consensa_worker.readers import names
 from consensa_worker.table import Table

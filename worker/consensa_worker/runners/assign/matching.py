@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.kinds.assign import Assign, check_overlap
 from consensa.preprocess import Preprocess
-from consensa.wording import counted
+from consensa.wording import counted, listing
 from consensa_engine.arrays import Flags, Ints
 from consensa_engine.assign.references import Points
 from consensa_engine.pca import Components

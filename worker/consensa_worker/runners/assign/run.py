@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.kinds.assign import Assign, AssignResult
-from consensa.wording import counted
+from consensa.wording import counted, listing
 from consensa_engine.arrays import Array, Flags
 from consensa_engine.assign.placement import Placed, Rule, fit_rule, measurable
 from consensa_worker.context import Context, Outcome

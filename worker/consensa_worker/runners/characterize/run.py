@@ -5,9 +5,8 @@ from typing import cast
 import numpy as np
 
 from consensa.clustering import ItemsResult
-from consensa.errors import listing
 from consensa.kinds.characterize import Categorical, Characterize, CharacterizeResult, Marker, Profile
-from consensa.wording import counted
+from consensa.wording import counted, listing
 from consensa_worker.annotations.join import Joined, join
 from consensa_worker.context import Context, Outcome
 from consensa_worker.model import MODEL, Model

@@ -15,7 +15,8 @@ from consensa.kinds.compare_descriptors import (
 )
 from consensa_engine.arrays import Floats
 from consensa_engine.descriptors.compare import compare, complementary, residue_distances
-from consensa_engine.preprocess import Steps, fit_transform, has_mixed_units
+from consensa_engine.mixed_units import has_mixed_units
+from consensa_engine.preprocess import Steps, fit_transform
 from consensa_worker import residues
 from consensa_worker.context import Context, Outcome
 

@@ -6,6 +6,7 @@ from typing import Any
 from consensa.kinds.consensus import ConsensusResult
 from consensa.routes import SAMPLE
 from consensa_engine.consensus.summary import CORE_CONSENSUS
+from consensa_engine.verdict.choice import STABLE, UNTRUSTWORTHY
 from consensa_worker.report.page import Figures, Grid, Page, Section
 from consensa_worker.report.phrases import algorithm_phrase
 from consensa_worker.report.sheets import rows_at
@@ -67,7 +68,7 @@ def _clusters(result: ConsensusResult) -> list[Section]:
     return [
         Section(
             f"The {result.k} clusters",
-            "A Jaccard stability below 0.6 is untrustworthy; above 0.85 is very stable.",
+            f"A Jaccard stability below {UNTRUSTWORTHY} is untrustworthy; above {STABLE} is very stable.",
             Grid(
                 {
                     "cluster": numbers,

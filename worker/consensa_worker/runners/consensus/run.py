@@ -74,7 +74,7 @@ def _resample(spec: Consensus, context: Context, space: Space, method: Method, p
     return parts[0].labels if len(parts) == 1 else np.concatenate([part.labels for part in parts], axis=1)
 
 
-def _kept(found: summary.Consensus) -> StoredK:
+def _kept(found: summary.ConsensusSummary) -> StoredK:
     return StoredK(found.votes, found.tree, found.silhouettes.astype(np.float32))
 
 
@@ -113,7 +113,7 @@ def _result(
     )
 
 
-def describe_k(found: summary.Consensus, delta_area: float) -> ConsensusAtK:
+def describe_k(found: summary.ConsensusSummary, delta_area: float) -> ConsensusAtK:
     return ConsensusAtK(
         k=found.k,
         pac=number(found.pac),

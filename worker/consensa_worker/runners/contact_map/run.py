@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from consensa.errors import listing
 from consensa.kinds.contact_map import ContactMap, ContactMapResult, PredictedChain
 from consensa.proteins import LONGEST_IN_PARALLEL, TopPrecision
-from consensa.wording import counted
+from consensa.wording import counted, listing
 from consensa_engine.arrays import Singles
 from consensa_engine.protein.assessment import expected_precision, top_precision
 from consensa_engine.protein.chain import Chain

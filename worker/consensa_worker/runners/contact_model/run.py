@@ -4,10 +4,10 @@ from itertools import compress
 
 import numpy as np
 
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.kinds.contact_model import Compared, ContactModel, ContactModelResult, TrainedChain, Validation
 from consensa.proteins import Evidence
-from consensa.wording import counted
+from consensa.wording import counted, listing
 from consensa_engine.arrays import Flags
 from consensa_engine.protein.chain import Chain
 from consensa_engine.protein.families import families

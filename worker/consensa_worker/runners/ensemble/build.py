@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from consensa.errors import listing
+from consensa.wording import listing
 from consensa_engine.cluster.method import Method
 from consensa_engine.ensemble.anmi import member_anmi
 from consensa_engine.ensemble.balance import pairs_cut

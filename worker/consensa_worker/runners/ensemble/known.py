@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.kinds.ensemble import check_names
+from consensa.wording import listing
 from consensa_engine.arrays import Array
 from consensa_engine.ensemble.actives import ACTIVE, INACTIVE, UNTESTED, Classes
 from consensa_worker.annotations import columns

@@ -6,9 +6,9 @@ from typing import cast
 import numpy as np
 
 from consensa.ensembles import ConsensusMethod, Failure
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.kinds.ensemble import Ensemble, EnsembleResult
-from consensa.wording import counted
+from consensa.wording import counted, listing
 from consensa_engine.arrays import Ints
 from consensa_engine.validity.separation import separations
 from consensa_worker.context import Context, Outcome

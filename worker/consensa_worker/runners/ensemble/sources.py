@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from consensa.ensembles import Setting
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.kinds.ensemble import Ensemble
 from consensa.preprocess import Preprocessed
+from consensa.wording import listing
 from consensa_engine.preprocess import Transform
 from consensa_engine.space import Space
 from consensa_worker.annotations.join import rows_of

@@ -4,7 +4,7 @@ from consensa.datasets import Dataset
 from consensa.kinds.linkage_grid import Choice, Combined, LinkageGrid, LinkageGridResult
 from consensa.wording import counted
 from consensa_engine.grid.score import FULL_SHARE, MINOR, TIE
-from consensa_worker.report.phrases import metric_phrase, shape_phrase, sizes_phrase
+from consensa_worker.report.phrases import metric_phrase, sizes_phrase, table_phrase
 
 _WEAK = 0.25
 """Kaufman and Rousseeuw's bound, for a mean silhouette, on "no substantial structure"."""
@@ -26,7 +26,7 @@ def summary(
 ) -> list[str]:
     trees, score = len(spec.metrics) * len(spec.linkages), best.score or 0
     lines = [
-        f"Scored {counted(trees * len(spec.ks), 'cut')} of {counted(trees, 'tree')} of {shape_phrase(dataset)}.",
+        f"Scored {counted(trees * len(spec.ks), 'cut')} of {counted(trees, 'tree')} of {table_phrase(dataset)}.",
         f"The best is {combination_phrase(best)} (score {score:.3f}), with {sizes_phrase(best.sizes)}.",
     ]
     if score <= _WEAK:

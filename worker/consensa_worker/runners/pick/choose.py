@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa.clustering import ItemsResult
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.kinds.pick import Pick
+from consensa.wording import listing
 from consensa_engine.arrays import Flags, Ints
 from consensa_engine.cluster.butina import butina
 from consensa_engine.cluster.medoids import own_sums

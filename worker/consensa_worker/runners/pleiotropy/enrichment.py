@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from consensa.kinds.pleiotropy import EnrichmentColumn, SharedGene
-from consensa_engine.distances.embedding import ranks
+from consensa_engine.ranks import ranks
 from consensa_worker.annotations.columns import Numbers, as_numbers
 from consensa_worker.annotations.join import Cells, bare
 from consensa_worker.numbers import number, numbers

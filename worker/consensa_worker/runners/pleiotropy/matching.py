@@ -7,9 +7,9 @@ from itertools import combinations
 
 import numpy as np
 
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.kinds.pleiotropy import NearMatch
-from consensa.wording import counted
+from consensa.wording import counted, listing
 from consensa_engine.arrays import Ints
 from consensa_worker.annotations.join import bare
 

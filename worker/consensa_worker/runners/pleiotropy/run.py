@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.genes import turned_by_format
 from consensa.kinds.pleiotropy import Condition, NearMatch, Pleiotropy, PleiotropyResult, SharedGene
-from consensa.wording import counted
+from consensa.wording import counted, listing
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.grid.conditions import (
     FEWEST_REFERENCE_GENES,

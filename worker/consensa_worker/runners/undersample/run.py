@@ -7,9 +7,9 @@ from typing import get_args
 import numpy as np
 
 from consensa.balancing import Strategy, StrategyScores
-from consensa.errors import InvalidInput, listing
+from consensa.errors import InvalidInput
 from consensa.kinds.undersample import BalancedClass, Clustering, Position, Undersample, UndersampleResult
-from consensa.wording import counted
+from consensa.wording import counted, listing
 from consensa_engine.arrays import Array, Flags, Ints
 from consensa_engine.balance.comparison import compare
 from consensa_engine.balance.scaling import z_scores
