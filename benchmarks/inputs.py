@@ -68,5 +68,5 @@ CASES = {
     "encode_sequences": ("peptides", peptides, [100, 50_000, 500_000]),
     "undersample": ("rows × 30", table(30), [200, 50_000, 500_000]),
     "contact_model": ("chains", proteins, [3, 8, 80]),
-    "contact_map": ("chains", proteins, [1, 4, 40]),
+    "contact_map": ("chains", proteins, [2, 4, 40]),
 }

@@ -1,4 +1,5 @@
 import gc
+import struct
 import weakref
 from dataclasses import dataclass, field, make_dataclass
 from typing import Any, TypeVar
@@ -55,6 +56,15 @@ def test_large_arrays_are_narrowed_and_no_value_changes(decimals, odd, width):
 def test_narrowed_values_of_the_first_release_open():
     data = b'{"values":{"array":0,"type":"<i2","shape":[2],"decimals":1}}\n\x03\x00\x00\x80'
     np.testing.assert_array_equal(codec.load([data], Inner).values, [0.3, np.nan])
+
+
+def test_misfits_of_the_second_release_open():
+    data = (
+        b'{"values":{"array":2,"type":"<i2","shape":[2],"decimals":1,"misfits":{'
+        b'"positions":{"array":0,"type":"<i8","shape":[1]},"values":{"array":1,"type":"<f8","shape":[1]}}}}\n'
+    )
+    data += (1).to_bytes(8, "little") + struct.pack("<d", 1e9) + b"\x03\x00\x00\x80"
+    np.testing.assert_array_equal(codec.load([data], Inner).values, [0.3, 1e9])
 
 
 def test_arrays_are_freed_without_the_garbage_collector():
