@@ -83,11 +83,15 @@ def find(db: Connection, table: Table, project: str, id: str) -> Row[Any]:
     return row
 
 
+def with_key(db: Connection, table: Table, project: str, key: str) -> Row[Any] | None:
+    return db.execute(_by(table, "idempotency_key"), {"project": project, "value": key}).first()
+
+
 def earlier(db: Connection, table: Table, project: str, once: Once | None) -> str | None:
     """The id of what the same request has already created."""
     if once is None:
         return None
-    row = db.execute(_by(table, "idempotency_key"), {"project": project, "value": once.key}).first()
+    row = with_key(db, table, project, once.key)
     if row and row.fingerprint != once.fingerprint:
         raise InvalidInput("idempotency_key_reused", f"This Idempotency-Key came with another request, for {row.id}.")
     return row.id if row else None

@@ -40,6 +40,15 @@ def test_twin_requests_with_one_key_create_one_thing(deployment, http, route):
     assert post(1, deployment.http(deployment.new_project())).raise_for_status().json()["id"] != id
 
 
+def test_an_upload_with_a_used_key_is_judged_before_its_file_is_read(http):
+    def post(content):
+        return http.post("/v1/datasets", headers={"Idempotency-Key": "plate 18"}, content=content)
+
+    assert refusal(post(b"id,a\n")) == (422, "unreadable_file")
+    post(csv_of()).raise_for_status()
+    assert refusal(post(b"id,a\n")) == (422, "idempotency_key_reused")
+
+
 def test_things_are_found_by_the_callers_own_words(http):
     odd = "50% 'a_b' \"ü\"; --"
     dataset = upload(http, external_id=odd, tags=["a", odd])

@@ -1,6 +1,5 @@
 """Uploading, listing and deleting datasets."""
 
-from functools import partial
 from typing import Annotated, cast
 
 from fastapi import APIRouter, Query, Request, Response
@@ -51,7 +50,7 @@ async def upload_dataset(
     except ValidationError as error:
         raise invalid_parameters(error.errors()) from error
     options = Upload.model_validate({name: given[name] for name in Upload.model_fields})
-    arguments = Filing(project, Labels.model_validate(given)), path, options, partial(once, idempotency_key, given)
+    arguments = Filing(project, Labels.model_validate(given)), path, options, idempotency_key, given
     dataset: LabelledDataset = await slowly(request, backend.helpers.call, "consensa_worker.ingest:ingest", *arguments)
     response.headers["Location"] = f"/v1/datasets/{dataset.id}"
     return dataset
