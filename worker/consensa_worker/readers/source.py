@@ -65,7 +65,8 @@ class Source:
         with self.path.open("rb") as file, compression.unpacked(file) as content:
             if content is file:
                 return self.path
-            plain = self.kept["unpacked"] = tempfile.NamedTemporaryFile(prefix="consensa-")  # noqa: SIM115
+            # Beside the upload, whose folder is removed even if this process is killed.
+            plain = self.kept["unpacked"] = tempfile.NamedTemporaryFile(dir=self.path.parent)  # noqa: SIM115
             while plain.write(_next_piece(content)):
                 self.check_size(plain.tell())
         plain.flush()
