@@ -172,6 +172,18 @@ def test_plink_ids_are_no_features(read):
     assert (table.ids, table.features) == (["1007", "1003", "1020"], ["rs1_A", "rs2_G"])
 
 
+def test_a_family_and_parents_are_ids_only_beside_an_individual(read):
+    _, table = read("FID IID PAT MAT rs1_A\n10 1007 0 0 0\n10 1003 0 0 2\n10 1020 1007 1003 1\n")
+    assert (table.features, list(table.annotations)) == (["rs1_A"], ["FID", "PAT", "MAT"])
+    _, table = read("id,FID,MAT\na,5120,12\nb,830,7\nc,2204,9\n")
+    assert table.features == ["FID", "MAT"]
+
+
+def test_an_empty_total_does_not_take_the_items_below_it(read):
+    _, table = read("element,a,b\nC,1,2\nO,3,4\nS,5,9\nTotal,,\nN,3,3\nSe,4,7\n")
+    assert table.ids[-2:] == ["N", "Se"]
+
+
 def test_a_column_of_means_with_errors_is_not_dropped_silently(read):
     contents, _ = read("id,x,y\na,1.5 ± 0.2,1\nb,2.5 ± 0.1,2\nc,3.5 (0.4),4\n")
     assert "'x' mix numbers with words" in contents.warnings[0]

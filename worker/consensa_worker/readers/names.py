@@ -14,12 +14,12 @@ SURE_ID = re.compile(
 
 KEY = re.compile(
     rf"{SURE_ID.pattern}|.*[\s_.-](id|ids|identifier|accession|barcode)|(?-i:.*[a-z](ID|Id))|id[\s_.-].*"
-    r"|(entrez|chembl|pubchem)id|mrn|fid|accession|unnamed: ?0(\.\d+)?|__index_level_\d+__|\.\.\.1",
+    r"|(entrez|chembl|pubchem)id|mrn|accession|unnamed: ?0(\.\d+)?|__index_level_\d+__|\.\.\.1",
     re.IGNORECASE,
 )
 """Names of identifiers of any sort, which are never measurements."""
 
-ID = re.compile(rf"{KEY.pattern}|#?\s*(?:{_THING}|name|index|key|.*symbol|no\.?|nr\.?|#|[cps]id)s?", re.IGNORECASE)
+ID = re.compile(rf"{KEY.pattern}|#?\s*(?:{_THING}|name|index|key|.*symbol|no\.?|nr\.?|#|[cfps]id)s?", re.IGNORECASE)
 """Names that mean an id over text or in the first column. Elsewhere, `protein` or `NO` may be a measurement."""
 
 OWNER = re.compile(r"sample|specimen|subject|patient|participant|donor|animal|mouse|pid", re.IGNORECASE)
@@ -28,6 +28,10 @@ AMOUNT = re.compile(r"protein|cells", re.IGNORECASE)
 """Names that mean an id over text alone."""
 VARIABLE = re.compile(r"[a-cx-z]|(?!(V|X|Column)1$)[A-Za-z_ .]*\d+")
 """Names of coordinates, or of one in a series. Those that programs give to an unnamed first column are not."""
+
+INDIVIDUAL = re.compile("iid", re.IGNORECASE)
+PEDIGREE = re.compile("#?fid|pat|mat", re.IGNORECASE)
+"""PLINK's family and parents. Without its individual beside them, they may be measurements."""
 
 OUTCOME = re.compile(r"class|label|target|outcome", re.IGNORECASE)
 LABEL = re.compile(

@@ -31,6 +31,8 @@ def _by_name(cells: Cells, found: Scan, numeric: list[int], by_columns: bool) ->
             sure |= named(names.POSITION)
     else:
         sure, likely = named(names.SURE_ID, names.OUTCOME), named(names.KEY, names.OWNER, names.LABEL, names.CHROMOSOME)
+        if cells.named(names.INDIVIDUAL):
+            sure |= named(names.PEDIGREE)
     if len(likely) > 2 and 2 * len(likely) > len(numeric):
         likely = {column for column in likely if not re.search(r"\d", cells.header[column])}
     if 0 in numeric and not cells.header[0]:

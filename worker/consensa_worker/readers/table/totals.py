@@ -14,6 +14,8 @@ def without_summary(table: Table, notes: list[str]) -> Table:
     """Without the last items, if they are a true total or mean and then others named like statistics."""
     for count in range(min(_MOST, len(table.ids) - 2), 0, -1):
         ids, body, last = table.ids[-count:], table.values[:-count], table.values[-count:]
+        if count > 1 and np.isnan(last[0]).all():  # An empty total is no proof that a summary follows.
+            continue
         totals = [row for row, id in enumerate(ids) if names.TOTAL.fullmatch(id)]
         if 0 in totals and all(map(names.STATISTIC.fullmatch, ids)) and _are_totals(last[totals], body):
             notes.append(f"Left out {listing(ids)} at the end of the table, as a summary of the other items.")
