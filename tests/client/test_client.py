@@ -107,6 +107,13 @@ def test_an_interrupted_batch_resumes_without_computing_anything_twice(lab):
     assert [job.index for job in lab.retry_batch(first.batch).jobs] == [3]
 
 
+def test_cancelling_a_batch_ends_all_its_jobs(lab):
+    dataset = lab.upload(planted([1000, 1000], 8)[0], items="rows").id
+    batch = lab.submit_batch([Consensus(dataset=dataset, resamples=50_000)] * 3)
+    lab.cancel_batch(batch)
+    assert [lab.wait(job.id).state for job in batch.jobs] == ["cancelled"] * 3
+
+
 @pytest.mark.parametrize(
     ("module", "absent"),
     [

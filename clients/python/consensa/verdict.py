@@ -34,3 +34,12 @@ class Verdict(BaseModel):
     reason: str = Field(description="The verdict in one sentence.")
     runners_up: list[int] = Field(description="The next best k, at most three, best first. Empty if `k` is 1.")
     outliers: list[str] = Field(description="The ids of items that lie far from the rest. They make no cluster.")
+
+
+def judged_items(n_items: int, references: int) -> int:
+    """How many of the items the test takes."""
+    return min(n_items, 1000) if references else 0
+
+
+def verdict_bytes(n_items: int, references: int) -> int:
+    return 24 * judged_items(n_items, references) ** 2

@@ -12,7 +12,15 @@ from consensa.errors import InvalidInput
 from consensa.routes import EXACT_UP_TO, SAMPLE, TREES_UP_TO, Route, is_long_and_narrow, needs_matrix
 from consensa.spec import Cost, Inputs
 from consensa.subsampling import share, subsample_ks
-from consensa.verdict import DEFAULT_LEVEL, DEFAULT_REFERENCES, VERDICT_CITATIONS, References, Verdict
+from consensa.verdict import (
+    DEFAULT_LEVEL,
+    DEFAULT_REFERENCES,
+    VERDICT_CITATIONS,
+    References,
+    Verdict,
+    judged_items,
+    verdict_bytes,
+)
 from consensa.vocabulary import Fraction, Ks, Linkage, as_list
 
 _BODINIER = (
@@ -159,10 +167,6 @@ class Consensus(ItemsSpec[ConsensusResult]):
         dataset = self.source(inputs)
         return Cost(memory=self._memory(dataset), seconds=self._seconds(dataset), advice=self._advice(dataset))
 
-    def _judged(self, dataset: Dataset) -> int:
-        """The items that the test of the verdict takes."""
-        return min(dataset.n_items, 1000) if self.null_references else 0
-
     def _memory(self, dataset: Dataset) -> int:
         n, exact = dataset.n_items, self.route == "exact"
         # Distances take 4 bytes a pair, and the trees' working rows about 2. A summary shares the distances.
@@ -170,7 +174,8 @@ class Consensus(ItemsSpec[ConsensusResult]):
         summary = 9 * (n if exact else min(n, max(SAMPLE, 2 * self.ks[-1]))) ** 2
         overlaps = (16 if exact else 8 * self.resamples) * sum(k * k for k in self.ks[-2:])
         labels = n * len(self.ks) * (2 * self.resamples + 100)
-        return self.points_bytes(dataset) + clustering + summary + overlaps + labels + 24 * self._judged(dataset) ** 2
+        test = verdict_bytes(n, self.null_references)
+        return self.points_bytes(dataset) + clustering + summary + overlaps + labels + test
 
     def _seconds(self, dataset: Dataset) -> float:
         n, width, fits = dataset.n_items, dataset.n_features, self.resamples * len(self.ks)
@@ -182,7 +187,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
             fitting = 1e-8 * n * (width + 10) * fits * self.restarts
         resampling = fitting * {"spectral": 10, "gmm": 15}.get(str(self.algorithm), 1) + 2e-9 * n * fits
         rcsi = resampling * (min(n, 1000) / n) ** 2 * 2600 / self.resamples if self.rcsi else 0
-        test = 2e-6 * self._judged(dataset) * self.null_references
+        test = 2e-6 * judged_items(n, self.null_references) * self.null_references
         return self.preprocess.seconds(dataset) + resampling + rcsi + test
 
     def _advice(self, dataset: Dataset) -> str:

@@ -13,7 +13,7 @@ from consensa.preprocess import Preprocess
 from consensa.spec import Cost, Inputs
 from consensa.subsampling import subsample_ks
 from consensa.validity import INDEX_CITATIONS, TIBSHIRANI, Agreement, GapChoice, Partition
-from consensa.verdict import DEFAULT_REFERENCES, VERDICT_CITATIONS, References, Verdict
+from consensa.verdict import DEFAULT_REFERENCES, VERDICT_CITATIONS, References, Verdict, verdict_bytes
 from consensa.vocabulary import Fraction, Ks, Linkage, Metric, as_list
 
 _KAKRABA = (
@@ -110,8 +110,9 @@ class Explore(ItemsSpec[ExploreResult]):
     def cost(self, inputs: Inputs) -> Cost:
         dataset = self.source(inputs)
         n, width = dataset.n_items, self.preprocess.features_before_pca(dataset)
+        labels = (3 * self.resamples + 24 * sum(self.ks)) * n
         return Cost(
-            memory=17 * n * n + 2 * self.points_bytes(dataset) + (3 * self.resamples + 24 * sum(self.ks)) * n,
+            memory=17 * n * n + 2 * self.points_bytes(dataset) + labels + verdict_bytes(n, self.null_references),
             seconds=self.preprocess.seconds(dataset)
             + n * n * (5e-10 * (300 + self.resamples) + (1e-9 + 1e-10 * width) * (2 + self.gap_references)),
         )
