@@ -20,16 +20,16 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks.harness import header, row
 from consensa.kinds.consensus import Consensus
 from consensa.preprocess import Preprocess
+from consensa_analysis.data.table import Table
+from consensa_analysis.preparation.tables import prepare_table
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.resample import Resampling, resample
 from consensa_engine.consensus.summary import delta_areas, summarise
-from consensa_engine.preprocess import Steps, fit_transform
-from consensa_engine.threads import use_threads
+from consensa_engine.preprocess.transform import Steps, fit_transform
+from consensa_engine.runtime.threads import use_threads
 from consensa_engine.verdict.judge import judge
-from consensa_worker.prepare_table import prepare_table
-from consensa_worker.table import Table
-from tests.support import families
-from tests.support.data import SHARED_DATA
+from testbed import families
+from testbed.data import SHARED_DATA
 
 SIZES = (30, 30, 30, 40, 40, 50, 50, 60, 60, 80, 80, 100, 100, 120, 150, 200, 200, 300, 500, 1000)
 ANY, FEW, MANY = (2, 5, 20, 100, 500), (1, 2, 3), (2000,)

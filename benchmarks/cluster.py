@@ -20,8 +20,8 @@ from sklearn.mixture import GaussianMixture
 from benchmarks.harness import comparison, comparison_header, job_time, peer_time, peer_timed, r_value
 from consensa.kinds.cluster import Cluster
 from consensa.kinds.explore import Explore
-from tests.support.data import planted
-from tests.support.servers import Deployment
+from testbed.data import planted
+from testbed.servers import Deployment
 
 # The time of `count` repeats, from the times of `few` and of 2. x has the items in its columns.
 SCALED = """

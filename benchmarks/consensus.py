@@ -26,8 +26,8 @@ from benchmarks.harness import (
 )
 from benchmarks.peers.consensus import consensus_labels
 from consensa import Consensus
-from tests.support.data import SHARED_DATA, planted
-from tests.support.servers import Deployment
+from testbed.data import SHARED_DATA, planted
+from testbed.servers import Deployment
 
 # ccRun is ConsensusClusterPlus's resampling alone. The final trees follow, as in the package, but not its plots.
 CCP = """

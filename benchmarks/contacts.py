@@ -21,16 +21,17 @@ from benchmarks.harness import comparison, comparison_header, header, peak_memor
 from consensa.datasets import Upload
 from consensa.kinds.contact_map import ContactMap
 from consensa.kinds.contact_model import ContactModel
+from consensa_analysis import readers
+from consensa_analysis.data import descriptor_sets
+from consensa_analysis.readers.source import Source
+from consensa_analysis.results.balancing import sampling_of
 from consensa_engine.protein.assessment import top_precision
 from consensa_engine.protein.families import families, family_folds
 from consensa_engine.protein.features import inputs
 from consensa_engine.protein.residues import LETTERS
 from consensa_engine.protein.training import training_rows
-from consensa_worker import descriptor_sets, readers
-from consensa_worker.balancing import sampling_of
-from consensa_worker.readers.source import Source
-from tests.support.data import SHARED_DATA
-from tests.support.servers import Deployment
+from testbed.data import SHARED_DATA
+from testbed.servers import Deployment
 
 PROTEINS = SHARED_DATA / "proteins"
 CHAINS = list(csv.DictReader((PROTEINS / "index.tsv").read_text().splitlines(), delimiter="\t"))

@@ -6,10 +6,10 @@ import numpy as np
 import peptides
 
 from benchmarks.harness import comparison, comparison_header, job_time, seconds, timed
-from consensa.descriptors import RESIDUES
 from consensa.kinds.encode_sequences import EncodeSequences
-from tests.examples.encode_sequences import upload_fasta
-from tests.support.servers import Deployment
+from consensa.schemas.descriptors import RESIDUES
+from testbed.data import upload_fasta
+from testbed.servers import Deployment
 
 COUNT = 100_000
 SCALES = list(peptides.tables.Z_SCALES.values())

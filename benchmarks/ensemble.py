@@ -33,9 +33,9 @@ from consensa_engine.ensemble.balance import pairs_cut
 from consensa_engine.ensemble.hgpa import edges_cut
 from consensa_engine.ensemble.members import Members
 from consensa_engine.validity.agreement import ari
-from tests.support.data import SHARED_DATA, sheet_of
-from tests.support.ensembles import noisy_members
-from tests.support.servers import Deployment
+from testbed.data import SHARED_DATA, sheet_of
+from testbed.ensembles import noisy_members
+from testbed.servers import Deployment
 
 CHEMBL = SHARED_DATA / "molecules" / "chembl_11_classes.csv"
 KS = [500, 600, 700, 800, 900, 1000]

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from tests.support.data import SHARED_DATA, planted
+from testbed.data import SHARED_DATA, planted
 
 RESIDUES = list("ACDEFGHIKLMNPQRSTVWY")
 

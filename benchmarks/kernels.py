@@ -7,9 +7,9 @@ from benchmarks.harness import header, row, timed
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.votes import Votes
 from consensa_engine.distances.matrix import pairwise
+from consensa_engine.runtime.threads import use_threads
 from consensa_engine.space import Space
-from consensa_engine.threads import use_threads
-from tests.support.data import planted
+from testbed.data import planted
 
 
 def rate(amount, work):

@@ -20,7 +20,7 @@ from benchmarks.harness import header, peak_memory, peer_timed, ratio, row, seco
 from benchmarks.inputs import CASES, proteins, table
 from consensa import Client, Cluster, ContactModel
 from consensa.kinds import KINDS
-from tests.support.servers import CONSENSA, Deployment
+from testbed.servers import CONSENSA, Deployment
 
 
 @dataclass

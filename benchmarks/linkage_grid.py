@@ -12,8 +12,8 @@ from scipy.spatial.distance import pdist
 from benchmarks.harness import comparison, comparison_header, header, job_time, peak_memory, row, seconds, timed
 from consensa.kinds.linkage_grid import LinkageGrid
 from consensa.kinds.pleiotropy import Pleiotropy
-from tests.support.data import SHARED_DATA
-from tests.support.servers import Deployment
+from testbed.data import SHARED_DATA
+from testbed.servers import Deployment
 
 PAPERS_SETS = ["srbct_khan", "lymphoma_alizadeh", "yeast_spellman", "leukemia_golub", "cns_pomeroy", "lung_gordon"]
 

@@ -19,8 +19,8 @@ from benchmarks.peers.pick import MORGAN
 from consensa.kinds.cluster import Cluster
 from consensa.kinds.pick import Pick
 from consensa_engine.chem import library
-from tests.support.data import SHARED_DATA
-from tests.support.servers import Deployment
+from testbed.data import SHARED_DATA
+from testbed.servers import Deployment
 
 LIBRARY = SHARED_DATA / "molecules" / "screening_library.smi.gz"
 DISTANCE, SOME = 0.35, 20_000

@@ -15,8 +15,8 @@ from sklearn.metrics.pairwise import euclidean_distances, nan_euclidean_distance
 
 from benchmarks.harness import comparison, comparison_header, job_time, peer_time, timed
 from consensa import Consensus, Preprocess
-from tests.support.data import planted
-from tests.support.servers import Deployment
+from testbed.data import planted
+from testbed.servers import Deployment
 
 RNG = np.random.default_rng(5)
 USUAL = range(2, 11)

@@ -5,8 +5,8 @@ import sys
 from benchmarks.consensus import scikit_learn_loop
 from benchmarks.harness import header, peak_memory, peer_time, row, seconds, timed
 from consensa import Consensus
-from tests.support.data import planted
-from tests.support.servers import Deployment
+from testbed.data import planted
+from testbed.servers import Deployment
 
 
 def main():

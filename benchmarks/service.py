@@ -10,10 +10,9 @@ import numpy as np
 import psutil
 
 from benchmarks.harness import header, row, seconds, timed
-from tests.faults.scene import gone
-from tests.support.data import planted
-from tests.support.requests import endless, finished, small, submit, upload
-from tests.support.servers import Deployment, wait_until
+from testbed.data import planted
+from testbed.requests import endless, finished, small, submit, upload
+from testbed.servers import Deployment, gone, wait_until
 
 WAIT = {"Prefer": "wait=300"}
 

@@ -30,8 +30,8 @@ from benchmarks.harness import (
 from consensa.kinds.undersample import Undersample
 from consensa_engine.protein.features import inputs
 from consensa_engine.protein.residues import PROPERTIES
-from tests.support.data import SHARED_DATA
-from tests.support.servers import Deployment
+from testbed.data import SHARED_DATA
+from testbed.servers import Deployment
 
 SEEDS = range(5)
 """On a small table, one draw's luck is larger than any strategy's effect."""

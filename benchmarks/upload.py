@@ -12,7 +12,7 @@ import pandas as pd
 import polars as pl
 
 from benchmarks.harness import header, peak_memory, row, seconds, timed
-from tests.support.servers import Deployment
+from testbed.servers import Deployment
 
 FORMS = {
     "3 decimals": lambda values: values.round(3),

@@ -4,8 +4,8 @@ import numpy as np
 
 from benchmarks.harness import header, job_time, row, seconds
 from consensa.kinds.consensus import Consensus
-from tests.support import families
-from tests.support.servers import Deployment
+from testbed import families
+from testbed.servers import Deployment
 
 SHAPES = [(30, 20), (60, 2000), (128, 2000), (178, 13), (400, 100), (1000, 50), (1000, 2000), (2000, 50)]
 

@@ -4,8 +4,10 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from tests.support.data import SHARED_DATA
-from tests.support.servers import Deployment, production_is_installed
+from testbed.data import SHARED_DATA
+from testbed.servers import Deployment, production_is_installed
+
+pytest_plugins = ["tests.support.molecules"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")

@@ -9,8 +9,8 @@ from importlib.metadata import distribution
 
 import pytest
 
-from tests.support.data import ROOT
-from tests.support.servers import clean_environment
+from testbed.data import ROOT
+from testbed.servers import clean_environment
 
 
 def pip(*arguments):

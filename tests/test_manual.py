@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 import consensa
-import consensa_worker
+import consensa_analysis
 from consensa.kinds import KINDS
+from testbed.data import ROOT
+from testbed.servers import CONSENSA, clean_environment
 from tests.support import reference
-from tests.support.data import ROOT
-from tests.support.servers import CONSENSA, clean_environment
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_the_tumour_subtyping_tutorial(follow, shared_data, tmp_path):
 
 
 def test_a_kind_is_two_new_files(tmp_path):
-    for package in (consensa, consensa_worker):
+    for package in (consensa, consensa_analysis):
         shutil.copytree(Path(package.__file__).parent, tmp_path / package.__name__)
     text = (ROOT / "docs/architecture.md").read_text("utf-8")
     for path, code in re.findall(r"`(?:clients/python|worker)/(\S+spread\.py)`.*?```python\n(.*?)```", text, re.DOTALL):

@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 
-from consensa.descriptors import CATALOGUE, NUMERIC_SETS
-from consensa_worker import descriptor_sets
+from consensa.schemas.descriptors import CATALOGUE, NUMERIC_SETS
+from consensa_analysis.data import descriptor_sets
 
 NAME = "pandas, SciPy and scikit-learn, without the complementary choice"
 MAIN = "differences.csv"

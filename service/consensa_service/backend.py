@@ -7,22 +7,24 @@ from dataclasses import dataclass
 
 from sqlalchemy import Engine
 
+from consensa.ids import new_id
 from consensa_migrations import upgrade
 from consensa_service import readiness, upkeep
 from consensa_service.courier import start_couriers
 from consensa_service.watcher import Watcher
-from consensa_store.database import connect, new_id
+from consensa_store.database import connect
 from consensa_store.settings import Settings
-from consensa_worker.dispatch import Bell
-from consensa_worker.execute import Slot, lanes
-from consensa_worker.process import MAIN_RUNNER, READING, READING_LARGE_FILES, RUNNING, Pool
+from consensa_worker.slot import Slot, lanes
+from consensa_worker.subprocesses.calls import Call, LoadKind, LoadReaders
+from consensa_worker.subprocesses.pool import Pool
+from consensa_worker.wakeups import Wakeups
 
 
 @dataclass(frozen=True)
 class Backend:
     settings: Settings
     engine: Engine
-    bell: Bell
+    wakeups: Wakeups
     watcher: Watcher
     helpers: Pool
     """They read uploads and draw figures, so neither waits for a busy worker."""
@@ -35,13 +37,13 @@ def server_backend(settings: Settings) -> Iterator[Backend]:
     """Production leaves jobs to Celery workers. Embedded runs them here."""
     with ExitStack() as stack:
 
-        def started(warm_ups: list[str], size: int) -> Pool:
+        def started(warm_ups: list[Call[None]], size: int) -> Pool:
             pool = stack.enter_context(closing(Pool(settings, [warm_ups] * size)))
             pool.start(1)
             return pool
 
-        helpers = started([READING, READING_LARGE_FILES], settings.helpers)
-        runners = None if settings.production else started([RUNNING, MAIN_RUNNER], settings.concurrency + 1)
+        helpers = started([LoadReaders()], settings.helpers)
+        runners = None if settings.production else started([LoadKind()], settings.concurrency + 1)
         backend, stop = _open(stack, settings, helpers, runners)
         upkeep.start_tidying(stop, settings, backend.engine)
         if settings.callback_hosts:
@@ -64,20 +66,27 @@ def _open(
     stack.callback(engine.dispose)
     watcher = stack.enter_context(closing(Watcher(engine, poked=runners is not None)))
     if runners is None:
-        from consensa_worker.celery_app import publishing_bell
+        from consensa_worker.celery_app import published_wakeups
 
         readiness.check_at_start(engine)
-        bell = publishing_bell(settings)
+        wakeups = published_wakeups(settings)
     else:
         upgrade(engine)
-        bell = Bell(len(lanes(settings)))
+        wakeups = Wakeups(len(lanes(settings)))
         for quick_only in lanes(settings):
             slot = Slot(
-                settings, engine, runners, quick_only, bell.ring, lambda: bell.closed, origin=origin, ended=watcher.poke
+                settings,
+                engine,
+                runners,
+                quick_only,
+                wakeups.send,
+                lambda: wakeups.closed,
+                origin=origin,
+                ended=watcher.poke,
             )
-            stack.callback(bell.answer(slot).join, 10)  # It hands its task back, to be run by the next server.
-    stack.callback(bell.close)
+            stack.callback(wakeups.answer(slot).join, 10)  # It hands its task back, to be run by the next server.
+    stack.callback(wakeups.close)
     stack.callback(stop.set)
-    sweep = upkeep.Sweep(settings, engine, bell.ring, origin)
+    sweep = upkeep.Sweep(settings, engine, wakeups.send, origin)
     upkeep.repeat(stop, sweep.pause, sweep)
-    return Backend(settings, engine, bell, watcher, helpers, origin), stop
+    return Backend(settings, engine, wakeups, watcher, helpers, origin), stop

@@ -1,7 +1,6 @@
 """The `consensa` command, and the boundary at which its errors become one line."""
 
 import argparse
-import gc
 import sys
 from pathlib import Path
 from pkgutil import resolve_name
@@ -10,13 +9,11 @@ from pydantic import ValidationError
 
 from consensa import __version__
 from consensa.errors import ConsensaError
-from consensa.kinds import KINDS
 from consensa_service.commands import flags
 from consensa_service.validation import invalid_parameters
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # At Python's default, collecting takes a tenth of the time of the imports.
     arguments = parse(sys.argv[1:])
     try:
         resolve_name(f"consensa_service.commands.{arguments.command}:main")(arguments)
@@ -26,8 +23,6 @@ def main() -> None:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
-    finally:
-        gc.freeze()  # Or the interpreter would search all the libraries for garbage as it ends.
 
 
 def port(word: str) -> int:
@@ -45,8 +40,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     storage.add_argument("--data-dir", type=Path, help="where embedded mode keeps its database")
 
     run = commands.add_parser("run", help="run a job, and save its result and report")
-    if "run" in words:  # Loading the kinds takes time, so only one is loaded if the command names it.
-        flags.add_kinds(run, storage, [word for word in words[1:2] if word in KINDS] or KINDS)
+    flags.add_kinds(run, storage)
     serve = commands.add_parser("serve", parents=[storage], help="start the HTTP API")
     serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs API keys")
     serve.add_argument("--port", type=port, default=8000)

@@ -24,7 +24,8 @@ from consensa_store.database import in_project, reading
 from consensa_store.datasets import Filing
 from consensa_store.leases import Backlog
 from consensa_store.resources import Once
-from consensa_store.submission import Desk, Order, check_room, refusal
+from consensa_store.submission import JobRequest, Submitter, check_room, refusal
+from consensa_worker.subprocesses.calls import StoreUpload
 
 
 @cache
@@ -48,9 +49,9 @@ class Intake:
             order = self._order(fields)
             if isinstance(order.spec, ConsensaError):
                 raise order.spec
-            with self._desk() as desk:
-                id, quick = desk.submit(order, self.once)
-            self.backend.bell.ring(Backlog(quick=1) if quick else Backlog(long=1))
+            with self._submitter() as submitter:
+                id, quick = submitter.submit(order, self.once)
+            self.backend.wakeups.send(Backlog(quick=1) if quick else Backlog(long=1))
             return id
 
         return self._at_most_once(tables.jobs, create)
@@ -71,16 +72,16 @@ class Intake:
         with reading(self.backend.engine) as db:
             check_room(db, self.backend.settings, self.project, len(requests))
         orders = {position: self._order(fields) for position, fields in requests.items()}
-        with self._desk() as desk:
-            id = desk.submit_batch(orders, envelope, self.once, retry_of)
-            backlog = leases.backlog(desk.db, self.backend.origin)
-        self.backend.bell.ring(backlog)
+        with self._submitter() as submitter:
+            id = submitter.submit_batch(orders, envelope, self.once, retry_of)
+            backlog = leases.backlog(submitter.db, self.backend.origin)
+        self.backend.wakeups.send(backlog)
         return id
 
     @contextmanager
-    def _desk(self) -> Iterator[Desk]:
+    def _submitter(self) -> Iterator[Submitter]:
         with in_project(self.backend.engine, self.project) as db:
-            yield Desk(db, self.backend.settings, self.project, self.backend.origin)
+            yield Submitter(db, self.backend.settings, self.project, self.backend.origin)
 
     def _at_most_once(self, table: Table, create: Callable[[], str]) -> str:
         if id := self._earlier(table):
@@ -99,9 +100,9 @@ class Intake:
         with reading(self.backend.engine) as db:
             return resources.earlier(db, table, self.project, self.once)
 
-    def _order(self, request: Any) -> Order:
+    def _order(self, request: Any) -> JobRequest:
         if not isinstance(request, dict):
-            return Order({}, Envelope(), InvalidInput("invalid_json", "A job must be a JSON object."))
+            return JobRequest({}, Envelope(), InvalidInput("invalid_json", "A job must be a JSON object."))
         fields, envelope, sent = dict(request), Envelope(), list[str]()
         try:
             given = Envelope.model_validate({name: request[name] for name in Envelope.model_fields if name in request})
@@ -113,11 +114,11 @@ class Intake:
                 raise InvalidInput("invalid_parameter", f"`kind` must be one of {', '.join(KINDS)}.")
             for name in (name for name in dataset_fields(kind) if name in fields):
                 fields[name] = self._by_id(kind, name, fields[name], sent)
-            return Order(fields, envelope, KINDS[kind].model_validate(fields), sent)
+            return JobRequest(fields, envelope, KINDS[kind].model_validate(fields), sent)
         except ValidationError as error:
-            return Order(fields, envelope, invalid_parameters(error.errors()), sent)
+            return JobRequest(fields, envelope, invalid_parameters(error.errors()), sent)
         except Exception as error:
-            return Order(fields, envelope, refusal(error), sent)
+            return JobRequest(fields, envelope, refusal(error), sent)
 
     def _by_id(self, kind: str, name: str, value: Any, sent: list[str]) -> Any:
         """The value, with each inline dataset stored and replaced by its id, which is added to `sent`."""
@@ -138,4 +139,4 @@ class Intake:
         with tempfile.TemporaryDirectory(prefix="consensa-") as folder:
             path, filing = Path(folder, "inline"), Filing(self.project, inline=True)
             path.write_bytes(content)
-            return str(self.backend.helpers.call("consensa_worker.ingest:ingest", filing, path, table.options()).id)
+            return self.backend.helpers.call(StoreUpload(filing, path, table.options())).id

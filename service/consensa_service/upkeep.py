@@ -1,4 +1,4 @@
-"""What a server does unasked: take back lost tasks, ring for waiting ones, and delete what has expired."""
+"""What a server does unasked: take back lost tasks, wake slots for waiting ones, and delete what has expired."""
 
 import logging
 import threading
@@ -36,15 +36,15 @@ def repeat(stop: threading.Event, seconds: float, work: Callable[[], None]) -> N
 
 
 class Sweep:
-    def __init__(self, settings: Settings, engine: Engine, ring: Callable[[Backlog], None], origin: str | None) -> None:
+    def __init__(self, settings: Settings, engine: Engine, wake: Callable[[Backlog], None], origin: str | None) -> None:
         self.pause = min(1, settings.lease / 4)
-        self._lease, self._engine, self._ring, self._origin = settings.lease, engine, ring, origin
+        self._lease, self._engine, self._wake, self._origin = settings.lease, engine, wake, origin
         self._answered = self._trusted_from = 0.0
 
     def __call__(self) -> None:
         answered, self._answered = self._answered, 0.0
         with self._engine.connect() as db:
-            self._ring(leases.backlog(db, self._origin))
+            self._wake(leases.backlog(db, self._origin))
         self._answered = time.time()
         if self._answered - answered > self._lease / 2 + self.pause:
             # After a start, an outage or a sleep, healthy workers get a full lease in which to renew theirs.

@@ -8,13 +8,13 @@ import pytest
 
 from consensa import Client, Consensus, InvalidInput, JobFailed, NotFound, Unauthorized
 from consensa.errors import Conflict, Unavailable
+from consensa_analysis.data import codec
+from consensa_analysis.data.table import Table
 from consensa_store import blobs
-from consensa_worker import codec
-from consensa_worker.table import Table
-from tests.support.data import planted
+from testbed.data import planted
+from testbed.requests import TABLE, endless, small
+from testbed.servers import free_port
 from tests.support.receiver import receiver
-from tests.support.requests import TABLE, endless, small
-from tests.support.servers import free_port
 
 VALUES = planted([6, 6], 3)[0] * [1e-9, 1, 1e9]
 IDS = ["007", "1E5", "NA", "=SUM(A1)", "a,b", 'q"', "ü", *"vwxyz"]

@@ -2,8 +2,8 @@
 
 import pytest
 
+from testbed.servers import Deployment
 from tests.faults.scene import LEASE, Scene
-from tests.support.servers import Deployment
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,8 @@ from contextlib import ExitStack, suppress
 
 import psutil
 
-from tests.support.requests import answer, small, upload
-from tests.support.servers import wait_until
+from testbed.requests import answer, small, upload
+from testbed.servers import wait_until
 
 LEASE = 4
 
@@ -56,9 +56,3 @@ class Scene(ExitStack):
         assert answer(self.client.result(ended)) == self.expected
         assert self.deployment.sql("SELECT id FROM tasks WHERE job_id = :id", id=job.id) == []
         return ended
-
-
-def gone(process):
-    with suppress(psutil.NoSuchProcess):
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    return True

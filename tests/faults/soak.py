@@ -17,10 +17,10 @@ import psutil
 import redis
 
 from consensa import Client
+from testbed.requests import answer, csv_of, small, upload
+from testbed.servers import Deployment, wait_until
 from tests.faults.scene import LEASE
 from tests.support.receiver import receiver
-from tests.support.requests import answer, csv_of, small, upload
-from tests.support.servers import Deployment, wait_until
 
 
 def faults(plant, rng):

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
+from testbed.requests import endless
+from testbed.servers import CONSENSA, Deployment, wait_until
 from tests.faults.scene import Scene
-from tests.support.requests import endless
-from tests.support.servers import CONSENSA, Deployment, wait_until
 
 
 @pytest.fixture(scope="module")

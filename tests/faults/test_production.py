@@ -10,10 +10,10 @@ import redis
 
 from consensa_store.settings import Settings
 from consensa_worker.celery_app import LONG, QUICK, TASK, create_celery
-from tests.faults.scene import LEASE, gone
+from testbed.requests import csv_of, endless, refusal, small, upload
+from testbed.servers import gone, wait_until
+from tests.faults.scene import LEASE
 from tests.support.receiver import receiver
-from tests.support.requests import csv_of, endless, refusal, small, upload
-from tests.support.servers import wait_until
 
 
 @contextmanager

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.faults.scene import LEASE, gone
-from tests.support.requests import answer, csv_of, endless, small, upload
-from tests.support.servers import Deployment, wait_until
+from testbed.requests import answer, csv_of, endless, small, upload
+from testbed.servers import Deployment, gone, wait_until
+from tests.faults.scene import LEASE
 
 
 @pytest.fixture(scope="module")

@@ -20,12 +20,12 @@ from consensa.kinds import KINDS, parse_spec
 from consensa_store.database import in_project
 from consensa_store.settings import Settings
 from consensa_store.submission import Desk, Order
-from tests.examples.encode_sequences import peptides, upload_fasta
-from tests.examples.pleiotropy import conditions, uploaded
+from testbed.data import planted, upload_fasta, upload_file
+from testbed.requests import TABLE, small
+from testbed.servers import Deployment
 from tests.support import proteins
-from tests.support.data import planted, upload_file
-from tests.support.requests import TABLE, small
-from tests.support.servers import Deployment
+from tests.support.examples.encode_sequences import peptides
+from tests.support.examples.pleiotropy import conditions, uploaded
 
 PROJECT = "lab"
 ENDLESS = {"algorithm": "kmeans", "restarts": 1000, "resamples": 50_000}

@@ -14,8 +14,8 @@ import pytest
 from sqlalchemy import MetaData, create_engine, null, text
 
 from consensa_migrations import current, upgrade
-from tests.support.requests import TABLE, answer, small
-from tests.support.servers import Deployment
+from testbed.requests import TABLE, answer, small
+from testbed.servers import Deployment
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
 NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)")

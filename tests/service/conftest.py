@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.servers import Deployment
+from testbed.servers import Deployment
 
 STRICT = {
     "callback_hosts": "127.0.0.1",

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from consensa_service.api.access import is_loopback
-from tests.support.requests import finished, refusal, small, upload
+from testbed.requests import finished, refusal, small, upload
 
 OPEN = {"/healthz", "/readyz", "/metrics"}
 

@@ -2,9 +2,9 @@ from consensa import Consensus
 from consensa.jobs import Envelope
 from consensa_store.database import in_project
 from consensa_store.settings import Settings
-from consensa_store.submission import Desk, Order
-from tests.support.requests import TABLE, endless, finished, refusal, small, submit, upload
-from tests.support.servers import wait_until
+from consensa_store.submission import JobRequest, Submitter
+from testbed.requests import TABLE, endless, finished, refusal, small, submit, upload
+from testbed.servers import wait_until
 
 WAIT = {"Prefer": "wait=280"}
 
@@ -50,9 +50,9 @@ def test_a_fault_in_checking_one_job_fails_that_job_alone(embedded, local):
             raise ZeroDivisionError
 
     fields = small(upload(embedded.http()))
-    orders = {n: Order(fields, Envelope(), kind(**fields)) for n, kind in enumerate([Faulty, Consensus])}
+    orders = {n: JobRequest(fields, Envelope(), kind(**fields)) for n, kind in enumerate([Faulty, Consensus])}
     with in_project(embedded.engine, "default") as db:
-        id = Desk(db, Settings(), "default").submit_batch(orders, Envelope())
+        id = Submitter(db, Settings(), "default").submit_batch(orders, Envelope())
     faulty, sound = local.batch(id, wait=280).jobs
     assert (faulty.error.code, sound.state) == ("internal_error", "succeeded")
 

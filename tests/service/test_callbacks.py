@@ -5,9 +5,9 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from consensa import InvalidInput
 from consensa_store.callbacks import check_url
+from testbed.requests import TABLE, endless, refusal, small
+from testbed.servers import wait_until
 from tests.support.receiver import receiver
-from tests.support.requests import TABLE, endless, refusal, small
-from tests.support.servers import wait_until
 
 
 @pytest.fixture

@@ -14,9 +14,9 @@ from consensa import Client, Unavailable
 from consensa_store import keys
 from consensa_store.database import connect
 from consensa_store.settings import Settings
-from tests.support.data import ROOT
-from tests.support.requests import TABLE, small
-from tests.support.servers import CONSENSA, Process, clean_environment, free_port, wait_until
+from testbed.data import ROOT
+from testbed.requests import TABLE, small
+from testbed.servers import CONSENSA, Process, clean_environment, free_port, wait_until
 
 
 def config(**variables):

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from consensa_store.settings import Settings
-from tests.support.requests import TABLE, csv_of, endless, refusal, small, upload
+from testbed.requests import TABLE, csv_of, endless, refusal, small, upload
 
 
 @pytest.fixture

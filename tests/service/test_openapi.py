@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from consensa.kinds import KINDS
-from tests.support.requests import finished, small, upload
+from testbed.requests import finished, small, upload
 
 
 def test_every_reference_resolves_and_every_kind_has_an_example(embedded):

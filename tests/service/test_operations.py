@@ -15,9 +15,9 @@ from consensa_migrations import current, newest, upgrade
 from consensa_store import datasets, deletion
 from consensa_store.settings import Settings
 from consensa_store.tables import metadata
-from tests.support.data import ROOT, planted
-from tests.support.requests import TABLE, endless, finished, refusal, small, upload
-from tests.support.servers import Deployment, postgres_program, wait_until
+from testbed.data import ROOT, planted
+from testbed.requests import TABLE, endless, finished, refusal, small, upload
+from testbed.servers import Deployment, postgres_program, wait_until
 
 MANUAL = ROOT / "docs" / "operations.md"
 

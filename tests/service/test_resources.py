@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.requests import TABLE, csv_of, endless, finished, refusal, small, submit, upload
+from testbed.requests import TABLE, csv_of, endless, finished, refusal, small, submit, upload
 
 
 def ids(http, path, **query):

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from consensa import Consensus
 from consensa_service.cli import parse
 from consensa_service.commands.inputs import plan
-from tests.support.data import planted
-from tests.support.servers import CONSENSA, clean_environment
+from testbed.data import planted
+from testbed.servers import CONSENSA, clean_environment
 
 
 @pytest.fixture

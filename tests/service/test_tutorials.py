@@ -8,8 +8,8 @@ import sys
 import pandas as pd
 import pytest
 
-from tests.support.data import ROOT
-from tests.support.servers import clean_environment
+from testbed.data import ROOT
+from testbed.servers import clean_environment
 
 
 def run(page, language, deployment, folder):

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from consensa_engine.protein.residues import BLOSUM62, LETTERS
-from tests.support.data import upload_file
+from testbed.data import upload_file
 
 
 @dataclass

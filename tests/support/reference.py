@@ -4,7 +4,7 @@ import json
 
 from consensa.kinds import KINDS
 from consensa.preprocess import Preprocess
-from tests.support.data import ROOT
+from testbed.data import ROOT
 
 PAGE = ROOT / "docs" / "kinds.md"
 INTRODUCTION = """# Job kinds

@@ -1,1 +1,1 @@
-"""Running jobs, reading files and drawing results."""
+"""The runtime: Celery, the slots that take jobs from the queue, and the subprocesses that compute."""

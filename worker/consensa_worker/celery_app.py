@@ -13,9 +13,10 @@ from celery.worker import state
 from consensa_store.database import connect
 from consensa_store.leases import Backlog
 from consensa_store.settings import Settings
-from consensa_worker.dispatch import Bell
-from consensa_worker.execute import Slot
-from consensa_worker.process import MAIN_RUNNER, RUNNING, Pool
+from consensa_worker.slot import Slot
+from consensa_worker.subprocesses.calls import LoadKind
+from consensa_worker.subprocesses.pool import Pool
+from consensa_worker.wakeups import Wakeups
 
 TASK = "consensa.drain"
 QUICK, LONG = "consensa.quick", "consensa.long"
@@ -42,10 +43,10 @@ def create_celery(settings: Settings) -> Celery:
     return app
 
 
-def publishing_bell(settings: Settings) -> Bell:
-    bell = Bell()
-    bell.forward(partial(_publish, create_celery(settings)))
-    return bell
+def published_wakeups(settings: Settings) -> Wakeups:
+    wakeups = Wakeups()
+    wakeups.forward(partial(_publish, create_celery(settings)))
+    return wakeups
 
 
 def _publish(app: Celery, calls: Backlog) -> None:
@@ -72,14 +73,14 @@ def run_slot(settings: Settings, quick_only: bool) -> None:
     """A process's whole life. The solo pool suffices, since the computing happens in a subprocess."""
     if parent := parent_process():
         threading.Thread(target=_exit_after, args=[parent], daemon=True).start()
-    runners = Pool(settings, [[RUNNING, MAIN_RUNNER]])
+    runners = Pool(settings, [[LoadKind()]])
     runners.start(1)
     slot = Slot(
         settings,
         connect(settings),
         runners,
         quick_only,
-        ring=publishing_bell(settings).ring,
+        wake=published_wakeups(settings).send,
         stopping=lambda: state.should_stop is not None or state.should_terminate is not None,
         grace=settings.shutdown_grace,
     )

@@ -9,7 +9,7 @@ from multiprocessing.process import BaseProcess
 
 from consensa_store.settings import Settings
 from consensa_worker.celery_app import run_slot
-from consensa_worker.execute import lanes
+from consensa_worker.slot import lanes
 
 log = logging.getLogger(__name__)
 

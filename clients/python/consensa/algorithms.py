@@ -1,5 +1,9 @@
-"""The clustering algorithms."""
+"""The clustering algorithms: their traits, and the sizes at which they change their way of working.
 
+The specs estimate costs from these, and the engine chooses by them, so this module imports no library.
+"""
+
+from dataclasses import dataclass
 from typing import Literal
 
 AlgorithmWithK = Literal["hierarchical", "kmeans", "pam", "gmm", "spectral"]
@@ -10,31 +14,111 @@ Algorithm = Literal[AlgorithmWithK, "dbscan", "hdbscan", "butina"]
 RESTARTS = 10
 """Of k-means, where it clusters the items just once."""
 
-CITATIONS = {
-    "hierarchical": "Müllner D (2011). Modern hierarchical, agglomerative clustering algorithms. arXiv:1109.2378.",
-    "kmeans": "Hartigan JA, Wong MA (1979). A k-means clustering algorithm. Applied Statistics 28:100–108.",
-    "pam": "Kaufman L, Rousseeuw PJ (1990). Finding Groups in Data. Wiley.",
-    "gmm": (
-        "Dempster AP, Laird NM, Rubin DB (1977). Maximum likelihood from incomplete data via the EM algorithm. "
-        "Journal of the Royal Statistical Society B 39:1–38."
+METRICS_WITH_MEANS = ("euclidean", "pearson", "spearman", "cosine")
+"""Those under which the centre of a cluster is a mean of coordinates."""
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What the rest of the product needs to know of an algorithm."""
+
+    title: str
+    """Its name in a sentence."""
+    citation: str
+    builds_tree: bool = False
+    """One fit gives every k."""
+    needs_coordinates: bool = False
+    """It reads the features, so distances over incomplete pairs of items do not serve it."""
+    needs_centres: bool = False
+    """It is refused where a cluster has no centre: on uploaded distances, and under Chebyshev's metric."""
+    coordinate_metrics: tuple[str, ...] = ()
+    """The metrics under which it can do without the distance matrix, in time linear in the items."""
+    small_tables_use_matrix: bool = False
+    """Under those metrics it still takes the matrix where that is faster; see `coordinates_are_faster`."""
+    searches_narrow_tables: bool = False
+    """It needs no matrix on a table that `is_long_and_narrow`. Of the linkages, this holds for Ward's alone."""
+    holds_memberships: bool = False
+    """It keeps a number for each item and cluster."""
+    relative_cost: float = 1
+    """The time of one fit, where k-means takes 1."""
+
+
+TRAITS = {
+    "hierarchical": Traits(
+        "hierarchical clustering",
+        ("Müllner D (2011). Modern hierarchical, agglomerative clustering algorithms. arXiv:1109.2378."),
+        builds_tree=True,
+        searches_narrow_tables=True,
     ),
-    "spectral": (
-        "Damle A, Minden V, Ying L (2019). Simple, direct and efficient multi-way spectral clustering. "
-        "Information and Inference 8:181–203."
+    "kmeans": Traits(
+        "k-means",
+        ("Hartigan JA, Wong MA (1979). A k-means clustering algorithm. Applied Statistics 28:100–108."),
+        needs_coordinates=True,
+        needs_centres=True,
+        coordinate_metrics=(*METRICS_WITH_MEANS, "manhattan"),
+        small_tables_use_matrix=True,
     ),
-    "dbscan": (
-        "Ester M, Kriegel HP, Sander J, Xu X (1996). A density-based algorithm for discovering clusters in large "
-        "spatial databases with noise. Proceedings of KDD 2:226–231."
+    "pam": Traits(
+        "partitioning around medoids",
+        ("Kaufman L, Rousseeuw PJ (1990). Finding Groups in Data. Wiley."),
+        holds_memberships=True,
     ),
-    "hdbscan": (
-        "Campello RJGB, Moulavi D, Sander J (2013). Density-based clustering based on hierarchical density "
-        "estimates. Proceedings of PAKDD 17:160–172."
+    "gmm": Traits(
+        "a Gaussian mixture",
+        (
+            "Dempster AP, Laird NM, Rubin DB (1977). Maximum likelihood from incomplete data via the EM "
+            "algorithm. Journal of the Royal Statistical Society B 39:1–38."
+        ),
+        needs_coordinates=True,
+        coordinate_metrics=METRICS_WITH_MEANS,
+        holds_memberships=True,
+        relative_cost=15,
     ),
-    "butina": (
-        "Butina D (1999). Unsupervised data base clustering based on Daylight's fingerprint and Tanimoto "
-        "similarity. Journal of Chemical Information and Computer Sciences 39:747–750."
+    "spectral": Traits(
+        "spectral clustering",
+        (
+            "Damle A, Minden V, Ying L (2019). Simple, direct and efficient multi-way spectral clustering. "
+            "Information and Inference 8:181–203."
+        ),
+        searches_narrow_tables=True,
+        holds_memberships=True,
+        relative_cost=10,
+    ),
+    "dbscan": Traits(
+        "DBSCAN",
+        (
+            "Ester M, Kriegel HP, Sander J, Xu X (1996). A density-based algorithm for discovering clusters in "
+            "large spatial databases with noise. Proceedings of KDD 2:226–231."
+        ),
+        searches_narrow_tables=True,
+    ),
+    "hdbscan": Traits(
+        "HDBSCAN",
+        (
+            "Campello RJGB, Moulavi D, Sander J (2013). Density-based clustering based on hierarchical density "
+            "estimates. Proceedings of PAKDD 17:160–172."
+        ),
+        searches_narrow_tables=True,
+    ),
+    "butina": Traits(
+        "Butina's method",
+        (
+            "Butina D (1999). Unsupervised data base clustering based on Daylight's fingerprint and Tanimoto "
+            "similarity. Journal of Chemical Information and Computer Sciences 39:747–750."
+        ),
+        needs_coordinates=True,
     ),
 }
+
+
+def coordinates_are_faster(n_items: int, n_features: int) -> bool:
+    """Whether k-means leaves the distance matrix: tall tables are faster without it, and long ones have no room."""
+    return n_items > 20_000 or n_items >= max(1200, 10 * n_features)
+
+
+def is_long_and_narrow(n_items: int, n_features: int, metric: str | None) -> bool:
+    """Whether a search among the points is faster than the distance matrix."""
+    return metric == "euclidean" and n_items >= 2000 and n_features <= 6
 
 
 def default_min_samples(n_items: int) -> int:

@@ -17,15 +17,14 @@ from pydantic import BaseModel, TypeAdapter
 from consensa import frames
 from consensa.batches import Batch, BatchBrief, BatchJob
 from consensa.callbacks import Delivery, SigningSecret
-from consensa.collector import collector_paused
 from consensa.datasets import Dataset, Sample, Upload
-from consensa.descriptors import DescriptorSet
 from consensa.errors import JobFailed
 from consensa.jobs import Envelope, Job, JobBrief
 from consensa.kinds import KINDS
-from consensa.labels import LabelledDataset, Labels, Page
 from consensa.progress import progress_line
+from consensa.schemas.descriptors import DescriptorSet
 from consensa.spec import Result, ResultT, Spec
+from consensa.tagging import LabelledDataset, Labels, Page
 from consensa.transport import Transport
 
 M = TypeVar("M", bound=BaseModel)
@@ -226,9 +225,7 @@ class Client:
         self._transport.request("DELETE", f"/v1/{route}/{_step(id)}", params={"cascade": cascade})
 
     def _ask(self, model: type[M], method: str, path: str, **arguments: Any) -> M:
-        body = self._transport.request(method, path, **arguments)
-        with collector_paused():
-            return model.model_validate_json(body)
+        return model.model_validate_json(self._transport.request(method, path, **arguments))
 
     def _every(self, model: type[Page[M]], path: str, filters: dict[str, Any]) -> Iterator[M]:
         query = {name: value for name, value in filters.items() if value is not None}

@@ -7,7 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import ValidationError
 
 from consensa.batches import Batch, BatchBrief, BatchRequest
-from consensa.labels import Page
+from consensa.tagging import Page
 from consensa_service.api.access import BackendOf, Project
 from consensa_service.api.requests import Cascade, IdempotencyKey, Prefer, body_of, json_object, patience, slowly
 from consensa_service.backend import Backend

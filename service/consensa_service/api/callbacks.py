@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from consensa.callbacks import Delivery, SigningSecret
-from consensa.labels import Page
+from consensa.tagging import Page
 from consensa_service.api.access import BackendOf, Project
 from consensa_store import callbacks
 

@@ -1,12 +1,13 @@
 """Uploading, listing and deleting datasets."""
 
-from typing import Annotated, cast
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import ValidationError
 
 from consensa.datasets import Sample, Upload
-from consensa.labels import LabelledDataset, Labels, Page
+from consensa.tagging import LabelledDataset, Labels, Page
+from consensa_analysis.data import samples
 from consensa_service.api.access import BackendOf, Project
 from consensa_service.api.requests import Cascade, IdempotencyKey, slowly
 from consensa_service.api.spool import Scratch, spool
@@ -14,7 +15,7 @@ from consensa_service.validation import invalid_parameters
 from consensa_store import datasets, deletion, tables
 from consensa_store.datasets import Filing
 from consensa_store.resources import once
-from consensa_worker import samples
+from consensa_worker.subprocesses.calls import StoreSample, StoreUpload
 
 router = APIRouter(prefix="/v1", tags=["datasets"])
 
@@ -50,8 +51,8 @@ async def upload_dataset(
     except ValidationError as error:
         raise invalid_parameters(error.errors()) from error
     options = Upload.model_validate({name: given[name] for name in Upload.model_fields})
-    arguments = Filing(project, Labels.model_validate(given)), path, options, idempotency_key, given
-    dataset: LabelledDataset = await slowly(request, backend.helpers.call, "consensa_worker.ingest:ingest", *arguments)
+    call = StoreUpload(Filing(project, Labels.model_validate(given)), path, options, idempotency_key, given)
+    dataset = await slowly(request, lambda: backend.helpers.call(call))
     response.headers["Location"] = f"/v1/datasets/{dataset.id}"
     return dataset
 
@@ -88,5 +89,4 @@ async def copy_sample(
 ) -> LabelledDataset:
     """Store a built-in dataset in the caller's project."""
     filing = Filing(project, once=once(idempotency_key, name))
-    dataset = await slowly(request, backend.helpers.call, "consensa_worker.ingest:ingest_sample", filing, name)
-    return cast(LabelledDataset, dataset)
+    return await slowly(request, lambda: backend.helpers.call(StoreSample(filing, name)))

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
-from consensa.descriptors import DescriptorSet
+from consensa.schemas.descriptors import DescriptorSet
+from consensa_analysis.data import descriptor_sets
 from consensa_service.api.access import Project
-from consensa_worker import descriptor_sets
 
 router = APIRouter(prefix="/v1", tags=["datasets"])
 

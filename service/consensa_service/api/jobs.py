@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from consensa.jobs import Job
-from consensa.labels import Page
+from consensa.tagging import Page
 from consensa_service.api.access import BackendOf, Project
 from consensa_service.api.requests import Cascade, IdempotencyKey, Prefer, body_of, json_object, patience, slowly
 from consensa_service.backend import Backend

@@ -13,6 +13,7 @@ from consensa_service.api.requests import slowly
 from consensa_service.backend import Backend
 from consensa_store import blobs, jobs
 from consensa_store.database import reading
+from consensa_worker.subprocesses.calls import RenderFile
 
 router = APIRouter(prefix="/v1/jobs/{id}", tags=["results"])
 
@@ -64,7 +65,7 @@ async def _derived(request: Request, backend: Backend, project: str, id: str, na
             jobs.succeeded(db, project, id)
             stored = blobs.has(db, id, blob)
         if not stored:
-            backend.helpers.call("consensa_worker.derive:derive", project, id, name)
+            backend.helpers.call(RenderFile(project, id, name))
         return _sent(backend, id, blob, media_type)
 
     return await slowly(request, answer)

@@ -10,7 +10,8 @@ from contextlib import closing, contextmanager
 from consensa import Client
 from consensa_service.commands.storage import plain_errors, settings_of
 from consensa_store.settings import Settings
-from consensa_worker.process import DRAWING, READING, RUNNING, Pool
+from consensa_worker.subprocesses.calls import LoadDrawing, LoadKind, LoadReaders
+from consensa_worker.subprocesses.pool import Pool
 
 
 @contextmanager
@@ -21,9 +22,9 @@ def embedded_client(arguments: Namespace) -> Iterator[Client]:
     others only help to draw, and start once this process has left them a core.
     """
     settings = settings_of(arguments).model_copy(update={"database_url": None, "broker_url": None})
-    running = [RUNNING, f"consensa_worker.runners.{arguments.kind}"]
+    running = LoadKind(arguments.kind)
     others = min(settings.helpers, settings.threads) - 1
-    with closing(Pool(settings, [[READING, *running], *[[*running, DRAWING]] * others])) as pool:
+    with closing(Pool(settings, [[LoadReaders(), running], *[[running, LoadDrawing()]] * others])) as pool:
         pool.start(1)
         with plain_errors(), _served(settings, pool) as client:
             pool.start(pool.size)

@@ -3,7 +3,7 @@
 import argparse
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args
 
@@ -20,10 +20,9 @@ def main_input(spec: type[BaseModel]) -> str:
     return next(name for name in ("dataset", "datasets", "job") if name in spec.model_fields)
 
 
-def add_kinds(run: argparse.ArgumentParser, storage: argparse.ArgumentParser, offered: Iterable[str]) -> None:
+def add_kinds(run: argparse.ArgumentParser, storage: argparse.ArgumentParser) -> None:
     kinds = run.add_subparsers(dest="kind", required=True, metavar="KIND")
-    for kind in offered:
-        spec = KINDS[kind]
+    for kind, spec in KINDS.items():
         about = (spec.__doc__ or "").replace("%", "%%")
         parser = kinds.add_parser(
             kind,

@@ -11,7 +11,6 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
-from consensa_engine import threads
 from consensa_engine.ensemble import hgpa
 from consensa_engine.ensemble.anmi import anmi, member_anmi
 from consensa_engine.ensemble.balance import largest_part, pairs_cut
@@ -20,7 +19,8 @@ from consensa_engine.ensemble.combine import combine
 from consensa_engine.ensemble.mcla import cluster_groups
 from consensa_engine.ensemble.members import Members
 from consensa_engine.errors import DataError
-from tests.support.ensembles import METHODS, noisy_members
+from consensa_engine.runtime import threads
+from testbed.ensembles import METHODS, noisy_members
 
 seeds = st.integers(0, 2**32)
 

@@ -8,15 +8,15 @@ import pytest
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
-from consensa_engine import draws
 from consensa_engine.cluster.hierarchical import build_tree
 from consensa_engine.cluster.method import Method
+from consensa_engine.runtime import draws
+from consensa_engine.runtime.threads import use_threads
 from consensa_engine.space import Space
 from consensa_engine.statistics.survival import kaplan_meier, log_rank
-from consensa_engine.threads import use_threads
 from consensa_engine.validity.gap import gap_statistic
 from consensa_engine.validity.support import branch_support, fit_support
-from tests.support.data import ROOT, planted
+from testbed.data import ROOT, planted
 
 R = json.loads((ROOT / "tests/oracles/validity.json").read_text())
 

@@ -7,7 +7,7 @@ from consensa_engine.distances.bits import Bits
 from consensa_engine.space import Space
 from consensa_engine.validity.dispersion import dispersion
 from consensa_engine.validity.separation import separations
-from tests.support.data import planted
+from testbed.data import planted
 
 
 def with_noise_and_a_singleton(n):

@@ -9,15 +9,15 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.calibration import EXPRESSION, NOISE, PLANTED, expression, trial, verdict_of
-from consensa_engine import threads
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.resample import Resampling, resample
 from consensa_engine.consensus.summary import summarise
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.matrix import Distances
+from consensa_engine.runtime import threads
 from consensa_engine.space import Space
 from consensa_engine.verdict.judge import SAMPLE, judge
-from tests.support import families
+from testbed import families
 
 WARD = Method()
 

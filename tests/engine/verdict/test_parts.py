@@ -19,7 +19,7 @@ from consensa_engine.verdict.null import predictive_tail, weigh_evidence
 from consensa_engine.verdict.references import draw_references
 from consensa_engine.verdict.scores import consensus_score, entropy, rcsi
 from consensa_engine.verdict.valleys import separation
-from tests.support.data import planted
+from testbed.data import planted
 
 
 @pytest.fixture

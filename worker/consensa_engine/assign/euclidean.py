@@ -4,7 +4,7 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints, Singles
 from consensa_engine.distances.screening import Screened, bounds, squared_distance
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
 
 _NONE = np.uint32(0xFFFFFFFF)
 

@@ -14,8 +14,8 @@ from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.dense import DIRECT
 from consensa_engine.distances.matrix import direct_tiles, tiles
 from consensa_engine.distances.screening import Screened
-from consensa_engine.jit import kernel
-from consensa_engine.threads import in_blocks
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import in_blocks
 
 Points = Floats | Bits
 

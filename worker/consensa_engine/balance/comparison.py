@@ -10,7 +10,7 @@ from consensa_engine.balance.selection import Balancer
 from consensa_engine.learn import adam
 from consensa_engine.learn.network import log_odds
 from consensa_engine.learn.scores import Curve
-from consensa_engine.threads import parallel_map
+from consensa_engine.runtime.threads import parallel_map
 
 HIDDEN, _EPOCHS = 32, 6
 

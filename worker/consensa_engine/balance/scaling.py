@@ -3,9 +3,9 @@
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
-from consensa_engine.jit import kernel
 from consensa_engine.learn.network import FeatureRows
-from consensa_engine.moments import moments
+from consensa_engine.numeric.moments import moments
+from consensa_engine.runtime.jit import kernel
 
 
 def z_scores(values: Floats, ignored: int | None = None) -> FeatureRows:

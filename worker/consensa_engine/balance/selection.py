@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from consensa_engine.apportion import apportion
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.balance.survey import Survey, survey
 from consensa_engine.learn.network import FeatureRows
+from consensa_engine.numeric.apportion import apportion
 
 LEANINGS = {"even": (0, 0), "ldld": (-1, -1), "mdmd": (1, 1), "density": (1, 0), "distance": (0, 1)}
 """How each strategy but `random` leans on density and on distance."""

@@ -10,8 +10,8 @@ from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.centres import cluster_means
 from consensa_engine.cluster.method import Method
 from consensa_engine.learn.network import FeatureRows
+from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.space import Space
-from consensa_engine.threads import in_blocks
 
 _SAMPLE = 1200
 """The rows that k-means is fitted on; more if k is large."""

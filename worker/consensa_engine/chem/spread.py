@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from consensa_engine.threads import parallel_map, thread_count
+from consensa_engine.runtime.threads import parallel_map, thread_count
 
 R = TypeVar("R")
 

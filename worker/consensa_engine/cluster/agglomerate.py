@@ -9,7 +9,7 @@ order as their bits do, which turns a masked minimum into an integer OR and MIN.
 import numpy as np
 
 from consensa_engine.arrays import Array, Ints, Singles
-from consensa_engine.jit import inlined, kernel
+from consensa_engine.runtime.jit import inlined, kernel
 
 LINKAGES = ("single", "complete", "average", "weighted", "ward", "centroid", "median")
 SINGLE, COMPLETE, AVERAGE, WEIGHTED, WARD, CENTROID, MEDIAN = range(7)

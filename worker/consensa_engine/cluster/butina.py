@@ -12,9 +12,9 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Ints
 from consensa_engine.distances.neighbours import NearPairs, neighbour_pairs
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.space import Space
-from consensa_engine.threads import in_blocks
 
 _ROWS, _COLUMNS = 1024, 2048
 

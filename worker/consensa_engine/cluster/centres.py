@@ -3,8 +3,8 @@
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
-from consensa_engine.jit import kernel
-from consensa_engine.ratio import ratio
+from consensa_engine.numeric.ratio import ratio
+from consensa_engine.runtime.jit import kernel
 
 
 def cluster_means(points: Floats, labels: Ints) -> Floats:

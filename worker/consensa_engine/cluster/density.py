@@ -7,7 +7,7 @@ import numpy as np
 from consensa_engine.arrays import Array, Floats, Ints, Singles
 from consensa_engine.cluster.narrow import narrow_points
 from consensa_engine.cluster.neighbours import Neighbours, nearest
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
 from consensa_engine.space import Space
 
 _JOINED = np.uint32(0xFFFFFFFF)

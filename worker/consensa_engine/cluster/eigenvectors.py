@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from consensa_engine.arrays import Array, Floats
-from consensa_engine.jit import summing_kernel
+from consensa_engine.runtime.jit import summing_kernel
 
 _TOLERANCE, _MOST_ROUNDS = 1e-6, 200
 _IN_CACHE = 4000

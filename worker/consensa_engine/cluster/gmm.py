@@ -12,9 +12,9 @@ from consensa_engine.arrays import Array, Floats, Ints, Words
 from consensa_engine.cluster.method import Fitter, Method
 from consensa_engine.cluster.mixture import COVARIANCES, fit_mixture
 from consensa_engine.distances.embedding import CORRELATIONS, centred, on_sphere
-from consensa_engine.pca import principal_components, principal_coordinates
+from consensa_engine.numeric.pca import principal_components, principal_coordinates
+from consensa_engine.runtime.threads import parallel_map
 from consensa_engine.space import Space
-from consensa_engine.threads import parallel_map
 
 MOST_DIMENSIONS, _ITEMS_PER_DIMENSION = 30, 10
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints, Singles, Words
 from consensa_engine.cluster.method import Fitter, Method, blank_labels
-from consensa_engine.draws import branch, first_above, uniform
-from consensa_engine.jit import inlined, kernel, summing_kernel
+from consensa_engine.runtime.draws import branch, first_above, uniform
+from consensa_engine.runtime.jit import inlined, kernel, summing_kernel
 from consensa_engine.space import Space
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.density import density_tree
 from consensa_engine.cluster.method import by_appearance
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
 from consensa_engine.space import Space
 
 

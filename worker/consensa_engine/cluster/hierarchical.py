@@ -12,7 +12,7 @@ from consensa_engine.cluster.agglomerate import LINKAGES, WARD, agglomerate, scr
 from consensa_engine.cluster.method import Fitter, Method, blank_labels
 from consensa_engine.cluster.narrow import narrow_points
 from consensa_engine.distances.matrix import Distances
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
 from consensa_engine.space import Space
 
 Agglomerator = Callable[[Ints, Ints, Singles], None]

@@ -4,6 +4,7 @@ Under euclidean the centre is the mean; under pearson, spearman and cosine, the 
 under hamming and jaccard, the mean in the space where those are squared distances; under manhattan, the median.
 """
 
+from consensa.algorithms import coordinates_are_faster
 from consensa_engine.cluster import hartigan, lloyd, medians
 from consensa_engine.cluster.method import Fitter, Method
 from consensa_engine.distances.bits import Bits
@@ -16,7 +17,7 @@ def fitter(space: Space, method: Method) -> Fitter:
 
 
 def works_on_coordinates(space: Space) -> bool:
-    """Tall tables are faster without the distance matrix, and long ones have no room for it."""
+    """Whether k-means reads the points, and never the distance matrix."""
     if space.given or isinstance(space.points, Bits) or space.metric in ("hamming", "jaccard"):
         return False
-    return len(space) > 20_000 or len(space) >= max(1200, 10 * space.n_features)
+    return coordinates_are_faster(len(space), space.n_features)

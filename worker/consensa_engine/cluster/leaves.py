@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import numpy as np
 from consensa_engine.arrays import Array, Floats, Ints, Singles, Words
 from consensa_engine.cluster.method import Fitter, Method, blank_labels
 from consensa_engine.distances.embedding import CORRELATIONS, about_middle, on_sphere
-from consensa_engine.draws import first_above
-from consensa_engine.intrinsics import prefetch, transpose
-from consensa_engine.jit import inlined, kernel, summing_kernel
+from consensa_engine.runtime.draws import first_above
+from consensa_engine.runtime.intrinsics import prefetch, transpose
+from consensa_engine.runtime.jit import inlined, kernel, summing_kernel
 from consensa_engine.space import Space
 
 _TILE, _AHEAD, _TRIALS, _MOST_ITERATIONS, _TOLERANCE = 64, 16, 4, 300, 1e-4

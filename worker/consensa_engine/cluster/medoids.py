@@ -4,8 +4,8 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.blocks import strips
+from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.space import Space
-from consensa_engine.threads import in_blocks
 
 _ROWS = 256
 

@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from consensa_engine import draws
 from consensa_engine.arrays import Array, Ints, Words
+from consensa_engine.runtime import draws
 from consensa_engine.space import Space
 
 

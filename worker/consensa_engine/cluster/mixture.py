@@ -6,7 +6,7 @@ Points are (dimensions, items), so that every inner loop runs along the items.
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats
-from consensa_engine.jit import inlined, summing_kernel
+from consensa_engine.runtime.jit import inlined, summing_kernel
 
 COVARIANCES = ("full", "tied", "diag", "spherical")
 FULL, TIED, DIAG, SPHERICAL = range(4)

@@ -1,5 +1,6 @@
 """Long, narrow tables, on which Ward's linkage, DBSCAN, HDBSCAN and spectral clustering need no distance matrix."""
 
+from consensa import algorithms
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.embedding import centred
@@ -7,8 +8,8 @@ from consensa_engine.space import Space
 
 
 def is_long_and_narrow(space: Space) -> bool:
-    plain = space.metric == "euclidean" and not space.given and not isinstance(space.points, Bits)
-    return plain and len(space) >= 2000 and space.n_features <= 6
+    has_floats = not space.given and not isinstance(space.points, Bits)
+    return has_floats and algorithms.is_long_and_narrow(len(space), space.n_features, space.metric)
 
 
 def narrow_points(space: Space) -> tuple[Floats, float] | None:

@@ -7,9 +7,9 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.narrow import narrow_points
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import in_blocks, thread_count
 from consensa_engine.space import Space
-from consensa_engine.threads import in_blocks, thread_count
 
 _RUN = 64
 

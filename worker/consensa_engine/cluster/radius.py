@@ -12,7 +12,7 @@ from consensa_engine.arrays import Flags, Floats, Ints, Singles
 from consensa_engine.cluster.density import Density
 from consensa_engine.cluster.leaves import Spans, leaf_spans
 from consensa_engine.distances.embedding import CORRELATIONS
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
 from consensa_engine.space import Space
 
 _LEVEL, _STRICT_LEVEL, _CERTAIN = 0.05, 0.005, 1e-4

@@ -7,7 +7,7 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.agglomerate import first_at, smallest
-from consensa_engine.jit import inlined, kernel
+from consensa_engine.runtime.jit import inlined, kernel
 
 
 @inlined

@@ -8,7 +8,7 @@ from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.hierarchical import build_tree, cut_tree
 from consensa_engine.consensus.votes import Votes
 from consensa_engine.distances.matrix import Distances
-from consensa_engine.threads import in_blocks
+from consensa_engine.runtime.threads import in_blocks
 
 STABLE_CONSENSUS = 0.85
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from consensa_engine import draws
+from consensa.algorithms import TRAITS
 from consensa_engine.arrays import Array, Ints, Words
 from consensa_engine.cluster.kmeans import works_on_coordinates
 from consensa_engine.cluster.method import Method
 from consensa_engine.distances import remainder
 from consensa_engine.errors import DataError
-from consensa_engine.jit import kernel
+from consensa_engine.runtime import draws
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.space import Space
-from consensa_engine.threads import in_blocks
 
 
 @dataclass(frozen=True)
@@ -98,9 +99,10 @@ def _subspaces(space: Space, method: Method, features: int | None) -> Callable[[
 
 def _on_distances(space: Space, method: Method) -> bool:
     """Whether the algorithm reads the distance matrix and nothing else."""
-    if method.algorithm == "kmeans":
+    traits = TRAITS[method.algorithm]
+    if traits.small_tables_use_matrix:
         return space.metric != "manhattan" and not works_on_coordinates(space)
-    return method.algorithm != "gmm"
+    return not traits.needs_coordinates
 
 
 @kernel

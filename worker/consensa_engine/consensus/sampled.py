@@ -13,10 +13,10 @@ from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.consensus.stability import jaccard_stability
 from consensa_engine.consensus.summary import ConsensusSummary, summarise, with_carried_numbers
 from consensa_engine.consensus.votes import BINS, Votes
-from consensa_engine.jit import kernel
-from consensa_engine.ratio import ratio
+from consensa_engine.numeric.ratio import ratio
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import parallel_map
 from consensa_engine.space import Space
-from consensa_engine.threads import parallel_map
 
 PAIRS = 2**19
 SHARE_ERROR = 0.5 / PAIRS**0.5

@@ -3,7 +3,7 @@
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
 
 
 def jaccard_stability(resampled: Array, labels: Ints, k: int) -> Floats:

@@ -11,9 +11,9 @@ from consensa_engine.consensus.numbering import carry_numbers
 from consensa_engine.consensus.stability import jaccard_stability
 from consensa_engine.consensus.votes import BINS, Votes
 from consensa_engine.distances.matrix import Distances
-from consensa_engine.ratio import ratio
+from consensa_engine.numeric.ratio import ratio
+from consensa_engine.runtime.threads import in_blocks, parallel_map
 from consensa_engine.space import Space
-from consensa_engine.threads import in_blocks, parallel_map
 from consensa_engine.validity.silhouette import cluster_sums, silhouettes
 
 CORE_CONSENSUS = 0.8

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from consensa_engine.arrays import Array, Ints, Singles, Words
-from consensa_engine.intrinsics import popcount
-from consensa_engine.jit import inlined, kernel
-from consensa_engine.threads import in_blocks
+from consensa_engine.runtime.intrinsics import popcount
+from consensa_engine.runtime.jit import inlined, kernel
+from consensa_engine.runtime.threads import in_blocks
 
 BINS = 100
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.embedding import centred
-from consensa_engine.pca import principal_components
+from consensa_engine.numeric.pca import principal_components
 
 
 @dataclass(frozen=True)

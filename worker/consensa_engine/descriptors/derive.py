@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
-from consensa_engine.jit import kernel
-from consensa_engine.pca import Components, principal_components
-from consensa_engine.preprocess import Steps, fit_transform
+from consensa_engine.numeric.pca import Components, principal_components
+from consensa_engine.preprocess.transform import Steps, fit_transform
+from consensa_engine.runtime.jit import kernel
 
 _RESIDUES = 20
 _STEPS = 10**12

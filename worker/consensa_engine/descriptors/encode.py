@@ -7,8 +7,8 @@ A `lookup` has a row of descriptors for each ASCII code.
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
-from consensa_engine.jit import kernel
-from consensa_engine.threads import in_blocks
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import in_blocks
 
 GAP = ord("-")
 STAND_INS = {"B": "DN", "J": "IL", "O": "K", "U": "C", "X": "ACDEFGHIKLMNPQRSTVWY", "Z": "EQ"}

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints, Singles, Words
-from consensa_engine.intrinsics import popcount
-from consensa_engine.jit import inlined, kernel
+from consensa_engine.runtime.intrinsics import popcount
+from consensa_engine.runtime.jit import inlined, kernel
 
 METRICS = ("jaccard", "hamming", "manhattan", "euclidean", "chebyshev", "cosine", "pearson", "spearman")
 

@@ -8,8 +8,8 @@ import numpy as np
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.matrix import Tiles, tiles
 from consensa_engine.errors import DataError
+from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.space import Space
-from consensa_engine.threads import in_blocks
 
 _STRIP_CELLS, _TILE_CELLS = 2**22, 2**18
 

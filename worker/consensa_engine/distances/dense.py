@@ -3,7 +3,7 @@
 import numpy as np
 
 from consensa_engine.arrays import Floats, Singles
-from consensa_engine.jit import inlined, kernel, summing_kernel
+from consensa_engine.runtime.jit import inlined, kernel, summing_kernel
 
 DIRECT = ("manhattan", "chebyshev", "hamming")
 _MANHATTAN, _CHEBYSHEV = DIRECT.index("manhattan"), DIRECT.index("chebyshev")

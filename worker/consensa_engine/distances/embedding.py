@@ -4,9 +4,9 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats
 from consensa_engine.errors import DataError
-from consensa_engine.jit import summing_kernel
-from consensa_engine.ranks import ranks
-from consensa_engine.threads import in_blocks
+from consensa_engine.numeric.ranks import ranks
+from consensa_engine.runtime.jit import summing_kernel
+from consensa_engine.runtime.threads import in_blocks
 
 CORRELATIONS = ("pearson", "spearman", "cosine")
 

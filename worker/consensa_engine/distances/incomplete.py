@@ -6,9 +6,9 @@ from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.distances.embedding import power_of_two
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.errors import DataError
-from consensa_engine.jit import kernel, summing_kernel
-from consensa_engine.ranks import rank_shared
-from consensa_engine.threads import in_blocks
+from consensa_engine.numeric.ranks import rank_shared
+from consensa_engine.runtime.jit import kernel, summing_kernel
+from consensa_engine.runtime.threads import in_blocks
 
 _METRICS = ("euclidean", "manhattan", "chebyshev", "hamming", "jaccard", "cosine", "pearson", "spearman")
 _EUCLIDEAN, _MANHATTAN, _CHEBYSHEV, _HAMMING, _JACCARD, _COSINE, _PEARSON, _SPEARMAN = range(len(_METRICS))

@@ -17,8 +17,8 @@ from consensa_engine.distances.embedding import (
     range_unit,
     refuse_undefined,
 )
-from consensa_engine.jit import kernel
-from consensa_engine.threads import parallel_map
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import parallel_map
 
 TILE = 256
 

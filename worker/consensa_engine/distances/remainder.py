@@ -8,7 +8,7 @@ import numpy as np
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.distances.embedding import on_sphere
 from consensa_engine.distances.matrix import Distances, pairwise
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
 from consensa_engine.space import Space
 
 _LEAST_LEFT = 0.25

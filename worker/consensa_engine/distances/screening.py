@@ -10,7 +10,7 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints, Singles
 from consensa_engine.distances.embedding import CORRELATIONS, on_sphere, range_unit, rough_middle
-from consensa_engine.jit import inlined, kernel
+from consensa_engine.runtime.jit import inlined, kernel
 
 _STRIP = 128
 

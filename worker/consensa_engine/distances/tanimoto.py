@@ -8,8 +8,8 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Ints, Words
 from consensa_engine.distances.bits import Bits
-from consensa_engine.intrinsics import popcount
-from consensa_engine.jit import inlined, kernel
+from consensa_engine.runtime.intrinsics import popcount
+from consensa_engine.runtime.jit import inlined, kernel
 
 _TILE = 256
 _CHECK_COST = 12

@@ -8,7 +8,7 @@ import numpy as np
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.matrix import TILE, tiles
-from consensa_engine.threads import parallel_map
+from consensa_engine.runtime.threads import parallel_map
 from consensa_engine.validity.agreement import Contingency
 
 ACTIVE, INACTIVE, UNTESTED = 1, 0, -1

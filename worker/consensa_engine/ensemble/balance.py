@@ -4,7 +4,7 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Flags, Ints
 from consensa_engine.ensemble.members import Members
-from consensa_engine.jit import inlined, kernel
+from consensa_engine.runtime.jit import inlined, kernel
 
 IMBALANCE = 0.03
 _PASSES, _TARGETS, _PARTNERS = 30, 3, 24

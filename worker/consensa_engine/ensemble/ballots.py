@@ -4,8 +4,8 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.ensemble.members import Members, Rows
-from consensa_engine.jit import inlined, kernel
-from consensa_engine.threads import in_blocks
+from consensa_engine.runtime.jit import inlined, kernel
+from consensa_engine.runtime.threads import in_blocks
 
 _TIE = 1e-10
 

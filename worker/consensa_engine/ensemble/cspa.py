@@ -10,7 +10,7 @@ from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.ensemble.balance import IMBALANCE, largest_part, polish
 from consensa_engine.ensemble.members import Members, Rows, grouped, offsets
 from consensa_engine.ensemble.metis import partition_graph
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
 
 _LINKS, _MOST_MEMBERS = 100_000, 16
 

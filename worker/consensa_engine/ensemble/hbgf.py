@@ -8,7 +8,7 @@ from consensa_engine.ensemble.balance import IMBALANCE
 from consensa_engine.ensemble.ballots import cumulative, elect
 from consensa_engine.ensemble.members import Members, Rows, signatures
 from consensa_engine.ensemble.metis import partition_graph, partition_loosely
-from consensa_engine.threads import in_blocks
+from consensa_engine.runtime.threads import in_blocks
 
 _PER_CLUSTER, _ROUNDS = 100, 10
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.cluster.method import by_appearance
-from consensa_engine.jit import kernel
-from consensa_engine.threads import in_blocks
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import in_blocks
 
 FEW_CLUSTERS = 2048
 """Up to this many clusters in all, a table of every pair of them is small."""

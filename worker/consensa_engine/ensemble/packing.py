@@ -10,7 +10,7 @@ import numpy as np
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.ensemble.balance import largest_part
 from consensa_engine.ensemble.members import Members, grouped, offsets
-from consensa_engine.jit import inlined, kernel
+from consensa_engine.runtime.jit import inlined, kernel
 
 _EFFORT, _MOST_TRIES = 10**8, 24
 """A packing takes about items × members × (k + 50) steps, and there are as many as fit the effort."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.hierarchical import cut_tree
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
 from consensa_engine.validity.silhouette import cluster_sums
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
 
 FULL_SHARE = 0.2
 """The share of the items that must be well placed outside the largest cluster for a silhouette to count in full."""

@@ -12,8 +12,8 @@ from consensa_engine.distances.matrix import pairwise
 from consensa_engine.grid.nested import nested_silhouettes
 from consensa_engine.grid.score import noise_silhouette, score
 from consensa_engine.grid.within import NORMS, within_cuts, within_partition
-from consensa_engine.ratio import ratio
-from consensa_engine.threads import parallel_map
+from consensa_engine.numeric.ratio import ratio
+from consensa_engine.runtime.threads import parallel_map
 from consensa_engine.validity.cophenetic import cophenetic_correlation
 from consensa_engine.validity.silhouette import cluster_sums, silhouettes
 

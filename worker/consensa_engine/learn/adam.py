@@ -3,8 +3,8 @@
 import numpy as np
 
 from consensa_engine.arrays import Flags, Ints, Singles
-from consensa_engine.jit import kernel
 from consensa_engine.learn.network import FeatureRows, Network, sigmoid
+from consensa_engine.runtime.jit import kernel
 
 _BATCH = 256
 _LEAST_STEPS = 200

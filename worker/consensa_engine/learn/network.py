@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Array, Ints, Singles
-from consensa_engine.threads import in_blocks
+from consensa_engine.runtime.threads import in_blocks
 
 FeatureRows = Callable[[Ints], Singles]
 """Gives the feature rows of these numbers, scaled to about unit spread. The whole table need never exist."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from consensa_engine.apportion import seats
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.cluster.medoids import least_of_each
+from consensa_engine.numeric.apportion import seats
 from consensa_engine.pick.diverse import most_diverse
 from consensa_engine.space import Space
 

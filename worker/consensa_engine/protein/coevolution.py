@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Singles
-from consensa_engine.jit import kernel, summing_kernel
 from consensa_engine.protein.profile import column_counts
 from consensa_engine.protein.residues import GAP, PROPERTIES
+from consensa_engine.runtime.jit import kernel, summing_kernel
 
 _SAME = 0.8
 """Rows at least this identical share one weight."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
-from consensa_engine.jit import kernel
 from consensa_engine.protein.chain import Chain
 from consensa_engine.protein.profile import profile_of
 from consensa_engine.protein.residues import encode
-from consensa_engine.threads import parallel_map
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import parallel_map
 
 _OPEN, _EXTEND = 12, 1
 _LAMBDA, _K, _UNGAPPED_LAMBDA = 0.267, 0.041, 0.3176

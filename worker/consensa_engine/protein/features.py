@@ -12,7 +12,7 @@ from consensa_engine.protein.coevolution import coevolution
 from consensa_engine.protein.profile import alignment_profile, probabilities, profile_of
 from consensa_engine.protein.residues import BACKGROUND, LETTERS, PROPERTIES, standardised
 from consensa_engine.protein.windows import Features, ResiduePairs, Window, quantised
-from consensa_engine.threads import parallel_map
+from consensa_engine.runtime.threads import parallel_map
 
 _FARTHEST = 300
 """Separations and lengths beyond this look alike, so that a long chain is not outside what training saw."""

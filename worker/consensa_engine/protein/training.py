@@ -13,7 +13,7 @@ from consensa_engine.learn import adam, levenberg
 from consensa_engine.learn.network import Network, log_odds
 from consensa_engine.protein.features import Inputs, with_neighbours
 from consensa_engine.protein.windows import Features
-from consensa_engine.threads import parallel_map
+from consensa_engine.runtime.threads import parallel_map
 
 _TRAINERS = {"adam": adam.train, "levenberg-marquardt": levenberg.train}
 _BASELINE_KEEPS = 0.8

@@ -11,8 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from consensa_engine.arrays import Array, Ints, Singles
-from consensa_engine.jit import kernel
 from consensa_engine.protein.chain import Chain, range_of
+from consensa_engine.runtime.jit import kernel
 
 MARGIN = 7
 """Zeros around each chain: the largest radius of a window."""

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from consensa_engine.arrays import Floats, Ints
-from consensa_engine.ranks import ranks
+from consensa_engine.numeric.ranks import ranks
 from consensa_engine.validity.agreement import Contingency
 
 _SHUFFLED_CELLS, _LEAST_SHUFFLES, _MOST_SHUFFLES = 10**7, 999, 99_999

@@ -8,10 +8,10 @@ from scipy import special
 
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.distances.bits import Bits
-from consensa_engine.jit import kernel
-from consensa_engine.ranks import ranks
+from consensa_engine.numeric.ranks import ranks
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.statistics.fdr import benjamini_hochberg
-from consensa_engine.threads import in_blocks
 
 _BIT_ROWS = 1024
 

@@ -7,9 +7,9 @@ import numpy as np
 from consensa_engine.arrays import Array, Floats, Ints, Singles
 from consensa_engine.cluster.leaves import leaf_spans
 from consensa_engine.distances.matrix import tiles
-from consensa_engine.jit import summing_kernel
+from consensa_engine.runtime.jit import summing_kernel
+from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.space import Space
-from consensa_engine.threads import in_blocks
 
 _STRIP_CELLS = 2**18
 

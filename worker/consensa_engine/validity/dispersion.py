@@ -8,7 +8,7 @@ import numpy as np
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.embedding import range_unit
-from consensa_engine.jit import summing_kernel
+from consensa_engine.runtime.jit import summing_kernel
 
 MOST_CENTRES = 4000
 """Davies-Bouldin compares all pairs of centres, and is left undefined for more."""

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from consensa_engine import draws
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.method import Method
 from consensa_engine.distances.embedding import centred
-from consensa_engine.pca import principal_components
+from consensa_engine.numeric.pca import principal_components
+from consensa_engine.runtime import draws
+from consensa_engine.runtime.threads import in_blocks, thread_count
 from consensa_engine.space import Space
-from consensa_engine.threads import in_blocks, thread_count
 from consensa_engine.validity.dispersion import add_squares
 
 _SMALL, _SIDE_BY_SIDE = 2**22, 2**26

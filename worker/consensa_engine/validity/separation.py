@@ -8,9 +8,9 @@ import numpy as np
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.matrix import TILE, tiles
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.space import Space
-from consensa_engine.threads import in_blocks
 from consensa_engine.validity.silhouette import silhouettes
 
 _MOST_SUMS = 2**22

@@ -3,8 +3,8 @@
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints, Singles
-from consensa_engine.jit import kernel
-from consensa_engine.threads import in_blocks
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import in_blocks
 
 
 def cluster_sums(matrix: Singles, labels: Ints) -> Floats:

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from consensa_engine import draws
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.agglomerate import LINKAGES, agglomerate, scratch_rows
 from consensa_engine.cluster.leaves import leaf_spans
 from consensa_engine.distances.embedding import centred, on_sphere
 from consensa_engine.distances.matrix import pairwise
 from consensa_engine.errors import DataError
-from consensa_engine.jit import kernel
+from consensa_engine.runtime import draws
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.space import Space
-from consensa_engine.threads import in_blocks
 
 _FROM_PRODUCTS = ("euclidean", "pearson", "cosine")
 _SIDE_BY_SIDE = 2048

@@ -3,7 +3,7 @@
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats
-from consensa_engine.jit import kernel
+from consensa_engine.runtime.jit import kernel
 
 AXES = 10
 _MOST_DISCRETE = 64

@@ -6,7 +6,7 @@ import numpy as np
 
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.embedding import CORRELATIONS, centred, on_sphere
-from consensa_engine.pca import double_centred
+from consensa_engine.numeric.pca import double_centred
 from consensa_engine.space import Space
 from consensa_engine.verdict.axes import AXES, above_noise, dequantised, leading, upright
 

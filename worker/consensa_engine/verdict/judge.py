@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from consensa_engine import draws
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.resample import Resampling, resample
 from consensa_engine.consensus.summary import ConsensusSummary, summarise
+from consensa_engine.runtime import draws
 from consensa_engine.space import Space
 from consensa_engine.verdict.choice import Candidate, by_fit, by_stability
 from consensa_engine.verdict.cloud import metric_cloud

@@ -4,7 +4,7 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints, Singles
 from consensa_engine.cluster.agglomerate import WARD, agglomerate, scratch_rows
-from consensa_engine.jit import inlined, summing_kernel
+from consensa_engine.runtime.jit import inlined, summing_kernel
 from consensa_engine.verdict.outliers import smallest_cluster
 from consensa_engine.verdict.valleys import fill_squares, separation
 

@@ -5,8 +5,8 @@ from statistics import NormalDist
 import numpy as np
 
 from consensa_engine.arrays import Floats
-from consensa_engine.ranks import ranks
-from consensa_engine.threads import in_blocks
+from consensa_engine.numeric.ranks import ranks
+from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.verdict.axes import dequantised, leading, upright
 from consensa_engine.verdict.cloud import Cloud
 

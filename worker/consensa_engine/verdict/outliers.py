@@ -9,8 +9,8 @@ from consensa_engine.arrays import Array, Flags, Ints
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.blocks import between
 from consensa_engine.distances.embedding import CORRELATIONS
+from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.space import Space
-from consensa_engine.threads import in_blocks
 from consensa_engine.verdict.cloud import SQUARED_ALREADY, unscaled
 
 _BLOCK = 1024

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Floats
-from consensa_engine.threads import in_blocks
+from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.verdict.cloud import Cloud
 from consensa_engine.verdict.measures import measure
 

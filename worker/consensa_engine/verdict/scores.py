@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from consensa_engine import draws
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.resample import Resampling, resample
 from consensa_engine.consensus.votes import Votes
-from consensa_engine.jit import kernel
+from consensa_engine.runtime import draws
+from consensa_engine.runtime.jit import kernel
 from consensa_engine.space import Space
 from consensa_engine.verdict.judge import SAMPLE
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Singles
-from consensa_engine.jit import inlined, summing_kernel
+from consensa_engine.runtime.jit import inlined, summing_kernel
 
 _SHALLOW = 0.05
 """Taken off every valley, as a gradient in noise gains about so much from `_tails`."""

@@ -4,12 +4,12 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
-from consensa.clustering import CLUSTERING_KINDS, has_structures
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
-from consensa.genes import with_genes_as_items
 from consensa.jobs import Job
 from consensa.kinds.cluster import Cluster
+from consensa.schemas.clustering import CLUSTERING_KINDS, has_structures
+from consensa.schemas.genes import with_genes_as_items
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.vocabulary import Id
 from consensa.wording import listing

@@ -4,10 +4,10 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from consensa.annotations import AnnotationsId, Mismatches, annotations_of
-from consensa.clustering import CLUSTERING_KINDS
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
+from consensa.schemas.annotations import AnnotationsId, Mismatches, annotations_of
+from consensa.schemas.clustering import CLUSTERING_KINDS
 from consensa.spec import Cost, Inputs, Result, Spec
 from consensa.vocabulary import Id, K, as_list
 from consensa.wording import listing

@@ -4,15 +4,15 @@ from typing import Any, ClassVar, Literal, Self, get_args
 
 from pydantic import BaseModel, Field
 
-from consensa.algorithms import CITATIONS, RESTARTS, Algorithm, AlgorithmWithK, default_min_samples
-from consensa.annotations import AnnotationsId, annotations_of
-from consensa.clustering import ItemsResult, ItemsSpec, check_centre, check_k, default_ks
-from consensa.compounds import ANALOGUE_DISTANCE
+from consensa.algorithms import RESTARTS, TRAITS, Algorithm, AlgorithmWithK, Traits, default_min_samples
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
-from consensa.routes import is_long_and_narrow, needs_matrix
+from consensa.schemas.annotations import AnnotationsId, annotations_of
+from consensa.schemas.clustering import ItemsResult, ItemsSpec, check_centre, check_k, default_ks
+from consensa.schemas.compounds import ANALOGUE_DISTANCE
+from consensa.schemas.matrix_use import needs_matrix, searches_points
+from consensa.schemas.validity import INDEX_CITATIONS, TIBSHIRANI, Agreement, GapChoice, Indices, Partition, has_gap
 from consensa.spec import Cost, Inputs
-from consensa.validity import INDEX_CITATIONS, TIBSHIRANI, Agreement, GapChoice, Indices, Partition, has_gap
 from consensa.vocabulary import Ks, Linkage, as_list
 
 _SUZUKI = (
@@ -104,8 +104,12 @@ class Cluster(ItemsSpec[ClusterResult]):
         return as_list(self.k)
 
     @property
+    def traits(self) -> Traits:
+        return TRAITS[self.algorithm]
+
+    @property
     def on_distances(self) -> bool:
-        return self.algorithm not in ("kmeans", "gmm", "butina") and not (self.branch_support or self.gap_references)
+        return not (self.traits.needs_coordinates or self.branch_support or self.gap_references)
 
     def resolve(self, inputs: Inputs) -> Self:
         dataset = self.source(inputs)
@@ -126,7 +130,7 @@ class Cluster(ItemsSpec[ClusterResult]):
         for name, algorithms in _USED_BY.items():
             if getattr(self, name) != Cluster.model_fields[name].default and self.algorithm not in algorithms:
                 raise _invalid(f"`{name}` is for `algorithm` {', '.join(algorithms)}, not for {self.algorithm}.")
-        if self.algorithm == "kmeans":
+        if self.traits.needs_centres:
             check_centre(dataset, self.metric)
         if self.max_distance is not None and (self.k or self.gap_references):
             raise _invalid("`max_distance` decides the number of clusters, so leave out `k` and `gap_references`.")
@@ -155,9 +159,8 @@ class Cluster(ItemsSpec[ClusterResult]):
         """Whether the job holds the distances between all pairs of items."""
         if self.algorithm == "butina":
             return dataset.type == "distances"
-        ward = (self.algorithm, self.linkage) == ("hierarchical", "ward") and not self.branch_support
-        if ward or self.algorithm in ("dbscan", "hdbscan", "spectral"):
-            return not is_long_and_narrow(self, dataset)
+        if searches_points(self, self.algorithm, self.linkage, dataset) and not self.branch_support:
+            return False
         return needs_matrix(self, self.algorithm, dataset)
 
     def cost(self, inputs: Inputs) -> Cost:
@@ -169,10 +172,10 @@ class Cluster(ItemsSpec[ClusterResult]):
             memory += self._bytes_per_pair() * n * n
             seconds = n * n * (2e-9 + 5e-10 * fits + 3e-11 * words)
         else:
-            linear = self.algorithm in ("kmeans", "gmm")
+            linear = bool(self.traits.coordinate_metrics)
             memory += min(2e8 if dataset.type == "molecules" else 2e7, 4 * n * n)
             seconds = 3e-10 * n * (3e3 * fits + 30 * sum(self.ks) * width if linear else n)
-        if self.algorithm in ("gmm", "spectral", "pam"):
+        if self.traits.holds_memberships:
             memory += 24 * max(self.ks) * n
         memory += 50 * n * (self.min_samples or self.neighbours or 0)
         return Cost(
@@ -186,13 +189,13 @@ class Cluster(ItemsSpec[ClusterResult]):
     def _bytes_per_pair(self) -> float:
         if self.branch_support:
             return 26
-        if self.algorithm == "gmm" and self.metric in (None, "manhattan", "chebyshev", "jaccard", "hamming"):
+        if self.algorithm == "gmm" and self.metric not in self.traits.coordinate_metrics:
             return 12 + 4 * bool(self.gap_references)
-        return (5 if self.algorithm == "hierarchical" else 4) * (2.5 if self.gap_references else 1)
+        return (5 if self.traits.builds_tree else 4) * (2.5 if self.gap_references else 1)
 
     def citations(self) -> list[str]:
         extras = [TIBSHIRANI] * bool(self.gap_references) + [_SUZUKI] * self.branch_support
-        return [CITATIONS[self.algorithm], *INDEX_CITATIONS, *extras]
+        return [TRAITS[self.algorithm].citation, *INDEX_CITATIONS, *extras]
 
 
 def _invalid(message: str) -> InvalidInput:

@@ -4,9 +4,9 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from consensa.descriptors import NUMERIC_SETS, NumericSet, citations_of, n_properties, residue_table
 from consensa.errors import InvalidInput
-from consensa.naming import Name, names_for
+from consensa.schemas.dataset_names import Name, names_for
+from consensa.schemas.descriptors import NUMERIC_SETS, NumericSet, citations_of, n_properties, residue_table
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.vocabulary import Id
 from consensa.wording import listing

@@ -4,15 +4,14 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from consensa import citations
-from consensa.algorithms import CITATIONS, AlgorithmWithK
-from consensa.clustering import ItemsResult, ItemsSpec, check_centre, check_orientation
+from consensa.algorithms import TRAITS, AlgorithmWithK, Traits
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
-from consensa.routes import EXACT_UP_TO, SAMPLE, TREES_UP_TO, Route, is_long_and_narrow, needs_matrix
-from consensa.spec import Cost, Inputs
-from consensa.subsampling import share, subsample_ks
-from consensa.verdict import (
+from consensa.schemas import citations
+from consensa.schemas.clustering import ItemsResult, ItemsSpec, check_centre, check_orientation
+from consensa.schemas.matrix_use import EXACT_UP_TO, SAMPLE, TREES_UP_TO, Route, needs_matrix, searches_points
+from consensa.schemas.subsampling import share, subsample_ks
+from consensa.schemas.verdict import (
     DEFAULT_LEVEL,
     DEFAULT_REFERENCES,
     VERDICT_CITATIONS,
@@ -21,6 +20,7 @@ from consensa.verdict import (
     judged_items,
     verdict_bytes,
 )
+from consensa.spec import Cost, Inputs
 from consensa.vocabulary import Fraction, Ks, Linkage, as_list
 
 _BODINIER = (
@@ -119,8 +119,12 @@ class Consensus(ItemsSpec[ConsensusResult]):
         return as_list(self.k)
 
     @property
+    def traits(self) -> Traits:
+        return TRAITS[self.algorithm or "hierarchical"]
+
+    @property
     def on_distances(self) -> bool:
-        return self.feature_fraction == 1 and self.algorithm not in ("kmeans", "gmm")
+        return self.feature_fraction == 1 and not self.traits.needs_coordinates
 
     def subsample_size(self, n_items: int) -> int:
         return share(n_items, self.item_fraction)
@@ -132,7 +136,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
         dataset = self.source(inputs)
         check_orientation(dataset)
         spec = self.resolve_items(dataset)
-        if spec.algorithm == "kmeans":
+        if spec.traits.needs_centres:
             check_centre(dataset, spec.metric)
         if dataset.type == "distances" and spec.feature_fraction < 1:
             raise InvalidInput("invalid_parameter", "Distances have no features for `feature_fraction` to draw.")
@@ -159,8 +163,8 @@ class Consensus(ItemsSpec[ConsensusResult]):
         return options
 
     def _needs_matrix(self, dataset: Dataset) -> bool:
-        if self.algorithm == "hierarchical" and self.linkage == "ward":
-            return not is_long_and_narrow(self, dataset)
+        if self.traits.builds_tree and searches_points(self, str(self.algorithm), self.linkage, dataset):
+            return False
         return needs_matrix(self, str(self.algorithm), dataset)
 
     def cost(self, inputs: Inputs) -> Cost:
@@ -180,12 +184,12 @@ class Consensus(ItemsSpec[ConsensusResult]):
     def _seconds(self, dataset: Dataset) -> float:
         n, width, fits = dataset.n_items, dataset.n_features, self.resamples * len(self.ks)
         if needs_matrix(self, str(self.algorithm), dataset):
-            passes = self.resamples if self.algorithm == "hierarchical" else 4 * fits * self.restarts
+            passes = self.resamples if self.traits.builds_tree else 4 * fits * self.restarts
             matrices = self.resamples if self.feature_fraction < 1 else 1
             fitting = n * n * (4e-10 * passes + 3e-11 * width * matrices)
         else:
             fitting = 1e-8 * n * (width + 10) * fits * self.restarts
-        resampling = fitting * {"spectral": 10, "gmm": 15}.get(str(self.algorithm), 1) + 2e-9 * n * fits
+        resampling = fitting * self.traits.relative_cost + 2e-9 * n * fits
         rcsi = resampling * (min(n, 1000) / n) ** 2 * 2600 / self.resamples if self.rcsi else 0
         test = 2e-6 * judged_items(n, self.null_references) * self.null_references
         return self.preprocess.seconds(dataset) + resampling + rcsi + test
@@ -205,7 +209,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
             citations.SENBABAOGLU,
             citations.HENNIG,
             citations.ROUSSEEUW,
-            CITATIONS[str(self.algorithm)],
+            TRAITS[str(self.algorithm)].citation,
             _BODINIER,
             *(VERDICT_CITATIONS if self.null_references else []),
             *([_M3C] if self.rcsi else []),

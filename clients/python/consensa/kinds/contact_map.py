@@ -4,10 +4,10 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from consensa import proteins
-from consensa.balancing import SAGHAFI
 from consensa.datasets import LeftOut
-from consensa.proteins import Evidence, ProteinCounts, TopPrecision
+from consensa.schemas import proteins
+from consensa.schemas.balancing import SAGHAFI
+from consensa.schemas.proteins import Evidence, ProteinCounts, TopPrecision
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.vocabulary import Id
 

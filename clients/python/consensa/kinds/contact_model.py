@@ -4,11 +4,11 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from consensa import proteins
-from consensa.balancing import SAGHAFI, STRATEGY_HELP, BalancingSpec, Calls, Strategy, StrategyScores
 from consensa.datasets import LeftOut
-from consensa.descriptors import CATALOGUE, NumericSet
-from consensa.proteins import Evidence, ProteinCounts, TopPrecision
+from consensa.schemas import proteins
+from consensa.schemas.balancing import SAGHAFI, STRATEGY_HELP, BalancingSpec, Calls, Strategy, StrategyScores
+from consensa.schemas.descriptors import CATALOGUE, NumericSet
+from consensa.schemas.proteins import Evidence, ProteinCounts, TopPrecision
 from consensa.spec import Cost, Inputs, Result, upload_as
 from consensa.vocabulary import Id
 

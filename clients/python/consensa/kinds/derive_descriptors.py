@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from consensa.descriptors import VAN_WESTEN, n_properties, residue_table
+from consensa.schemas.descriptors import VAN_WESTEN, n_properties, residue_table
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.vocabulary import Fraction, Id
 

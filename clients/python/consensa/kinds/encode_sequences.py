@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import BaseModel, Field
 
 from consensa.datasets import Dataset, LeftOut
-from consensa.descriptors import CATALOGUE, NUMERIC_SETS, SetName, citations_of, n_properties, residue_table
 from consensa.errors import InvalidInput
+from consensa.schemas.descriptors import CATALOGUE, NUMERIC_SETS, SetName, citations_of, n_properties, residue_table
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.vocabulary import Id
 from consensa.wording import counted, listing

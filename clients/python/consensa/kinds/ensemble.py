@@ -5,14 +5,14 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
-from consensa.algorithms import CITATIONS
-from consensa.annotations import AnnotationsId, annotations_of
-from consensa.citations import STREHL
-from consensa.clustering import ItemsResult, ItemsSpec, check_k, default_ks, distinct_items
+from consensa.algorithms import TRAITS
 from consensa.datasets import Dataset
-from consensa.ensembles import ConsensusMethod, Failure, KnownClass, Member, PairedTest, Scored, Setting
 from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess
+from consensa.schemas.annotations import AnnotationsId, annotations_of
+from consensa.schemas.citations import STREHL
+from consensa.schemas.clustering import ItemsResult, ItemsSpec, check_k, default_ks, distinct_items
+from consensa.schemas.ensembles import ConsensusMethod, Failure, KnownClass, Member, PairedTest, Scored, Setting
 from consensa.spec import Cost, Inputs, upload_as
 from consensa.vocabulary import Fingerprint, Id, Ks, Metric, as_list
 from consensa.wording import listing
@@ -234,9 +234,9 @@ class Ensemble(ItemsSpec[EnsembleResult]):
         )
 
     def citations(self) -> list[str]:
-        algorithms = [member if member in CITATIONS else "hierarchical" for member in self.members or []]
+        algorithms = [member if member in TRAITS else "hierarchical" for member in self.members or []]
         methods = [citation for method in self.methods or [] for citation in _CITATIONS[method]]
-        return [_SAEED, STREHL, *methods, *(CITATIONS[algorithm] for algorithm in algorithms)]
+        return [_SAEED, STREHL, *methods, *(TRAITS[algorithm].citation for algorithm in algorithms)]
 
 
 def check_names(field: str, names: list[str], known: list[str]) -> None:

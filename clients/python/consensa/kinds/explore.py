@@ -4,16 +4,16 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from consensa import citations
-from consensa.algorithms import CITATIONS
-from consensa.annotations import AnnotationsId, annotations_of
-from consensa.clustering import ItemsResult, ItemsSpec
+from consensa.algorithms import TRAITS
 from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess
+from consensa.schemas import citations
+from consensa.schemas.annotations import AnnotationsId, annotations_of
+from consensa.schemas.clustering import ItemsResult, ItemsSpec
+from consensa.schemas.subsampling import subsample_ks
+from consensa.schemas.validity import INDEX_CITATIONS, TIBSHIRANI, Agreement, GapChoice, Partition
+from consensa.schemas.verdict import DEFAULT_REFERENCES, VERDICT_CITATIONS, References, Verdict, verdict_bytes
 from consensa.spec import Cost, Inputs
-from consensa.subsampling import subsample_ks
-from consensa.validity import INDEX_CITATIONS, TIBSHIRANI, Agreement, GapChoice, Partition
-from consensa.verdict import DEFAULT_REFERENCES, VERDICT_CITATIONS, References, Verdict, verdict_bytes
 from consensa.vocabulary import Fraction, Ks, Linkage, Metric, as_list
 
 _KAKRABA = (
@@ -124,5 +124,5 @@ class Explore(ItemsSpec[ExploreResult]):
             *[TIBSHIRANI] * bool(self.gap_references),
             citations.MONTI,
             *(VERDICT_CITATIONS if self.null_references else []),
-            *(CITATIONS[algorithm] for algorithm in ("hierarchical", "kmeans", "dbscan")),
+            *(TRAITS[algorithm].citation for algorithm in ("hierarchical", "kmeans", "dbscan")),
         ]

@@ -4,12 +4,12 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
-from consensa import citations
-from consensa.algorithms import CITATIONS
-from consensa.clustering import ItemsResult, check_k, check_metric, default_ks
+from consensa.algorithms import TRAITS
 from consensa.errors import InvalidInput
-from consensa.genes import CHOUDHURY, with_genes_as_items
 from consensa.preprocess import Preprocess
+from consensa.schemas import citations
+from consensa.schemas.clustering import ItemsResult, check_k, check_metric, default_ks
+from consensa.schemas.genes import CHOUDHURY, with_genes_as_items
 from consensa.spec import Cost, Inputs, Spec, upload_as
 from consensa.vocabulary import Id, Ks, Linkage, Metric, as_list
 
@@ -112,7 +112,7 @@ class LinkageGrid(Spec[LinkageGridResult]):
         )
 
     def citations(self) -> list[str]:
-        return [CHOUDHURY, CITATIONS["hierarchical"], citations.ROUSSEEUW, *[citations.STREHL] * self.ensemble]
+        return [CHOUDHURY, TRAITS["hierarchical"].citation, citations.ROUSSEEUW, *[citations.STREHL] * self.ensemble]
 
 
 def _listed(value: T | list[T]) -> list[T]:

@@ -4,11 +4,11 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from consensa.algorithms import CITATIONS
-from consensa.clustering import CLUSTERING_KINDS, ItemsSpec
-from consensa.compounds import ANALOGUE_DISTANCE
+from consensa.algorithms import TRAITS
 from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess, Preprocessed
+from consensa.schemas.clustering import CLUSTERING_KINDS, ItemsSpec
+from consensa.schemas.compounds import ANALOGUE_DISTANCE
 from consensa.spec import Cost, Inputs, Result, upload_as
 from consensa.vocabulary import Id
 from consensa.wording import listing
@@ -139,4 +139,4 @@ class Pick(ItemsSpec[PickResult]):
         )
 
     def citations(self) -> list[str]:
-        return [*[CITATIONS["butina"]] * (self.strategy != "diverse" and not self.job), _MAXMIN]
+        return [*[TRAITS["butina"].citation] * (self.strategy != "diverse" and not self.job), _MAXMIN]

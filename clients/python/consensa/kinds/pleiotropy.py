@@ -6,8 +6,8 @@ from pydantic import BaseModel, Field
 
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
-from consensa.genes import CHOUDHURY, is_wide, turned_by_format
-from consensa.naming import Name, names_for
+from consensa.schemas.dataset_names import Name, names_for
+from consensa.schemas.genes import CHOUDHURY, is_wide, turned_by_format
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.vocabulary import Id, Linkage
 

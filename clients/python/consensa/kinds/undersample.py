@@ -4,9 +4,9 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from consensa.balancing import SAGHAFI, STRATEGY_HELP, BalancingSpec, Strategy, StrategyScores
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
+from consensa.schemas.balancing import SAGHAFI, STRATEGY_HELP, BalancingSpec, Strategy, StrategyScores
 from consensa.spec import Cost, Inputs, Result, upload_as
 from consensa.vocabulary import Id
 from consensa.wording import listing

@@ -1,0 +1,68 @@
+"""Checking a spec against its inputs, as both the server and the library do before a job runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from consensa.datasets import Dataset, DatasetType
+from consensa.errors import InvalidInput
+from consensa.jobs import Job
+from consensa.spec import Cost, InputRecord, Spec
+
+
+@dataclass
+class Lookup:
+    """`consensa.spec.Inputs` over any storage. It checks each input's type, and notes which were asked for."""
+
+    find_dataset: Callable[[str], Dataset]
+    find_job: Callable[[str], Job]
+    memory_limit: int
+    threads: int
+    datasets: dict[str, Dataset] = field(default_factory=dict)
+    jobs: dict[str, Job] = field(default_factory=dict)
+    used: dict[str, None] = field(default_factory=dict)
+    """The ids that the spec in hand has looked up, in order."""
+
+    def dataset(self, id: str, *types: DatasetType) -> Dataset:
+        if id not in self.datasets:
+            self.datasets[id] = self.find_dataset(id)
+        self.used[id] = None
+        dataset = self.datasets[id]
+        if dataset.type not in types:
+            raise InvalidInput(
+                "wrong_dataset_type", f"Dataset {id} has type {dataset.type}; this job needs {' or '.join(types)}."
+            )
+        return dataset
+
+    def job(self, id: str, *kinds: str) -> Job:
+        if id not in self.jobs:
+            self.jobs[id] = self.find_job(id)
+        self.used[id] = None
+        job = self.jobs[id]
+        if job.kind not in kinds:
+            raise InvalidInput("wrong_job_kind", f"Job {id} is a {job.kind}; this job needs {' or '.join(kinds)}.")
+        return job
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """A spec that can run: with its defaults resolved, its estimated cost and the datasets that it reads."""
+
+    spec: Spec[Any]
+    cost: Cost
+    inputs: list[InputRecord]
+
+
+def accept(spec: Spec[Any], lookup: Lookup) -> Accepted:
+    """Resolve the spec. Raises `InvalidInput` if it cannot work, or would not fit in memory."""
+    resolved = spec.resolve(lookup)
+    cost = resolved.cost(lookup)
+    if cost.memory > lookup.memory_limit:
+        raise InvalidInput(
+            "memory_limit",
+            f"The job needs about {cost.memory / 1e9:,.2f} GB of memory, and the limit is "
+            f"{lookup.memory_limit / 1e9:,.2f} GB (CONSENSA_MEMORY_LIMIT). {cost.advice}",
+        )
+    datasets = [lookup.datasets[id] for id in lookup.used if id in lookup.datasets]
+    records = [InputRecord(id=dataset.id, filename=dataset.filename, sha256=dataset.sha256) for dataset in datasets]
+    return Accepted(resolved, cost, records)

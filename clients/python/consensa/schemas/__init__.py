@@ -1,0 +1,1 @@
+"""Parameters, checks and result fields that several kinds share."""

@@ -1,0 +1,63 @@
+"""What holds for every kind, shown on its own example."""
+
+import json
+from importlib import import_module
+
+import pytest
+
+from consensa.kinds import KINDS
+from testbed.data import ROOT
+from tests.support.pages import open_report
+
+
+def example_of(client, kind):
+    """The kind's example, with each sample's name replaced by a dataset's id, and each kind's by a finished job's."""
+    if (
+        ROOT / "tests" / "support" / "examples" / f"{kind}.py"
+    ).exists():  # No sample suits it, so its input is generated.
+        return import_module(f"tests.support.examples.{kind}").example(client)
+    samples = {sample.name for sample in client.samples()}
+
+    def filled(value):
+        if isinstance(value, list):
+            return [filled(entry) for entry in value]
+        if isinstance(value, str) and value in KINDS:
+            return client.run(example_of(client, value)).provenance.job
+        return client.sample(value).id if isinstance(value, str) and value in samples else value
+
+    fields = KINDS[kind].model_json_schema()["properties"]
+    inputs = {name for name, field in fields.items() if "x-dataset-types" in field} | {"job", "model"}
+    return KINDS[kind](
+        **{name: filled(value) if name in inputs else value for name, value in KINDS[kind].example.items()}
+    )
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def result(request, client):
+    return client.run(example_of(client, request.param))
+
+
+def test_the_result_says_where_it_came_from(result):
+    record = result.provenance
+    assert result.summary
+    assert record.citations
+    assert record.seed == record.parameters["seed"] == 0
+    assert {"consensa", "python", "numpy"} <= set(record.versions)
+    assert record.timings["total"] > 0
+    assert all(len(source.sha256) == 64 for source in record.inputs)
+
+
+def test_no_nan_reaches_the_result(deployment, result):
+    text = deployment.http().get(f"/v1/jobs/{result.provenance.job}/result").text
+    assert json.loads(text, parse_constant=pytest.fail)["summary"] == result.summary
+
+
+def test_every_listed_file_downloads(client, result, tmp_path):
+    assert result.files
+    for file in result.files:
+        assert client.download(result, file.name, tmp_path).stat().st_size > 0
+
+
+def test_the_report_stands_alone_and_starts_with_the_summary(client, result, browser, tmp_path):
+    page = open_report(browser, client.download(result, "report.html", tmp_path))
+    assert result.summary[0] in page.inner_text("header")

@@ -1,0 +1,131 @@
+"""The compiled path, against the csv module and Python's own float."""
+
+import csv
+import io
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from consensa_analysis.readers.formats.plain import cut
+
+NUMBER = r"-?0{0,6}[0-9]{0,12}[.,]?[0-9]{0,12}([eE][-+]?[0-9]{0,4})?"
+CELLS = [
+    "",
+    " ",
+    "1",
+    "-2.5",
+    " 3",
+    "4 ",
+    "1e3",
+    "1e",
+    "-",
+    ".",
+    "1.2.3",
+    "é",
+    '"5"',
+    '"a,b"',
+    '""',
+    '"',
+    'a"b',
+    '"a""b"',
+    '""""',
+    '"a""',
+    '"a"b',
+    '" 7"',
+    "\u00a0",
+    "\x1b[0m",
+]
+
+
+@settings(max_examples=600)
+@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=3), min_size=1, max_size=3))
+def test_the_fast_path_agrees_with_the_csv_module_or_declines(rows):
+    text = "".join(",".join(row) + "\n" for row in rows)
+    if found := cut(text, ",", 2):
+        (block, count), expected = found, list(csv.reader(io.StringIO(text), strict=True))
+        filled = {line: [cell.strip() for cell in row] for line, row in enumerate(expected, 1) if "".join(row).strip()}
+        cells = block.text(range(len(block.lines)), [0, 1]).to_list()
+        assert (count, block.lines.tolist()) == (len(expected), list(filled))
+        assert cells == [cell for row in filled.values() for cell in row[:2]]
+        assert not any(cell for row in filled.values() for cell in row[2:])
+        assert all(
+            np.isnan(value) or value == float(cell) for value, cell in zip(block.numbers(".").flat, cells, strict=True)
+        )
+
+
+@pytest.mark.parametrize("form", ["", ".3f", ".15g", ".17g", ".18e", ".6E", ".0f"])
+def test_numbers_are_rounded_as_python_rounds_them(form):
+    rng = np.random.default_rng(0)
+    cells = [format(value, form) for value in (rng.normal(size=40_000) * 10.0 ** rng.integers(-9, 19, 40_000)).tolist()]
+    cells += ["9007199254740993", "4503599627370496.5", "4503599627370497.5", "0.1e-21", "1" * 30]
+    values = cut("\n".join(cells) + "\n", ",", 1)[0].numbers(".").ravel()
+    known = ~np.isnan(values)
+    assert np.array_equal(values[known], np.array(list(map(float, cells)))[known])
+    assert known.mean() > 0.65
+
+
+@settings(max_examples=300)
+@given(st.lists(st.text("0123456789.,-+eE é/:", max_size=26) | st.from_regex(NUMBER, fullmatch=True), min_size=1))
+def test_no_cell_is_given_a_number_that_python_would_not_give_it(cells):
+    block, _ = cut("".join(f"id\t{cell}\n" for cell in cells), "\t", 2)
+    for mark, other in (".,", ",."):
+        for value, cell in zip(block.numbers(mark)[:, 1], cells, strict=True):
+            assert np.isnan(value) or (other not in cell and value == float(cell.replace(",", ".")))
+
+
+@pytest.mark.parametrize(("separator", "mark", "items"), [("\t", ".", "columns"), (";", ",", "rows")])
+def test_a_large_file_reads_back_and_its_faults_keep_their_lines(read, refusal, separator, mark, items):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(4000, 120)) * 10.0 ** rng.integers(-30, 30, 120)
+    values[rng.random(values.shape) < 0.01] = np.nan
+    ids = [f"g{n}" for n in range(4000)]
+    ids[3000] = 'two\n"lines"'
+    text = io.StringIO()
+    rows = (
+        [id, *(repr(value).replace(".", mark) for value in row)] for id, row in zip(ids, values.tolist(), strict=True)
+    )
+    csv.writer(text, delimiter=separator).writerows([["id", *(f"s{n}" for n in range(120))], [], *rows])
+    _, table = read(text.getvalue(), items=items)
+    np.testing.assert_array_equal(table.values, values if items == "rows" else values.T)
+    assert (table.ids if items == "rows" else table.features) == ids
+    faulty = text.getvalue().replace(f"g3999{separator}", f"g3999{separator}x")
+    assert "Line 4003, column 's0'" in refusal(faulty, items=items)
+
+
+def test_a_parquet_file_of_several_slices_reads_back(read):
+    values, file = np.random.default_rng(0).normal(size=(45_000, 100)).astype(np.float32), io.BytesIO()
+    ids = np.r_[:44_999, 2**60 + 1]
+    pl.DataFrame(values).with_columns(id=ids).write_parquet(file, compression="uncompressed")
+    _, table = read(file.getvalue())
+    assert table.ids == list(map(str, ids))
+    assert np.array_equal(table.values, values)
+
+
+@pytest.mark.parametrize("type", ["table", "annotations", "partitions"])
+def test_too_many_rows_are_refused_before_a_fault_far_below_them_is_met(refusal, type):
+    text = "id,x\n" + "".join(f"s{n},{n % 7}\n" for n in range(40_000)) + "one,field,too many\n"
+    assert refusal(text, type=type).startswith("unreadable_file")
+    assert refusal(text, type=type, item_limit=1000).startswith("item_limit")
+
+
+def test_the_item_limit_counts_items_and_not_rows(read, refusal):
+    long = "sample,analyte,value\n" + "".join(f"s{n % 3},a{n // 3},{n}\n" for n in range(600))
+    repeated = "id,x\n" + "".join(f"s{n % 3},{n}.5\n" for n in range(600))
+    turned = "gene,a,b,c\n" + "".join(f"g{n},1,2,{n}\n" for n in range(600))
+    totalled = "id,x\n,mg\na,1\nb,2\nc,4\nTotal,7\n"
+    for text, options in [
+        (long, {}),
+        (repeated, {"replicates": "mean"}),
+        (turned, {"items": "columns"}),
+        (totalled, {}),
+    ]:
+        assert read(text, item_limit=3, **options)[0].n_items == 3
+        assert refusal(text, item_limit=2, **options).startswith("item_limit")
+
+
+def test_doubled_quotes_stay_on_the_fast_path():
+    block, _ = cut('"say ""a,b""",1\n"""",2\n', ",", 2)
+    assert block.columns([0])[0].to_list() == ['say "a,b"', '"']

@@ -1,0 +1,85 @@
+"""Joining a table of annotations to the items by id."""
+
+import re
+from dataclasses import dataclass, field
+
+from consensa.errors import InvalidInput
+from consensa.schemas.annotations import Mismatches, by_position
+from consensa.wording import listing
+from consensa_analysis.data.table import Table
+from consensa_analysis.jobs.storage import Storage
+
+Cells = list[str | None]
+
+_PUNCTUATION, _PADDING = re.compile(r"[\W_]+"), re.compile(r"^x?0*(?=\d)")
+
+
+@dataclass(frozen=True)
+class Joined:
+    columns: dict[str, Cells]
+    """In the order of the items."""
+    mismatches: Mismatches = field(default_factory=Mismatches)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    positions: list[int]
+    """Each item's row in the other table; -1 if it has none."""
+    mismatches: Mismatches
+    warnings: list[str]
+
+
+def rows_of(ids: list[str], listed: list[str], what: str) -> Pairing:
+    """Pair the items with the `listed` ids of another table, which messages call `what`. Ids must match exactly."""
+    rows, known = {id: row for row, id in enumerate(listed)}, set(ids)
+    lacking, spare = [id for id in ids if id not in rows], [id for id in listed if id not in known]
+    hint = _near_miss(lacking, spare)
+    if len(lacking) == len(ids):
+        raise InvalidInput(
+            "no_shared_ids",
+            f"No id of the {what} ({listing(spare, 3)}) names an item ({listing(ids, 3)}). "
+            + (hint or "Upload the file with `id_column` naming the column that holds the items' ids."),
+        )
+    warnings = []
+    if lacking:
+        warnings.append(f"The {what} lack {len(lacking):,} of the items: {listing(lacking)}. {hint}".strip())
+    if spare:
+        warnings.append(f"No item matches {len(spare):,} of the ids in the {what}: {listing(spare)}.")
+    mismatches = Mismatches(without_annotations=lacking, without_items=spare)
+    return Pairing([rows.get(id, -1) for id in ids], mismatches, warnings)
+
+
+def join(storage: Storage, ids: list[str], own: dict[str, Cells], dataset: str | None) -> Joined:
+    """The items' own columns, then those of the dataset.
+
+    Where both have a column of one name, the dataset's keeps the name, and the items' own is marked `(dataset)`.
+    """
+    if dataset is None:
+        return Joined(own)
+    table = storage.data(dataset, Table)
+    rows = rows_of(ids, ids if by_position(storage.dataset(dataset), len(ids)) else table.ids, "annotations")
+    added = {
+        name: [None if row < 0 else cells[row] for row in rows.positions]
+        for name, cells in {**table.annotations, **table.features_as_text()}.items()
+    }
+    kept = {
+        f"{name} (dataset)" if name in added else name: cells for name, cells in own.items() if cells != added.get(name)
+    }
+    return Joined({**kept, **added}, rows.mismatches, rows.warnings)
+
+
+def bare(id: str) -> str:
+    """Without case or punctuation, unless nothing else is left."""
+    return _PUNCTUATION.sub("", id).casefold() or id
+
+
+def _near_miss(lacking: list[str], spare: list[str]) -> str:
+    """Name a pair of ids that a spreadsheet or R's `make.names` may have told apart."""
+    if not lacking or not spare:
+        return ""
+    others = {_PADDING.sub("", bare(id)): id for id in spare}
+    for id in lacking:
+        if other := others.get(_PADDING.sub("", bare(id))):
+            return f"{id!r} and {other!r} differ only in case, punctuation, leading zeros or R's X."
+    return ""

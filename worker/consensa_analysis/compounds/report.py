@@ -1,0 +1,112 @@
+"""The tables and the report's sections for molecules."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from consensa.schemas.clustering import ItemsResult, ItemsSpec
+from consensa.schemas.compounds import CompoundCluster, Compounds
+from consensa_analysis.compounds.activity import activities
+from consensa_analysis.compounds.summary import by_cluster
+from consensa_analysis.data.molecules import Molecules
+from consensa_analysis.jobs.storage import Storage
+from consensa_analysis.report.page import Grid, Page, Pictures, Section
+from consensa_analysis.report.sheets import Columns, columns_of
+from consensa_analysis.report.views import Finished, Sheet, View
+
+Job = Finished[ItemsSpec[Any], ItemsResult]
+
+_FIRST_DRAWN, _MOST_ENRICHED = 20, 10
+_COLUMNS = (
+    *("cluster", "size", "medoid", "mean_similarity", "activity_class", "median_activity"),
+    *("tested", "hits", "hit_rate", "enrichment", "scaffold"),
+)
+_ALWAYS_FETCHED = 20_000
+"""With more clusters, finding all their scaffolds takes longer than the job did."""
+
+
+def cluster_views(job: Job, compounds: Compounds) -> list[View]:
+    def columns() -> Columns:
+        molecules = job.storage.data(job.spec.dataset, Molecules)
+        known = activities(job.storage, job.spec, molecules)
+        return by_cluster(molecules, job.spec, np.array(job.result.clusters), known)
+
+    about = "Each cluster's size, medoid, mean similarity, scaffold, hit rate and enrichment."
+    return [Sheet("compound_clusters", about, columns, compounds.n_clusters > _ALWAYS_FETCHED)]
+
+
+def reading_views(storage: Storage, id: str) -> list[View]:
+    """What happened to the file's records, for those who never see the dataset."""
+    dataset = storage.dataset(id)
+
+    def left_out() -> Columns:
+        return columns_of(dataset.left_out, "id", "line", "reason")
+
+    def structures() -> Columns:
+        molecules = storage.data(id, Molecules)
+        return {
+            "id": molecules.ids,
+            **({"smiles": molecules.smiles} if molecules.smiles else {}),
+            "duplicate_of": [molecules.ids[first] if first >= 0 else None for first in molecules.duplicate_of.tolist()],
+            "empty_fingerprint": (molecules.words.max(axis=1) == 0).tolist(),
+        }
+
+    listed: list[View] = [Sheet("molecules", "Each molecule without its salts, and its flags.", structures)]
+    return listed + [Sheet("left_out", "The records that could not be read.", left_out)] * bool(dataset.left_out)
+
+
+def with_clusters(page: Page, compounds: Compounds) -> Page:
+    """The largest clusters follow the kind's first section, and the drawings of the rest come last."""
+    clusters = compounds.clusters
+    rest = _medoids(clusters[_FIRST_DRAWN:])
+    table = {name: cells for name, cells in columns_of(clusters, *_COLUMNS).items() if set(cells) != {None}}
+    singletons = f"{compounds.n_singletons:,} of the {compounds.n_clusters:,} clusters are singletons. "
+    listed = f"The {len(clusters):,} largest are listed, and compound_clusters.csv has them all. "
+    first = Section(
+        "The compounds in each cluster",
+        singletons * bool(compounds.n_singletons)
+        + (listed if len(clusters) < compounds.n_clusters else "")
+        + "A medoid is the member most similar to the others."
+        + (f" A compound is a hit if its {compounds.hit}." if compounds.hit else ""),
+        _medoids(clusters[:_FIRST_DRAWN]),
+        Grid(table, most=len(clusters)),
+    )
+    last = [Section("The other medoids", rest)] if rest.drawings else []
+    sections = [*page.sections[:1], first, *_enriched(compounds), *page.sections[1:], *last]
+    methods = (
+        " Each cluster of compounds is described by its medoid, the medoid's scaffold (Bemis and Murcko 1996) and the"
+        " mean Tanimoto similarity of its pairs."
+    )
+    if compounds.hit:
+        methods += " Enrichment is a cluster's hit rate over that of all tested compounds."
+    return replace(page, sections=sections, methods=page.methods + methods)
+
+
+def drawings(pairs: list[tuple[str | None, str]]) -> Pictures:
+    """Each SMILES with its caption. Ready fingerprints have nothing to draw."""
+    from consensa_engine.chem.drawing import svg
+
+    return Pictures([(svg(smiles), caption) for smiles, caption in pairs if smiles])
+
+
+def _enriched(compounds: Compounds) -> list[Section]:
+    """Ranked by the hits beyond those expected, which a lucky singleton cannot win."""
+    rich = [c for c in compounds.clusters if c.activity_class is None and (c.hits or 0) > 1 and (c.enrichment or 0) > 1]
+    rich.sort(key=lambda cluster: -(cluster.hits or 0) * (1 - 1 / (cluster.enrichment or 1)))
+    pictures = _medoids(rich[:_MOST_ENRICHED])
+    about = "The clusters with the most hits beyond those that the overall hit rate predicts."
+    shown = pictures.drawings and len(compounds.clusters) > _FIRST_DRAWN
+    return [Section("Where the hits are", about, pictures)] if shown else []
+
+
+def _medoids(clusters: list[CompoundCluster]) -> Pictures:
+    return drawings([(cluster.smiles, _caption(cluster)) for cluster in clusters])
+
+
+def _caption(cluster: CompoundCluster) -> str:
+    parts = [f"Cluster {cluster.cluster}, n = {cluster.size:,}", cluster.medoid[:40]]
+    if cluster.tested and cluster.enrichment is not None:
+        name = (cluster.activity_class or "hits")[:40]
+        parts.append(f"{name} {cluster.hits:,}/{cluster.tested:,} ({cluster.enrichment:.1f}×)")
+    return " · ".join(parts)

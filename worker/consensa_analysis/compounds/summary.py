@@ -1,0 +1,88 @@
+"""Each cluster's size, medoid, mean similarity, scaffold, hit rate and enrichment."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from consensa.schemas.clustering import ItemsSpec
+from consensa.schemas.compounds import MOST_CLUSTERS, Compounds
+from consensa_analysis.compounds.activity import Activities, Hits
+from consensa_analysis.data.molecules import Molecules
+from consensa_analysis.preparation.molecules import fingerprints
+from consensa_analysis.report.sheets import Columns
+from consensa_analysis.results.numbers import number, numbers
+from consensa_engine.arrays import Ints
+from consensa_engine.cluster.medoids import least_of_each, own_sums
+from consensa_engine.distances.bits import Bits
+from consensa_engine.space import Space
+
+
+def summarise(molecules: Molecules, spec: ItemsSpec[Any], labels: Ints, known: Activities | None) -> Compounds:
+    sizes = np.unique(labels[labels > 0], return_counts=True)[1]
+    table = by_cluster(molecules, spec, labels, known, MOST_CLUSTERS)
+    return Compounds.model_validate(
+        {
+            "n_clusters": len(sizes),
+            "n_singletons": int((sizes == 1).sum()),
+            "activity": known and known.column,
+            "hit": known and known.rule,
+            "clusters": [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)],
+        }
+    )
+
+
+def by_cluster(
+    molecules: Molecules, spec: ItemsSpec[Any], labels: Ints, known: Activities | None, most: int | None = None
+) -> Columns:
+    """The fields of `CompoundCluster` for the `most` largest clusters, by falling size. Noise is in no cluster."""
+    names, sizes = np.unique(labels[labels > 0], return_counts=True)
+    largest = np.argsort(-sizes, kind="stable")[:most]
+    rank = np.full(max(labels.max(), 0) + 1, -1)
+    rank[names[largest]] = np.arange(len(largest))
+    ranks, sizes = rank[np.maximum(labels, 0)], sizes[largest]
+    points = fingerprints(molecules, spec.fingerprint, spec.fingerprint_bits)
+    sums = own_sums(Space(Bits.of(points), "jaccard"), ranks)
+    medoids, pairs = least_of_each(ranks, sums), np.where(sizes > 1, sizes * (sizes - 1), np.nan)
+    return {
+        "cluster": names[largest].tolist(),
+        "size": sizes.tolist(),
+        "medoid": [molecules.ids[medoid] for medoid in medoids],
+        "mean_similarity": numbers((1 - np.bincount(ranks + 1, sums)[1:] / pairs).round(6)),
+        **(_activity(ranks, known) if known else {}),
+        **_structures(molecules, medoids),
+    }
+
+
+def _structures(molecules: Molecules, medoids: Ints) -> Columns:
+    if molecules.smiles is None:
+        return {"scaffold": [None] * len(medoids), "smiles": [None] * len(medoids)}
+    from consensa_engine.chem.library import scaffolds
+
+    smiles = [molecules.smiles[medoid] for medoid in medoids]
+    return {"scaffold": [scaffold or None for scaffold in scaffolds(smiles)], "smiles": smiles}
+
+
+def _activity(ranks: Ints, known: Activities) -> Columns:
+    groups = np.split(np.argsort(ranks, kind="stable"), np.cumsum(np.bincount(ranks + 1))[:-1])[1:]
+    columns: Columns = {}
+    if known.values is not None:
+        measured = (values[~np.isnan(values)] for values in map(known.values.take, groups))
+        columns["median_activity"] = [number(np.median(values)) if len(values) else None for values in measured]
+    return columns if known.hits is None else columns | _hit_rates(groups, known.hits)
+
+
+def _hit_rates(groups: list[Ints], hits: Hits) -> Columns:
+    """Of two classes that are equally common in a cluster, the rarer in the library is named."""
+    overall, all_tested = Counter(name for own in hits for name in own or []), len(hits) - hits.count(None)
+    columns: Columns = {name: [] for name in ("activity_class", "tested", "hits", "hit_rate", "enrichment")}
+    for members in groups:
+        tested = [own for member in members if (own := hits[member]) is not None]
+        counts = Counter(name for own in tested for name in own)
+        *_, name = min(((-count, overall[name], name) for name, count in counts.items()), default=("",))
+        rate = counts[name] / len(tested) if tested else None
+        enrichment = None if rate is None or not overall else rate * all_tested / max(overall[name], 1)
+        row = (name or None, len(tested), counts[name], rate, enrichment)
+        for column, value in zip(columns.values(), row, strict=True):
+            column.append(value)
+    return {name: column for name, column in columns.items() if name != "activity_class" or any(overall)}

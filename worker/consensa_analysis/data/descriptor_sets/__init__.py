@@ -1,0 +1,49 @@
+"""The published values of the built-in descriptor sets. A set's shorter variants are its leading columns."""
+
+import csv
+import json
+from functools import cache
+from pathlib import Path
+
+from consensa.errors import NotFound
+from consensa.schemas.descriptors import CATALOGUE, NUMERIC_SETS, DescriptorSet
+
+_SHARED_TABLES = {
+    "z-scales-3": "z-scales",
+    "z-scales-5": "z-scales",
+    "protfp-pca3": "protfp",
+    "protfp-pca5": "protfp",
+    "protfp-pca8": "protfp",
+}
+
+
+def every() -> list[DescriptorSet]:
+    return [get(name) for name in CATALOGUE]
+
+
+@cache
+def get(name: str) -> DescriptorSet:
+    """The set. Its `values` come in the order of `RESIDUES`."""
+    header, *rows = cells(name)
+    return DescriptorSet(
+        **CATALOGUE[name].model_dump(),
+        name=name,
+        numeric=name in NUMERIC_SETS,
+        components=header[1:],
+        values={residue: [json.loads(cell) for cell in values] for residue, *values in rows},
+    )
+
+
+def family(name: str) -> str:
+    """The table that the set is cut from. Sets of one family have the same leading components."""
+    return _SHARED_TABLES.get(name, name)
+
+
+def cells(name: str) -> list[list[str]]:
+    """The header, then a row for each residue, as published."""
+    if name not in CATALOGUE:
+        raise NotFound(
+            "descriptor_set_not_found", f"There is no descriptor set {name!r}. The sets are {', '.join(CATALOGUE)}."
+        )
+    lines = Path(__file__).with_name(f"{family(name)}.csv").read_text("utf-8").splitlines()
+    return [row[: 1 + CATALOGUE[name].n_components] for row in csv.reader(lines)]

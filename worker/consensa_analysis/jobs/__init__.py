@@ -1,0 +1,1 @@
+"""Running a job of any kind against any storage, and making its files."""

@@ -1,0 +1,30 @@
+"""A finished job's tables, figures and report, each made when it is asked for."""
+
+from collections.abc import Callable, Iterable
+
+from consensa.errors import NotFound
+from consensa.kinds import parse_spec
+from consensa_analysis.jobs.storage import Storage
+from consensa_analysis.kinds import runner_of
+from consensa_analysis.report.page import render_page
+from consensa_analysis.report.views import Finished, renderers
+
+
+class JobFiles:
+    """The files of one job that has succeeded. What one file loads is kept for the next."""
+
+    def __init__(self, storage: Storage, job_id: str) -> None:
+        self._job = Finished(job_id, parse_spec(storage.job(job_id).spec), storage.result(job_id), storage)
+        self._runner = runner_of(self._job.spec.kind)
+        self._views = self._runner.views(self._job)
+        self._renderers = renderers(self._views)
+
+    def render(self, name: str) -> Iterable[bytes]:
+        """The file of this name, in pieces."""
+        if name not in self._renderers:
+            raise NotFound("file_not_found", f"The job has no file {name!r}; its result lists those that it has.")
+        return self._renderers[name]()
+
+    def report(self, figure: Callable[[str], bytes]) -> bytes:
+        """The report. `figure` gives each figure's file by name, so that one already drawn is not drawn again."""
+        return render_page(self._job, self._runner.page(self._job), self._views, figure).encode()

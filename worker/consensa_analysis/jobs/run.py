@@ -1,0 +1,72 @@
+"""Running one job: call its kind's runner, then add what every result has."""
+
+import platform
+import sys
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numba.core.event
+import numpy as np
+
+from consensa import __version__
+from consensa.spec import InputRecord, Provenance, Spec
+from consensa_analysis.jobs.context import Context, Outcome
+from consensa_analysis.jobs.errors import coded_errors
+from consensa_analysis.kinds import runner_of
+from consensa_analysis.report.views import Finished, listed_files
+
+_LIBRARIES = ("numpy", "numba", "scipy", "sklearn", "rdkit", "gemmi")
+
+
+def run_job(job_id: str, spec: Spec[Any], inputs: list[InputRecord], context: Context) -> Outcome[Any]:
+    """Run a resolved spec, on a server or in the caller's process.
+
+    Parameters
+    ----------
+    job_id
+        The id under which the result and the artifacts will be kept.
+    spec
+        As `consensa.checking.accept` returned it.
+    inputs
+        The datasets that the spec names, for the provenance.
+    context
+        The storage to read. Afterwards it holds the datasets that the job created.
+
+    Returns
+    -------
+    Outcome
+        The result, with its warnings, files and provenance, and the artifacts to keep.
+    """
+    began, runner = time.perf_counter(), runner_of(spec.kind)
+    announcer = numba.core.event.install_listener("numba:compile", _CompileAnnouncer(context))
+    with coded_errors(), announcer, np.errstate(all="ignore"):
+        outcome = runner.run(spec, context)
+    result = outcome.result
+    result.warnings = list(dict.fromkeys([*context.warnings, *result.warnings]))
+    result.files = listed_files(runner.views(Finished(job_id, spec, result, context)))
+    timings = {**context.timings, "total": time.perf_counter() - began}
+    libraries = {name: getattr(sys.modules[name], "__version__", "") for name in _LIBRARIES if name in sys.modules}
+    result.provenance = Provenance(
+        job=job_id,
+        inputs=inputs,
+        parameters=spec.model_dump(mode="json"),
+        seed=spec.seed,
+        versions={"consensa": __version__, "python": platform.python_version(), **libraries},
+        timings={name: round(seconds, 4) for name, seconds in timings.items()},
+        citations=list(dict.fromkeys([*spec.citations(), *result.provenance.citations])),
+    )
+    return outcome
+
+
+@dataclass(eq=False)
+class _CompileAnnouncer(numba.core.event.Listener):  # type: ignore[misc]
+    """Says why a first run is slow."""
+
+    context: Context
+
+    def on_start(self, _: object) -> None:
+        self.context.report(self.context.fraction_done, "Compiling kernels (first use only)")
+
+    def on_end(self, _: object) -> None:
+        self.context.report(self.context.fraction_done, self.context.stage_name)

@@ -1,0 +1,54 @@
+"""One runner for each kind: a module or package named after it."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Protocol, cast
+
+from consensa.datasets import DatasetType
+from consensa.schemas.clustering import ItemsSpec
+from consensa_analysis import compounds
+from consensa_analysis.jobs.context import Context, Outcome
+from consensa_analysis.jobs.storage import Storage
+from consensa_analysis.report import gct
+from consensa_analysis.report.page import Page
+from consensa_analysis.report.views import Finished, View
+
+
+class Runner(Protocol):
+    def run(self, spec: Any, context: Context) -> Outcome[Any]:
+        """Load the inputs, call the engine and fill the result."""
+
+    def views(self, job: Finished[Any, Any]) -> list[View]:
+        """The job's tables and figures. Listing them reads the spec and result alone; each is made on request."""
+
+    def page(self, job: Finished[Any, Any]) -> Page:
+        """What the report says."""
+
+
+def runner_of(kind: str) -> Runner:
+    return _Completed(cast(Runner, import_module(f"{__name__}.{kind}")))
+
+
+@dataclass(frozen=True)
+class _Completed:
+    """A kind's runner, plus what follows from the type of its dataset whatever the kind."""
+
+    own: Runner
+
+    def run(self, spec: Any, context: Context) -> Outcome[Any]:
+        if _dataset_type(spec, context) == "molecules":
+            return compounds.run(self.own.run, spec, context)
+        return self.own.run(spec, context)
+
+    def views(self, job: Finished[Any, Any]) -> list[View]:
+        type = _dataset_type(job.spec, job.storage)
+        added = compounds.views(job) if type == "molecules" else gct.views(job) if type == "table" else []
+        return [*self.own.views(job), *added]
+
+    def page(self, job: Finished[Any, Any]) -> Page:
+        page = self.own.page(job)
+        return compounds.page(job, page) if _dataset_type(job.spec, job.storage) == "molecules" else page
+
+
+def _dataset_type(spec: object, storage: Storage) -> DatasetType | None:
+    return storage.dataset(spec.dataset).type if isinstance(spec, ItemsSpec) and spec.dataset else None

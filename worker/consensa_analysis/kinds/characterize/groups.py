@@ -1,0 +1,55 @@
+"""The clusters that a characterize job is about."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from consensa.errors import InvalidInput
+from consensa.kinds.characterize import MOST_CLUSTERS, Characterize
+from consensa_analysis.data.model import Model
+from consensa_analysis.jobs.context import Context
+from consensa_engine.arrays import Ints
+
+
+@dataclass(frozen=True)
+class Groups:
+    numbers: list[int]
+    """The clusters characterised, as the job numbers them."""
+    labels: Ints
+    """Each item's position in `numbers`; one past the last for any other cluster, and -1 for noise."""
+    k: int
+    """All the job's clusters."""
+
+    @cached_property
+    def tested(self) -> Ints:
+        """`labels`, with -1 for the other clusters too."""
+        return np.where(self.labels < len(self.numbers), self.labels, -1)
+
+
+def groups_of(spec: Characterize, context: Context, model: Model) -> Groups:
+    labels = _at_k(spec, context) if spec.k else model.labels
+    sizes = np.bincount(labels[labels > 0])
+    k = int(np.count_nonzero(sizes))
+    if k < 2:
+        raise InvalidInput(
+            "one_cluster",
+            f"Job {spec.job} found {'one cluster' if k else 'only noise'}, so there is nothing to compare. "
+            "If it tried several k, give one of them as `k`.",
+        )
+    numbers = np.sort(np.argsort(-sizes, kind="stable")[: min(k, MOST_CLUSTERS)])
+    positions = np.full(len(sizes), len(numbers))
+    positions[numbers], positions[0] = np.arange(len(numbers)), -1
+    if k > MOST_CLUSTERS:
+        context.warn(f"Of the {k:,} clusters, the {MOST_CLUSTERS} largest were characterised.")
+    if noise := int((labels < 1).sum()):
+        context.warn(f"Left out {noise:,} of the items, which are in no cluster.")
+    return Groups(numbers.tolist(), positions[np.maximum(labels, 0)], k)
+
+
+def _at_k(spec: Characterize, context: Context) -> Ints:
+    result = context.result(spec.job)
+    for entry in getattr(result, "by_k", []):
+        if entry.k == spec.k and hasattr(entry, "labels"):
+            return np.array(entry.labels)
+    raise InvalidInput("invalid_parameter", f"Job {spec.job} keeps no clusters by k for `k` = {spec.k}. Leave `k` out.")

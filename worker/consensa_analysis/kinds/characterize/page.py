@@ -1,0 +1,65 @@
+"""What a characterize job's report says."""
+
+from consensa.kinds.characterize import CharacterizeResult, Profile, Survival, Untested
+from consensa.wording import counted
+from consensa_analysis.kinds.characterize.views import Job, association_columns, mismatch_columns, plot_name, plotted
+from consensa_analysis.report.page import Figures, Grid, Page, Section
+from consensa_analysis.report.sheets import columns_of
+
+_SHOWN_MARKERS = 5
+
+
+def page(job: Job) -> Page:
+    result, sections = job.result, []
+    if result.associations:
+        about = (
+            "The effect size runs from 0 to 1: Cramér's V for classes, and for numbers the ranks' variance explained."
+        )
+        figures = Figures(*map(plot_name, plotted(result)), across=2)
+        sections.append(Section("Annotations", about, Grid(association_columns(result)), figures))
+    for entry in result.associations:
+        if isinstance(entry, Survival):
+            table = columns_of(entry.curves, "cluster", "n_items", "events", "expected", "median")
+            sections.append(Section(f"Survival: {entry.annotation}", Grid(table)))
+    if result.caveat:
+        sections.append(_markers(result))
+    if result.untested:
+        sections.append(Section("Columns not tested", Grid(columns_of(result.untested, *Untested.model_fields))))
+    if (mismatches := mismatch_columns(result))["id"]:
+        sections.append(Section("Ids that did not match", Grid(mismatches, most=30)))
+    answer = counted(result.k, "cluster") + ", which follow a batch" * bool(result.batch_effects)
+    return Page("Characterising the clusters", answer, sections, _methods(job))
+
+
+def _markers(result: CharacterizeResult) -> Section:
+    shown = [
+        marker
+        for profile in result.clusters
+        for marker in [marker for marker in result.markers if marker.cluster == profile.cluster][:_SHOWN_MARKERS]
+    ]
+    return Section(
+        "Markers",
+        Figures("heatmap"),
+        "How many markers are higher in each cluster than in the others, and how many are lower.",
+        Grid(columns_of(result.clusters, *Profile.model_fields)),
+        "The strongest of each. The effect size is the difference in means, in standard deviations.",
+        Grid(columns_of(shown, "cluster", "feature", "effect_size", "auc", "mean", "mean_others", "fdr")),
+    )
+
+
+def _methods(job: Job) -> str:
+    spec, result = job.spec, job.result
+    sentences = [f"The clusters are those of job {spec.job}."]
+    if result.caveat:
+        test = "Welch's t-test" if spec.test == "welch" else "the Wilcoxon rank-sum test"
+        sentences.append(
+            f"Each feature was compared between each cluster and all others by {test}, leaving out missing values, "
+            "with Hedges's g as the effect size. Such p-values ignore that the clusters came from the same data "
+            "(Gao et al. 2024)."
+        )
+    if result.associations:
+        sentences.append(
+            "Classes were tested by chi-squared (by shuffling where counts were small, and by Fisher's exact test for "
+            "2 × 2 tables), numbers by the Kruskal-Wallis test, and survival by the log-rank test."
+        )
+    return " ".join([*sentences, "False discovery rates follow Benjamini and Hochberg (1995)."])

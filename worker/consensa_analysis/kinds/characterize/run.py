@@ -1,0 +1,108 @@
+"""Running a characterize job."""
+
+from typing import cast
+
+import numpy as np
+
+from consensa.kinds.characterize import Categorical, Characterize, CharacterizeResult, Marker, Profile
+from consensa.schemas.clustering import ItemsResult
+from consensa.wording import counted, listing
+from consensa_analysis.annotations.join import Joined, join
+from consensa_analysis.data.model import MODEL, Model
+from consensa_analysis.jobs.context import Context, Outcome
+from consensa_analysis.kinds.characterize.associations import associate
+from consensa_analysis.kinds.characterize.groups import Groups, groups_of
+from consensa_analysis.kinds.characterize.markers import MARKED, Marked, mark, strongest
+from consensa_analysis.preparation.items import described
+from consensa_analysis.report.phrases import sizes_phrase
+
+_CAVEAT = (
+    "The clusters were made from these features, so the markers' p-values and FDRs are optimistic: even pure noise "
+    "gives significant ones. Use them to rank the features, not as evidence that the clusters are real."
+)
+_BATCH_LEVEL = 0.01
+_BATCH_PARTLY, _BATCH_LARGELY, _BATCH_WHOLLY = 0.3, 0.5, 0.9
+"""Values of Cramér's V."""
+
+
+def run(spec: Characterize, context: Context) -> Outcome[CharacterizeResult]:
+    with context.stage("Preparing", 0.1):
+        model = context.artifact(spec.job, MODEL, Model)
+        groups, joined = groups_of(spec, context, model), _annotations(spec, context, model)
+        spec.check_columns(list(joined.columns))
+    with context.stage("Testing annotations", 0.4):
+        associations, untested = associate(spec, groups, joined.columns)
+    with context.stage("Finding markers", 1):
+        marked = mark(spec, context, model, groups)
+        profiles, markers = _profiles(spec, groups, marked)
+    batches = [entry for entry in associations if isinstance(entry, Categorical) and _is_batch_effect(entry)]
+    skipped = f"Could not test {listing([entry.annotation for entry in untested])}; `untested` says why."
+    result = CharacterizeResult(
+        summary=[
+            f"Characterised {sizes_phrase([profile.size for profile in profiles])} from "
+            f"{context.dataset(model.dataset).filename}."
+        ],
+        warnings=[
+            *map(_batch_warning, batches),
+            *joined.warnings,
+            *[skipped] * bool(untested),
+            *[_CAVEAT] * bool(marked),
+        ],
+        k=groups.k,
+        clusters=profiles,
+        markers=markers,
+        caveat=_CAVEAT if marked else None,
+        associations=associations,
+        batch_effects=[entry.annotation for entry in batches],
+        untested=untested,
+        mismatches=joined.mismatches,
+    )
+    result.summary += _summary(spec, result, marked)
+    return Outcome(result, {MARKED: marked} if marked else {})
+
+
+def _annotations(spec: Characterize, context: Context, model: Model) -> Joined:
+    """Uploaded partitions made the clusters, so their columns are not tested against them."""
+    if context.dataset(model.dataset).type == "partitions":
+        return join(context, cast(ItemsResult, context.result(spec.job)).ids, {}, spec.annotations)
+    items = described(context, model.dataset)
+    return join(context, items.ids, items.annotations, spec.annotations)
+
+
+def _profiles(spec: Characterize, groups: Groups, marked: Marked | None) -> tuple[list[Profile], list[Marker]]:
+    profiles, markers, sizes = [], [], np.bincount(groups.labels[groups.labels >= 0])
+    for group, cluster in enumerate(groups.numbers):
+        higher, lower = strongest(marked.tests, group, spec.fdr) if marked else np.empty((2, 0), np.int64)
+        profiles.append(Profile(cluster=cluster, size=int(sizes[group]), higher=len(higher), lower=len(lower)))
+        if marked:
+            markers += [marked.marker(group, cluster, f) for side in (higher, lower) for f in side[: spec.top_markers]]
+    return profiles, markers
+
+
+def _is_batch_effect(entry: Categorical) -> bool:
+    """A few items can be split wholly by batch without reaching any level."""
+    least = _BATCH_PARTLY if entry.p_value < _BATCH_LEVEL else _BATCH_WHOLLY
+    return entry.batch and (entry.effect_size or 0) >= least
+
+
+def _batch_warning(entry: Categorical) -> str:
+    extent = "largely" if (entry.effect_size or 0) >= _BATCH_LARGELY else "in part"
+    return (
+        f"Possible batch effect: {entry.annotation!r} explains the clusters {extent} "
+        f"(Cramér's V {entry.effect_size:.2f}, p = {entry.p_value:.1g}). "
+        "They may show how the items were processed, and not their biology."
+    )
+
+
+def _summary(spec: Characterize, result: CharacterizeResult, marked: Marked | None) -> list[str]:
+    lines = []
+    if marked:
+        found = int((marked.tests.fdr <= spec.fdr).any(axis=0).sum())
+        lines.append(
+            f"{found:,} of {counted(len(marked.features), 'feature')} mark a cluster at an FDR of {spec.fdr:g}."
+        )
+    if tested := result.associations:
+        linked = [entry.annotation for entry in tested if entry.fdr <= spec.fdr]
+        verdict = f"differ in {listing(linked)}" if linked else "differ in none"
+        lines.append(f"Of {counted(len(tested), 'annotation')} tested, the clusters {verdict}.")
+    return lines

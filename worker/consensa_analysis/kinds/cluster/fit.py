@@ -1,0 +1,75 @@
+"""Calling the algorithm that a `cluster` job names."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from consensa.errors import InvalidInput
+from consensa.kinds.cluster import Cluster
+from consensa_engine.arrays import Flags, Floats, Ints
+from consensa_engine.cluster.butina import butina
+from consensa_engine.cluster.dbscan import dbscan
+from consensa_engine.cluster.gmm import fit_mixtures
+from consensa_engine.cluster.hdbscan import hdbscan
+from consensa_engine.cluster.hierarchical import cut_tree, tree_of
+from consensa_engine.cluster.method import Method
+from consensa_engine.consensus.numbering import carry_through
+from consensa_engine.space import Space
+
+_MOST_CLUSTERS = 2**16
+"""A cut's labels have 16 bits."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One partition, and what only some algorithms know of it."""
+
+    labels: Ints
+    """From 0 with none unused; -1 is noise."""
+    tree: Floats | None = None
+    probabilities: Floats | None = None
+    core: Flags | None = None
+    radius: float | None = None
+    bic: float | None = None
+    dimensions: int | None = None
+
+
+def method_of(spec: Cluster) -> Method:
+    return Method(spec.algorithm, spec.linkage, spec.restarts, spec.covariance or "full", spec.neighbours)
+
+
+def fit(spec: Cluster, space: Space, advance: Callable[[int], None]) -> list[Fit]:
+    """One for each k tried. `advance` counts up to the number of items."""
+    if spec.algorithm == "butina":
+        assert spec.max_distance is not None
+        return [Fit(butina(space, spec.max_distance, advance).labels, radius=spec.max_distance)]
+    if spec.algorithm == "dbscan":
+        assert spec.min_samples
+        dense = dbscan(space, spec.min_samples, spec.max_distance)
+        return [Fit(dense.labels, core=dense.core, radius=dense.radius)]
+    if spec.algorithm == "hdbscan":
+        assert spec.min_samples
+        assert spec.min_cluster_size
+        labels, strengths = hdbscan(space, spec.min_samples, spec.min_cluster_size)
+        return [Fit(labels, probabilities=strengths)]
+    if spec.traits.builds_tree:
+        tree = tree_of(space, spec.linkage)
+        cuts = carry_through(cut_tree(tree, spec.ks or [_clusters_at(tree, spec.max_distance or 0)]))
+        return [Fit(labels, tree, radius=spec.max_distance) for labels in cuts]
+    if spec.algorithm == "gmm":
+        mixtures = fit_mixtures(space, method_of(spec), spec.ks, spec.seed)
+        return [
+            Fit(labels, probabilities=mixture.probabilities, bic=mixture.bic, dimensions=mixture.dimensions)
+            for mixture, labels in zip(mixtures, carry_through([mixture.labels for mixture in mixtures]), strict=True)
+        ]
+    return [Fit(labels) for labels in carry_through(method_of(spec).partition(space, spec.ks, spec.seed))]
+
+
+def _clusters_at(tree: Floats, height: float) -> int:
+    """Merges are made in order until one lies above the height. Heights have the precision of float32."""
+    k = len(tree) + 1 - int((np.maximum.accumulate(tree[:, 2]) <= height * (1 + 2**-22)).sum())
+    if k > _MOST_CLUSTERS:
+        message = f"`max_distance` cuts the tree into {k:,} clusters, and the most is {_MOST_CLUSTERS:,}. Raise it."
+        raise InvalidInput("k_too_large", message)
+    return k

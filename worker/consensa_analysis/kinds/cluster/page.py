@@ -1,0 +1,66 @@
+"""What a cluster job's report says."""
+
+from consensa.wording import counted
+from consensa_analysis.kinds.cluster.views import STRONG_SUPPORT, Job, branch_columns
+from consensa_analysis.report import phrases, validity
+from consensa_analysis.report.page import Figures, Grid, Page, Section
+from consensa_analysis.report.sheets import rows_at
+from consensa_engine.cluster.neighbours import default_neighbours
+
+
+def page(job: Job) -> Page:
+    result = job.result
+    curves = [Figures("indices")] * (len(result.by_k) > 1 or result.gap is not None)
+    sizes = [Grid(validity.cluster_columns(job), most=30)] * bool(result.k)
+    sections = [
+        Section("The clusters", Figures("pca", "silhouettes"), *sizes),
+        *_tree(job),
+        Section("Validity indices", *curves, Grid(validity.partition_columns(result.by_k), mark=("k", result.k))),
+        *validity.agreement_section(result.agreement),
+    ]
+    return Page("Clustering", counted(result.k, "cluster") if result.k else "No clusters", sections, _methods(job))
+
+
+def _tree(job: Job) -> list[Section]:
+    if not job.spec.traits.builds_tree:
+        return []
+    fit = job.result.cophenetic
+    text = [] if fit is None else [f"Its heights have a cophenetic correlation of {fit:.3f} with the distances."]
+    sections = [Section("The tree", *text, Figures("dendrogram"))]
+    if job.result.branches:
+        table = branch_columns(job, 6)
+        rows = [row for row in range(len(table["au"]) - 1) if table["au"][row] >= STRONG_SUPPORT]
+        rows.sort(key=lambda row: -table["size"][row])
+        strong = Grid(rows_at(table, rows), most=30)
+        about = f"The branches with an AU of {STRONG_SUPPORT} or more, largest first."
+        sections.append(Section("Supported branches", about, strong))
+    return sections
+
+
+def _methods(job: Job) -> str:
+    spec, result = job.spec, job.result
+    setting = {
+        "kmeans": f"the best of {spec.restarts} starts",
+        "gmm": f"{spec.covariance} covariances in {result.dimensions} dimensions, started from k-means",
+        "spectral": f"a graph of the {spec.neighbours or default_neighbours(result.n_items)} nearest neighbours",
+        "dbscan": f"core items that have {spec.min_samples} items within {result.max_distance or 0:.4g}",
+        "hdbscan": f"clusters of at least {spec.min_cluster_size} items, and densities from {spec.min_samples}",
+    }.get(spec.algorithm, "" if spec.max_distance is None else f"a greatest distance of {spec.max_distance:g}")
+    method = phrases.algorithm_phrase(spec.algorithm, spec.linkage, spec.metric)
+    sentences = [
+        *result.preprocessing.steps,
+        f"The items were clustered by {method}{', with ' * bool(setting)}{setting}.",
+    ]
+    if len(spec.ks) > 1:
+        sentences.append(f"Of {phrases.ks_phrase(spec.ks)}, the one with the highest mean silhouette was kept.")
+    sentences.append(phrases.INDICES + " Noise takes no part in them." * bool(result.noise))
+    if result.index_sample:
+        sentences.append(f"Silhouette and Dunn measured {result.index_sample:,} random items against all items.")
+    if spec.gap_references:
+        sentences.append(phrases.gap_method(spec.gap_references))
+    if spec.branch_support:
+        sentences.append(
+            f"Branch support (Suzuki and Shimodaira 2006) comes from {spec.resamples:,} bootstrap samples of the "
+            "features at each scale from 0.5 to 1.4."
+        )
+    return " ".join(sentences)

@@ -1,0 +1,36 @@
+"""What a contact_map job's report says."""
+
+from consensa.wording import counted
+from consensa_analysis.kinds.contact_map.views import Job, by_chain, picture_of
+from consensa_analysis.report.page import Figures, Grid, Page, Section
+from consensa_analysis.results.contacts import left_out_sections
+
+_MOST_SHOWN = 24
+
+
+def page(job: Job) -> Page:
+    result, count = job.result, len(job.result.chains)
+    more = f" These are the first {_MOST_SHOWN}; the job's files have them all." if count > _MOST_SHOWN else ""
+    sections = [
+        Section(
+            "The maps",
+            "Above the diagonal, darker pairs are likelier contacts. Below it are the L likeliest pairs of a chain "
+            f"of L residues, over the true contacts where a structure was given; unsolved residues are shaded.{more}",
+            Figures(*map(picture_of, result.chains[:_MOST_SHOWN]), across=2 if count <= 4 else 3),
+        ),
+        Section(
+            "The chains",
+            "Precision among the L/5 likeliest pairs that are 6 to 11 positions apart (short), 12 to 23 (medium), "
+            "and 24 or more (long): as the probabilities lead one to expect, and as found in a structure. "
+            "A relative is a chain of the same family that the model was trained on.",
+            Grid(by_chain(result)),
+        ),
+    ]
+    sections += left_out_sections(result.left_out)
+    methods = (
+        "Contacts (Cβ atoms, or Cα for glycine, within 8 Å and at least 6 positions apart) were predicted by the "
+        f"perceptrons of the model {job.spec.model}, from each chain's profile and, where its alignment was deep "
+        "enough, coevolution. Probabilities were calibrated on families held out of training. Structures served "
+        "only to score the predictions."
+    )
+    return Page("Contact prediction", counted(count, "contact map"), sections, methods)

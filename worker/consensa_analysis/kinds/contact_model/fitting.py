@@ -1,0 +1,111 @@
+"""Fitting one of a model's two predictors, and cross-validating the strategies on its chains."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from consensa.kinds.contact_model import PAPER_SPECIFICITY, Band, CallsAtThreshold, Compared, ContactModel, Validation
+from consensa.schemas.proteins import Evidence
+from consensa_analysis.jobs.context import Context
+from consensa_analysis.results.balancing import Folds, fold_means, sampling_of, strategy_scores
+from consensa_analysis.results.contacts import by_range
+from consensa_analysis.results.numbers import number
+from consensa_engine.arrays import Floats, Ints, Singles
+from consensa_engine.learn.scores import Curve, mean_and_error
+from consensa_engine.protein.assessment import reliability, top_precision
+from consensa_engine.protein.calibration import calibrate, calibrated
+from consensa_engine.protein.chain import Chain
+from consensa_engine.protein.families import family_folds
+from consensa_engine.protein.features import Inputs
+from consensa_engine.protein.predictor import Predictor
+from consensa_engine.protein.training import Recipe, cross_fit, training_rows
+
+MODEL_FOLDS = 5
+"""A stage of the model is the mean of this many networks, each trained without some families."""
+
+
+@dataclass(frozen=True)
+class Fitted:
+    predictor: Predictor
+    validation: Validation | None
+    precision: dict[str, Floats]
+    """By chain, held out; empty without `validation`."""
+
+
+@dataclass(frozen=True)
+class Training:
+    spec: ContactModel
+    context: Context
+    evidence: Evidence
+    chains: list[Chain]
+    families: Ints
+    inputs: Inputs
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.spec.trainer, self.spec.hidden, self.spec.epochs, self.spec.stages, self.spec.seed)
+
+    def fit(self, until: float) -> Fitted:
+        spec, pairs = self.spec, self.inputs.central.pairs
+        folds = family_folds(self.families, MODEL_FOLDS, spec.seed)
+        count = int(folds.max()) + 1
+        with self.context.stage(f"Training on {self.evidence}s", until, count * spec.stages) as advance:
+            rows = training_rows(self.inputs, folds, [spec.strategy], sampling_of(spec))[spec.strategy]
+            stages, odds = cross_fit(self.inputs, folds, rows, self.recipe, advance)
+            predictor = Predictor(stages, calibrate(odds, pairs.contacts, pairs.range))
+            if count == 1:
+                return Fitted(predictor, None, {})
+            chances, known = calibrated(predictor.calibration, odds, pairs.range), pairs.contacts >= 0
+            curve, precision = Curve.of(chances[known], pairs.contacts[known] == 1), self._top_precision(odds)
+        validation = Validation(
+            evidence=self.evidence,
+            n_chains=len(self.chains),
+            folds=count,
+            top_precision=by_range(precision),
+            long_range_error=number(mean_and_error(precision[:, -1])[1]),
+            average_precision=number(curve.average_precision),
+            sensitivity_at_93=number(curve.sensitivity_at(PAPER_SPECIFICITY)),
+            reliability=[Band(pairs=n, predicted=p, observed=o) for n, p, o in reliability(chances, pairs.contacts)],
+        )
+        return Fitted(predictor, validation, {c.name: own for c, own in zip(self.chains, precision, strict=True)})
+
+    def compare(self, until: float) -> tuple[int, list[Compared]]:
+        """The number of folds, and each strategy at each size of the hidden layer."""
+        spec, compared = self.spec, []
+        folds = family_folds(self.families, spec.folds, spec.seed)
+        count, strategies = int(folds.max()) + 1, spec.compared_strategies
+        networks = count * spec.stages * len(strategies) * len(spec.compared_sizes)
+        with self.context.stage("Comparing strategies", until, networks) as advance:
+            rows = training_rows(self.inputs, folds, strategies, sampling_of(spec))
+            for hidden in spec.compared_sizes:
+                recipe = replace(self.recipe, hidden=hidden)
+                odds = {name: cross_fit(self.inputs, folds, rows[name], recipe, advance)[1] for name in strategies}
+                random = list(map(Curve.measures, self._curves(odds["random"], folds)))
+                compared += [self._compared(name, hidden, rows[name], odds[name], folds, random) for name in strategies]
+        return count, compared
+
+    def _compared(
+        self, strategy: str, hidden: int, rows: list[Ints], odds: Singles, folds: Ints, random: Folds
+    ) -> Compared:
+        curves, contacts = self._curves(odds, folds), self.inputs.central.pairs.contacts
+        touching = sum(np.count_nonzero(contacts[own]) for own in rows)
+        return Compared(
+            **strategy_scores(strategy, list(map(Curve.measures, curves)), random).model_dump(),
+            hidden=hidden,
+            ratio=sum(map(len, rows)) / touching - 1,
+            top_precision=by_range(self._top_precision(odds)),
+            sensitivity_at_93=number(mean_and_error([curve.sensitivity_at(PAPER_SPECIFICITY) for curve in curves])[0]),
+            by_threshold=[
+                CallsAtThreshold(threshold=cut, **fold_means([curve.at(np.log(cut / (1 - cut))) for curve in curves]))
+                for cut in sorted(set(self.spec.thresholds))
+            ],
+        )
+
+    def _curves(self, odds: Singles, folds: Ints) -> list[Curve]:
+        pairs = self.inputs.central.pairs
+        each = (np.flatnonzero((folds == fold)[pairs.chain] & (pairs.contacts >= 0)) for fold in range(folds.max() + 1))
+        return [Curve.of(odds[own], pairs.contacts[own] == 1) for own in each]
+
+    def _top_precision(self, odds: Singles) -> Floats:
+        pairs = self.inputs.central.pairs
+        return np.array([top_precision(chain, odds[pairs.of(place)]) for place, chain in enumerate(self.chains)])

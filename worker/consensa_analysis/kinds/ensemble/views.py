@@ -1,0 +1,138 @@
+"""An ensemble job's tables and figures."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from consensa.kinds.ensemble import Ensemble, EnsembleResult
+from consensa.schemas.ensembles import Setting
+from consensa_analysis.kinds.ensemble import figures as ensemble
+from consensa_analysis.kinds.ensemble import tables
+from consensa_analysis.kinds.ensemble.stored import STORED, Found, Stored
+from consensa_analysis.kinds.ensemble.wording import CORE_CONFIDENCE, label, setting_name
+from consensa_analysis.preparation.items import prepare
+from consensa_analysis.report.figures import clusters
+from consensa_analysis.report.sheets import Columns
+from consensa_analysis.report.views import Finished, Plot, Sheet, View
+from consensa_analysis.results.numbers import from_one
+from consensa_engine.consensus.numbering import carry_numbers
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Job = Finished[Ensemble, EnsembleResult]
+
+_MOST_BARS, _MOST_COLOURS = 30, 20
+_TITLES = {"anmi": "ANMI", "f": "F", "qpi": "QPI", "ari": "ARI", "clusters": "Clusters delivered"}
+
+
+def views(job: Job) -> list[View]:
+    spec, result = job.spec, job.result
+    bars = min(len(result.beside()), _MOST_BARS)
+    baseline = " A black mark is the score of shuffled labels." if result.classes else ""
+    listed: list[View] = [
+        Sheet("assignments", "Each item's cluster, by each method, and its confidence.", partial(_assignments, job)),
+        Sheet("scores", "Every member and every consensus, in every setting.", lambda: tables.scores(result.scores)),
+        Plot(
+            "comparison",
+            f"Each consensus (blue) and member (grey) at k = {result.k}.{baseline}",
+            partial(_comparison, result),
+            (10, 0.9 + 0.22 * bars),
+        ),
+        Plot("confidence", "How far the members back each item's cluster.", partial(_confidence, result)),
+        Plot("sizes", "The clusters' sizes, from the largest down.", partial(_sizes, job)),
+    ]
+    if spec.members:
+        listed.append(Sheet("members", "Each item's cluster in each member that was built.", partial(_members, job)))
+    if spec.has_distances and result.n_clusters <= _MOST_COLOURS:
+        listed.append(Plot("pca", "The items on their first two axes. Hollow points are in doubt.", partial(_pca, job)))
+    if len(spec.ks) * len(spec.settings) > 1:
+        listed.append(Sheet("all_assignments", "Every consensus, in every setting.", partial(_everything, job), True))
+    if len(spec.ks) > 1:
+        listed.append(Plot("by_k", "Each consensus (solid) and member (dotted).", partial(_by_k, job), (10, 3.6)))
+    if result.classes:
+        listed += [
+            Sheet("classes", "The known classes, and how well `cluster` gathers each.", lambda: tables.classes(result)),
+            Sheet(
+                "class_scores", "F and QPI for each class, for every partition.", lambda: tables.class_scores(result)
+            ),
+            Sheet("f_by_k", "The mean F-measure at each k.", lambda: tables.over_k(result.scores, "f")),
+            Sheet("qpi_by_k", "The mean QPI at each k.", lambda: tables.over_k(result.scores, "qpi")),
+        ]
+    if result.tests:
+        listed.append(Sheet("tests", "t-tests of CVAA minus each rival, paired over k.", lambda: tables.tests(result)))
+    return listed
+
+
+def _beside(job: Job, consensus: bool) -> list[Found]:
+    main = job.spec.settings.index(Setting(fingerprint=job.result.fingerprint, metric=job.result.metric))
+    stored = job.artifact(STORED, Stored).found
+    return [found for found in stored if (found.setting, found.k, found.consensus) == (main, job.result.k, consensus)]
+
+
+def _column(found: Found) -> list[int]:
+    assert found.labels is not None
+    listed: list[int] = from_one(found.labels).tolist()
+    return listed
+
+
+def _assignments(job: Job) -> Columns:
+    """Every method's clusters take the numbers of those in `cluster` that they overlap most. A failed one is empty."""
+    result, chosen = job.result, np.array(job.result.clusters)
+    columns: Columns = {"id": result.ids, "cluster": result.clusters}
+    columns |= {method: [None] * result.n_items for method in job.spec.methods or []}
+    for found in _beside(job, True):
+        labels = np.array(_column(found))
+        known = labels > 0
+        labels[known] = 1 + carry_numbers(np.where(chosen > 0, chosen - 1, result.k)[known], labels[known])
+        columns[found.name] = labels.tolist()
+    return {**columns, "confidence": result.confidence}
+
+
+def _members(job: Job) -> Columns:
+    return {"id": job.result.ids, **{found.name: _column(found) for found in _beside(job, False)}}
+
+
+def _everything(job: Job) -> Columns:
+    names = [setting_name(setting).split(", ") if len(job.spec.settings) > 1 else [] for setting in job.spec.settings]
+    stored = [found for found in job.artifact(STORED, Stored).found if found.consensus]
+    return {"id": job.result.ids, **{"_".join([f.name, *names[f.setting], f"k{f.k}"]): _column(f) for f in stored}}
+
+
+def _comparison(result: EnsembleResult, figure: "Figure") -> None:
+    entries = sorted(result.beside(), key=lambda entry: (entry.role, -entry.anmi))[:_MOST_BARS]
+    measures = ("anmi", "f", "qpi", "ari") if result.classes else ("anmi", "clusters")
+    ensemble.bars(
+        figure,
+        [label(entry) for entry in entries],
+        [entry.role == "consensus" for entry in entries],
+        {_TITLES[name]: [tables.measured(entry, name) for entry in entries] for name in measures},
+        {_TITLES[name]: [getattr(e.shuffled, name) for e in entries] for name in measures if name in tables.MEASURES},
+    )
+
+
+def _by_k(job: Job, figure: "Figure") -> None:
+    result = job.result
+    shown = [(e.role, e.name) for e in sorted(result.beside(), key=lambda entry: entry.role)][:12]
+    own = [e for e in result.scores if (e.fingerprint, e.metric) == (result.fingerprint, result.metric)]
+    series = [[entry for entry in own if (entry.role, entry.name) == key] for key in shown]
+    panels = {
+        _TITLES[name]: [{entry.k: tables.measured(entry, name) for entry in entries} for entries in series]
+        for name in (("anmi", "f", "qpi") if result.classes else ("anmi", "clusters"))
+    }
+    ensemble.lines(figure, [label(e[0]) for e in series], [role == "consensus" for role, _ in shown], panels, result.k)
+
+
+def _confidence(result: EnsembleResult, figure: "Figure") -> None:
+    ensemble.histogram(figure, np.array(result.confidence), CORE_CONFIDENCE)
+
+
+def _sizes(job: Job, figure: "Figure") -> None:
+    ensemble.sizes(figure, {f.name.upper(): f.labels for f in _beside(job, True) if f.labels is not None})
+
+
+def _pca(job: Job, figure: "Figure") -> None:
+    result, space = job.result, prepare(job.storage, job.spec).space
+    core = np.array(result.confidence) > CORE_CONFIDENCE
+    clusters.scatter(figure, space, np.array(result.clusters), result.ids, core)

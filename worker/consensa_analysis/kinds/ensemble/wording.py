@@ -1,0 +1,99 @@
+"""An ensemble job's answer, warnings and methods, in words."""
+
+from collections import Counter
+
+from consensa.kinds.ensemble import Ensemble, EnsembleResult
+from consensa.schemas.ensembles import Scored, Setting
+from consensa.wording import counted
+from consensa_analysis.kinds.ensemble.scoring import SHUFFLES
+from consensa_analysis.report.phrases import metric_phrase, sizes_phrase
+
+CORE_CONFIDENCE = 0.5
+"""An item with more is a core item."""
+
+_METHODS = {
+    "cvaa": "cumulative voting (CVAA; Ayad and Kamel 2008; Saeed et al. 2012)",
+    "cspa": "METIS on the co-association (CSPA; Strehl and Ghosh 2002)",
+    "hgpa": "Mt-KaHyPar on the hypergraph of clusters (HGPA; Strehl and Ghosh 2002)",
+    "mcla": "meta-clustering (MCLA; Strehl and Ghosh 2002)",
+    "hbgf": "METIS on the bipartite graph of items and clusters (HBGF; Fern and Brodley 2004)",
+    "eac": "average linkage on the co-association (EAC; Fred and Jain 2005)",
+}
+
+
+def label(entry: Scored) -> str:
+    return entry.name.upper() if entry.role == "consensus" else entry.name
+
+
+def setting_name(setting: Setting) -> str:
+    return ", ".join(part for part in (setting.fingerprint, setting.metric) if part)
+
+
+def summary(spec: Ensemble, result: EnsembleResult, description: str) -> list[str]:
+    beside = result.beside()
+    members = [entry for entry in beside if entry.role == "member"]
+    own = next(entry for entry in beside if (entry.role, entry.name) == ("consensus", result.method))
+    why = f"has the best ANMI of {len(beside) - len(members)} methods ({own.anmi:.2f}), and gives"
+    if spec.method or len(beside) == len(members) + 1:
+        why = f"(ANMI {own.anmi:.2f}) gives"
+    asked = f", where {result.k:,} were asked for" if result.n_clusters < result.k else ""
+    sizes = sorted(Counter(cluster for cluster in result.clusters if cluster > 0).values(), reverse=True)
+    lines = [
+        f"Combined {counted(len(members), 'clustering')} of {description}.",
+        f"{label(own)} {why} {sizes_phrase(sizes)}{asked}.",
+    ]
+    if len(spec.ks) > 1:
+        rule = "silhouette" if spec.has_distances else "ANMI"
+        lines.append(f"Of the {len(spec.ks)} values of k tried, {result.k:,} was chosen by its {rule}.")
+    if own.known and own.shuffled:
+        rival = max(members, key=lambda entry: (entry.known and entry.known.f) or 0)
+        assert rival.known
+        lines.append(
+            f"On the known classes it has F {own.known.f:.1f} and QPI {own.known.qpi:.1f} (shuffled: "
+            f"{own.shuffled.f:.1f} and {own.shuffled.qpi:.1f}). The member with the best F, {rival.name}, has "
+            f"{rival.known.f:.1f} and {rival.known.qpi:.1f}."
+        )
+    return lines
+
+
+def warnings(spec: Ensemble, result: EnsembleResult) -> list[str]:
+    found = [
+        f"{'The member ' + f.name if f.role == 'member' else f.name.upper()} was left out"
+        f"{f' under {setting_name(f)}' if len(spec.settings) > 1 else ''}. {f.detail}"
+        for f in result.failures
+    ]
+    for entry in result.beside():
+        if entry.reference and spec.reference not in (None, entry.reference):
+            found.append(f"CVAA's reference is {entry.reference}, since {spec.reference} was left out.")
+        if (entry.role, entry.name) == ("consensus", result.method) and entry.largest > 0.9 * result.n_items:
+            found.append(
+                f"One cluster holds {entry.largest / result.n_items:.0%} of the items. Members that only split off "
+                "outliers, as single and average linkage often do, can outvote the rest: compare the methods' "
+                "columns, or choose other `members`."
+            )
+    return found
+
+
+def methods(spec: Ensemble, result: EnsembleResult) -> str:
+    members = [entry.name for entry in result.beside() if entry.role == "member"]
+    built = [name for name in members if name in (spec.members or [])]
+    sources = [f"{', '.join(built)}, on {metric_phrase(spec.metric)}"] * bool(built)
+    sources += [counted(len(members) - len(built), "uploaded partition")] * (len(members) > len(built))
+    run = [entry for entry in result.beside() if entry.role == "consensus"]
+    text = [
+        *result.preprocessing.steps,
+        f"The members were {', and '.join(sources)}.",
+        f"For k = {', '.join(map(str, spec.ks))}, they were combined by {'; '.join(_METHODS[e.name] for e in run)}.",
+        *(
+            f"CVAA's reference was {entry.reference}, {'updated by each vote' if spec.update_reference else 'fixed'}."
+            for entry in run
+            if entry.reference
+        ),
+        "ANMI is the mean normalised mutual information to the members (geometric mean of the entropies).",
+    ]
+    if result.classes:
+        text.append(
+            "The F-measure and the quality partition index (QPI) follow Saeed et al. (2012), over the items tested "
+            f"for each class, averaged over the classes. The baseline is the mean of {SHUFFLES} shuffles of the labels."
+        )
+    return " ".join(text)

@@ -1,0 +1,86 @@
+"""An explore job's tables and figures."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from consensa.kinds.explore import Explore, ExploreResult, LinkageFit, Pair, Stability
+from consensa_analysis.kinds.explore.stability import RESAMPLED, Resampled
+from consensa_analysis.report import validity
+from consensa_analysis.report.figures.consensus import heatmap
+from consensa_analysis.report.sheets import LARGE_MATRIX, Columns, columns_of, matrix_csv
+from consensa_analysis.report.views import Document, Finished, Plot, Sheet, View
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Job = Finished[Explore, ExploreResult]
+
+
+def views(job: Job) -> list[View]:
+    result = job.result
+    return [
+        Sheet("assignments", "Each item's cluster at every k, and by each algorithm.", lambda: _assignments(job)),
+        Sheet("linkages", "Each linkage's cophenetic correlation.", lambda: linkage_columns(result)),
+        *validity.partition_views(job),
+        *validity.tree_views(job),
+        Sheet("pairs", "The most stable, least stable and most ambiguous pairs.", lambda: _pairs(result.consensus)),
+        Sheet("algorithms", "The indices of each algorithm's clusters.", lambda: algorithm_columns(result)),
+        Plot("consensus", "The share of resamples that put two items together.", partial(_heatmap, job), (5, 5)),
+        Document(
+            "consensus.csv",
+            f"The consensus matrix at k = {result.k}; empty for a pair never drawn together.",
+            partial(_matrix, job),
+            on_request=result.n_items > LARGE_MATRIX,
+        ),
+    ]
+
+
+def linkage_columns(result: ExploreResult) -> Columns:
+    return columns_of(result.linkages, *LinkageFit.model_fields)
+
+
+def algorithm_columns(result: ExploreResult) -> Columns:
+    indices = validity.partition_columns(result.algorithms)
+    shown = {name: values for name, values in indices.items() if not name.startswith("gap")}
+    return {
+        **columns_of(result.algorithms, "algorithm"),
+        **shown,
+        **columns_of(result.algorithms, "ari"),
+    }
+
+
+def _assignments(job: Job) -> Columns:
+    result = job.result
+    groups = {id: number for number, group in enumerate(result.consensus.stable_groups, 1) for id in group.ids}
+    outliers = set(result.consensus.outliers)
+    return {
+        **validity.assignment_columns(job),
+        **{entry.algorithm: entry.labels for entry in result.algorithms[1:]},
+        "stable_group": [groups.get(id) for id in result.ids],
+        "outlier": [id in outliers for id in result.ids],
+    }
+
+
+def _pairs(found: Stability) -> Columns:
+    lists = {
+        "most stable": found.most_stable_pairs,
+        "least stable": found.least_stable_pairs,
+        "ambiguous": found.ambiguous_pairs,
+    }
+    every = [pair for pairs in lists.values() for pair in pairs]
+    return {
+        "list": [name for name, pairs in lists.items() for _ in pairs],
+        **columns_of(every, *Pair.model_fields),
+    }
+
+
+def _heatmap(job: Job, figure: "Figure") -> None:
+    stored, result = job.artifact(RESAMPLED, Resampled), job.result
+    heatmap(figure, stored.votes, stored.tree, np.array(result.clusters), result.ids, result.consensus.pac)
+
+
+def _matrix(job: Job) -> Iterator[bytes]:
+    return matrix_csv(job.result.ids, job.artifact(RESAMPLED, Resampled).votes.consensus)

@@ -1,0 +1,60 @@
+"""What a pick job's report says."""
+
+from consensa.kinds.pick import Picked
+from consensa.schemas.compounds import MOST_CLUSTERS
+from consensa.wording import counted
+from consensa_analysis.compounds.report import drawings
+from consensa_analysis.kinds.pick.views import Job, pick_columns
+from consensa_analysis.report.page import Figures, Grid, Page, Section
+from consensa_analysis.report.phrases import metric_phrase
+
+_STRATEGIES = {
+    "one_per_cluster": "Picks went round the clusters from the largest down, one to each.",
+    "proportional": "Each cluster got picks in proportion to its size, by largest remainder.",
+}
+
+
+def page(job: Job) -> Page:
+    result = job.result
+    shown = result.picks[:MOST_CLUSTERS]
+    table = {name: values for name, values in pick_columns(job).items() if name != "smiles"}
+    sections = [
+        Section(
+            "Coverage",
+            f"An item is covered if a pick lies within {result.max_distance:g} of it. The nearest pick is "
+            f"{result.mean_distance:.3g} away on average, and {result.largest_distance:.3g} at most.",
+            Figures("gain", "reach"),
+        ),
+        Section("The picks", Grid(table, most=len(shown))),
+    ]
+    if shown[0].smiles:
+        pictures = drawings([(pick.smiles, _caption(rank, pick)) for rank, pick in enumerate(shown, 1)])
+        sections.append(Section("Their structures", pictures))
+    answer = f"{counted(len(result.picks), 'pick covers', 'picks cover')} {result.coverage:.1%}"
+    return Page("Pick list", answer, sections, _methods(job))
+
+
+def _caption(rank: int, pick: Picked) -> str:
+    return f"{rank}. {pick.id[:40]} · covers {pick.covers:,}" + " · included" * pick.included
+
+
+def _methods(job: Job) -> str:
+    spec, result = job.spec, job.result
+    sentences = [*result.preprocessing.steps, f"Items were compared by {metric_phrase(spec.metric)}."]
+    if spec.strategy == "diverse":
+        sentences.append("Each pick was the item farthest from all the picks before it (MaxMin; Ashton et al. 2002).")
+    else:
+        sentences += [
+            f"The clusters were those of job {spec.job}."
+            if spec.job
+            else f"They were clustered by sphere exclusion (Butina 1999) at a distance of {result.max_distance:g}.",
+            _STRATEGIES[spec.strategy],
+            f"A cluster's first pick was its {'medoid' if spec.job else 'centre'}, and each further one the member "
+            "farthest from its picks so far (MaxMin; Ashton et al. 2002).",
+        ]
+    if spec.include or spec.exclude:
+        sentences.append(f"Ids included beforehand: {len(set(spec.include)):,}; excluded: {len(set(spec.exclude)):,}.")
+    if spec.backups:
+        within = "" if spec.strategy == "diverse" else " of its cluster"
+        sentences.append(f"A pick's backups are the nearest unused items{within}.")
+    return " ".join(sentences)

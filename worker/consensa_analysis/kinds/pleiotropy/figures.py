@@ -1,0 +1,54 @@
+"""Figures of genes across conditions."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from consensa.kinds.pleiotropy import SharedGene
+from consensa_analysis.report.figures.dendrogram import dendrogram
+from consensa_analysis.report.figures.style import ACCENT, INK, ORANGE, first_colours, short
+from consensa_engine.arrays import Floats
+from consensa_engine.cluster.leaves import leaf_spans
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def means(figure: "Figure", genes: list[SharedGene], names: list[str]) -> None:
+    axes = figure.add_axes((0.07, 0.3, 0.92, 0.6), ylabel="Expression")
+    offsets, tints = np.linspace(-0.25, 0.25, len(names)), first_colours(len(names))
+    centres, spreads = np.array([gene.mean for gene in genes]).T, np.array([gene.sd for gene in genes]).T
+    for name, offset, centre, spread, tint in zip(names, offsets, centres, spreads, tints, strict=True):
+        along = np.arange(len(genes)) + offset
+        axes.vlines(along, centre - spread, centre + spread, color=tint, linewidth=1)
+        axes.plot(along, centre, "o", color=tint, markersize=4, label=f" {short(name, 20)}")
+    for position in range(0, len(genes), 2):
+        axes.axvspan(position - 0.5, position + 0.5, color=INK, alpha=0.04, linewidth=0)
+    axes.set_xticks(range(len(genes)), [short(gene.id, 20) for gene in genes], rotation=90, fontsize=8)
+    axes.set_xlim(-0.5, len(genes) - 0.5)
+    if len(names) <= 12:
+        figure.legend(loc="upper center", ncols=6)
+
+
+def trees(figure: "Figure", by_title: dict[str, Floats], names: list[str]) -> None:
+    """Three across, all on one scale."""
+    across = min(len(by_title), 3)
+    down, reach = -(-len(by_title) // across), max(tree[:, 2].max() for tree in by_title.values()) or 1
+    width, height = figure.get_size_inches()
+    for position, (title, tree) in enumerate(by_title.items()):
+        row, column = divmod(position, across)
+        left, bottom = column / across + 0.15 / width, 1 - (row + 1) / down + 0.33 / height
+        axes = figure.add_axes((left, bottom, 1 / across - 1.5 / width, 1 / down - 0.68 / height))
+        dendrogram(axes, tree, sideways=True)
+        axes.set_yticks(range(len(names)), [short(names[leaf], 20) for leaf in leaf_spans(tree).order])
+        axes.tick_params(left=False, labelleft=False, labelright=True, labelsize=8)
+        axes.spines["left"].set_visible(False)
+        axes.set_xlim(1.03 * reach, 0)
+        axes.set_title(short(title, 34), loc="left", fontsize=9, fontweight="bold")
+
+
+def differences(figure: "Figure", genes: list[SharedGene]) -> None:
+    axes, values = figure.add_subplot(xlabel="Difference", ylabel="Genes"), [gene.difference for gene in genes]
+    axes.hist(values, min(60, 5 + len(genes) // 5), range=(0, max(values) or 1), color=ACCENT)
+    controls = [gene.difference for gene in genes if gene.control]
+    axes.plot(controls, [0] * len(controls), "|", color=ORANGE, markersize=14, clip_on=False)

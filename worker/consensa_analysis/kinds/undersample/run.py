@@ -1,0 +1,148 @@
+"""Running an undersample job."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import get_args
+
+import numpy as np
+
+from consensa.errors import InvalidInput
+from consensa.kinds.undersample import BalancedClass, Clustering, Position, Undersample, UndersampleResult
+from consensa.schemas.balancing import Strategy, StrategyScores
+from consensa.wording import counted, listing
+from consensa_analysis.data.table import Table
+from consensa_analysis.jobs.context import Context, Outcome
+from consensa_analysis.kinds.undersample.classes import Classes, classes_of
+from consensa_analysis.report.sheets import rows_at
+from consensa_analysis.results.balancing import against_random, sampling_of, strategy_scores
+from consensa_engine.arrays import Array, Flags, Ints
+from consensa_engine.balance.comparison import compare
+from consensa_engine.balance.scaling import z_scores
+from consensa_engine.balance.selection import Balancer
+from consensa_engine.balance.survey import Survey
+
+KEPT = "kept"
+_FEW = 5
+
+
+@dataclass(frozen=True)
+class Kept:
+    """One entry for each kept row, in the input's order."""
+
+    rows: Ints
+    classes: Array
+    clusters: Array
+    """From 1; 0 in a class that is kept whole."""
+    percentiles: Array
+    """(2, rows): of density and of distance; NaN in a class that is kept whole."""
+
+
+def run(spec: Undersample, context: Context) -> Outcome[UndersampleResult]:
+    assert spec.label
+    with context.stage("Preparing", 0.1):
+        table = context.data(spec.dataset, Table)
+        classes = classes_of(table, spec.label)
+        rows = np.flatnonzero(classes.codes >= 0)
+        balancer = Balancer(z_scores(table.values, classes.feature), rows, classes.codes[rows], sampling_of(spec))
+        smallest = int(np.bincount(balancer.classes)[-1])
+        _check(spec, context, classes, smallest)
+    with context.stage("Undersampling", 0.2 if spec.compare else 0.9):
+        kept, described = _described(balancer, classes, balancer.kept(spec.strategy))
+    folds = min(spec.folds, smallest) if spec.compare else None
+    comparison = _comparison(context, balancer, folds) if folds else []
+    saved = None
+    if spec.save:
+        name = f"{PurePath(context.dataset(spec.dataset).filename).stem}-balanced"
+        saved = context.create_table(name, balanced_table(table, spec.label, classes.names, kept))
+    ratio, cut = described[0].n_kept / smallest, sum(each.clustering is not None for each in described)
+    summary = [
+        f"{len(rows):,} rows fall into {len(described)} classes of {spec.label!r}, with the largest "
+        f"{described[0].n_items / smallest:,.1f} times the smallest.",
+        f"Kept {len(kept.rows):,} rows, at {ratio:.4g}:1: {counted(cut, 'class was', 'classes were')} cut "
+        f"by the strategy {spec.strategy!r}, and every row of the rest stays."
+        if cut
+        else f"No class is over {spec.ratio:g} times the smallest, so every labelled row is kept.",
+    ]
+    result = UndersampleResult(
+        summary=summary + ([against_random(comparison, folds)] if folds else []),
+        label=spec.label,
+        n_items=len(table.ids),
+        n_kept=len(kept.rows),
+        ratio=ratio,
+        classes=described,
+        kept=[table.ids[row] for row in kept.rows.tolist()],
+        dataset=saved,
+        folds=folds,
+        comparison=comparison,
+    )
+    return Outcome(result, {KEPT: kept})
+
+
+def _check(spec: Undersample, context: Context, classes: Classes, smallest: int) -> None:
+    if smallest < _FEW:
+        few = f"The smallest class, {classes.names[-1]!r}, has only {smallest} of the rows"
+        if spec.compare:
+            raise InvalidInput("too_few_items", f"{few}; `compare` needs {_FEW}.")
+        context.warn(f"{few}, and the others are cut to match it. If it is a stray label, correct it.")
+    if alike := classes.lookalikes:
+        context.warn(
+            f"The labels {listing(alike)} count as different classes. If they mean the same, spell them alike."
+        )
+    if unlabelled := np.count_nonzero(classes.codes < 0):
+        context.warn(f"{counted(int(unlabelled), 'row has', 'rows have')} no {spec.label!r}, and will be left out.")
+    if missing := context.dataset(spec.dataset).facts.n_missing - unlabelled * (classes.feature is not None):
+        context.warn(
+            f"{counted(int(missing), 'missing value')} counted as the feature's mean in choosing rows. "
+            "They are still missing in the balanced table."
+        )
+
+
+def _described(balancer: Balancer, classes: Classes, rows: Ints) -> tuple[Kept, list[BalancedClass]]:
+    codes, chosen = classes.codes[rows].astype(np.uint8), np.zeros(len(classes.codes), bool)
+    kept = Kept(rows, codes, np.zeros(len(rows), np.uint8), np.full((2, len(rows)), np.nan, np.float32))
+    chosen[rows], described = True, []
+    for label, name in enumerate(classes.names):
+        own, clustering = chosen[balancer.members(label)], None
+        if not own.all():
+            survey = balancer.survey(label)
+            kept.clusters[codes == label] = survey.clusters[own] + 1
+            kept.percentiles[:, codes == label] = survey.percentiles[:, own]
+            clustering = Clustering(
+                k=survey.k,
+                inertia=survey.inertia,
+                sizes=[len(members) for members in survey.members],
+                kept_sizes=np.bincount(survey.clusters[own], minlength=survey.k).tolist(),
+                all_rows=_position(survey, slice(None)),
+                kept_rows=_position(survey, own),
+            )
+        described.append(BalancedClass(label=name, n_items=len(own), n_kept=int(own.sum()), clustering=clustering))
+    return kept, described
+
+
+def _position(survey: Survey, rows: Flags | slice) -> Position:
+    density, distance = survey.percentiles[:, rows].mean(axis=1)
+    return Position(
+        density=float(survey.density[rows].mean()),
+        distance=float(survey.distance[rows].mean()),
+        density_percentile=density,
+        distance_percentile=distance,
+    )
+
+
+def _comparison(context: Context, balancer: Balancer, folds: int) -> list[StrategyScores]:
+    strategies = get_args(Strategy)
+    with context.stage("Comparing strategies", 0.95, folds * len(strategies)) as advance:
+        found = compare(balancer, strategies, folds, advance)
+    return [strategy_scores(strategy, found[strategy], found["random"]) for strategy in strategies]
+
+
+def balanced_table(table: Table, label: str, names: list[str], kept: Kept) -> Table:
+    """The kept rows as they were. Labels that were a feature become an annotation."""
+    rows = kept.rows.tolist()
+    annotations = rows_at(table.annotations, rows)
+    if label in annotations:
+        return Table([table.ids[row] for row in rows], table.features, table.values[kept.rows], annotations)
+    columns = np.delete(np.arange(len(table.features)), table.features.index(label))
+    annotations[label] = [names[code] for code in kept.classes.tolist()]
+    features, values = [table.features[column] for column in columns], table.values[np.ix_(kept.rows, columns)]
+    return Table([table.ids[row] for row in rows], features, values, annotations)

@@ -1,0 +1,16 @@
+"""A stored table as a CSV file that can be uploaded again."""
+
+from collections.abc import Iterator
+
+from consensa_analysis.data.table import Table
+from consensa_analysis.report.sheets import cells, line, lines, marked
+
+
+def table_csv(table: Table) -> Iterator[bytes]:
+    """The ids, the features and the annotations, a block of rows at a time. Missing values are left empty."""
+    texts = [cells(table.ids), *map(cells, table.annotations.values())]
+    yield marked(line(["id", *table.features, *table.annotations]), lines(texts))
+    step = max(256, 2**21 // len(table.features))
+    for start in range(0, len(table.ids), step):
+        ids, *annotations = (column.slice(start, step) for column in texts)
+        yield lines([ids, *map(cells, table.values[start : start + step].T), *annotations])

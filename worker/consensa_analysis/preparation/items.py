@@ -1,0 +1,83 @@
+"""From a dataset and a spec to items ready for clustering. Every kind that clusters items starts here."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from consensa.datasets import Dataset
+from consensa.errors import InvalidInput
+from consensa.preprocess import Preprocessed
+from consensa.schemas.clustering import ItemsSpec, may_be_transposed
+from consensa.wording import listing
+from consensa_analysis.data.molecules import Molecules
+from consensa_analysis.data.partitions import Partitions
+from consensa_analysis.data.table import Table
+from consensa_analysis.jobs.storage import Storage
+from consensa_analysis.preparation.molecules import prepare_molecules
+from consensa_analysis.preparation.tables import prepare_table
+from consensa_analysis.report.phrases import table_phrase
+from consensa_engine.distances.blocks import check_range
+from consensa_engine.distances.matrix import Distances
+from consensa_engine.errors import DataError
+from consensa_engine.preprocess.transform import Transform
+from consensa_engine.space import Space
+
+_ROWS_TAKEN = "The items are the rows. If the table is genes × samples, upload it with `items=columns` for the samples."
+
+
+@dataclass(frozen=True)
+class Items:
+    ids: list[str]
+    annotations: dict[str, list[str | None]]
+    space: Space
+    transform: Transform
+    record: Preprocessed
+    description: str
+    """Such as `178 items (rows) × 13 features from wine`."""
+    warnings: list[str]
+
+
+def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
+    dataset = storage.dataset(spec.dataset)
+    if dataset.type == "molecules":
+        return _molecules(storage.data(spec.dataset, Molecules), dataset, spec)
+    table = storage.data(spec.dataset, Table)
+    if dataset.type == "distances":
+        space, transform = Space.precomputed(Distances.of(table.values)), Transform()
+        record = Preprocessed(n_features=0, scale="none")
+        description = f"{len(space):,} items by the distances in {dataset.filename}"
+    else:
+        assert spec.metric
+        space, transform, record = prepare_table(table, spec.preprocess, spec.metric)
+        with naming(table.ids):
+            check_range(space)
+        description = table_phrase(dataset)
+    warnings = [*([_ROWS_TAKEN] if may_be_transposed(dataset) else []), *dataset.warnings, *record.repairs]
+    return Items(table.ids, table.annotations, space, transform, record, description, warnings)
+
+
+def _molecules(molecules: Molecules, dataset: Dataset, spec: ItemsSpec[Any]) -> Items:
+    assert spec.metric
+    prepared = prepare_molecules(molecules, spec.fingerprint, spec.fingerprint_bits, spec.preprocess, spec.metric)
+    description = f"{len(molecules.ids):,} molecules from {dataset.filename}"
+    return Items(molecules.ids, molecules.annotations, *prepared, description, list(dataset.warnings))
+
+
+def described(storage: Storage, dataset: str) -> Table | Molecules | Partitions:
+    """A dataset of items in its stored form, for its `ids` and `annotations`."""
+    type = storage.dataset(dataset).type
+    if type == "partitions":
+        return storage.data(dataset, Partitions)
+    return storage.data(dataset, Molecules) if type == "molecules" else storage.data(dataset, Table)
+
+
+@contextmanager
+def naming(ids: Sequence[str]) -> Iterator[None]:
+    """Give the engine's errors the ids of the items at fault."""
+    try:
+        yield
+    except DataError as error:
+        if not error.items:
+            raise
+        raise InvalidInput(error.code, f"{error}: {listing([ids[item] for item in error.items])}.") from error

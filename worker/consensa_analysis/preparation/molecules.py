@@ -1,0 +1,53 @@
+"""From stored molecules to fingerprints under a metric."""
+
+import numpy as np
+
+from consensa.preprocess import Preprocess, Preprocessed
+from consensa_analysis.data.molecules import Molecules
+from consensa_analysis.data.table import Table
+from consensa_analysis.preparation.tables import prepare_table
+from consensa_engine.arrays import Floats
+from consensa_engine.distances.bits import Bits
+from consensa_engine.preprocess.transform import Transform
+from consensa_engine.space import Space
+
+
+def fingerprints(molecules: Molecules, name: str | None, bits: int) -> Bits | Floats:
+    """Packed bits, or for crippen a table of counts. With no `name`, those that were stored."""
+    if name is None or (name, bits) == (molecules.fingerprint, molecules.length):
+        return Bits(molecules.words, molecules.length)
+    from consensa_engine.chem import library
+    from consensa_engine.chem.fingerprints import encoder
+
+    assert molecules.smiles is not None
+    form = encoder(name, bits)
+    if (name, bits) not in molecules.derived:
+        rows = np.frombuffer(library.fingerprints(molecules.smiles, name, bits), "<u2" if form.counts else np.uint64)
+        molecules.derived[name, bits] = rows.reshape(len(molecules.ids), -1)
+    rows = molecules.derived[name, bits]
+    return rows.astype(np.float64) if form.counts else Bits(rows, form.length)
+
+
+def fingerprint_phrase(name: str | None, length: int) -> str:
+    if name == "crippen":
+        return f"counts of {length} Crippen atom types"
+    return (
+        f"{length} MACCS keys"
+        if name == "maccs"
+        else f"{length:,}-bit {(name or '').upper() or 'uploaded'} fingerprints"
+    )
+
+
+def prepare_molecules(
+    molecules: Molecules, name: str | None, bits: int, preprocess: Preprocess, metric: str
+) -> tuple[Space, Transform, Preprocessed]:
+    """Fingerprints are in one unit, so `scale: auto` leaves them alone. Bits stay packed unless a step is asked for."""
+    space, transform = Space(fingerprints(molecules, name, bits), metric), Transform()
+    first = f"Described each molecule by {fingerprint_phrase(name, space.n_features)}"
+    steps = [first + ("." if name is None else ", after stripping salts (RDKit).")]
+    record = Preprocessed(n_features=space.n_features, scale="none")
+    if preprocess.changes_values or preprocess.top_features:
+        table = Table(molecules.ids, [str(bit) for bit in range(space.n_features)], space.coordinates())
+        chosen = preprocess.model_copy(update={"scale": "none"}) if preprocess.scale == "auto" else preprocess
+        space, transform, record = prepare_table(table, chosen, metric)
+    return space, transform, record.model_copy(update={"steps": steps + record.steps})

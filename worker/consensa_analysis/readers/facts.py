@@ -1,0 +1,121 @@
+"""What is worth knowing of a table before any job runs on it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from consensa.datasets import Contents, DatasetType, Facts, Orientation
+from consensa.wording import counted, listing, shape_phrase
+from consensa_analysis.data.table import Table
+from consensa_analysis.readers.cells import Annotations
+from consensa_analysis.readers.oddities import looks_like_counts, outlying, twins, two_valued
+from consensa_engine.arrays import Array, Floats, Ints
+from consensa_engine.runtime.threads import in_blocks
+
+
+def describe(
+    table: Table,
+    type: DatasetType,
+    items: Orientation | None,
+    notes: Sequence[str] = (),
+    counts: dict[str, int] | None = None,
+    id_column: str | None = None,
+) -> Contents:
+    """`notes` and `counts` are the reader's; what deserves a look is added to them."""
+    values, (n, width) = table.values, table.values.shape
+    low, high, gaps, least, most = _extremes(values)
+    twin = twins(values)
+    repeats = np.flatnonzero(twin != np.arange(n))
+    features = type == "table"
+
+    def first(names: list[str], flags: Array) -> list[str]:
+        return [names[position] for position in np.flatnonzero(flags)[:100]]
+
+    constant = (least == most) & features & (n > 1)
+    far = outlying(values, low, high) if features else np.zeros(n, bool)
+    tally = {"constant_features": constant.sum(), "duplicate_items": len(repeats), "outlying_items": far.sum()}
+    tally["even_text"] = even_text(table.annotations)
+    empty = gaps.sum() == values.size
+    facts = Facts(
+        n_distinct=n - len(repeats),
+        n_missing=int(gaps.sum()),
+        minimum=None if empty else float(np.nanmin(low)),
+        maximum=None if empty else float(np.nanmax(high)),
+        counts=(counts or {}) | {name: int(count) for name, count in tally.items() if count},
+        constant_items=first(table.ids, low == high),
+        zero_items=first(table.ids, (low == 0) & (high == 0)),
+        incomplete_items=first(table.ids, gaps),
+        empty_items=first(table.ids, gaps == width),
+        empty_features=first(table.features, np.isnan(least)),
+        n_complete_features=width - int(np.isnan(values.min(axis=0)).sum()) if gaps.any() else width,
+        constant_features=first(table.features, constant),
+        binary_features=[table.features[i] for i in two_valued(values, least, most)] if features else [],
+        duplicate_items=[(table.ids[twin[item]], table.ids[item]) for item in repeats[:100]],
+        outlying_items=first(table.ids, far),
+        raw_counts=features and not empty and looks_like_counts(values, np.nanmin(low), np.nanmax(high)),
+    )
+    what = shape_phrase(n, items, width) if features else f"{type.capitalize()} of {counted(n, 'item')}"
+    return Contents(
+        type=type,
+        n_items=n,
+        n_features=width,
+        items=items,
+        summary=f"{what}, starting with {listing(table.ids[:3])}.",
+        id_column=id_column,
+        first_ids=table.ids[:10],
+        first_features=table.features[:10],
+        annotations=list(table.annotations),
+        facts=facts,
+        warnings=[*notes, *_warnings(facts, values.size, int(np.count_nonzero(gaps)))],
+    )
+
+
+def even_text(annotations: Annotations) -> int:
+    """The greatest length that all the filled cells of one column share, as aligned sequences do; 0 if none."""
+    lengths = (set(map(len, filter(None, cells))) for cells in annotations.values())
+    return max((found.pop() for found in lengths if len(found) == 1), default=0)
+
+
+def _extremes(values: Floats) -> tuple[Floats, Floats, Ints, Floats, Floats]:
+    """Each item's least and greatest value and missing cells, then each feature's least and greatest value."""
+    n, width = values.shape
+
+    def block(start: int, stop: int) -> tuple[Array, ...]:
+        # NumPy reduces quickly only along long runs of memory.
+        part = np.asarray(values[start:stop], order="F" if width < 64 else "C")
+        low, high = part.min(axis=1), part.max(axis=1)
+        if not np.isnan(low).any():
+            return low, high, np.zeros(len(part), np.int64), part.min(axis=0), part.max(axis=0)
+        low, high, least, most = (pick.reduce(part, axis=axis) for axis in (1, 0) for pick in (np.fmin, np.fmax))
+        return low, high, np.isnan(part).sum(axis=1), least, most
+
+    low, high, gaps, least, most = zip(*in_blocks(block, n, max(32, 2**17 // width)), strict=True)
+    return np.concatenate(low), np.concatenate(high), np.concatenate(gaps), np.fmin.reduce(least), np.fmax.reduce(most)
+
+
+def _warnings(facts: Facts, cells: int, incomplete: int) -> list[str]:
+    found, counts = [], facts.counts
+    if facts.n_missing:
+        share = f"({facts.n_missing / cells:.1%})"
+        missing = counted(facts.n_missing, f"value {share} is", f"values {share} are")
+        found.append(f"{missing} missing, in {counted(incomplete, 'item')}.")
+    if facts.empty_items:
+        found.append(f"The items {listing(facts.empty_items)} have no values.")
+    if facts.constant_features:
+        found.append(f"Constant features ({counts['constant_features']:,}): {listing(facts.constant_features[:5])}.")
+    if facts.duplicate_items:
+        original, copy = facts.duplicate_items[0]
+        found.append(
+            f"Duplicate items ({counts['duplicate_items']:,}): {copy[:60]!r} has the values of {original[:60]!r}."
+        )
+    if facts.outlying_items:
+        found.append(
+            f"Outlying items ({counts['outlying_items']:,}), which may take clusters of their own: "
+            f"{listing(facts.outlying_items[:5])}."
+        )
+    if facts.raw_counts:
+        found.append(
+            f"The values look like raw counts (whole numbers up to {facts.maximum:,.0f}), so the largest will decide "
+            "the distances. Normalise for depth, and consider `preprocess.log2`."
+        )
+    return found

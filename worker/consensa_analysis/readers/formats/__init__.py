@@ -1,0 +1,68 @@
+"""The tabular formats. Each has a module with `read(source) -> Cells`."""
+
+import re
+import zipfile
+
+from consensa_analysis.readers.source import Source, unreadable
+
+_BINARY = {b"PAR1": "parquet", b"\x93NUMPY": "npy", b"\xd0\xcf\x11\xe0": "excel"}
+_FOREIGN = {
+    b"%PDF": "a PDF",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"\x89HDF": "an HDF5 file",
+    b"ARROW1\0": "a Feather file",
+    b"%%MatrixMarket": "in Matrix Market format",
+    b"RDX3\n": "an R data file",
+    b"X\n\0\0": "an R data file",
+    b"PK\3\4": "a zip archive",
+}
+_TEXT = {
+    "gct": r"\"?#1\.[23]\"?[\s,;]*\n",
+    "geo": r"\"?!(Series|Sample|series_matrix)_",
+    "arff": r"(?i)(\s*%.*\n)*+\s*@relation\b",
+    "records": r"\s*(\[\s*[\[{\]]|\{\s*\")",
+}
+
+
+def binary_format(source: Source) -> str | None:
+    if not source.start.startswith(b"PK\3\4"):
+        found = next((name for magic, name in _BINARY.items() if source.start.startswith(magic)), None)
+        return found if b"\0" in source.start else None
+    try:
+        with zipfile.ZipFile(source.file) as archive:
+            members = archive.namelist()
+            if any(name.startswith("xl/workbook") or name == "content.xml" for name in members):
+                found = "excel"
+            elif all(name.endswith(".npy") for name in members):
+                found = "npy"
+            else:
+                return None
+            source.check_size(sum(member.file_size for member in archive.infolist()))
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise unreadable("The workbook or archive is damaged or cut short.") from error
+    return found
+
+
+def opening(source: Source) -> str:
+    """The first text of a file in none of the binary formats."""
+    for magic, what in _FOREIGN.items():
+        if source.start.startswith(magic):
+            raise unreadable(f"The file is {what}, not a table. Save the table as CSV, TSV, Excel or Parquet.")
+    with source.open_text() as stream:
+        return stream.read(2**16)
+
+
+def format_of(source: Source) -> str:
+    """By the content: an instrument's `.xls` is often tab-separated text, and a `.gct` may lack its first lines."""
+    if binary := binary_format(source):
+        return binary
+    text = opening(source)
+    if not text.strip():
+        raise unreadable("The file is empty.")
+    if 4 * text.count("\0") > len(text) or re.search(r"[\x01-\x08\x0e-\x19]", text):
+        raise unreadable("The file is not text, nor in a known format. If it is text, name its `encoding`.")
+    if re.match(r"(?i)\s*<(!doctype|html|\?xml|table)", text):
+        raise unreadable("The file is a web page or XML, not a table. Save the table as CSV, TSV or xlsx.")
+    otherwise = "records" if source.suffix in (".json", ".jsonl", ".ndjson") else "delimited"
+    return next((name for name, pattern in _TEXT.items() if re.match(pattern, text)), otherwise)

@@ -1,0 +1,142 @@
+"""Where the header and the columns lie among the first rows of a text file or a sheet."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from consensa.datasets import Upload
+from consensa.wording import counted
+from consensa_analysis.readers import names
+from consensa_analysis.readers.blocks import SPACES
+from consensa_analysis.readers.cells import unnamed_columns
+from consensa_analysis.readers.formats.first_row import NUMBER, WHOLE, is_data, numbers_in
+from consensa_analysis.readers.source import ambiguous, no_rows, unreadable
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    """The line on which it ends."""
+    cells: list[str]
+    filled: int
+    extent: int
+    """The cells up to the last that is filled."""
+
+    @classmethod
+    def of(cls, line: int, cells: list[str]) -> "Row":
+        cells = [cell.strip(SPACES) for cell in cells]
+        extent = next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell), 0)
+        return cls(line, cells, len(cells) - cells.count(""), extent)
+
+    @property
+    def has_numbers(self) -> bool:
+        return any(map(NUMBER.fullmatch, self.cells))
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: list[str]
+    columns: list[int]
+    """The field that each name stands over. Other fields must be empty."""
+    after: int
+    """The last line above the data."""
+    notes: list[str]
+
+
+def find_layout(rows: list[Row], options: Upload, unit: str = "Line", commas: bool = False) -> Layout:
+    """Without `header_line`, the header is looked for. The molecule reader tells a header from a record itself."""
+    rows, header_line = [row for row in rows if row.filled], options.header_line
+    if not rows:
+        raise unreadable("The file is empty.")
+    top = next((i for i, row in enumerate(rows) if row.line >= header_line), None) if header_line else None
+    if header_line and top is None:
+        raise unreadable(f"`header_line` is {header_line}, but the file has nothing there.")
+    if top is None:
+        top = 0 if header_line == 0 else _top(rows)
+    head, body, notes = rows[top], rows[top + 1 :], []
+    if not body and options.type != "molecules":
+        raise no_rows()
+    if top and header_line is None:
+        title = " ".join(filter(None, rows[0].cells))[:60]
+        notes.append(f"Skipped {counted(top, unit.lower())} above the table, starting with {title!r}.")
+    if header_line == 0 or (header_line is None and options.type != "molecules" and _is_data(head, body, unit, notes)):
+        used = _used([head, *body])
+        return Layout(unnamed_columns(len(used)), used, head.line - 1, notes)
+    header = ["", *head.cells] if body and _lacks_corner(head, body, commas) else head.cells
+    if body and header[0] == "#" and len(header) == len(body[0].cells) + 1:  # As NumPy writes it.
+        header = header[1:]
+    used = [column for column in _used([Row.of(0, header), *body]) if column < len(header)]
+    return Layout([header[column] for column in used], used, head.line, notes)
+
+
+def _used(rows: list[Row]) -> list[int]:
+    width = max(row.extent for row in rows)
+    return [i for i in range(width) if any(i < row.extent and row.cells[i] for row in rows)]
+
+
+def _top(rows: list[Row]) -> int:
+    """The first row that is about as wide as the table, and is no title or comment above a better header."""
+    typical = sorted(rows, key=lambda row: (row.filled, row.extent))[-2 if len(rows) > 2 else 0]
+    top = next(i for i, row in enumerate(rows) if 2 * row.filled > typical.filled)
+    last_header = next((i for i in range(len(rows) - 2, top, -1) if _could_head(rows[i], rows[i - 1], typical)), top)
+    while top < last_header and _is_preamble(rows[top], rows[top + 1], typical, rows[-1]):
+        top += 1
+    # A header may leave most columns unnamed; it is then all that stands directly above the first numbers.
+    row, above = rows[top], rows[top - 1]
+    if top and row.has_numbers and (above.cells == ["", "0"] or not above.has_numbers) and above.line == row.line - 1:
+        starts_late = not above.cells[0] and row.cells[0]
+        if (starts_late or typical.filled == 2) and not names.ID.fullmatch(row.cells[0]):
+            return top - 1
+    return top
+
+
+def _could_head(row: Row, above: Row, typical: Row) -> bool:
+    if row.filled < typical.filled - 1:
+        return False
+    apart = row.line > above.line + 1 and above.extent < row.extent
+    return apart or not row.has_numbers or bool(names.ID.fullmatch(next(filter(None, row.cells))))
+
+
+def _is_preamble(row: Row, below: Row, typical: Row, last: Row) -> bool:
+    """A comment, a short line such as `Date, 2024-01-05`, or words set apart from other words by an empty line."""
+    adjacent = below.line == row.line + 1
+    if row.cells[0].startswith("#"):
+        return below.cells[0].startswith("#") or (not below.has_numbers and row.extent != typical.extent)
+    if row.filled <= 2 and row.extent < typical.extent:
+        return not (adjacent and below.has_numbers and len(below.cells) == len(row.cells) + 1)
+    return not adjacent and not below.has_numbers and last.has_numbers and not names.ID.fullmatch(row.cells[0])
+
+
+def _lacks_corner(head: Row, body: list[Row], commas: bool) -> bool:
+    """Whether the header is one field short because, as R writes it, the row names have no heading.
+
+    Where `commas` separate, a decimal comma also makes rows longer, so the first cells must look like row names.
+    """
+    length = Counter(len(row.cells) for row in body).most_common(1)[0][0]
+    if length != len(head.cells) + 1 or 2 * sum(row.extent > head.extent for row in body) < len(body):
+        return False
+    firsts, seconds = ([row.cells[i] for row in body if len(row.cells) > 1] for i in (0, 1))
+    if commas and all(map(NUMBER.fullmatch, firsts)) and all(map(NUMBER.fullmatch, seconds)):
+        counted = firsts == [str(number) for number in range(1, len(firsts) + 1)]
+        return counted and length > 2 and not names.ID.fullmatch(head.cells[0])
+    ids_are_first = (names.ID if commas else names.SURE_ID).fullmatch(head.cells[0]) and not WHOLE.fullmatch(firsts[0])
+    return not (ids_are_first and all(map(NUMBER.fullmatch, seconds)))
+
+
+def _is_data(head: Row, body: list[Row], unit: str, notes: list[str]) -> bool:
+    """Whether the first row is no header."""
+    columns = numbers_in(head.cells, body[0].cells)
+    if not columns:
+        return False
+    found = is_data(head.cells, [row.cells for row in body], columns)
+    start = f"{unit} {head.line} holds numbers ({', '.join(head.cells[i] for i in columns[:3])})"
+    if found is None:
+        raise ambiguous(
+            f"{start}, which may be the columns' names or data. Give `header_line={head.line}` if they are names, or "
+            "`header_line=0` if the file has no header."
+        )
+    notes.append(
+        f"{start}, which were read as data. If they are the columns' names, give `header_line={head.line}`."
+        if found
+        else f"{start}, which were read as the columns' names. If they are data, give `header_line=0`."
+    )
+    return found

@@ -1,0 +1,41 @@
+"""Reading molecules: SMILES files, tables with a column of SMILES, SD files, and ready fingerprints."""
+
+import re
+
+from consensa.datasets import Contents
+from consensa_analysis.data.molecules import Molecules
+from consensa_analysis.readers.cells import read_cells
+from consensa_analysis.readers.formats import binary_format, format_of, opening
+from consensa_analysis.readers.molecules import lines, sdf
+from consensa_analysis.readers.molecules.assemble import assemble
+from consensa_analysis.readers.molecules.columns import read_columns
+from consensa_analysis.readers.molecules.records import Records
+from consensa_analysis.readers.source import Source, unreadable
+
+_COMMENTS = re.compile(r"^#.*\n", re.MULTILINE)
+_DELIMITED = re.compile(r'\s*+("|(\[[^]\s]*]|[^\s,;[])*+[,;]|(?=.*smiles).*[,;])', re.IGNORECASE)
+"""A first line with quotes, or with a comma or semicolon that is not merely part of a name."""
+
+
+def read(source: Source) -> tuple[Contents, Molecules]:
+    if source.options.items == "columns":
+        raise unreadable("Molecules are read one to a row, so leave `items` out.")
+    records = _records(source)
+    source.check_items(len(records.texts))
+    return assemble(records)
+
+
+def _records(source: Source) -> Records:
+    options = source.options
+    if binary_format(source):
+        return read_columns(read_cells(source), options)
+    start = opening(source)
+    if source.suffix in (".sdf", ".sd", ".mol") or sdf.is_sdf(start):
+        return sdf.read_sdf(source.text, options)
+    if source.suffix == ".fps" or lines.is_fps(start):
+        return lines.read_fps(source.text)
+    laid_out = options.separator or options.header_line is not None or format_of(source) != "delimited"
+    if laid_out or source.suffix in (".csv", ".tsv") or _DELIMITED.match(_COMMENTS.sub("", start)[:2000]):
+        return read_columns(read_cells(source), options)
+    cells, first_line = lines.split_lines(source.text)
+    return read_columns(cells, options, first_line)

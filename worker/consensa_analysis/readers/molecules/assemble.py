@@ -1,0 +1,126 @@
+"""From records to a dataset: what is left out, what is flagged, and what a submission needs to know."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from consensa.datasets import Contents, Facts, LeftOut
+from consensa.schemas.clustering import DEFAULT_BITS, DEFAULT_FINGERPRINT
+from consensa.wording import listing
+from consensa_analysis.data.molecules import Molecules
+from consensa_analysis.readers.molecules import ready
+from consensa_analysis.readers.molecules.records import Records
+from consensa_analysis.readers.source import unreadable
+from consensa_engine.arrays import Array, Ints
+from consensa_engine.chem import library
+
+_MOST_LISTED = 10_000
+
+
+def assemble(records: Records) -> tuple[Contents, Molecules]:
+    parsed: list[library.Parsed] = []
+    if records.form in ("smiles", "mol"):
+        answers = library.parse(records.texts, records.form == "mol", DEFAULT_FINGERPRINT, DEFAULT_BITS)
+        parsed = [answer for answer in answers if not isinstance(answer, str)]
+        rows, length = [a if isinstance(a, str) else a.fingerprint for a in answers], DEFAULT_BITS
+    else:
+        rows, length = ready.decode(records)
+    ids, warnings = _unique_ids(records.ids)
+    kept = [index for index, row in enumerate(rows) if isinstance(row, bytes)]
+    left_out = [
+        LeftOut(id=id, line=line, reason=row)
+        for id, line, row in zip(ids, records.lines, rows, strict=True)
+        if isinstance(row, str)
+    ]
+    if not kept:
+        raise unreadable(
+            f"No molecule could be read: {_faults(left_out)}." if left_out else "The file holds no molecule."
+        )
+    packed, smiles = [row for row in rows if isinstance(row, bytes)], [found.smiles for found in parsed] or None
+    molecules = Molecules(
+        ids=[ids[index] for index in kept],
+        smiles=smiles,
+        fingerprint=DEFAULT_FINGERPRINT if smiles else None,
+        words=np.frombuffer(b"".join(packed), np.uint64).reshape(len(kept), -1),
+        length=length,
+        duplicate_of=_duplicates(packed, smiles),
+        annotations={name: [cells[index] for index in kept] for name, cells in records.annotations.items()},
+    )
+    if left_out:
+        warnings.insert(0, f"Left out {len(left_out):,} of {len(rows):,} records: {_faults(left_out)}.")
+    stripped = np.array([found.stripped for found in parsed], np.bool_)
+    return _describe(molecules, stripped, len(set(packed)), left_out, [*records.notes, *warnings]), molecules
+
+
+def _describe(
+    molecules: Molecules, stripped: Array, distinct: int, left_out: list[LeftOut], warnings: list[str]
+) -> Contents:
+    def named(flags: Array) -> list[str]:
+        return [molecules.ids[index] for index in np.flatnonzero(flags)]
+
+    set_bits = np.bitwise_count(molecules.words).sum(axis=1)
+    salts, repeats, empty = named(stripped), named(molecules.duplicate_of >= 0), named(set_bits == 0)
+    notes = [
+        ("Stripped salts or solvents from", salts),
+        (f"Kept duplicates of an earlier {'structure' if molecules.smiles else 'fingerprint'}:", repeats),
+        ("Kept empty fingerprints, which are at distance 0 from one another:", empty),
+    ]
+    counts = {"stripped": len(salts), "duplicates": len(repeats), "empty": len(empty), "left_out": len(left_out)}
+    return Contents(
+        type="molecules",
+        n_items=len(molecules.ids),
+        n_features=molecules.length,
+        items="rows",
+        first_ids=molecules.ids[:10],
+        annotations=list(molecules.annotations),
+        facts=Facts(
+            n_distinct=distinct,
+            minimum=0,
+            maximum=1,
+            counts={"structures": len(molecules.smiles or []), **counts},
+            constant_items=named((set_bits == 0) | (set_bits == molecules.length))[:100],
+            zero_items=empty[:100],
+        ),
+        warnings=warnings + [f"{note} {listing(ids)}." for note, ids in notes if ids],
+        left_out=left_out[:_MOST_LISTED],
+    )
+
+
+def _faults(left_out: list[LeftOut]) -> str:
+    shown = [f"{record.id[:60]!r} on line {record.line} ({record.reason})" for record in left_out[:3]]
+    return "; ".join(shown) + (f"; and {len(left_out) - 3:,} more" if len(left_out) > 3 else "")
+
+
+def _unique_ids(given: list[str]) -> tuple[list[str], list[str]]:
+    """A record without an id takes its number in the file. A repeated id gets `-2`, `-3` and so on."""
+    taken, seen, suffixes, ids = set(given), set[str](), Counter[str](), []
+    for number, own in enumerate(given, 1):
+        id = stem = own or str(number)
+        while id in taken and (not own or own in seen):
+            suffixes[stem] += 1
+            id = f"{stem}-{suffixes[stem] + 1}"
+        seen.add(own)
+        taken.add(id)
+        ids.append(id)
+    renamed = [id for id, own in zip(ids, given, strict=True) if own and id != own]
+    unnamed = [id for id, own in zip(ids, given, strict=True) if not own] if any(given) else []
+    notes = {"Repeated ids were given a suffix": renamed, "Records without an id were numbered": unnamed}
+    return ids, [f"{note}: {listing(names)}." for note, names in notes.items() if names]
+
+
+def _duplicates(fingerprints: list[bytes], smiles: list[str] | None) -> Ints:
+    """Only structures that share a fingerprint can be the same, so only they are put into canonical form."""
+    earlier = _first_equal(fingerprints)
+    if smiles is None:
+        return earlier
+    suspects = np.union1d(np.flatnonzero(earlier >= 0), earlier[earlier >= 0])
+    among = _first_equal(library.canonical([smiles[index] for index in suspects]))
+    earlier[suspects] = np.where(among >= 0, suspects[among], -1)
+    return earlier
+
+
+def _first_equal(values: Sequence[Hashable]) -> Ints:
+    first: dict[Hashable, int] = {}
+    found = np.array([first.setdefault(value, index) for index, value in enumerate(values)], np.int64)
+    return np.where(found == np.arange(len(values)), -1, found)

@@ -1,0 +1,145 @@
+"""Finding the structures, the ids and the annotations among the columns of a table."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from consensa.datasets import Upload
+from consensa.wording import listing
+from consensa_analysis.readers.cells import MISSING, Annotations, Cells, unnamed_columns
+from consensa_analysis.readers.molecules.records import MOSTLY, Form, Records, annotation, id_name
+from consensa_analysis.readers.names import FINGERPRINT
+from consensa_analysis.readers.source import unreadable
+from consensa_engine.chem.structures import is_smiles
+
+_SMILES_NAMES = [re.compile(pattern, re.IGNORECASE) for pattern in (r"smiles?|smi", r".*smiles.*")]
+_TITLE = re.compile(r"((can|iso|cx|st|rdkit)\w*)?smiles?|smi|structure|mol(ecule)?|[ef]cfp\w*|maccs|morgan\w*", re.I)
+_FORMS: dict[Form, Callable[[str], object]] = {
+    "smiles": lambda cell: not re.fullmatch(r"(?=.*\d)[0-9A-Fa-f]{32,}", cell) and is_smiles(cell),
+    "bits": re.compile(r"[01]{16,}").fullmatch,
+    "hex": re.compile(r"(0x)?([0-9a-f]{2}){8,}", re.IGNORECASE).fullmatch,
+}
+_BIT = {"0": "0", "1": "1", "0.0": "0", "1.0": "1", "False": "0", "True": "1", "false": "0", "true": "1"}
+_NUMBER = re.compile(r"[-+<>]?[\d.,]+([eE][-+]?\d+)?")
+_SAMPLE = 100
+_LEAST_BIT_COLUMNS = 8
+_LONGER_THAN_AN_ID = 12
+
+
+def read_columns(cells: Cells, options: Upload, header_line: int | None = None) -> Records:
+    """The header is taken as a record if it holds a structure or a fingerprint where the rows do.
+
+    `header_line` is given for a file of plain lines, which more often than not has no header.
+    """
+    described = cells.find_each(options.annotation_columns)
+    id_column = cells.find(options.id_column) if options.id_column else None
+    names, columns, lines = cells.header, cells.columns, cells.lines.tolist()
+    form, chosen = _structure_columns(cells, options, {id_column, *described})
+    others = sorted(set(range(len(names))) - {id_column, *chosen})
+    told = options.smiles_column or options.id_column or described or options.header_line is not None
+    title, notes = names[chosen[0]], cells.notes
+    titled = _TITLE.fullmatch(title) or FINGERPRINT.fullmatch(title) or (not header_line and "smiles" in title.lower())
+    unsure = len(chosen) == 1 and not (told or titled)
+    headless = _is_record(cells, form, chosen[0]) if unsure else not told and all(names[i] in _BIT for i in chosen)
+    if header_line and unsure and not headless:
+        notes = [*notes, f"Line {header_line}, which holds {title[:60]!r}, was read as the header."]
+    if headless:
+        columns = [[name, *column] for name, column in zip(names, columns, strict=True)]
+        lines = [header_line or (lines[0] - 1 if lines else 1), *lines]
+        names = unnamed_columns(len(names))
+    if id_column is None and (candidates := [index for index in others if index not in described]):
+        id_column = candidates[0] if headless or options.header_line == 0 else _id_column(cells, candidates, chosen[0])
+    if len(chosen) > 1:
+        rows = zip(*(columns[index] for index in chosen), strict=True)
+        texts = ["".join(_BIT.get(cell, "?") for cell in row) for row in rows]
+    else:
+        texts = ["" if cell in MISSING else cell for cell in columns[chosen[0]]]
+    annotations: Annotations = {}
+    for index in others:
+        if index != id_column and (any(columns[index]) or (names[index] and not headless)):
+            name = names[index] if names[index] and names[index] not in annotations else f"{names[index]} V{index + 1}"
+            annotations[name.strip()] = annotation(columns[index])
+    ids = [""] * len(texts) if id_column is None else columns[id_column]
+    return Records(form, texts, ids, lines, annotations, notes=notes)
+
+
+def _structure_columns(cells: Cells, options: Upload, taken: set[int | None]) -> tuple[Form, list[int]]:
+    """One column of SMILES, bits or hex, by name and then by content; or else a column for each bit."""
+    if options.smiles_column:
+        return "smiles", [cells.find(options.smiles_column)]
+    names, free = cells.header, [index for index in range(len(cells.header)) if index not in taken]
+    for pattern in _SMILES_NAMES:
+        if named := [index for index in free if pattern.fullmatch(names[index])]:
+            return "smiles", [max(named, key=lambda index: _share(cells, index, is_smiles) > 0.5)]
+    for index in free:
+        if _share(cells, index, lambda cell: len(cell) > _LONGER_THAN_AN_ID and _FORMS["smiles"](cell)) > 0.5:
+            return "smiles", [index]
+    bits = [index for index in free if _share(cells, index, _BIT.__contains__) > 0.9]
+    if len(bits) >= _LEAST_BIT_COLUMNS:
+        return "bits", _bit_columns(cells, bits, free)
+    for index in free:
+        if FINGERPRINT.fullmatch(names[index]):
+            binary = "hex" not in names[index].lower() and _share(cells, index, re.compile("[01]+").fullmatch) > 0.5
+            return "bits" if binary else "hex", [index]
+    # A short id can pass for a SMILES, and a barcode for hex; so of the columns that fit, the longest is taken.
+    fitting = [(form, [index]) for form, fits in _FORMS.items() for index in free if _share(cells, index, fits) >= 0.5]
+    if fitting:
+        return max(fitting, key=lambda found: sum(map(len, cells.columns[found[1][0]][:_SAMPLE])))
+    if free and _share(cells, free[0], is_smiles):
+        return "smiles", free[:1]
+    raise unreadable("No column holds SMILES or fingerprints (bits or hex). Name it with `smiles_column`.")
+
+
+def _bit_columns(cells: Cells, binary: list[int], free: list[int]) -> list[int]:
+    """Where most columns of 0 and 1 are numbered alike, one that is not, such as `active` or `CYP3A4`, is no bit."""
+    stems = [re.sub(r"\d+", "#", name) for name in cells.header]
+    counts = Counter(stems[index] for index in binary)
+    series = {stem for stem, count in counts.items() if "#" in stem and count >= _LEAST_BIT_COLUMNS}
+    numbered = [index for index in binary if stems[index] in series]
+    if 2 * len(numbered) <= len(binary):
+        return binary
+    if counted := [cells.header[i] for i in sorted(set(free) - set(binary)) if stems[i] in series - {"#"}]:
+        raise unreadable(
+            f"Columns {listing(counted)} are named like the bits, but hold other values than 0 and 1. Upload "
+            "fingerprints of counts with `type=table`."
+        )
+    return numbered
+
+
+def _share(cells: Cells, index: int, fits: Callable[[str], object]) -> float:
+    """Of the first cells that are filled. The header counts where it fits, since it may be a record."""
+    fitting = [bool(fits(cell)) for cell in cells.columns[index][:_SAMPLE] if cell not in MISSING]
+    fitting += [True] * bool(fits(cells.header[index]))
+    return sum(fitting) / max(len(fitting), 1)
+
+
+def _is_record(cells: Cells, form: Form, index: int) -> bool:
+    """A first line that is neither a record nor plainly a header is a faulty record, to be listed as one."""
+    if _FORMS[form](cells.header[index]):
+        return True
+    names_numbers = (
+        name and not _NUMBER.fullmatch(name) and name not in MISSING and _share(cells, column, _NUMBER.fullmatch) == 1
+        for column, name in enumerate(cells.header)
+        if column != index
+    )
+    return not (id_name(cells.header) or any(names_numbers))
+
+
+def _id_column(cells: Cells, candidates: list[int], structures: int) -> int | None:
+    """By its name; or else the first candidate, if it tells the rows apart. pandas' row numbers come second.
+
+    Numbers may be measurements, unless they are whole, all differ and stand before the structures.
+    """
+
+    def identifies(index: int) -> bool:
+        column, distinct = cells.columns[index], len(set(cells.columns[index]))
+        if cells.header[index] and all(_NUMBER.fullmatch(cell) or cell in MISSING for cell in column):
+            return index < structures and distinct == len(column) and all(map(str.isdigit, column))
+        return distinct >= MOSTLY * len(column)
+
+    names = [cells.header[index] for index in candidates]
+    if named := id_name(names):
+        return candidates[names.index(named)]
+    first = cells.columns[candidates[0]]
+    counts_rows = not names[0] and first == [str(row) for row in range(len(first))]
+    return next(filter(identifies, candidates[1::-1] if counts_rows else candidates[:1]), None)

@@ -1,0 +1,94 @@
+"""Quick looks at a table for duplicate items, outlying items, raw counts and yes-or-no features."""
+
+from itertools import islice
+
+import numpy as np
+
+from consensa_engine.arrays import Array, Flags, Floats, Ints
+from consensa_engine.numeric.spacing import spread_over
+from consensa_engine.runtime.threads import in_blocks
+
+_FEATURES, _ITEMS = 128, 500
+
+
+def twins(values: Floats) -> Ints:
+    """For each item, the first that has the same values. As a rule a few features show that there are no twins."""
+    width = values.shape[1]
+    keys = _hashes(values, spread_over(width, 16))
+    if np.diff(np.sort(keys)).all():
+        return np.arange(len(values))
+    if width > 16:
+        keys = _hashes(values, np.arange(width))
+    _, firsts, group = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts[group]
+
+
+def _hashes(values: Floats, columns: Ints) -> Array:
+    """64 bits for each item, from these columns. 0 and −0 hash alike."""
+    odd = np.random.default_rng(0).integers(2**63, size=(2, len(columns)), dtype=np.uint64) * 2 + 1
+
+    def block(start: int, stop: int) -> Array:
+        bits = (values[start:stop].take(columns, axis=1) + 0.0).view(np.uint64)
+        bits = (bits ^ (bits >> 32)) * odd[0]
+        return np.asarray((bits ^ (bits >> 32)) @ odd[1])
+
+    return np.concatenate(in_blocks(block, len(values), 1 + 2**16 // len(columns)))
+
+
+@np.errstate(all="ignore")
+def outlying(values: Floats, low: Floats, high: Floats) -> Flags:
+    """Items far from the rest, by their distance from the median item or by the range of their values.
+
+    The distance is over up to 128 features, each in units of its own spread. Far is over six robust standard
+    deviations above the median and three times the median. More than a tenth of the items are a group, not outliers.
+    """
+    n, width = values.shape
+    if n < 8:
+        return np.zeros(n, bool)
+    columns = spread_over(width, _FEATURES)
+    some = values[np.ix_(spread_over(n, _ITEMS), columns)]
+    centre = _quantile(some, 0.5)
+    spread = _quantile(np.abs(some - centre), 0.8)
+    units = np.where(spread > 0, spread, np.inf)
+
+    @np.errstate(all="ignore")
+    def squares(start: int, stop: int) -> Floats:
+        few = (values[start:stop].take(columns, axis=1) - centre) / units
+        few[np.isnan(few)] = 0
+        return np.asarray(np.einsum("ij,ij->i", few, few))
+
+    distance = np.sqrt(np.concatenate(in_blocks(squares, n, 2**16 // len(columns))) / max((spread > 0).sum(), 1))
+    far = _stands_out(distance) & (distance > 3)
+    if width > _FEATURES:
+        ranges = np.nan_to_num(high - low)
+        far |= _stands_out(ranges) & (ranges > 10 * np.quantile(ranges, 0.99, method="lower"))
+    return np.asarray(far & (far.sum() <= max(1, n // 10)))
+
+
+def _quantile(values: Floats, share: float) -> Floats:
+    """Of each column's known values; NaN if it has none."""
+    known = (~np.isnan(values)).sum(axis=0)
+    return np.asarray(np.sort(values, axis=0)[(share * (known - 1)).astype(int), np.arange(values.shape[1])])
+
+
+def _stands_out(sizes: Floats) -> Flags:
+    middle = np.median(sizes)
+    return np.asarray((sizes > middle + 6 * 1.4826 * np.median(np.abs(sizes - middle))) & (sizes > 3 * middle))
+
+
+def looks_like_counts(values: Floats, least: float, most: float) -> bool:
+    """Whole numbers from 0 up, in ten features or more, whose largest is over 100 and ten times the median."""
+    some = values[np.ix_(spread_over(len(values), _ITEMS), spread_over(values.shape[1], _FEATURES))]
+    some = some[~np.isnan(some)]
+    whole = least >= 0 and values.shape[1] >= 10 and len(some) and (some == np.rint(some)).all()
+    return bool(whole and most > max(100, 10 * np.median(some)))
+
+
+def two_valued(values: Floats, least: Floats, most: Floats) -> list[int]:
+    """The first five features that take exactly two values, given each feature's least and greatest."""
+
+    def fit(part: Floats, features: int | slice) -> Flags:
+        return np.asarray(((part == least[features]) | (part == most[features]) | np.isnan(part)).all(axis=0))
+
+    likely = np.flatnonzero((least < most) & fit(values[spread_over(len(values), 64)], slice(None))).tolist()
+    return list(islice((feature for feature in likely if fit(values[:, feature], feature)), 5))

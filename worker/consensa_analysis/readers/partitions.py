@@ -1,0 +1,109 @@
+"""Reading clusterings of the same items: an id column, then a column of labels for each."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import polars as pl
+
+from consensa.datasets import Contents, Facts, Upload
+from consensa.wording import listing
+from consensa_analysis.data.partitions import Partitions
+from consensa_analysis.readers.cells import MISSING, Cells, read_cells
+from consensa_analysis.readers.ids import read_ids
+from consensa_analysis.readers.repeats import same_spelling
+from consensa_analysis.readers.source import Source, unreadable
+from consensa_engine.arrays import Array
+
+_NOISE = ("-1", "-1.0")
+
+
+@dataclass
+class _Coded:
+    """One column, as a number for each label. The text of a block is dropped as soon as it is coded."""
+
+    codes: dict[str, int] = field(default_factory=dict)
+    blocks: list[Array] = field(default_factory=list)
+
+    def add(self, text: pl.Series) -> None:
+        distinct = text.unique(maintain_order=True)
+        codes = [self.codes.setdefault(label, len(self.codes)) for label in same_spelling(distinct)]
+        positions = text.cast(pl.Enum(distinct)).to_physical().to_numpy()
+        self.blocks.append(np.array(codes, np.min_scalar_type(len(self.codes)))[positions])
+
+    def absent(self, missing: set[str]) -> set[str]:
+        """The texts that are no label. -1 is noise, as in scikit-learn; but it, like -, may be one side of a split."""
+        labels = self.codes.keys() - missing
+        noise = set() if labels <= {*_NOISE, "1", "1.0", "+1"} else labels & {*_NOISE}
+        return (self.codes.keys() & missing | noise) - ({"-"} if "+" in labels else set())
+
+    def labels(self, missing: set[str]) -> Array:
+        known = np.array([label not in missing for label in self.codes])
+        numbers = np.where(known, np.cumsum(known) - 1, -1).astype(np.min_scalar_type(-len(known) - 1))
+        return np.asarray(numbers[np.concatenate(self.blocks)])
+
+
+def read(source: Source) -> tuple[Contents, Partitions]:
+    cells, options = read_cells(source), source.options
+    if options.items == "columns":
+        cells, options = _turned(cells, options), options.model_copy(update={"id_column": None})
+    index, ids, notes = read_ids(cells, options)
+    described = set(cells.find_each(options.annotation_columns))
+    columns = {column: _Coded() for column in range(len(cells.header)) if column != index}
+    for block in cells.read():
+        for coded, text in zip(columns.values(), block.columns(list(columns)), strict=True):
+            coded.add(text)
+    missing = {*MISSING, *(options.missing_values or [])}
+    names = cells.titles(columns)
+    named = dict(zip(names, columns.values(), strict=True))
+    descriptions = {
+        name: [None if text in missing else text for text in cells.column(column)]
+        for name, column in zip(names, columns, strict=True)
+        if column in described
+    }
+    names = [name for name in names if name not in descriptions]
+    absent = {name: named[name].absent(missing) for name in names}
+    markers = sorted(set().union(*absent.values()) - {"", *_NOISE})
+    levels = {name: [label for label in named[name].codes if label not in absent[name]] for name in names}
+    counts = {name: len(levels[name]) for name in names}
+    kept = [name for name in names if counts[name]]
+    if not kept:
+        raise unreadable("The file has no column of labels beside its ids.")
+    remarks = {
+        "Columns {} hold no label, and were left out.": [name for name in names if not counts[name]],
+        "In {}, -1 was read as noise: no label.": [name for name in names if absent[name] & {*_NOISE}],
+        "{} was read as no label.": markers,
+        "In {}, no two items share a label. If these are no clusterings, name them in `annotation_columns`.": [
+            name for name in kept if counts[name] == len(ids)
+        ],
+    }
+    labels = np.stack([named[name].labels(absent[name]) for name in kept])
+    sizes = sorted(counts[name] for name in kept)
+    patterns = pl.DataFrame(labels, orient="col").hash_rows().n_unique()
+    tally = {"partitions": len(kept), "clusters": sum(sizes), "median_clusters": sizes[(len(sizes) - 1) // 2]}
+    facts = Facts(
+        n_missing=int((labels < 0).sum()),
+        empty_items=[ids[item] for item in np.flatnonzero(labels.max(axis=0) < 0)[:100]],
+        counts={**tally, "patterns": patterns},
+    )
+    contents = Contents(
+        type="partitions",
+        n_items=len(ids),
+        n_features=0,
+        first_ids=ids[:10],
+        annotations=[*kept, *descriptions],
+        facts=facts,
+        warnings=[*cells.notes, *notes, *(text.format(listing(which)) for text, which in remarks.items() if which)],
+    )
+    return contents, Partitions(ids, kept, labels, [levels[name] for name in kept], descriptions)
+
+
+def _turned(cells: Cells, options: Upload) -> Cells:
+    """From a row for each clustering, with the items' ids in the header."""
+    index, names, _ = read_ids(cells, Upload(id_column=options.id_column))
+    items = [column for column in range(len(cells.header)) if column != index]
+    if not items:
+        raise unreadable("The file has no column of labels beside its ids.")
+    rows = zip(*(cells.columns[column] for column in items), strict=True)
+    ids = [cells.header[column] for column in items]
+    turned = Cells.of(["", *names], [ids, *map(list, rows)], [column + 1 for column in items])
+    return replace(turned, notes=cells.notes, unit="Column", id_column=0)

@@ -1,0 +1,119 @@
+"""An uploaded file: its bytes, and its text."""
+
+import math
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import Any, BinaryIO, TextIO
+
+import charset_normalizer
+
+from consensa.datasets import Upload
+from consensa.errors import InvalidInput, TooLarge
+from consensa_analysis.readers import compression
+
+_PIECE = 2**18
+
+
+def unreadable(detail: str) -> InvalidInput:
+    return InvalidInput("unreadable_file", detail)
+
+
+def ambiguous(detail: str) -> InvalidInput:
+    """For a file that can be read in more than one way. The detail names the option that settles it."""
+    return InvalidInput("ambiguous_file", detail)
+
+
+def no_rows() -> InvalidInput:
+    return unreadable("The file has a header but no data rows.")
+
+
+@dataclass
+class Source:
+    path: Path
+    options: Upload
+    limit: int
+    """The most bytes that the file may expand to."""
+    item_limit: int = sys.maxsize
+    kept: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    """What was made from the file. `readers.read` frees it at the end."""
+
+    @property
+    def suffix(self) -> str:
+        """The filename's extension, in lower case and without that of its compression."""
+        return PurePath(re.sub(compression.SUFFIX, "", (self.options.filename or "").lower())).suffix
+
+    def check_size(self, size: int) -> None:
+        if size > self.limit:
+            raise TooLarge("upload_limit", f"The file expands past the limit of {self.limit:,} bytes.")
+
+    def check_items(self, count: int) -> None:
+        """A reader calls this as soon as it knows that the file has at least so many."""
+        if count > self.item_limit:
+            raise TooLarge(
+                "item_limit", f"The file is past the limit of {self.item_limit:,} items (CONSENSA_ITEM_LIMIT)."
+            )
+
+    @cached_property
+    def file(self) -> Path:
+        """Where the bytes are, decompressed if need be."""
+        with self.path.open("rb") as file, compression.unpacked(file) as content:
+            if content is file:
+                return self.path
+            # Beside the upload, whose folder is removed even if this process is killed.
+            plain = self.kept["unpacked"] = tempfile.NamedTemporaryFile(dir=self.path.parent)  # noqa: SIM115
+            while plain.write(_next_piece(content)):
+                self.check_size(plain.tell())
+        plain.flush()
+        return Path(plain.name)
+
+    @cached_property
+    def start(self) -> bytes:
+        """The first bytes, by which a format is known."""
+        with self.file.open("rb") as file:
+            return file.read(4096)
+
+    @cached_property
+    def content(self) -> bytes:
+        return self.file.read_bytes()
+
+    @cached_property
+    def encoding(self) -> str:
+        """Judged on the first lines that are not plain ASCII, since no others tell the encodings apart."""
+        names = [self.options.encoding] if self.options.encoding else ["utf_8", "utf_16", "cp1252"]
+        with self.file.open("rb") as file:
+            pieces = iter(lambda: file.read(_PIECE), b"")
+            lines = next((piece + file.readline() for piece in pieces if not piece.isascii()), b"id")
+        sample = lines.ljust(len(lines) + len(lines) % 2)
+        # Tables are not prose, so no reading is too messy; UTF-8 wins wherever it is valid.
+        matches = charset_normalizer.from_bytes(sample, cp_isolation=names, threshold=math.inf, enable_fallback=False)
+        if not matches:
+            raise unreadable(f"The file is not text in {', '.join(names)}. Name its `encoding`.")
+        best = min(matches, key=lambda match: match.encoding == "cp1252")
+        return "utf_8_sig" if best.encoding == "utf_8" else best.encoding
+
+    @contextmanager
+    def open_text(self) -> Iterator[TextIO]:
+        """The text as a stream, in which every line ends in a line feed."""
+        try:
+            with self.file.open(encoding=self.encoding) as stream:
+                yield stream
+        except UnicodeError as error:
+            raise unreadable(f"Part of the file is not text in {self.encoding}. Name its `encoding`.") from error
+
+    @cached_property
+    def text(self) -> str:
+        with self.open_text() as stream:
+            return stream.read()
+
+
+def _next_piece(content: BinaryIO) -> bytes:
+    try:
+        return content.read(_PIECE)
+    except compression.DAMAGE as error:
+        raise unreadable(f"The compressed file is damaged or cut short: {error}.") from error

@@ -1,0 +1,54 @@
+"""Columns of a wide table that hold the `<` and `>` of the column beside them."""
+
+import numpy as np
+import polars as pl
+
+from consensa_analysis.readers import names
+from consensa_analysis.readers.cells import Cells, folded
+from consensa_analysis.readers.source import ambiguous
+from consensa_analysis.readers.table.censored import is_sign, with_signs
+from consensa_analysis.readers.table.scan import Scan
+
+
+def sign_columns(cells: Cells, found: Scan, described: set[int]) -> list[int]:
+    """Those without a number, in which every cell is a bare sign, `=` or `ND`."""
+    bare, text = r"^[<>≤≥]=?$", pl.col("text")
+    fitting = found.odd.filter(text.str.contains(rf"{bare}|^(=|~|[A-Z]{{1,4}})$"))
+    if fitting.is_empty():
+        return []
+    only_such = (found.per_column(fitting) == found.per_column(found.odd)) & (found.n_numbers == 0)
+    signed, flagged = (found.per_column(fitting.filter(text.str.contains(sign))) for sign in (bare, r"^(ND|UJ?)$"))
+    return [
+        column
+        for column in np.flatnonzero(only_such).tolist()
+        if column not in described
+        and (signed[column] or (flagged[column] and names.QUALIFIER.fullmatch(cells.header[column])))
+    ]
+
+
+def signed_cells(cells: Cells, signs: list[int], numbers: list[int]) -> pl.DataFrame:
+    """`row`, `column` and `text`, such as `<0.05`, of each number that one of these columns censors."""
+    partners = [_partner(cells, column, set(numbers)) for column in signs]
+    cells.text([*signs, *partners])
+    frames = []
+    for column, partner in zip(signs, partners, strict=True):
+        sign, value = cells.text([column, partner])
+        rows = is_sign(sign).arg_true().cast(pl.Int64)
+        frame = pl.DataFrame({"row": rows, "text": with_signs(sign, value).gather(rows)})
+        frames.append(frame.select("row", pl.lit(partner, pl.Int64).alias("column"), "text"))
+    return pl.concat(frames)
+
+
+def _partner(cells: Cells, column: int, numbers: set[int]) -> int:
+    """The numeric column whose name begins or ends this one's, or else its only numeric neighbour."""
+    name = folded(cells.header[column])
+    named = [i for i in numbers if (own := folded(cells.header[i])) and (name.startswith(own) or name.endswith(own))]
+    if named:
+        return max(named, key=lambda i: (len(cells.header[i]), -abs(i - column)))
+    beside = numbers & {column - 1, column + 1}
+    if len(beside) != 1:
+        raise ambiguous(
+            f"Column {cells.name(column)} holds signs of censored values, but not for which column. Name it after "
+            "that column, as in `lead_qualifier`, or list it in `annotation_columns`."
+        )
+    return beside.pop()

@@ -1,0 +1,60 @@
+"""Figures of undersampling."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from consensa.schemas.balancing import StrategyScores
+from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, short
+from consensa_engine.arrays import Array
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def class_sizes(figure: "Figure", labels: list[str], before: list[int], after: list[int]) -> None:
+    axes, places = figure.add_axes((0.2, 0.16, 0.72, 0.8)), np.arange(len(labels))
+    for offset, sizes, colour, name in ((-0.2, before, MUTED, "before"), (0.2, after, ACCENT, "kept")):
+        bars = axes.barh(places + offset, sizes, 0.38, color=colour, label=name)
+        axes.bar_label(bars, [f"{size:,}" for size in sizes], padding=2, fontsize=8)
+    axes.set_yticks(places, [short(label) for label in labels])
+    axes.set(xlabel="Rows", xlim=(0, 1.12 * max(before)), ylim=(len(labels) - 0.4, -0.6))
+    axes.locator_params(axis="x", nbins=5)
+    axes.legend(loc="lower right")
+
+
+def elbow(figure: "Figure", inertia: dict[int, float], chosen: int) -> None:
+    axes = figure.add_axes((0.15, 0.16, 0.8, 0.8))
+    axes.plot(list(inertia), list(inertia.values()), "o-", color=MUTED)
+    axes.plot(chosen, inertia.get(chosen, np.nan), "o", color=ACCENT, markersize=11)
+    axes.set(xlabel="k", ylabel="Mean squared distance to the centre")
+    axes.locator_params(axis="x", integer=True)
+
+
+def shift(figure: "Figure", percentiles: Array) -> None:
+    """`percentiles` is (2, kept rows): of density, then of distance."""
+    figure.subplots_adjust(left=0.07, bottom=0.17, wspace=0.08)
+    names = ("Density", "Distance to the boundary")
+    for axes, values, name in zip(figure.subplots(1, 2, sharey=True), percentiles, names, strict=True):
+        axes.hist(values * 100, 10, (0, 100), weights=np.full(len(values), 10 / len(values)), color=ACCENT, rwidth=0.94)
+        axes.axhline(1, color=INK, linestyle="--", linewidth=1)
+        axes.set(xlabel=f"{name}: percentile within the cluster", xlim=(0, 100))
+    figure.axes[0].set_ylabel("Kept, relative to an even draw")
+
+
+def strategies(figure: "Figure", names: list[str], rows: Sequence[StrategyScores]) -> None:
+    """Average precision, and its paired difference from random, each with one standard error."""
+    figure.subplots_adjust(left=0.18, bottom=0.6 / figure.get_figheight(), wspace=0.1)
+    own, paired = figure.subplots(1, 2, sharey=True)
+    for axes, values, title in (
+        (own, [(row.average_precision, row.average_precision_error) for row in rows], "Average precision"),
+        (paired, [(row.gain_over_random, row.gain_error) for row in rows], "Gain over random, on the same folds"),
+    ):
+        means, errors = np.array(values, float).T
+        axes.errorbar(means, range(len(rows)), xerr=np.nan_to_num(errors), fmt="o", color=ACCENT, capsize=3)
+        axes.set_xlabel(title)
+        axes.locator_params(axis="x", nbins=6)
+    paired.axvline(0, color=MUTED, linewidth=1)
+    own.set_yticks(range(len(rows)), names)
+    own.set_ylim(len(rows) - 0.5, -0.5)

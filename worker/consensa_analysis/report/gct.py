@@ -1,0 +1,52 @@
+"""The clustered matrix as GCT 1.3, which Morpheus, GenePattern and cmapPy open."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from consensa.schemas.clustering import ItemsResult
+from consensa_analysis.data.model import MODEL, Model
+from consensa_analysis.data.table import Table
+from consensa_analysis.report.sheets import inert, numbers
+from consensa_analysis.report.views import Document, Finished, View
+from consensa_engine.arrays import Floats, Ints
+
+
+def views(job: Finished[Any, Any]) -> list[View]:
+    """For a job on a table. One that clustered its items has a `Model`."""
+    if not isinstance(job.result, ItemsResult):
+        return []
+    description = "The preprocessed values (before any PCA) as features × items, ordered and annotated by cluster."
+    return [Document("clustered.gct", description, lambda: _render(job), on_request=True)]
+
+
+def _render(job: Finished[Any, Any]) -> Iterator[bytes]:
+    model = job.artifact(MODEL, Model)
+    table, transform = job.storage.data(model.dataset, Table), model.transform.before_pca
+    if job.spec.preprocess.impute == "pairwise":
+        transform = replace(transform, fill=None)
+    features = transform.used_names(table.features)
+    return gct(table.ids, features, transform.apply(table.values), model.labels, table.annotations)
+
+
+def gct(
+    ids: list[str], features: list[str], values: Floats, labels: Ints, annotations: dict[str, list[str | None]]
+) -> Iterator[bytes]:
+    """`values` is (items, features). Items keep their order within a cluster, and noise comes last."""
+    order = np.lexsort((labels, labels < 0))
+    rows: list[tuple[str, list[Any]]] = [("id", ids), ("cluster", labels.tolist())]
+    rows += [(f"{name} (uploaded)" if name in ("id", "cluster") else name, own) for name, own in annotations.items()]
+    yield f"#1.3\n{len(features)}\t{len(ids)}\t0\t{len(rows) - 1}\n".encode()
+    for name, cells in rows:
+        yield _fields([name, *(cells[item] for item in order)]) + b"\n"
+    for feature, name in enumerate(features):
+        yield _fields([name]) + b"\t" + numbers(values[order, feature], b"NaN").replace(b",", b"\t") + b"\n"
+
+
+def _fields(cells: Iterable[Any]) -> bytes:
+    """GCT has no quoting, so a tab or line break becomes a space, and a quote cannot open a field."""
+    plain = ("na" if cell is None else inert(re.sub(r"[\t\r\n]", " ", str(cell))) for cell in cells)
+    return "\t".join(f"'{cell}" if cell.startswith('"') else cell for cell in plain).encode()

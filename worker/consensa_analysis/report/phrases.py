@@ -1,0 +1,64 @@
+"""Wording that the summaries and methods paragraphs share."""
+
+from collections.abc import Sequence
+
+from consensa.algorithms import TRAITS
+from consensa.datasets import Dataset
+from consensa.schemas.validity import GapChoice
+from consensa.wording import counted, shape_phrase
+
+_METRICS = {
+    "pearson": "1 − Pearson correlation",
+    "spearman": "1 − Spearman correlation",
+    None: "the uploaded distances",
+}
+INDICES = (
+    "Silhouettes (Rousseeuw 1987) and the Dunn index (Dunn 1974) are in the clustering's own metric; the indices of "
+    "Caliński and Harabasz (1974) and Davies and Bouldin (1979), and inertia, are Euclidean."
+)
+
+
+def metric_phrase(metric: str | None) -> str:
+    return _METRICS.get(metric) or f"{str(metric).capitalize()} distance"
+
+
+def algorithm_phrase(algorithm: str, linkage: str, metric: str | None) -> str:
+    name = "k-medians" if (algorithm, metric) == ("kmeans", "manhattan") else TRAITS[algorithm].title
+    if TRAITS[algorithm].builds_tree:
+        variant = (
+            "Ward's linkage (squaring the distances, as R's ward.D2)" if linkage == "ward" else f"{linkage} linkage"
+        )
+        name = f"{name} with {variant}"
+    return f"{name} on {metric_phrase(metric)}"
+
+
+def sizes_phrase(sizes: Sequence[int]) -> str:
+    """Such as `3 clusters of 64, 58 and 56 items`."""
+    if len(sizes) > 10:
+        return f"{len(sizes):,} clusters of {min(sizes):,} to {max(sizes):,} items"
+    *others, last = (f"{size:,}" for size in sizes)
+    return f"{counted(len(sizes), 'cluster')} of {', '.join(others)}{' and ' * bool(others)}{last} items"
+
+
+def ks_phrase(ks: Sequence[int]) -> str:
+    consecutive = len(ks) > 2 and ks[-1] - ks[0] == len(ks) - 1
+    return f"k = {ks[0]} to {ks[-1]}" if consecutive else f"k = {', '.join(map(str, ks))}"
+
+
+def gap_sentence(gap: GapChoice | None) -> list[str]:
+    if gap is None or gap.largest is None:
+        return []
+    return [
+        f"The gap statistic gives k = {gap.one_standard_error} by one standard error, and {gap.largest} by its maximum."
+    ]
+
+
+def gap_method(references: int) -> str:
+    return (
+        f"The gap statistic (Tibshirani et al. 2001) compared the sums of squares with those of {references:,} "
+        "references, uniform in the box of the principal axes."
+    )
+
+
+def table_phrase(dataset: Dataset) -> str:
+    return f"{shape_phrase(dataset.n_items, dataset.items, dataset.n_features)} from {dataset.filename}"

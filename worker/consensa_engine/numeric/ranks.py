@@ -1,0 +1,32 @@
+"""Ranks, in which equal values share their mean."""
+
+import numpy as np
+
+from consensa_engine.arrays import Array, Floats
+from consensa_engine.runtime.jit import inlined, kernel
+
+
+def ranks(points: Floats) -> Floats:
+    """Ranks within each row, from 1; equal values share their mean rank."""
+    out = np.empty(points.shape)
+    _mean_ranks(np.ascontiguousarray(points), np.argsort(points, axis=1), out)
+    return out
+
+
+@kernel
+def _mean_ranks(points: Floats, order: Array, out: Floats) -> None:
+    for i in range(len(points)):
+        rank_shared(points[i], order[i], points[i], out[i])
+
+
+@inlined
+def rank_shared(values: Floats, order: Array, other: Floats, out: Floats) -> None:
+    """Mean ranks among the features that `other` has too; NaN for the rest. `order` sorts `values`."""
+    first = below = tied = 0
+    for stop in range(1, len(order) + 1):
+        tied += not np.isnan(values[order[stop - 1]] - other[order[stop - 1]])
+        if stop == len(order) or values[order[stop]] != values[order[first]]:
+            for position in range(first, stop):
+                feature = order[position]
+                out[feature] = np.nan if np.isnan(values[feature] - other[feature]) else below + (tied + 1) / 2
+            first, below, tied = stop, below + tied, 0

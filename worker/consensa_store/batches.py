@@ -1,0 +1,71 @@
+"""Batches, and the summary of their jobs."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Any, get_args
+
+from sqlalchemy import Connection, Row, case, select
+
+from consensa.batches import Batch, BatchBrief, BatchJob, BatchState
+from consensa.errors import Conflict
+from consensa.jobs import Envelope, JobBrief, State
+from consensa.tagging import Page
+from consensa_store import callbacks, resources
+from consensa_store.database import now
+from consensa_store.resources import Search
+from consensa_store.tables import batches, jobs
+
+
+class BatchSearch(Search):
+    state: BatchState | None = None
+
+
+def brief(db: Connection, project: str, id: str) -> BatchBrief:
+    return _brief(resources.find(db, batches, project, id))
+
+
+def get(db: Connection, project: str, id: str) -> Batch:
+    head = brief(db, project, id)
+    columns = [jobs.c.position.label("index"), *(jobs.c[name] for name in JobBrief.model_fields)]
+    rows = db.execute(select(*columns).filter_by(batch=id).order_by(jobs.c.position)).mappings()
+    members = [BatchJob.model_validate(dict(row)) for row in rows]
+    states = Counter(job.state for job in members)
+    return Batch(
+        **head.model_dump(),
+        counts={state: states[state] for state in get_args(State)},
+        jobs=members,
+        failures=[job for job in members if job.state == "failed"],
+    )
+
+
+def page(db: Connection, project: str, search: BatchSearch) -> Page[BatchBrief]:
+    only = {None: [], "running": [batches.c.unfinished > 0], "finished": [batches.c.unfinished == 0]}[search.state]
+    return resources.page(db, batches, project, search, _brief, *only)
+
+
+def unfinished(db: Connection, ids: Collection[str]) -> set[str]:
+    return set(db.scalars(select(batches.c.id).where(batches.c.id.in_(ids), batches.c.unfinished > 0)))
+
+
+def failed_requests(db: Connection, project: str, id: str) -> tuple[Envelope, dict[int, dict[str, Any]]]:
+    """The batch's envelope, and by their places the requests that would repeat its failed jobs."""
+    envelope = Envelope.model_validate(resources.find(db, batches, project, id), from_attributes=True)
+    rows = db.execute(select(jobs).filter_by(batch=id, state="failed").order_by(jobs.c.position)).mappings().all()
+    if not rows:
+        raise Conflict("nothing_to_retry", f"No job of batch {id} has failed.")
+    return envelope, {
+        row["position"]: {name: row[name] for name in Envelope.model_fields} | row["spec"] for row in rows
+    }
+
+
+def count_ended(db: Connection, id: str, count: int) -> None:
+    """The row's lock makes jobs that end at once take turns, so exactly one of them finishes the batch."""
+    left = batches.c.unfinished - count
+    counted = batches.update().filter_by(id=id).values(unfinished=left, finished_at=case((left == 0, now())))
+    row = db.execute(counted.returning(batches)).one()
+    if row.unfinished == 0 and row.callback_url:
+        callbacks.write(db, row.project, row.callback_url, _brief(row))
+
+
+def _brief(row: Row[Any]) -> BatchBrief:
+    return BatchBrief.model_validate({**row._mapping, "state": "running" if row.unfinished else "finished"})

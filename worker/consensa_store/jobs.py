@@ -1,0 +1,78 @@
+"""Jobs as their callers see them, and the one way in which a job ends."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
+
+from consensa.errors import Conflict, Problem
+from consensa.jobs import UNFINISHED, Job, JobBrief, State
+from consensa.tagging import Label, Page
+from consensa_store import batches, callbacks, resources
+from consensa_store.database import now
+from consensa_store.resources import Search
+from consensa_store.tables import chunks, jobs, parts, tasks
+
+_BRIEF = [jobs.c[name] for name in (*JobBrief.model_fields, "project", "batch", "callback_url")]
+_UNFINISHED = select(jobs.c.id).where(jobs.c.id.in_(bindparam("ids", expanding=True)), jobs.c.finished_at.is_(None))
+_COUNT = select(func.count()).where(jobs.c.state.in_(UNFINISHED), jobs.c.project == bindparam("project"))
+
+
+class JobSearch(Search):
+    state: State | None = None
+    kind: Label | None = None
+    batch: Label | None = None
+
+
+def get(db: Connection, project: str, id: str) -> Job:
+    return _job(resources.find(db, jobs, project, id))
+
+
+def page(db: Connection, project: str, search: JobSearch) -> Page[Job]:
+    return resources.page(db, jobs, project, search, _job)
+
+
+def succeeded(db: Connection, project: str, id: str) -> Job:
+    job = get(db, project, id)
+    if job.state != "succeeded":
+        cause = f": {job.error.detail}" if job.error else "."
+        raise Conflict("no_result", f"Job {id} has no result, since its state is {job.state}{cause}")
+    return job
+
+
+def unfinished(db: Connection, ids: Collection[str]) -> set[str]:
+    return set(db.scalars(_UNFINISHED, {"ids": list(ids)}))
+
+
+def count_unfinished(db: Connection, project: str) -> int:
+    return db.scalar(_COUNT, {"project": project}) or 0
+
+
+def cancel(db: Connection, project: str, id: str) -> Job:
+    """End a queued or running job. Its workers see this at their next heartbeat. An ended job stays as it is."""
+    end(db, jobs.c.id == get(db, project, id).id, "cancelled")
+    return get(db, project, id)
+
+
+def end(db: Connection, which: ColumnElement[bool], state: State, error: Problem | None = None) -> None:
+    """End those of the jobs that have not ended, withdraw their tasks, and write their callbacks."""
+    values: dict[str, Any] = {"state": state, "stage": None, "finished_at": now()}
+    if state == "succeeded":
+        values |= {"progress": 1, "started_at": func.coalesce(jobs.c.started_at, now())}
+    if error:
+        values["error"] = error.model_dump()
+    ended = db.execute(jobs.update().where(which, jobs.c.finished_at.is_(None)).values(values).returning(*_BRIEF)).all()
+    chosen = select(jobs.c.id).where(which)
+    db.execute(tasks.delete().where(tasks.c.job_id.in_(chosen)))
+    if split := set(db.scalars(parts.delete().where(parts.c.job_id.in_(chosen)).returning(parts.c.job_id))):
+        db.execute(chunks.delete().where(chunks.c.owner.in_(split), chunks.c.name.startswith("piece/")))
+    for row in ended:
+        if row.callback_url:
+            callbacks.write(db, row.project, row.callback_url, JobBrief.model_validate(row, from_attributes=True))
+    for batch, count in sorted(Counter(row.batch for row in ended if row.batch).items()):
+        batches.count_ended(db, batch, count)
+
+
+def _job(row: Row[Any]) -> Job:
+    return Job.model_validate(row._asdict())

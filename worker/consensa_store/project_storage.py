@@ -1,0 +1,54 @@
+"""The analysis's `Storage`, over the database."""
+
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
+
+from sqlalchemy import Engine
+
+from consensa.datasets import Dataset
+from consensa.jobs import Job
+from consensa.kinds import KINDS
+from consensa.spec import Result
+from consensa_analysis.data import codec
+from consensa_store import blobs, datasets, jobs
+from consensa_store.database import reading
+
+T = TypeVar("T")
+
+
+@dataclass
+class ProjectStorage:
+    """One project's datasets and finished jobs. What is loaded is kept for the next call."""
+
+    engine: Engine
+    project: str
+    _loaded: dict[tuple[str, str], Any] = field(default_factory=dict)
+    _datasets: dict[str, Dataset] = field(default_factory=dict)
+    _jobs: dict[str, Job] = field(default_factory=dict)
+
+    def dataset(self, id: str) -> Dataset:
+        if id not in self._datasets:
+            with reading(self.engine) as db:
+                self._datasets[id] = datasets.get(db, self.project, id)
+        return self._datasets[id]
+
+    def job(self, id: str) -> Job:
+        if id not in self._jobs:
+            with reading(self.engine) as db:
+                self._jobs[id] = jobs.succeeded(db, self.project, id)
+        return self._jobs[id]
+
+    def data(self, dataset: str, cls: type[T]) -> T:
+        return self._load(self.dataset(dataset).id, blobs.DATA, cls)
+
+    def artifact(self, job: str, name: str, cls: type[T]) -> T:
+        return self._load(self.job(job).id, blobs.artifact(name), cls)
+
+    def result(self, id: str) -> Result:
+        cls: type[Result] = KINDS[self.job(id).kind].result_type()
+        return cls.model_validate_json(blobs.read(self.engine, id, blobs.RESULT))
+
+    def _load(self, owner: str, name: str, cls: type[T]) -> T:
+        if (owner, name) not in self._loaded:
+            self._loaded[owner, name] = codec.load(blobs.stream(self.engine, owner, name), cls)
+        return cast(T, self._loaded[owner, name])

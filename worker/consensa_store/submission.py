@@ -1,0 +1,141 @@
+"""Checking specs against their inputs, and recording them as queued jobs."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import SQLAlchemyError
+
+from consensa.checking import Lookup, accept
+from consensa.errors import ConsensaError, QueueFull, Unavailable, internal_error
+from consensa.ids import new_id
+from consensa.jobs import Envelope, JobBrief
+from consensa.spec import Spec
+from consensa_store import batches, callbacks, datasets, jobs, leases, resources, tables
+from consensa_store.database import now
+from consensa_store.resources import Once
+from consensa_store.settings import Settings
+
+
+@dataclass(frozen=True)
+class JobRequest:
+    """One job that was asked for."""
+
+    fields: dict[str, Any]
+    """As they were sent, but with ids for the inline datasets."""
+    envelope: Envelope
+    spec: Spec[Any] | ConsensaError
+    """Or why the fields make none."""
+    inline: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Submitter:
+    """Records one project's jobs. `db` is a transaction `in_project`, so no input can vanish meanwhile."""
+
+    db: Connection
+    settings: Settings
+    project: str
+    origin: str | None = None
+
+    def submit(self, order: JobRequest, once: Once | None = None) -> tuple[str, bool]:
+        """The job's id, and whether it is small. A job that cannot work is refused."""
+        check_room(self.db, self.settings, self.project, 1)
+        inputs = self._inputs()
+        row = self._row(order, once) | self._checked(order, inputs)
+        return row["id"], self._record([row], [(row["id"], id) for id in inputs.used])
+
+    def submit_batch(
+        self,
+        orders: Mapping[int, JobRequest],
+        envelope: Envelope,
+        once: Once | None = None,
+        retry_of: str | None = None,
+    ) -> str:
+        """The batch's id. A job that cannot work is recorded as failed."""
+        check_room(self.db, self.settings, self.project, len(orders))
+        inputs = self._inputs()
+        batch, rows, uses = new_id("batch"), [], list[tuple[str, str]]()
+        for position, order in orders.items():
+            row, inputs.used = self._row(order), dict.fromkeys(order.inline)
+            row.update(batch=batch, position=position)
+            row["tags"] = list(dict.fromkeys([*row["tags"], *envelope.tags]))
+            try:
+                row |= self._checked(order, inputs)
+            except Exception as error:
+                row |= {"state": "failed", "error": refusal(error).problem.model_dump()}
+            rows.append(row)
+            uses += [(row["id"], id) for id in inputs.used]
+        head = {"callback_url": envelope.callback_url, "retry_of": retry_of, "unfinished": len(rows)}
+        resources.insert(self.db, tables.batches, [resources.new_row(batch, self.project, envelope, once) | head])
+        self._record(rows, uses)
+        if refused := [row for row in rows if row["error"]]:
+            self.db.execute(tables.jobs.update().filter_by(batch=batch, state="failed").values(finished_at=now()))
+            for row in refused:
+                if row["callback_url"]:
+                    callbacks.write(self.db, self.project, row["callback_url"], JobBrief.model_validate(row))
+            batches.count_ended(self.db, batch, len(refused))
+        return batch
+
+    def _inputs(self) -> Lookup:
+        find_dataset = partial(datasets.get, self.db, self.project)
+        find_job = partial(jobs.succeeded, self.db, self.project)
+        return Lookup(find_dataset, find_job, self.settings.memory_limit, self.settings.job_threads)
+
+    def _row(self, order: JobRequest, once: Once | None = None) -> dict[str, Any]:
+        kind = order.fields.get("kind")
+        return resources.new_row(new_id("job"), self.project, order.envelope, once) | {
+            "kind": kind[:64] if isinstance(kind, str) and kind.isprintable() else "",
+            "state": "queued",
+            "progress": 0,
+            "spec": order.fields,
+            "inputs": [],
+            "seconds": 0,
+            "error": None,
+            "callback_url": order.envelope.callback_url,
+            "batch": None,
+            "position": None,
+            "lost_attempts": 0,
+        }
+
+    def _checked(self, order: JobRequest, inputs: Lookup) -> dict[str, Any]:
+        if isinstance(order.spec, ConsensaError):
+            raise order.spec
+        accepted = accept(order.spec, inputs)
+        return {
+            "spec": accepted.spec.model_dump(mode="json"),
+            "inputs": [record.model_dump() for record in accepted.inputs],
+            "seconds": float(accepted.cost.seconds),
+        }
+
+    def _record(self, rows: list[dict[str, Any]], uses: list[tuple[str, str]]) -> bool:
+        resources.insert(self.db, tables.jobs, rows)
+        if uses:
+            self.db.execute(tables.job_inputs.insert(), [{"job_id": job, "input_id": used} for job, used in uses])
+        accepted = (row for row in rows if not row["error"])
+        tasks = [leases.new_task(row["id"], row["seconds"], row["position"], self.origin) for row in accepted]
+        if tasks:
+            self.db.execute(tables.tasks.insert(), tasks)
+        return all(task["quick"] for task in tasks)
+
+
+def refusal(error: Exception) -> ConsensaError:
+    """Why one job was not accepted. Trouble with the database is raised, since it is no fault of that job."""
+    if isinstance(error, SQLAlchemyError | Unavailable):
+        raise error
+    if isinstance(error, ConsensaError):
+        return error
+    logging.getLogger(__name__).error("Checking a job failed", exc_info=error)
+    return internal_error()
+
+
+def check_room(db: Connection, settings: Settings, project: str, count: int) -> None:
+    if (waiting := jobs.count_unfinished(db, project)) + count > settings.queue_limit:
+        raise QueueFull(
+            "queue_limit",
+            f"The project has {waiting:,} unfinished jobs, and {count:,} more would pass the limit of "
+            f"{settings.queue_limit:,} (CONSENSA_QUEUE_LIMIT). Try again when some have ended.",
+        )
