@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from consensa import __version__
 from consensa.errors import ConsensaError
+from consensa.validation import invalid_parameters
 from consensa_service.commands import flags
-from consensa_service.validation import invalid_parameters
 
 
 def main() -> None:

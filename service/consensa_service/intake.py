@@ -17,8 +17,9 @@ from consensa.batches import BatchRequest
 from consensa.errors import ConsensaError, InvalidInput, TooLarge
 from consensa.jobs import Envelope
 from consensa.kinds import KINDS
+from consensa.local import IDS_ONLY
+from consensa.validation import dataset_types, invalid_parameters
 from consensa_service.backend import Backend
-from consensa_service.validation import dataset_types, invalid_parameters
 from consensa_store import batches, callbacks, deletion, leases, resources, tables
 from consensa_store.database import in_project, reading
 from consensa_store.datasets import Filing
@@ -114,7 +115,7 @@ class Intake:
                 raise InvalidInput("invalid_parameter", f"`kind` must be one of {', '.join(KINDS)}.")
             for name in (name for name in dataset_fields(kind) if name in fields):
                 fields[name] = self._by_id(kind, name, fields[name], sent)
-            return JobRequest(fields, envelope, KINDS[kind].model_validate(fields), sent)
+            return JobRequest(fields, envelope, KINDS[kind].model_validate(fields, context=IDS_ONLY), sent)
         except ValidationError as error:
             return JobRequest(fields, envelope, invalid_parameters(error.errors()), sent)
         except Exception as error:

@@ -1,36 +1,17 @@
 """The operator's settings. Each is read from the environment variable `CONSENSA_<NAME>`."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 import platformdirs
-import psutil
 from pydantic import ByteSize, Field, field_validator, model_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import NoDecode
+
+from consensa_analysis.jobs.limits import Limits
 
 
-def _cores() -> int:
-    """Those that this process may use, within its container's quota."""
-    process = psutil.Process()
-    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
-    with suppress(OSError, ValueError):
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        cores = min(cores, max(1, quota // period))
-    return cores
-
-
-def _half_the_memory() -> ByteSize:
-    memory = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):
-        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return ByteSize(memory // 2)
-
-
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="CONSENSA_", env_ignore_empty=True, hide_input_in_errors=True)
-
+class Settings(Limits):
     database_url: str | None = Field(None, repr=False, description="Postgres, for production mode.")
     broker_url: str | None = Field(None, repr=False, description="Redis, for production mode.")
     data_dir: Path = Field(
@@ -38,16 +19,12 @@ class Settings(BaseSettings):
         description="Embedded mode's storage.",
     )
     concurrency: int = Field(1, ge=1, description="Jobs of any size that a worker runs at once, beside one small one.")
-    threads: int = Field(default_factory=_cores, ge=1, description="A worker's threads, shared out among those jobs.")
     helpers: int = Field(2, ge=1, description="The API's subprocesses, which read uploads and draw figures.")
-    memory_limit: ByteSize = Field(default_factory=_half_the_memory, description="For one job.")
     time_limit: float = Field(6 * 3600, gt=0, description="Seconds that one job may run.")
     lease: float = Field(30, gt=0, description="Seconds of silence after which a worker's task is given away.")
     shutdown_grace: float = Field(5, ge=0, description="Seconds that a stopping worker gives its jobs to end.")
     split_seconds: float = Field(2, gt=0, description="Estimated seconds of work from which a job is split.")
-    upload_limit: ByteSize = Field(ByteSize(2 * 2**30), description="For one file, also after decompression.")
     request_limit: ByteSize = Field(ByteSize(32 * 2**20), description="For a JSON body.")
-    item_limit: int = Field(2_000_000, ge=1, description="Items in one dataset.")
     queue_limit: int = Field(50_000, ge=1, description="Unfinished jobs in one project.")
     retention_days: float | None = Field(None, gt=0, description="The age at which what is not in use is deleted.")
     callback_hosts: Annotated[list[str], NoDecode] = Field([], description="HOST or HOST:PORT, with commas between.")

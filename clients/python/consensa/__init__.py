@@ -1,30 +1,31 @@
-"""Consensa's contract (job kinds, resources, errors) and its HTTP client.
+"""Consensa's contract (job kinds, resources, errors), its HTTP client, and the door to its library.
 
-The kinds and the client load on first use, since each process of a job needs one kind, and most need no client.
+Every name loads on first use: a job's process needs one kind and no client, and the engine needs no pydantic.
 """
 
+from importlib import import_module
+from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from consensa.batches import Batch as Batch
-from consensa.datasets import Dataset as Dataset
-from consensa.errors import Conflict as Conflict
-from consensa.errors import ConsensaError as ConsensaError
-from consensa.errors import Forbidden as Forbidden
-from consensa.errors import InvalidInput as InvalidInput
-from consensa.errors import JobFailed as JobFailed
-from consensa.errors import NotFound as NotFound
-from consensa.errors import QueueFull as QueueFull
-from consensa.errors import TooLarge as TooLarge
-from consensa.errors import Unauthorized as Unauthorized
-from consensa.errors import Unavailable as Unavailable
-from consensa.jobs import Job as Job
 from consensa.kinds import DECLARATIONS
-from consensa.preprocess import Preprocess as Preprocess
 from consensa.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from consensa.batches import Batch as Batch
     from consensa.client import Client as Client
+    from consensa.datasets import Dataset as Dataset
+    from consensa.errors import Conflict as Conflict
+    from consensa.errors import ConsensaError as ConsensaError
+    from consensa.errors import Forbidden as Forbidden
+    from consensa.errors import InvalidInput as InvalidInput
+    from consensa.errors import JobFailed as JobFailed
+    from consensa.errors import NotFound as NotFound
+    from consensa.errors import QueueFull as QueueFull
+    from consensa.errors import TooLarge as TooLarge
+    from consensa.errors import Unauthorized as Unauthorized
+    from consensa.errors import Unavailable as Unavailable
+    from consensa.jobs import Job as Job
     from consensa.kinds.assign import Assign as Assign
     from consensa.kinds.characterize import Characterize as Characterize
     from consensa.kinds.cluster import Cluster as Cluster
@@ -40,14 +41,45 @@ if TYPE_CHECKING:
     from consensa.kinds.pick import Pick as Pick
     from consensa.kinds.pleiotropy import Pleiotropy as Pleiotropy
     from consensa.kinds.undersample import Undersample as Undersample
+    from consensa.preprocess import Preprocess as Preprocess
+    from consensa.results import Result as Result
+    from consensa_analysis.library.reading import read as read
+    from consensa_analysis.library.running import run as run
 else:
-    _LAZY = {target.partition(":")[2]: target for target in ["consensa.client:Client", *DECLARATIONS.values()]}
-    __all__ = [*_LAZY, *(name for name, value in globals().items() if isinstance(value, type))]
+    _ERRORS = (
+        *("ConsensaError", "Conflict", "Forbidden", "InvalidInput", "JobFailed"),
+        *("NotFound", "QueueFull", "TooLarge", "Unauthorized", "Unavailable"),
+    )
+    _CONTRACT = [
+        "consensa.batches:Batch",
+        "consensa.client:Client",
+        "consensa.datasets:Dataset",
+        "consensa.jobs:Job",
+        "consensa.preprocess:Preprocess",
+        "consensa.results:Result",
+        *(f"consensa.errors:{name}" for name in _ERRORS),
+        *DECLARATIONS.values(),
+    ]
+    _LIBRARY = [
+        "consensa_analysis.library.reading:read",
+        "consensa_analysis.library.running:run",
+    ]
+    _TARGETS = {target.partition(":")[2]: target for target in [*_CONTRACT, *_LIBRARY]}
+    _HAS_LIBRARY = find_spec("consensa_analysis") is not None
+    __all__ = [name for name, target in _TARGETS.items() if _HAS_LIBRARY or target in _CONTRACT]
 
     def __getattr__(name: str) -> object:
-        if name not in _LAZY:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return resolve_name(_LAZY[name])
+        if name in __all__:
+            globals()[name] = resolve_name(_TARGETS[name])
+            return globals()[name]
+        if name in _TARGETS:
+            raise ImportError(
+                f"consensa.{name} computes in this process, but only Consensa's client is installed. "
+                "Install the whole of Consensa, or send the job to a server with consensa.Client."
+            )
+        if name.isidentifier() and find_spec(f"{__name__}.{name}"):
+            return import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return [*globals(), *_LAZY]
+        return sorted({*globals(), *__all__})

@@ -7,7 +7,8 @@ from typing import Any
 from consensa.datasets import Dataset, DatasetType
 from consensa.errors import InvalidInput
 from consensa.jobs import Job
-from consensa.spec import Cost, InputRecord, Spec
+from consensa.results import InputRecord
+from consensa.spec import Cost, Spec
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """The HTTP client."""
 
 import os
-import secrets
 import shutil
 import tempfile
 import time
@@ -18,10 +17,13 @@ from consensa import frames
 from consensa.batches import Batch, BatchBrief, BatchJob
 from consensa.callbacks import Delivery, SigningSecret
 from consensa.datasets import Dataset, Sample, Upload
-from consensa.errors import JobFailed
+from consensa.errors import InvalidInput, JobFailed
 from consensa.jobs import Envelope, Job, JobBrief
 from consensa.kinds import KINDS
+from consensa.local import local_inputs
 from consensa.progress import progress_line
+from consensa.remote_files import RemoteFiles
+from consensa.results import whole_file
 from consensa.schemas.descriptors import DescriptorSet
 from consensa.spec import Result, ResultT, Spec
 from consensa.tagging import LabelledDataset, Labels, Page
@@ -120,7 +122,8 @@ class Client:
         if ended.state != "succeeded":
             error = ended.error
             raise JobFailed(*((error.code, error.detail) if error else ("cancelled", "The job was cancelled.")))
-        return cast(Result, self._ask(KINDS[ended.kind].result_type(), "GET", f"{_path(ended)}/result"))
+        result: Result = self._ask(KINDS[ended.kind].result_type(), "GET", f"{_path(ended)}/result")
+        return result._attached(RemoteFiles(self._transport, _path(ended)))
 
     def run(
         self, spec: Spec[ResultT] | Mapping[str, Any], progress: OnProgress | bool | None = None, **envelope: Any
@@ -138,15 +141,9 @@ class Client:
         """
         is_folder = Path(to).is_dir() or os.fspath(to).endswith(("/", os.sep))
         target = Path(to, Path(name).name) if is_folder else Path(to)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{secrets.token_hex(8)}.part")
-        route = "report" if name == "report.html" else f"files/{_step(name)}"
-        try:
-            with partial.open("xb") as file:
-                self._transport.download(f"{_path(job)}/{route}", file)
-            return partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        with whole_file(target) as file:
+            RemoteFiles(self._transport, _path(job)).write(name, file)
+        return target
 
     def table(self, job: AnyJob, name: str = "assignments") -> Any:
         """One of a job's tables, with its text exact: a DataFrame or, without pandas, a dict of columns."""
@@ -266,7 +263,14 @@ def _batch_path(batch: BatchBrief | str) -> str:
 
 
 def _body(spec: Request) -> dict[str, Any]:
-    return spec.model_dump(mode="json") if isinstance(spec, Spec) else dict(spec)
+    if not isinstance(spec, Spec):
+        return dict(spec)
+    if local := local_inputs(dict(spec)):
+        raise InvalidInput(
+            "invalid_parameter",
+            f"{local[0]} is in this process, not on the server. Send data with `Client.upload`, or use `consensa.run`.",
+        )
+    return spec.model_dump(mode="json")
 
 
 def _envelope(fields: dict[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What every job kind has in common: a spec that declares it, and a result."""
+"""What every job kind has in common: a spec that declares it, and names its result's class."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -8,42 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from consensa.datasets import Dataset, DatasetType
 from consensa.jobs import Job
-
-
-class File(BaseModel):
-    """A table or figure, at `/v1/jobs/{id}/files/{name}`."""
-
-    name: str
-    description: str
-    on_request: bool = Field(False, description="Left out when all files are fetched: large, or a second form.")
-
-
-class InputRecord(BaseModel):
-    id: str
-    filename: str
-    sha256: str
-
-
-class Provenance(BaseModel):
-    """All that is needed to repeat and to cite a job."""
-
-    job: str = ""
-    inputs: list[InputRecord] = []
-    parameters: dict[str, Any] = {}
-    seed: int = 0
-    versions: dict[str, str] = {}
-    timings: dict[str, float] = Field({}, description="Seconds, by stage and in total.")
-    citations: list[str] = []
-
-
-class Result(BaseModel):
-    """A runner fills `summary` and its own fields; the worker adds the rest. Undefined numbers are null."""
-
-    summary: list[str] = Field(description="A few plain sentences: what was analysed, then the answer.")
-    warnings: list[str] = []
-    files: list[File] = []
-    provenance: Provenance = Provenance()
-
+from consensa.results import Result as Result
 
 ResultT = TypeVar("ResultT", bound=Result)
 

@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, GetPydanticSchema, StrictInt
+from pydantic import BeforeValidator, Field, GetPydanticSchema, StrictInt, WrapValidator
+
+from consensa.local import id_or_local
 
 Metric = Literal["euclidean", "manhattan", "chebyshev", "pearson", "spearman", "cosine", "jaccard", "hamming"]
 Linkage = Literal["single", "complete", "average", "weighted", "ward", "centroid", "median"]
 Fingerprint = Literal["ecfp4", "ecfp6", "fcfp4", "fcfp6", "maccs", "crippen"]
 
-Id = Annotated[str, Field(min_length=1, max_length=64, pattern=r"^[\w.-]+$")]
+Id = Annotated[str, Field(min_length=1, max_length=64, pattern=r"^[\w.-]+$"), WrapValidator(id_or_local)]
+"""Of a dataset or a job. In Python the thing itself will do, and for `consensa.run` a path, a frame or an array."""
+IdOrEmpty = Annotated[str, Field(max_length=64, pattern=r"^[\w.-]*$"), WrapValidator(id_or_local)]
 Fraction = Annotated[float, Field(gt=0, le=1)]
 K = Annotated[StrictInt, Field(ge=2, le=60_000)]
 

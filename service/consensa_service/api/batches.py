@@ -8,11 +8,11 @@ from pydantic import ValidationError
 
 from consensa.batches import Batch, BatchBrief, BatchRequest
 from consensa.tagging import Page
+from consensa.validation import invalid_parameters
 from consensa_service.api.access import BackendOf, Project
 from consensa_service.api.requests import Cascade, IdempotencyKey, Prefer, body_of, json_object, patience, slowly
 from consensa_service.backend import Backend
 from consensa_service.intake import Intake
-from consensa_service.validation import invalid_parameters
 from consensa_store import batches, deletion, jobs, tables
 from consensa_store.database import in_project
 from consensa_store.resources import once

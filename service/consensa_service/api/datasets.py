@@ -7,11 +7,11 @@ from pydantic import ValidationError
 
 from consensa.datasets import Sample, Upload
 from consensa.tagging import LabelledDataset, Labels, Page
+from consensa.validation import invalid_parameters
 from consensa_analysis.data import samples
 from consensa_service.api.access import BackendOf, Project
 from consensa_service.api.requests import Cascade, IdempotencyKey, slowly
 from consensa_service.api.spool import Scratch, spool
-from consensa_service.validation import invalid_parameters
 from consensa_store import datasets, deletion, tables
 from consensa_store.datasets import Filing
 from consensa_store.resources import once

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from consensa.errors import ConsensaError, InvalidInput, Problem, database_down, internal_error
-from consensa_service.validation import invalid_parameters
+from consensa.validation import invalid_parameters
 from consensa_store.database import OUTAGES
 
 MEDIA_TYPE = "application/problem+json"

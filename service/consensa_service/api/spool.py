@@ -13,8 +13,8 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 from consensa.errors import InvalidInput
+from consensa.validation import takes_list
 from consensa_service.api.requests import bounded
-from consensa_service.validation import takes_list
 
 _BLOCK = 2**21
 

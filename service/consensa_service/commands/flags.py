@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 
 from consensa.datasets import Upload
 from consensa.kinds import KINDS
-from consensa_service.validation import dataset_types, takes_list
+from consensa.validation import dataset_types, takes_list
 
 
 def main_input(spec: type[BaseModel]) -> str:

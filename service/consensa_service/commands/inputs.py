@@ -16,8 +16,8 @@ from consensa.datasets import DatasetType, Upload
 from consensa.errors import InvalidInput, NotFound
 from consensa.kinds import KINDS
 from consensa.spec import Result, Spec
+from consensa.validation import dataset_types
 from consensa_service.commands import flags
-from consensa_service.validation import dataset_types
 
 _JOB_FIELDS = ("job", "model")
 

@@ -1,29 +1,31 @@
 """What holds for every kind, shown on its own example."""
 
+import io
 import json
+import re
 from importlib import import_module
 
+import pandas as pd
 import pytest
 
+import consensa
 from consensa.kinds import KINDS
+from consensa_analysis.data import samples
 from testbed.data import ROOT
 from tests.support.pages import open_report
 
 
 def example_of(client, kind):
     """The kind's example, with each sample's name replaced by a dataset's id, and each kind's by a finished job's."""
-    if (
-        ROOT / "tests" / "support" / "examples" / f"{kind}.py"
-    ).exists():  # No sample suits it, so its input is generated.
+    if (ROOT / "tests/support/examples" / f"{kind}.py").exists():  # No sample suits it, so its input is generated.
         return import_module(f"tests.support.examples.{kind}").example(client)
-    samples = {sample.name for sample in client.samples()}
 
     def filled(value):
         if isinstance(value, list):
             return [filled(entry) for entry in value]
         if isinstance(value, str) and value in KINDS:
             return client.run(example_of(client, value)).provenance.job
-        return client.sample(value).id if isinstance(value, str) and value in samples else value
+        return client.sample(value).id if isinstance(value, str) and value in samples.names() else value
 
     fields = KINDS[kind].model_json_schema()["properties"]
     inputs = {name for name, field in fields.items() if "x-dataset-types" in field} | {"job", "model"}
@@ -32,9 +34,44 @@ def example_of(client, kind):
     )
 
 
+class Library:
+    """What the examples ask of a client, done without a server."""
+
+    sample = upload = staticmethod(consensa.read)
+    run = staticmethod(consensa.run)
+
+
 @pytest.fixture(scope="module", params=KINDS)
-def result(request, client):
-    return client.run(example_of(client, request.param))
+def kind(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def result(kind, client):
+    return client.run(example_of(client, kind))
+
+
+def comparable(result):
+    """Its JSON, without what differs between any two runs. An archive's hash covers the time at which it was made."""
+    run_specific = {"timings": True, "versions": True, "inputs": {"__all__": {"sha256"}}}
+    text = result.model_dump_json(exclude={"provenance": run_specific})
+    return json.loads(re.sub(r"(ds|job)_[0-9a-f]{24}", r"\1", text))
+
+
+def test_the_library_gives_what_the_server_does(kind, result):
+    here = consensa.run(example_of(Library, kind))
+    assert type(here) is type(result)
+    assert comparable(here) == comparable(result)
+    for name in result.tables:
+        assert here.file(f"{name}.csv") == result.file(f"{name}.csv"), name
+    assert here.figure().svg == result.figure().svg
+
+
+def test_every_listed_table_is_a_frame_like_its_csv(result):
+    assert result.tables
+    for name in result.tables:
+        frame, saved = result.table(name), pd.read_csv(io.BytesIO(result.file(f"{name}.csv")))
+        assert (list(frame.columns), len(frame)) == (list(saved.columns), len(saved)), name
 
 
 def test_the_result_says_where_it_came_from(result):

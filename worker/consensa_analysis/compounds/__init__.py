@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from consensa.results import Provenance
 from consensa.schemas.clustering import ItemsResult, ItemsSpec
 from consensa.schemas.compounds import chemistry_citations
-from consensa.spec import Provenance
 from consensa_analysis.compounds import report
 from consensa_analysis.compounds.activity import activities
 from consensa_analysis.compounds.summary import summarise

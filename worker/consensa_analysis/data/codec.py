@@ -63,7 +63,12 @@ def pack(value: object) -> bytes:
     return b"".join(_pieces(value))
 
 
-def load(pieces: Iterable[bytes], cls: type[T]) -> T:
+def copy(value: T) -> T:
+    """The value as it would be after storing and loading."""
+    return load(_pieces(value), type(value))
+
+
+def load(pieces: Iterable[bytes | memoryview], cls: type[T]) -> T:
     """The value whose stored form arrives in these pieces."""
     file, waiting = io.BufferedReader(_Joined(pieces)), dict[int, _Waiting]()
     value = _decoded(json.loads(file.readline()), cls, waiting)

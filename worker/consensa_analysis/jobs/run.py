@@ -10,7 +10,8 @@ import numba.core.event
 import numpy as np
 
 from consensa import __version__
-from consensa.spec import InputRecord, Provenance, Spec
+from consensa.results import InputRecord, Provenance
+from consensa.spec import Spec
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.jobs.errors import coded_errors
 from consensa_analysis.kinds import runner_of

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 Columns = dict[str, list[Any]]
 """Lists of equal length, of Python's own text, numbers, flags and None."""
 
+NamedColumns = Iterable[tuple[str, list[Any]]]
+"""Such lists with their names, one at a time."""
+
 LARGE_MATRIX = 1000
 """Beyond this many items, a square matrix is fetched on request only."""
 
@@ -48,13 +51,37 @@ def sheet_json(columns: Columns) -> bytes:
     return pydantic_core.to_json(columns, inf_nan_mode="null")
 
 
+def streamed_json(columns: Callable[[], NamedColumns]) -> Iterator[bytes]:
+    """As `sheet_json`, a column at a time. A name that is taken gets underscores, since JSON holds each once."""
+    taken = set[str]()
+    for name, values in columns():
+        yield b"," if taken else b"{"
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        yield sheet_json({name: values})[1:-1]
+    yield b"}"
+
+
+def matrix_columns(ids: list[str], rows: Callable[[int, int], Floats]) -> NamedColumns:
+    """The columns of `matrix_csv`, for a symmetric matrix."""
+    yield "id", ids
+    for id, row in _matrix_rows(ids, rows):
+        yield id, row.tolist()
+
+
 def matrix_csv(ids: list[str], rows: Callable[[int, int], Floats]) -> Iterator[bytes]:
     """A square matrix, from `rows(start, stop)`, with the ids as header and first column. NaN is left empty."""
     yield marked(line(["id", *ids]))
+    for id, row in _matrix_rows(ids, rows):
+        yield line([id, ""]).removesuffix(b"\r\n") + numbers(row) + b"\r\n"
+
+
+def _matrix_rows(ids: list[str], rows: Callable[[int, int], Floats]) -> Iterator[tuple[str, Floats]]:
     step = max(1, 2**20 // len(ids))
     for start in range(0, len(ids), step):
-        for id, row in zip(ids[start:], rows(start, min(start + step, len(ids))), strict=False):
-            yield line([id, ""]).removesuffix(b"\r\n") + numbers(row) + b"\r\n"
+        stop = min(start + step, len(ids))
+        yield from zip(ids[start:stop], rows(start, stop), strict=True)
 
 
 def numbers(values: Floats, missing: bytes = b"") -> bytes:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from consensa.spec import File, ResultT
+from consensa.results import File
+from consensa.spec import ResultT
 from consensa_analysis.jobs.storage import Storage
-from consensa_analysis.report.sheets import Columns, sheet_csv, sheet_json
+from consensa_analysis.report.sheets import Columns, NamedColumns, sheet_csv, sheet_json, streamed_json
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,6 +39,17 @@ class Sheet:
     on_request: bool = False
 
 
+@dataclass(frozen=True)
+class LargeSheet:
+    """A table that may not fit in memory as lists. Both its forms are written in pieces, and the workbook omits it."""
+
+    name: str
+    description: str
+    csv: Render
+    columns: Callable[[], NamedColumns]
+    on_request: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Plot:
     """A figure, as `NAME.svg` and `NAME.png`. The description is its caption."""
@@ -60,7 +72,7 @@ class Document:
     on_request: bool = False
 
 
-View = Sheet | Plot | Document
+View = Sheet | LargeSheet | Plot | Document
 
 
 def listed_files(views: list[View]) -> list[File]:
@@ -77,6 +89,9 @@ def _documents(views: list[View]) -> Iterable[Document]:
         if isinstance(view, Sheet):
             yield Document(f"{view.name}.csv", view.description, partial(_sheet, view, sheet_csv), view.on_request)
             yield Document(f"{view.name}.json", view.description, partial(_sheet, view, sheet_json), True)
+        elif isinstance(view, LargeSheet):
+            yield Document(f"{view.name}.csv", view.description, view.csv, view.on_request)
+            yield Document(f"{view.name}.json", view.description, partial(streamed_json, view.columns), True)
         elif isinstance(view, Plot):
             for form in ("svg", "png"):
                 render = partial(_plot, partial(figure_of, view), form)

@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -19,7 +21,16 @@ _threads = os.cpu_count() or 1
 
 @cache
 def _pool(threads: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(threads, initializer=lambda: setattr(_inside, "pool", True))
+    return ThreadPoolExecutor(threads, initializer=_join_pool)
+
+
+def _join_pool() -> None:
+    _inside.pool = True
+    np.seterr(all="ignore")  # The engine expects inf and NaN, and NumPy keeps this setting for each thread.
+
+
+if hasattr(os, "register_at_fork"):  # A forked child has none of its parent's threads.
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 def use_threads(threads: int) -> None:

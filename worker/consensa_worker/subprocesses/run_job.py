@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from consensa.kinds import parse_spec
-from consensa.spec import InputRecord
+from consensa.results import InputRecord
 from consensa_analysis.data import codec
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pkgutil import iter_modules, resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from consensa.spec import Spec
+if TYPE_CHECKING:
+    from consensa.spec import Spec
 
 DECLARATIONS = {kind: f"{__name__}.{kind}:{kind.title().replace('_', '')}" for _, kind, _ in iter_modules(__path__)}
 """Where each kind's class is."""
@@ -13,10 +14,10 @@ DECLARATIONS = {kind: f"{__name__}.{kind}:{kind.title().replace('_', '')}" for _
 _load = cache(resolve_name)
 
 
-class _Kinds(Mapping[str, type[Spec[Any]]]):
+class _Kinds(Mapping[str, "type[Spec[Any]]"]):
     """The classes by kind. Each is imported when it is first looked up."""
 
-    def __getitem__(self, kind: str) -> type[Spec[Any]]:
+    def __getitem__(self, kind: str) -> "type[Spec[Any]]":
         spec: type[Spec[Any]] = _load(DECLARATIONS[kind])
         return spec
 
@@ -30,6 +31,6 @@ class _Kinds(Mapping[str, type[Spec[Any]]]):
 KINDS = _Kinds()
 
 
-def parse_spec(fields: dict[str, Any]) -> Spec[Any]:
+def parse_spec(fields: dict[str, Any]) -> "Spec[Any]":
     """The spec of a stored job."""
     return KINDS[fields["kind"]].model_validate(fields)

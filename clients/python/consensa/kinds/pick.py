@@ -10,7 +10,7 @@ from consensa.preprocess import Preprocess, Preprocessed
 from consensa.schemas.clustering import CLUSTERING_KINDS, ItemsSpec
 from consensa.schemas.compounds import ANALOGUE_DISTANCE
 from consensa.spec import Cost, Inputs, Result, upload_as
-from consensa.vocabulary import Id
+from consensa.vocabulary import Id, IdOrEmpty
 from consensa.wording import listing
 
 Strategy = Literal["one_per_cluster", "proportional", "diverse"]
@@ -57,10 +57,8 @@ class Pick(ItemsSpec[PickResult]):
     """Choose exactly `count` representative or diverse compounds, or items of a table."""
 
     kind: Literal["pick"] = "pick"
-    dataset: str = Field(
+    dataset: IdOrEmpty = Field(
         "",
-        max_length=64,
-        pattern=r"^[\w.-]*$",
         description="The id of molecules, a table or distances; by default that of `job`.",
         json_schema_extra=upload_as("table", "distances", "molecules"),
     )

@@ -27,11 +27,14 @@ def every() -> list[Sample]:
     return [*tables, *map(_descriptor_sample, NUMERIC_SETS)]
 
 
+def names() -> list[str]:
+    return [*sorted(path.stem for path in _HERE.glob("*.txt")), *NUMERIC_SETS]
+
+
 def as_csv(name: str) -> str:
     """The sample, with items in rows and their ids in the column `id`."""
-    names = [sample.name for sample in every()]
-    if name not in names:
-        raise NotFound("sample_not_found", f"There is no sample {name!r}. The samples are {', '.join(names)}.")
+    if name not in names():
+        raise NotFound("sample_not_found", f"There is no sample {name!r}. The samples are {', '.join(names())}.")
     if name in NUMERIC_SETS:
         return "\n".join(map(",".join, descriptor_sets.cells(name)))
     return _wine() if name == "wine" else (_HERE / f"{name}.csv").read_text("utf-8")

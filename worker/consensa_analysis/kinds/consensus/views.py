@@ -1,6 +1,6 @@
 """A consensus job's files, and the data behind each figure."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -12,8 +12,8 @@ from consensa_analysis.kinds.consensus.tables import assignments, by_cluster, by
 from consensa_analysis.preparation.items import prepare
 from consensa_analysis.report.figures import clusters, consensus
 from consensa_analysis.report.newick import newick
-from consensa_analysis.report.sheets import LARGE_MATRIX, matrix_csv
-from consensa_analysis.report.views import Document, Finished, Plot, Sheet, View
+from consensa_analysis.report.sheets import LARGE_MATRIX, matrix_columns, matrix_csv
+from consensa_analysis.report.views import Document, Finished, LargeSheet, Plot, Sheet, View
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -67,10 +67,11 @@ def views(job: Job) -> list[View]:
         k, rare = entry.k, entry.k not in shown
         listed += [
             Plot(f"heatmap_k{k}", f"Consensus at k = {k}{among}.", partial(_heatmap, job, entry), (5, 5), rare),
-            Document(
-                f"consensus_k{k}.csv",
+            LargeSheet(
+                f"consensus_k{k}",
                 f"The consensus matrix at k = {k}{among}; empty for a pair never drawn together.",
-                partial(_matrix, job, k),
+                partial(_matrix, job, k, matrix_csv),
+                partial(_matrix, job, k, matrix_columns),
                 on_request=rare or result.n_items > LARGE_MATRIX,
             ),
             Document(f"tree_k{k}.nwk", f"The consensus tree at k = {k}{among}.", partial(_tree, job, k), rare),
@@ -103,8 +104,8 @@ def _covered(job: Job, values: list[T]) -> list[T]:
     return values if sample is None else [values[item] for item in sample.tolist()]
 
 
-def _matrix(job: Job, k: int) -> Iterator[bytes]:
-    return matrix_csv(_covered(job, job.result.ids), _stored(job, k).votes.consensus)
+def _matrix(job: Job, k: int, form: Callable[..., T]) -> T:
+    return form(_covered(job, job.result.ids), _stored(job, k).votes.consensus)
 
 
 def _tree(job: Job, k: int) -> list[bytes]:

@@ -1,8 +1,8 @@
 """An explore job's tables and figures."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -10,12 +10,13 @@ from consensa.kinds.explore import Explore, ExploreResult, LinkageFit, Pair, Sta
 from consensa_analysis.kinds.explore.stability import RESAMPLED, Resampled
 from consensa_analysis.report import validity
 from consensa_analysis.report.figures.consensus import heatmap
-from consensa_analysis.report.sheets import LARGE_MATRIX, Columns, columns_of, matrix_csv
-from consensa_analysis.report.views import Document, Finished, Plot, Sheet, View
+from consensa_analysis.report.sheets import LARGE_MATRIX, Columns, columns_of, matrix_columns, matrix_csv
+from consensa_analysis.report.views import Finished, LargeSheet, Plot, Sheet, View
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+T = TypeVar("T")
 Job = Finished[Explore, ExploreResult]
 
 
@@ -29,10 +30,11 @@ def views(job: Job) -> list[View]:
         Sheet("pairs", "The most stable, least stable and most ambiguous pairs.", lambda: _pairs(result.consensus)),
         Sheet("algorithms", "The indices of each algorithm's clusters.", lambda: algorithm_columns(result)),
         Plot("consensus", "The share of resamples that put two items together.", partial(_heatmap, job), (5, 5)),
-        Document(
-            "consensus.csv",
+        LargeSheet(
+            "consensus",
             f"The consensus matrix at k = {result.k}; empty for a pair never drawn together.",
-            partial(_matrix, job),
+            partial(_matrix, job, matrix_csv),
+            partial(_matrix, job, matrix_columns),
             on_request=result.n_items > LARGE_MATRIX,
         ),
     ]
@@ -82,5 +84,5 @@ def _heatmap(job: Job, figure: "Figure") -> None:
     heatmap(figure, stored.votes, stored.tree, np.array(result.clusters), result.ids, result.consensus.pac)
 
 
-def _matrix(job: Job) -> Iterator[bytes]:
-    return matrix_csv(job.result.ids, job.artifact(RESAMPLED, Resampled).votes.consensus)
+def _matrix(job: Job, form: Callable[..., T]) -> T:
+    return form(job.result.ids, job.artifact(RESAMPLED, Resampled).votes.consensus)

@@ -3,7 +3,15 @@
 from collections.abc import Iterator
 
 from consensa_analysis.data.table import Table
-from consensa_analysis.report.sheets import cells, line, lines, marked
+from consensa_analysis.report.sheets import NamedColumns, cells, line, lines, marked
+
+
+def table_columns(table: Table) -> NamedColumns:
+    """The columns of `table_csv`."""
+    yield "id", table.ids
+    for name, values in zip(table.features, table.values.T, strict=True):
+        yield name, values.tolist()
+    yield from table.annotations.items()
 
 
 def table_csv(table: Table) -> Iterator[bytes]:

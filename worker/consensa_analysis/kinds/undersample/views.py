@@ -1,6 +1,5 @@
 """An undersample job's tables and figures."""
 
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -9,10 +8,10 @@ from consensa.kinds.undersample import Undersample, UndersampleResult
 from consensa.schemas.balancing import StrategyScores
 from consensa_analysis.data.table import Table
 from consensa_analysis.kinds.undersample.run import KEPT, Kept, balanced_table
-from consensa_analysis.kinds.undersample.table_csv import table_csv
+from consensa_analysis.kinds.undersample.table_csv import table_columns, table_csv
 from consensa_analysis.report.figures import balance
 from consensa_analysis.report.sheets import Columns, columns_of
-from consensa_analysis.report.views import Document, Finished, Plot, Sheet, View
+from consensa_analysis.report.views import Finished, LargeSheet, Plot, Sheet, View
 from consensa_analysis.results.balancing import TITLES, strategies_plot
 from consensa_analysis.results.numbers import numbers
 from consensa_engine.arrays import Array
@@ -27,7 +26,12 @@ def views(job: Job) -> list[View]:
     shown = result.classes[: _MOST_BARS - 1] + result.classes[_MOST_BARS - 1 :][-1:]
     listed: list[View] = [
         Sheet("kept", "The kept rows: their ids, classes, clusters and percentiles.", partial(_kept, job)),
-        Document("balanced.csv", "The kept rows of the table, with all their columns.", partial(_balanced, job)),
+        LargeSheet(
+            "balanced",
+            "The kept rows of the table, with all their columns.",
+            lambda: table_csv(_balanced(job)),
+            lambda: table_columns(_balanced(job)),
+        ),
         Sheet("classes", "Each class before and after.", partial(by_class, result)),
         Plot(
             "class_sizes",
@@ -94,6 +98,6 @@ def _kept(job: Job) -> Columns:
     }
 
 
-def _balanced(job: Job) -> Iterator[bytes]:
+def _balanced(job: Job) -> Table:
     table, names = job.storage.data(job.spec.dataset, Table), [each.label for each in job.result.classes]
-    return table_csv(balanced_table(table, job.result.label, names, job.artifact(KEPT, Kept)))
+    return balanced_table(table, job.result.label, names, job.artifact(KEPT, Kept))

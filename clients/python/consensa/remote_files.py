@@ -1,0 +1,28 @@
+"""The files of a job that a server ran."""
+
+from dataclasses import dataclass
+from types import NoneType
+from typing import BinaryIO, Self
+from urllib.parse import quote
+
+from consensa.results import REPORT
+from consensa.transport import Transport
+
+
+@dataclass(frozen=True)
+class RemoteFiles:
+    """A result's `FileSource`, over its client's connection. `job_path` is the job's route."""
+
+    transport: Transport
+    job_path: str
+
+    def write(self, name: str, file: BinaryIO) -> None:
+        route = "report" if name == REPORT else f"files/{quote(name, safe='')}"
+        self.transport.download(f"{self.job_path}/{route}", file)
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        """A pickled result comes back without its source, since the connection holds an API key."""
+        return NoneType, ()

@@ -1,0 +1,36 @@
+"""What a job may use of the machine, on a server and in the library alike."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from pydantic import ByteSize, Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+def _cores() -> int:
+    """Those that this process may use, within its container's quota."""
+    process = psutil.Process()
+    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
+    with suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        cores = min(cores, max(1, quota // period))
+    return cores
+
+
+def _half_the_memory() -> ByteSize:
+    memory = psutil.virtual_memory().total
+    with suppress(OSError, ValueError):
+        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return ByteSize(memory // 2)
+
+
+class Limits(BaseSettings):
+    """Each is read from the environment variable `CONSENSA_<NAME>`."""
+
+    model_config = SettingsConfigDict(env_prefix="CONSENSA_", env_ignore_empty=True, hide_input_in_errors=True)
+
+    threads: int = Field(default_factory=_cores, ge=1, description="A worker's threads, shared out among its jobs.")
+    memory_limit: ByteSize = Field(default_factory=_half_the_memory, description="For one job.")
+    upload_limit: ByteSize = Field(ByteSize(2 * 2**30), description="For one file, also after decompression.")
+    item_limit: int = Field(2_000_000, ge=1, description="Items in one dataset.")

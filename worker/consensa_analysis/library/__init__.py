@@ -1,0 +1,1 @@
+"""Consensa without a server: `consensa.run`, `consensa.read` and `consensa.ConsensusClustering`."""

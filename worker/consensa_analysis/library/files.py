@@ -1,0 +1,36 @@
+"""The files of a job that ran in this process."""
+
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, BinaryIO
+
+from consensa.results import REPORT
+from consensa_analysis.jobs.files import JobFiles
+from consensa_analysis.library.memory import MemoryStorage
+from consensa_analysis.library.process import computing
+
+_drawing = threading.Lock()
+"""matplotlib's style is the whole process's, so one file is made at a time."""
+
+
+@dataclass
+class LocalFiles:
+    """A result's `FileSource`. Each file is made when it is asked for."""
+
+    storage: MemoryStorage
+    job_id: str
+
+    def write(self, name: str, file: BinaryIO) -> None:
+        with _drawing, computing():
+            if name == REPORT:
+                file.write(self._files.report(lambda figure: b"".join(self._files.render(figure))))
+            else:
+                file.writelines(self._files.render(name))
+
+    @cached_property
+    def _files(self) -> JobFiles:
+        return JobFiles(self.storage, self.job_id)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LocalFiles, (self.storage, self.job_id)

@@ -1,0 +1,74 @@
+"""The analysis's `Storage`, as dicts in memory."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TypeVar, cast
+
+from consensa.datasets import Contents, Dataset
+from consensa.errors import NotFound
+from consensa.jobs import Job
+from consensa.results import Result
+from consensa_analysis.data import codec
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class HeldDataset:
+    dataset: Dataset
+    data: object
+
+    @classmethod
+    def of(cls, id: str, filename: str, sha256: str, contents: Contents, data: object) -> "HeldDataset":
+        """The data is copied through its stored form, so a runner meets just the arrays that it would on a server."""
+        dataset = Dataset(**dict(contents), id=id, filename=filename, sha256=sha256, created_at=datetime.now(UTC))
+        return cls(dataset, codec.copy(data))
+
+
+@dataclass(frozen=True)
+class HeldJob:
+    job: Job
+    result: Result
+    artifacts: dict[str, object]
+
+
+@dataclass(repr=False)
+class MemoryStorage:
+    """One dataset, or one job with all that it was made from. It lives as long as an id refers to it."""
+
+    datasets: dict[str, HeldDataset] = field(default_factory=dict)
+    jobs: dict[str, HeldJob] = field(default_factory=dict)
+
+    def include(self, other: "MemoryStorage") -> None:
+        """Hold what the other does too. Nothing is copied."""
+        self.datasets.update(other.datasets)
+        self.jobs.update(other.jobs)
+
+    def dataset(self, id: str) -> Dataset:
+        return self._dataset(id).dataset
+
+    def job(self, id: str) -> Job:
+        return self._job(id).job
+
+    def data(self, dataset: str, cls: type[T]) -> T:
+        return cast(T, self._dataset(dataset).data)
+
+    def artifact(self, job: str, name: str, cls: type[T]) -> T:
+        return cast(T, self._job(job).artifacts[name])
+
+    def result(self, id: str) -> Result:
+        return self._job(id).result
+
+    def _dataset(self, id: str) -> HeldDataset:
+        if id not in self.datasets:
+            raise NotFound("dataset_not_found", f"There is no dataset {id} in this process.")
+        return self.datasets[id]
+
+    def _job(self, id: str) -> HeldJob:
+        if id not in self.jobs:
+            raise NotFound(
+                "job_not_found",
+                f"There is no job {id} in this process. Give a result of `consensa.run`; "
+                "one that a server computed serves `Client.run` alone.",
+            )
+        return self.jobs[id]

@@ -1,0 +1,116 @@
+"""`consensa.read`: a file, a frame or an array, read as an upload would be."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from consensa import frames
+from consensa.datasets import Dataset, Upload
+from consensa.errors import InvalidInput, NotFound, TooLarge
+from consensa.ids import new_id
+from consensa.local import LocalInput
+from consensa.validation import invalid_parameters
+from consensa_analysis import readers
+from consensa_analysis.data import samples
+from consensa_analysis.library.memory import HeldDataset, MemoryStorage
+from consensa_analysis.library.process import computing, current_limits
+from consensa_analysis.readers.source import Source
+
+
+def read(data: Any, **options: Any) -> Dataset:
+    """Read data once, for any number of calls of `consensa.run`.
+
+    Parameters
+    ----------
+    data : path, pandas or polars DataFrame, array, or str
+        A file in any format that can be uploaded, a folder of protein files, a frame, an array with items in
+        rows, or the name of a built-in sample.
+    **options
+        Those of an upload, such as `items`, `id_column` and `type`. Each one left out follows from the data.
+
+    Returns
+    -------
+    Dataset
+        What was understood, as `Client.upload` reports it. It holds a copy of the data, and stands for it in a spec.
+
+    Raises
+    ------
+    ConsensaError
+        With the code that an upload would get.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> import pandas as pd
+    >>> genes = pd.DataFrame({"s1": [2.5, 0.1], "s2": [2.4, 0.3], "s3": [0.2, 3.1]}, index=["TP53", "MYC"])
+    >>> table = consensa.read(genes, items="columns")
+    >>> table.first_ids, table.first_features
+    (['s1', 's2', 's3'], ['TP53', 'MYC'])
+    """
+    limits = current_limits()
+    with _as_file(data, options) as (path, upload), computing():
+        if path.stat().st_size > limits.upload_limit:
+            raise TooLarge(
+                "upload_limit", f"The file is past the limit of {limits.upload_limit:,} bytes (CONSENSA_UPLOAD_LIMIT)."
+            )
+        contents, parsed = readers.read(Source(path, upload, limits.upload_limit, limits.item_limit))
+        with path.open("rb") as file:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        id = new_id("ds")
+        held = HeldDataset.of(id, upload.filename or "upload", sha256, contents, parsed)
+    return held.dataset.model_copy(update={"id": LocalInput.of(id, MemoryStorage({id: held}))})
+
+
+def names_sample(data: Any) -> bool:
+    """Whether this is the name of a built-in sample, and of no file."""
+    return isinstance(data, str) and not Path(data).is_file() and data in samples.names()
+
+
+@contextmanager
+def _as_file(data: Any, options: dict[str, Any]) -> Iterator[tuple[Path, Upload]]:
+    """The bytes that a client would upload, in a folder where the readers may unpack them, and their options."""
+    if names_sample(data):
+        if options.get("items") == "columns":
+            raise InvalidInput("invalid_parameter", f"`items`: the sample {data!r} has its items in rows.")
+        with samples.as_file(data) as (path, upload):
+            yield path, _upload(upload.model_dump(exclude_none=True) | options)
+        return
+    with tempfile.TemporaryDirectory(prefix="consensa-") as folder:
+        path = Path(folder, "data")
+        if isinstance(data, str | os.PathLike):
+            options = {"filename": _place(Path(data).expanduser(), path), **options}
+        else:
+            with path.open("w+b") as file:
+                options = frames.write_table(data, file, options)
+        yield path, _upload(options)
+
+
+def _place(given: Path, target: Path) -> str:
+    """Make `target` lead to the content of a file, a folder or a pipe. Returns the name to read it under."""
+    if given.is_file():
+        target.symlink_to(given.absolute())
+    elif given.is_dir():
+        Path(shutil.make_archive(str(target), "tar", given)).rename(target)
+        return f"{given.resolve().name}.tar"
+    elif given.exists():
+        with given.open("rb") as pipe, target.open("wb") as copy:
+            shutil.copyfileobj(pipe, copy)
+    else:
+        raise NotFound(
+            "file_not_found", f"{str(given)!r} is neither a file nor a sample ({', '.join(samples.names())})."
+        )
+    return given.name
+
+
+def _upload(options: dict[str, Any]) -> Upload:
+    try:
+        return Upload.model_validate(options)
+    except ValidationError as error:
+        raise invalid_parameters(error.errors()) from None
