@@ -1,12 +1,44 @@
 """How a file is uploaded, and what the service understood of it."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 DatasetType = Literal["table", "distances", "partitions", "annotations", "molecules", "sequences", "proteins"]
 Orientation = Literal["rows", "columns"]
+Role = Literal[
+    "id", "item", "feature", "annotation", "unused",
+    "sample", "analyte", "value", "unit", "qualifier", "limit",
+    "structure", "sequence", "partition",
+]  # fmt: skip
+
+
+class RoleGroup(BaseModel):
+    """Columns or rows of a file that have one role, for one reason."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    role: Role
+    names: list[str] = Field([], description="Empty for over 200 items or features, which the dataset itself names.")
+    count: int = 0
+    reason: str = ""
+
+
+class Reading(BaseModel):
+    """How a file was read. An upload takes it back as `reading`, whole or in part, and obeys any change."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    format: str = Field("", description="Such as delimited, excel or gct.")
+    options: dict[str, Any] = Field({}, description="The upload's options, as given.")
+    detected: dict[str, Any] = Field({}, description="The options that followed from the file, such as `export`.")
+    columns: list[RoleGroup] = Field([], description="Every column. Of two groups that name one, the later holds.")
+    rows: list[RoleGroup] = Field([], description="The rows that hold no item or feature.")
+
+    def names(self, *roles: Role) -> list[str]:
+        """The columns that have any of these roles."""
+        return [name for group in self.columns if group.role in roles for name in group.names]
 
 
 class Upload(BaseModel):
@@ -97,6 +129,7 @@ class Contents(BaseModel):
     facts: Facts = Facts()
     warnings: list[str] = []
     left_out: list[LeftOut] = []
+    reading: Reading | None = Field(None, description="Null if a job made the dataset, or a release up to 0.2.0.")
 
 
 class Dataset(Contents):
