@@ -15,6 +15,7 @@ from typing import Any, BinaryIO, Protocol, Self
 from pydantic import BaseModel, Field, PrivateAttr
 
 from consensa import frames
+from consensa.datasets import Reading
 from consensa.errors import ConsensaError, NotFound, Unavailable
 from consensa.wording import listing
 
@@ -36,6 +37,7 @@ class InputRecord(BaseModel):
     id: str
     filename: str
     sha256: str
+    reading: Reading | None = Field(None, description="How the file was read, and with which options.")
 
 
 class Provenance(BaseModel):

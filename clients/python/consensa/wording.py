@@ -1,6 +1,7 @@
 """Counts and lists, as messages put them."""
 
 from collections.abc import Sequence
+from os.path import commonprefix
 
 
 def counted(count: int, one: str, several: str | None = None) -> str:
@@ -8,9 +9,19 @@ def counted(count: int, one: str, several: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else several or one + 's'}"
 
 
+def shortened(name: str) -> str:
+    """A long name without its middle, since paths differ at their ends."""
+    return name if len(name) <= 64 else f"{name[:20]}…{name[-43:]}"
+
+
 def listing(names: Sequence[str], most: int = 5) -> str:
     """The first few names, quoted, for a message: `'a', 'b' and 3 more`."""
-    shown = ", ".join(repr(name[:60]) for name in names[:most])
+    first = list(names[:most])
+    short = [shortened(name) for name in first]
+    if len(set(short)) < len(set(first)):
+        start = max(len(commonprefix([name for name in first if len(name) > 64])) - 15, 0)  # noqa: RUF071
+        short = [name if len(name) <= 64 else f"…{name[start : start + 200]}" for name in first]
+    shown = ", ".join(map(repr, short))
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 

@@ -14,6 +14,7 @@ from consensa.results import InputRecord, Provenance
 from consensa.spec import Spec
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.jobs.errors import coded_errors
+from consensa_analysis.jobs.unused import unused_columns
 from consensa_analysis.kinds import runner_of
 from consensa_analysis.report.views import Finished, listed_files
 
@@ -44,6 +45,8 @@ def run_job(job_id: str, spec: Spec[Any], inputs: list[InputRecord], context: Co
     with coded_errors(), announcer, np.errstate(all="ignore"):
         outcome = runner.run(spec, context)
     result = outcome.result
+    inputs = [record.model_copy(update={"reading": context.dataset(record.id).reading}) for record in inputs]
+    result.summary += unused_columns(spec, inputs)
     result.warnings = list(dict.fromkeys([*context.warnings, *result.warnings]))
     result.files = listed_files(runner.views(Finished(job_id, spec, result, context)))
     timings = {**context.timings, "total": time.perf_counter() - began}
