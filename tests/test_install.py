@@ -63,3 +63,5 @@ def test_the_client_works_alone(embedded, tmp_path):
         "print(client.run(Consensus(dataset=client.sample('wine').id, k=range(2, 6))).k)"
     )
     assert isolated(target, arguments=["-c", script], folder=tmp_path).stdout == "3\n"
+    script = "from consensa import *\ntry: from consensa import run\nexcept ImportError as error: print(error)"
+    assert "only Consensa's client is installed" in isolated(target, arguments=["-c", script], folder=tmp_path).stdout

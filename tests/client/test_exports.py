@@ -20,3 +20,9 @@ def test_type_checkers_see_the_names_that_programs_do():
     assert declared == set(consensa.__all__) <= set(dir(consensa))
     assert all(getattr(consensa, name).__name__ == name for name in declared)
     assert not hasattr(consensa, "Nonsense")
+
+
+def test_the_package_and_the_algorithms_traits_load_no_library():
+    script = "import sys, consensa.algorithms; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"pydantic", "numpy", "consensa_analysis"} & set(loaded)

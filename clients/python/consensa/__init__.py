@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from consensa.kinds.undersample import Undersample as Undersample
     from consensa.preprocess import Preprocess as Preprocess
     from consensa.results import Result as Result
+    from consensa_analysis.library.estimator import ConsensusClustering as ConsensusClustering
     from consensa_analysis.library.reading import read as read
     from consensa_analysis.library.running import run as run
 else:
@@ -61,6 +62,7 @@ else:
         *DECLARATIONS.values(),
     ]
     _LIBRARY = [
+        "consensa_analysis.library.estimator:ConsensusClustering",
         "consensa_analysis.library.reading:read",
         "consensa_analysis.library.running:run",
     ]

@@ -28,5 +28,6 @@ def progress_line(shown: bool) -> Iterator[Show]:
     try:
         yield show
     finally:
+        shown = False  # A thread of an interrupted job may still report.
         if last:
             print(file=sys.stderr)

@@ -36,13 +36,15 @@ class Transport:
         address = httpx.URL(url)
         local = address.scheme == "http" and address.host in ("127.0.0.1", "localhost", "::1")
         self._retry_for, self._answered = retry_for, False
-        self._http = httpx.Client(
+        self._connect = partial(
+            httpx.Client,
             base_url=address,
             headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
             timeout=httpx.Timeout(3600, connect=10),
             trust_env=not local,  # No proxy can reach this machine's loopback.
             verify=not local,  # Loading the certificates takes longer than a small job.
         )
+        self._http = self._connect()
 
     def close(self) -> None:
         self._http.close()
@@ -77,6 +79,8 @@ class Transport:
         self._exchange("GET", path, save)
 
     def _exchange(self, method: str, path: str, consume: Callable[[httpx.Response], T], **arguments: Any) -> T:
+        if self._http.is_closed:  # A result may ask for its files after its client's block has ended.
+            self._http = self._connect()
         failing_since, pause = None, 0.1
         while True:
             try:

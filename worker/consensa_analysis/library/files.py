@@ -1,6 +1,5 @@
 """The files of a job that ran in this process."""
 
-import threading
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, BinaryIO
@@ -9,9 +8,6 @@ from consensa.results import REPORT
 from consensa_analysis.jobs.files import JobFiles
 from consensa_analysis.library.memory import MemoryStorage
 from consensa_analysis.library.process import computing
-
-_drawing = threading.Lock()
-"""matplotlib's style is the whole process's, so one file is made at a time."""
 
 
 @dataclass
@@ -22,7 +18,7 @@ class LocalFiles:
     job_id: str
 
     def write(self, name: str, file: BinaryIO) -> None:
-        with _drawing, computing():
+        with computing():
             if name == REPORT:
                 file.write(self._files.report(lambda figure: b"".join(self._files.render(figure))))
             else:

@@ -1,5 +1,6 @@
 """The analysis's `Storage`, as dicts in memory."""
 
+import hashlib
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TypeVar, cast
@@ -9,6 +10,8 @@ from consensa.errors import NotFound
 from consensa.jobs import Job
 from consensa.results import Result
 from consensa_analysis.data import codec
+from consensa_analysis.data.table import Table
+from consensa_analysis.readers.facts import describe
 
 T = TypeVar("T")
 
@@ -23,6 +26,12 @@ class HeldDataset:
         """The data is copied through its stored form, so a runner meets just the arrays that it would on a server."""
         dataset = Dataset(**dict(contents), id=id, filename=filename, sha256=sha256, created_at=datetime.now(UTC))
         return cls(dataset, codec.copy(data))
+
+    @classmethod
+    def of_table(cls, id: str, filename: str, table: Table) -> "HeldDataset":
+        """Of a table that came from no file."""
+        sha256 = hashlib.sha256(codec.pack(table)).hexdigest()
+        return cls.of(id, filename, sha256, describe(table, "table", "rows"), table)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,9 @@ from threadpoolctl import ThreadpoolController
 
 from consensa_analysis.jobs.errors import coded_errors
 from consensa_analysis.jobs.limits import Limits
-from consensa_engine.runtime.threads import use_threads
+from consensa_engine.runtime.threads import using_threads
+
+_turn = threading.RLock()
 
 
 def current_limits() -> Limits:
@@ -31,33 +33,27 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-class _OneBlasThread:
-    """The setting is the whole process's, so of calls that overlap, the first makes it and the last undoes it."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._calls = 0
-        self._limiter: Any = None
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if self._calls == 0:
-                self._limiter = _blas().limit(limits=1)
-            self._calls += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._calls -= 1
-            if self._calls == 0:
-                self._limiter.restore_original_limits()
+def _limit_blas() -> Any:
+    """Some builds keep this limit for the whole process, and others for each thread."""
+    return _blas().limit(limits=1)
 
 
-_one_blas_thread = _OneBlasThread()
+@cache
+def _first_process() -> int:
+    return os.getpid()
 
 
 @contextmanager
 def computing() -> Iterator[None]:
-    """The engine's own threads, BLAS on one, no floating-point warnings, and errors with their codes."""
-    use_threads(current_limits().threads)
-    with _one_blas_thread, np.errstate(all="ignore"), coded_errors():
+    """The engine's own threads, BLAS on one, no floating-point warnings, and errors with their codes.
+
+    Calls from several threads take turns: each uses every core, and changes settings that the process shares.
+    """
+    if os.getpid() != _first_process():
+        raise RuntimeError(
+            "This process was forked from one that had used Consensa, whose thread pools do not survive a fork. "
+            "Start it with multiprocessing's 'spawn' method, or with joblib."
+        )
+    threads = using_threads(current_limits().threads, _limit_blas)
+    with _turn, _limit_blas(), threads, np.errstate(all="ignore"), coded_errors():
         yield

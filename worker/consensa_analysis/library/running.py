@@ -1,6 +1,5 @@
 """`consensa.run`: a job of any kind, in the caller's process."""
 
-import hashlib
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -20,15 +19,12 @@ from consensa.progress import progress_line
 from consensa.results import Result
 from consensa.spec import ResultT, Spec
 from consensa.validation import dataset_types, invalid_parameters
-from consensa_analysis.data import codec
-from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.jobs.run import run_job
 from consensa_analysis.library.files import LocalFiles
 from consensa_analysis.library.memory import HeldDataset, HeldJob, MemoryStorage
 from consensa_analysis.library.process import computing, current_limits
 from consensa_analysis.library.reading import names_sample, read
-from consensa_analysis.readers.facts import describe
 
 OnProgress = Callable[[Job], None]
 
@@ -89,7 +85,7 @@ def run(spec: Spec[ResultT] | Mapping[str, Any], progress: OnProgress | bool | N
     ended = job.model_copy(update={"state": "succeeded", "progress": 1.0, "finished_at": datetime.now(UTC)})
     storage.jobs[job.id] = HeldJob(ended, result, outcome.artifacts)
     for id, (filename, table) in context.new_tables.items():
-        storage.datasets[id] = _created_dataset(id, filename, table)
+        storage.datasets[id] = HeldDataset.of_table(id, filename, table)
     return cast(ResultT, _for_caller(result, storage))
 
 
@@ -154,11 +150,6 @@ def _reporter(job: Job, progress: OnProgress | bool | None) -> Iterator[Callable
         yield report
         if not callable(progress):
             report(1.0, "succeeded")
-
-
-def _created_dataset(id: str, filename: str, table: Table) -> HeldDataset:
-    sha256 = hashlib.sha256(codec.pack(table)).hexdigest()
-    return HeldDataset.of(id, filename, sha256, describe(table, "table", "rows"), table)
 
 
 def _for_caller(result: Result, storage: MemoryStorage) -> Result:

@@ -13,8 +13,6 @@ from consensa_engine.errors import DataError
 MOST_ATOMS = 1000
 """Heavy atoms. Ring perception and canonical ordering slow down steeply on larger structures."""
 
-rdBase.DisableLog("rdApp.*")
-
 _PARSER = Chem.SmilesParserParams()
 _PARSER.sanitize = _PARSER.removeHs = False
 _SMILES = re.compile(r"([!-~]+)( +\|.*\|)?")
@@ -34,16 +32,18 @@ def from_smiles(smiles: str) -> Structure:
     """Raises `DataError` with the reason, in words that follow an id, if the text is no valid structure."""
     if not smiles:
         raise _unreadable("no structure")
-    molecule = _sanitised(_parsed(smiles), "not valid SMILES")
-    if "." in smiles and len(Chem.GetMolFrags(molecule)) > 1:
-        return replace(from_smiles(Chem.MolToSmiles(parent(molecule))), stripped=True)
+    with rdBase.BlockLogs():  # Only here: a library's caller may want RDKit's messages about other molecules.
+        molecule = _sanitised(_parsed(smiles), "not valid SMILES")
+        if "." in smiles and len(Chem.GetMolFrags(molecule)) > 1:
+            return replace(from_smiles(Chem.MolToSmiles(parent(molecule))), stripped=True)
     return Structure(molecule, smiles, False)
 
 
 def from_mol_block(block: str) -> Structure:
     """By way of its SMILES, so that both formats give one result."""
-    _sanitised(Chem.MolFromMolBlock(block, sanitize=False, removeHs=False), "not a valid mol block")
-    molecule = Chem.MolFromMolBlock(block)
+    with rdBase.BlockLogs():
+        _sanitised(Chem.MolFromMolBlock(block, sanitize=False, removeHs=False), "not a valid mol block")
+        molecule = Chem.MolFromMolBlock(block)
     if molecule is None:
         raise _unreadable("not a valid mol block")
     return from_smiles(Chem.MolToSmiles(molecule))
@@ -51,7 +51,8 @@ def from_mol_block(block: str) -> Structure:
 
 def is_smiles(text: str) -> bool:
     """By its syntax alone."""
-    return _parsed(text) is not None
+    with rdBase.BlockLogs():
+        return _parsed(text) is not None
 
 
 def canonical(smiles: str) -> str:

@@ -5,8 +5,9 @@ BLAS runs on one thread and pieces of work are fixed in advance, so no answer de
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -17,25 +18,35 @@ R = TypeVar("R")
 
 _inside = threading.local()
 _threads = os.cpu_count() or 1
+_prepare_thread: Callable[[], object] | None = None
 
 
 @cache
-def _pool(threads: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(threads, initializer=_join_pool)
+def _pool(threads: int, prepare_thread: Callable[[], object] | None) -> ThreadPoolExecutor:
+    def join() -> None:
+        _inside.pool = True
+        np.seterr(all="ignore")  # The engine expects inf and NaN, and NumPy keeps this setting for each thread.
+        if prepare_thread:
+            prepare_thread()
+
+    return ThreadPoolExecutor(threads, initializer=join)
 
 
-def _join_pool() -> None:
-    _inside.pool = True
-    np.seterr(all="ignore")  # The engine expects inf and NaN, and NumPy keeps this setting for each thread.
+def use_threads(threads: int, prepare_thread: Callable[[], object] | None = None) -> None:
+    """Spread all further work over this many threads, each of which first calls `prepare_thread`."""
+    global _threads, _prepare_thread
+    _threads, _prepare_thread = threads, prepare_thread
 
 
-if hasattr(os, "register_at_fork"):  # A forked child has none of its parent's threads.
-    os.register_at_fork(after_in_child=_pool.cache_clear)
-
-
-def use_threads(threads: int) -> None:
-    global _threads
-    _threads = threads
+@contextmanager
+def using_threads(threads: int, prepare_thread: Callable[[], object] | None = None) -> Iterator[None]:
+    """`use_threads`, for the length of a block."""
+    before = _threads, _prepare_thread
+    use_threads(threads, prepare_thread)
+    try:
+        yield
+    finally:
+        use_threads(*before)
 
 
 def thread_count() -> int:
@@ -48,7 +59,7 @@ def parallel_map(function: Callable[[T], R], values: Iterable[T]) -> list[R]:
     values = list(values)
     if thread_count() == 1 or len(values) < 2:
         return [function(value) for value in values]
-    return list(_pool(_threads).map(function, values))
+    return list(_pool(_threads, _prepare_thread).map(function, values))
 
 
 def in_blocks(function: Callable[[int, int], R], count: int, size: int) -> list[R]:
