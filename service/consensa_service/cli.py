@@ -52,6 +52,8 @@ def parse(words: list[str]) -> argparse.Namespace:
     create = keys.add_parser("create", parents=[storage], help="print a new key, once")
     create.add_argument("--project", default="default", help="the project whose data it opens")
     create.add_argument("--name", default="", help="what it is for")
+    scopes = ["full", "read", "assign"]
+    create.add_argument("--scope", choices=scopes, default="full", help="read: read-only; assign: assign jobs alone")
     keys.add_parser("list", parents=[storage], help="show the keys, without their secrets")
     revoke = keys.add_parser("revoke", parents=[storage], help="end a key at once")
     revoke.add_argument("id", help="the key's id, or the key itself")

@@ -1,10 +1,9 @@
-"""From the JSON of a request to queued jobs: envelopes, inline datasets, specs and idempotency."""
+"""From the JSON of a request to queued jobs: envelopes, recipes, inline datasets, specs and idempotency."""
 
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +13,22 @@ from sqlalchemy.exc import IntegrityError
 
 from consensa import inline
 from consensa.batches import BatchRequest
-from consensa.errors import ConsensaError, InvalidInput, TooLarge
-from consensa.jobs import Envelope
+from consensa.errors import ConsensaError, Forbidden, InvalidInput, TooLarge
+from consensa.jobs import DryRun, Envelope
 from consensa.kinds import KINDS
 from consensa.local import IDS_ONLY
-from consensa.validation import dataset_types, invalid_parameters
+from consensa.recipes import Recipe
+from consensa.validation import dataset_fields, dataset_types, invalid_parameters
+from consensa_service import recipe_intake
 from consensa_service.backend import Backend
 from consensa_store import batches, callbacks, deletion, leases, resources, tables
 from consensa_store.database import in_project, reading
 from consensa_store.datasets import Filing
+from consensa_store.keys import Caller
 from consensa_store.leases import Backlog
 from consensa_store.resources import Once
 from consensa_store.submission import JobRequest, Submitter, check_room, refusal
 from consensa_worker.subprocesses.calls import StoreUpload
-
-
-@cache
-def dataset_fields(kind: str) -> list[str]:
-    """The kind's parameters that take dataset ids, and so inline datasets."""
-    return [name for name, about in KINDS[kind].model_fields.items() if dataset_types(about)]
 
 
 @dataclass
@@ -40,10 +36,27 @@ class Intake:
     """One request. Each method returns the id of what it created, or of what the same request created before."""
 
     backend: Backend
-    project: str
+    caller: Caller
     once: Once | None
     _stored: dict[str, str] = field(default_factory=dict)
     """The inline datasets' ids, by their JSON. Jobs of one batch that send the same one share it."""
+    _recipes: dict[str, Recipe] = field(default_factory=dict)
+    """Kept so that a name means one version throughout a batch."""
+
+    @property
+    def project(self) -> str:
+        return self.caller.project
+
+    def dry_run(self, fields: dict[str, Any]) -> DryRun:
+        """What the job would be. Its inline datasets are read, and then deleted."""
+        try:
+            spec = self._order(fields).spec
+            if isinstance(spec, ConsensaError):
+                raise spec
+            with self._submitter() as submitter:
+                return submitter.dry_run(spec)
+        finally:
+            deletion.discard_inline(self.backend.engine, self.project, list(self._stored.values()))
 
     def job(self, fields: dict[str, Any]) -> str:
         def create() -> str:
@@ -82,7 +95,7 @@ class Intake:
     @contextmanager
     def _submitter(self) -> Iterator[Submitter]:
         with in_project(self.backend.engine, self.project) as db:
-            yield Submitter(db, self.backend.settings, self.project, self.backend.origin)
+            yield Submitter(db, self.backend.settings, self.project, self.backend.origin, self.caller.key)
 
     def _at_most_once(self, table: Table, create: Callable[[], str]) -> str:
         if id := self._earlier(table):
@@ -105,21 +118,35 @@ class Intake:
         if not isinstance(request, dict):
             return JobRequest({}, Envelope(), InvalidInput("invalid_json", "A job must be a JSON object."))
         fields, envelope, sent = dict(request), Envelope(), list[str]()
+        recipe = None
         try:
             given = Envelope.model_validate({name: request[name] for name in Envelope.model_fields if name in request})
             envelope = Envelope(external_id=given.external_id, tags=given.tags)
             callbacks.check_url(given.callback_url, self.backend.settings.callback_hosts)
             envelope, fields = given, {name: request[name] for name in request if name not in Envelope.model_fields}
+            if fields.get("recipe") is not None:
+                saved = self._recipe(fields["recipe"])
+                fields, recipe = recipe_intake.filled(saved, fields), saved.reference
+            fields.pop("recipe", None)
             kind = fields.get("kind")
             if not isinstance(kind, str) or kind not in KINDS:
                 raise InvalidInput("invalid_parameter", f"`kind` must be one of {', '.join(KINDS)}.")
+            if self.caller.only_kind not in (None, kind):
+                raise self.caller.out_of_scope()
             for name in (name for name in dataset_fields(kind) if name in fields):
                 fields[name] = self._by_id(kind, name, fields[name], sent)
-            return JobRequest(fields, envelope, KINDS[kind].model_validate(fields, context=IDS_ONLY), sent)
+            return JobRequest(fields, envelope, KINDS[kind].model_validate(fields, context=IDS_ONLY), sent, recipe)
+        except Forbidden:
+            raise  # The whole request is refused, so a batch never holds a job that its sender may not see.
         except ValidationError as error:
-            return JobRequest(fields, envelope, invalid_parameters(error.errors()), sent)
+            return JobRequest(fields, envelope, invalid_parameters(error.errors()), sent, recipe)
         except Exception as error:
-            return JobRequest(fields, envelope, refusal(error), sent)
+            return JobRequest(fields, envelope, refusal(error), sent, recipe)
+
+    def _recipe(self, reference: Any) -> Recipe:
+        if str(reference) not in self._recipes:
+            self._recipes[str(reference)] = recipe_intake.find(self.backend.engine, self.project, reference)
+        return self._recipes[str(reference)]
 
     def _by_id(self, kind: str, name: str, value: Any, sent: list[str]) -> Any:
         """The value, with each inline dataset stored and replaced by its id, which is added to `sent`."""

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import MetaData, create_engine, null, text
 
+from consensa import Assign
 from consensa_migrations import current, upgrade
 from testbed.requests import TABLE, answer, small
 from testbed.servers import Deployment
@@ -162,3 +163,16 @@ def test_stored_specs_run_again_on_the_stored_datasets(old):
     for name, job in old.jobs.items():
         again = old.client.run(old.client.job(job).spec).provenance
         assert again.inputs == old.client.result(job).provenance.inputs, name
+
+
+def test_the_migration_counts_the_warnings_of_stored_jobs(old):
+    counts = {job: len(old.answers[f"/v1/jobs/{job}/result"]["warnings"]) for job in old.jobs.values()}
+    assert any(counts.values())
+    assert {job: old.client.job(job).n_warnings for job in counts} == counts
+
+
+def test_a_stored_job_can_be_saved_as_a_model(old):
+    job = old.client.job(old.jobs["consensus"])
+    saved = old.client.save_model("kept", job)
+    by_name, by_id = (old.client.run(Assign(dataset=job.spec["dataset"], model=model)) for model in (saved, job))
+    assert by_name.clusters == by_id.clusters

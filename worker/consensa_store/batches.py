@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any, get_args
 
-from sqlalchemy import Connection, Row, case, select
+from sqlalchemy import ColumnElement, Connection, Row, case, exists, select
 
 from consensa.batches import Batch, BatchBrief, BatchJob, BatchState
 from consensa.errors import Conflict
 from consensa.jobs import Envelope, JobBrief, State
+from consensa.kinds import KINDS
 from consensa.tagging import Page
 from consensa_store import callbacks, resources
 from consensa_store.database import now
@@ -38,9 +39,23 @@ def get(db: Connection, project: str, id: str) -> Batch:
     )
 
 
-def page(db: Connection, project: str, search: BatchSearch) -> Page[BatchBrief]:
+def page(db: Connection, project: str, search: BatchSearch, only_kind: str | None = None) -> Page[BatchBrief]:
     only = {None: [], "running": [batches.c.unfinished > 0], "finished": [batches.c.unfinished == 0]}[search.state]
+    if only_kind:
+        only.append(~_holds_another_kind(only_kind))
     return resources.page(db, batches, project, search, _brief, *only)
+
+
+def holds_only(db: Connection, project: str, id: str, kind: str) -> bool:
+    """Whether the batch has no job of another kind."""
+    return not db.scalar(
+        select(batches.c.id).where(batches.c.id == brief(db, project, id).id, _holds_another_kind(kind))
+    )
+
+
+def _holds_another_kind(kind: str) -> ColumnElement[bool]:
+    """An entry that names no known kind does not count."""
+    return exists().where(jobs.c.batch == batches.c.id, jobs.c.kind.in_([name for name in KINDS if name != kind]))
 
 
 def unfinished(db: Connection, ids: Collection[str]) -> set[str]:
@@ -53,15 +68,15 @@ def failed_requests(db: Connection, project: str, id: str) -> tuple[Envelope, di
     rows = db.execute(select(jobs).filter_by(batch=id, state="failed").order_by(jobs.c.position)).mappings().all()
     if not rows:
         raise Conflict("nothing_to_retry", f"No job of batch {id} has failed.")
-    return envelope, {
-        row["position"]: {name: row[name] for name in Envelope.model_fields} | row["spec"] for row in rows
-    }
+    beside = (*Envelope.model_fields, "recipe")
+    return envelope, {row["position"]: {name: row[name] for name in beside} | row["spec"] for row in rows}
 
 
-def count_ended(db: Connection, id: str, count: int) -> None:
+def count_ended(db: Connection, id: str, count: int, with_warnings: int = 0) -> None:
     """The row's lock makes jobs that end at once take turns, so exactly one of them finishes the batch."""
     left = batches.c.unfinished - count
     counted = batches.update().filter_by(id=id).values(unfinished=left, finished_at=case((left == 0, now())))
+    counted = counted.values(with_warnings=batches.c.with_warnings + with_warnings)
     row = db.execute(counted.returning(batches)).one()
     if row.unfinished == 0 and row.callback_url:
         callbacks.write(db, row.project, row.callback_url, _brief(row))

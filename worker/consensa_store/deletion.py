@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from sqlalchemy import Column, Connection, Engine, Select, Table, exists, select, union
+from sqlalchemy import Column, ColumnElement, Connection, Engine, Select, String, Table, exists, select, union
 
 from consensa.errors import Conflict
 from consensa.wording import listing
 from consensa_store import jobs as job_store
 from consensa_store import resources
 from consensa_store.database import in_project, now, shrink
-from consensa_store.tables import batches, callbacks, chunks, datasets, job_inputs, jobs, tags
+from consensa_store.tables import batches, callbacks, chunks, datasets, job_inputs, jobs, models, tags
 
 _AT_ONCE = 10_000
 """Ids in one statement, which both databases limit."""
@@ -26,6 +26,7 @@ def delete(engine: Engine, table: Table, project: str, id: str, cascade: bool) -
         doomed, newest = set(own), own
         while newest := _among(db, select(job_inputs.c.job_id), job_inputs.c.input_id, newest) - doomed:
             doomed |= newest
+        _spare_models(db, doomed)
         if not cascade and doomed != own:
             raise Conflict("in_use", f"{id} is in use by the jobs {listing(sorted(doomed - own))}. {_CASCADE}")
         running = _among(db, select(jobs.c.id).where(jobs.c.finished_at.is_(None)), jobs.c.id, doomed)
@@ -56,7 +57,8 @@ def drop_stray_inline(engine: Engine, seconds: float) -> None:
 def expire(engine: Engine, seconds: float) -> int:
     """Delete what is older than this and not in use, and return how many things that was.
 
-    A job's age counts from its end, or its batch's. What a remaining job has as an input stays.
+    A job's age counts from its end, or its batch's. What a remaining job has as an input stays, and so
+    do the job and the dataset of a saved model.
     """
     cutoff, count = now() - seconds, 0
     in_recent_batch = exists().where(batches.c.id == jobs.c.batch, (batches.c.finished_at < cutoff).is_not(True))
@@ -69,7 +71,7 @@ def expire(engine: Engine, seconds: float) -> int:
         projects = db.scalars(union(*(select(table.c.project).where(aged) for table, aged in old.items()))).all()
     for project in projects:
         for table, aged in old.items():
-            unused = ~exists().where(job_inputs.c.input_id == table.c.id)
+            unused = ~exists().where(job_inputs.c.input_id == table.c.id) & ~_in_a_model(table)
             due = select(table.c.id).where(table.c.project == project, aged, unused).limit(200)
             while True:
                 with in_project(engine, project, alone=True) as db:
@@ -81,6 +83,18 @@ def expire(engine: Engine, seconds: float) -> int:
         db.execute(callbacks.delete().where(callbacks.c.created_at < cutoff, callbacks.c.due_at.is_(None)))
     shrink(engine)
     return count
+
+
+def _in_a_model(table: Table) -> ColumnElement[bool]:
+    column = models.c.dataset if table is datasets else models.c.job
+    return exists().where(column == table.c.id, models.c.deleted_at.is_(None))
+
+
+def _spare_models(db: Connection, doomed: Collection[str]) -> None:
+    """No cascade takes a saved model with it."""
+    references = select(models.c.name + "@" + models.c.version.cast(String)).filter_by(deleted_at=None)
+    if held := _among(db, references, models.c.job, doomed) | _among(db, references, models.c.dataset, doomed):
+        raise Conflict("in_use", f"The saved models {listing(sorted(held))} need this. Delete them first.")
 
 
 def _remove(db: Connection, ids: Collection[str]) -> None:

@@ -23,14 +23,16 @@ class JobSearch(Search):
     state: State | None = None
     kind: Label | None = None
     batch: Label | None = None
+    submitted_by: Label | None = None
 
 
 def get(db: Connection, project: str, id: str) -> Job:
     return _job(resources.find(db, jobs, project, id))
 
 
-def page(db: Connection, project: str, search: JobSearch) -> Page[Job]:
-    return resources.page(db, jobs, project, search, _job)
+def page(db: Connection, project: str, search: JobSearch, only_kind: str | None = None) -> Page[Job]:
+    only = [jobs.c.kind == only_kind] if only_kind else []
+    return resources.page(db, jobs, project, search, _job, *only)
 
 
 def succeeded(db: Connection, project: str, id: str) -> Job:
@@ -55,9 +57,11 @@ def cancel(db: Connection, project: str, id: str) -> Job:
     return get(db, project, id)
 
 
-def end(db: Connection, which: ColumnElement[bool], state: State, error: Problem | None = None) -> None:
+def end(
+    db: Connection, which: ColumnElement[bool], state: State, error: Problem | None = None, n_warnings: int = 0
+) -> None:
     """End those of the jobs that have not ended, withdraw their tasks, and write their callbacks."""
-    values: dict[str, Any] = {"state": state, "stage": None, "finished_at": now()}
+    values: dict[str, Any] = {"state": state, "stage": None, "finished_at": now(), "n_warnings": n_warnings}
     if state == "succeeded":
         values |= {"progress": 1, "started_at": func.coalesce(jobs.c.started_at, now())}
     if error:
@@ -71,7 +75,7 @@ def end(db: Connection, which: ColumnElement[bool], state: State, error: Problem
         if row.callback_url:
             callbacks.write(db, row.project, row.callback_url, JobBrief.model_validate(row, from_attributes=True))
     for batch, count in sorted(Counter(row.batch for row in ended if row.batch).items()):
-        batches.count_ended(db, batch, count)
+        batches.count_ended(db, batch, count, with_warnings=count if n_warnings else 0)
 
 
 def _job(row: Row[Any]) -> Job:

@@ -4,17 +4,38 @@ import hashlib
 import secrets
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Literal
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from consensa.errors import NotFound
+from consensa.errors import Forbidden, NotFound
 from consensa.ids import new_id
 from consensa_store.database import now
 from consensa_store.tables import api_keys
 
 DEFAULT_PROJECT = "default"
 
-_PROJECT = select(api_keys.c.project).filter_by(digest=bindparam("digest"), revoked_at=None)
+Scope = Literal["full", "read", "assign"]
+
+_CALLER = select(*api_keys.c["project", "id", "scope"]).filter_by(digest=bindparam("digest"), revoked_at=None)
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Whose request it is, and what they may do."""
+
+    project: str
+    key: str | None = None
+    """The key's id. None on a server that needs no key."""
+    scope: Scope = "full"
+
+    @property
+    def only_kind(self) -> str | None:
+        """The one kind of job that the caller may submit and see, if there is such a limit."""
+        return "assign" if self.scope == "assign" else None
+
+    def out_of_scope(self) -> Forbidden:
+        return Forbidden("key_scope", f"This key is limited to `{self.scope}` jobs.")
 
 
 @dataclass(frozen=True)
@@ -22,25 +43,28 @@ class Key:
     id: str
     project: str
     name: str
+    scope: Scope
     created_at: datetime
     revoked: bool
 
 
-def create(db: Connection, project: str, name: str = "") -> tuple[str, str]:
+def create(db: Connection, project: str, name: str = "", scope: Scope = "full") -> tuple[str, str]:
     """The new key's id, and its secret, which cannot be had again."""
     id, secret = new_id("key"), f"csa_{secrets.token_urlsafe(32)}"
-    db.execute(api_keys.insert().values(id=id, project=project, name=name, digest=_digest(secret), created_at=now()))
+    row = {"id": id, "project": project, "name": name, "scope": scope, "digest": _digest(secret)}
+    db.execute(api_keys.insert().values(created_at=now()), row)
     return id, secret
 
 
-def project_of(db: Connection, secret: str) -> str | None:
-    project: str | None = db.scalar(_PROJECT, {"digest": _digest(secret)})
-    return project
+def holder_of(db: Connection, secret: str) -> Caller | None:
+    """None if the key is unknown or revoked."""
+    row = db.execute(_CALLER, {"digest": _digest(secret)}).first()
+    return None if row is None else Caller(*row)
 
 
 def every(db: Connection) -> list[Key]:
     return [
-        Key(row.id, row.project, row.name, datetime.fromtimestamp(row.created_at, UTC), bool(row.revoked_at))
+        Key(row.id, row.project, row.name, row.scope, datetime.fromtimestamp(row.created_at, UTC), bool(row.revoked_at))
         for row in db.execute(select(api_keys).order_by(api_keys.c.created_at))
     ]
 

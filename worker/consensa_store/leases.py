@@ -35,6 +35,7 @@ class Claim:
     spec: dict[str, Any]
     inputs: list[dict[str, str]]
     seconds: float
+    external_id: str | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def _taking(quick_only: bool, origin: str | None) -> Update:
 
 _JOB = select(jobs.c.id).filter_by(id=bindparam("job"))
 _LOCK = _JOB.with_for_update(key_share=True)
-_NEEDED = jobs.c["project", "spec", "inputs", "seconds"]
+_NEEDED = jobs.c["project", "spec", "inputs", "seconds", "external_id"]
 _STARTED = {"state": "running", "started_at": func.coalesce(jobs.c.started_at, now())}
 _START = (
     jobs.update()
@@ -104,8 +105,8 @@ def show_progress(db: Connection, claim: Claim, progress: float, stage: str | No
     db.execute(furthest.values(progress=progress, stage=stage, **_STARTED))
 
 
-def succeed(db: Connection, claim: Claim) -> None:
-    job_store.end(db, jobs.c.id == claim.job_id, "succeeded")
+def succeed(db: Connection, claim: Claim, n_warnings: int = 0) -> None:
+    job_store.end(db, jobs.c.id == claim.job_id, "succeeded", n_warnings=n_warnings)
 
 
 def fail(db: Connection, claim: Claim, problem: Problem) -> None:

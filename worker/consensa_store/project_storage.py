@@ -8,9 +8,10 @@ from sqlalchemy import Engine
 from consensa.datasets import Dataset
 from consensa.jobs import Job
 from consensa.kinds import KINDS
+from consensa.models import ModelVersion
 from consensa.spec import Result
 from consensa_analysis.data import codec
-from consensa_store import blobs, datasets, jobs
+from consensa_store import blobs, datasets, jobs, models
 from consensa_store.database import reading
 
 T = TypeVar("T")
@@ -37,6 +38,11 @@ class ProjectStorage:
             with reading(self.engine) as db:
                 self._jobs[id] = jobs.succeeded(db, self.project, id)
         return self._jobs[id]
+
+    def model(self, reference: str) -> ModelVersion:
+        """Even one that was deleted after the job that names it was accepted."""
+        with reading(self.engine) as db:
+            return models.get(db, self.project, reference, deleted_too=True)
 
     def data(self, dataset: str, cls: type[T]) -> T:
         return self._load(self.dataset(dataset).id, blobs.DATA, cls)

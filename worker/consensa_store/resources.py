@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any, TypeVar
 
@@ -17,7 +18,7 @@ from consensa_store.database import now
 
 T = TypeVar("T")
 
-_NOUNS = {"datasets": "dataset", "jobs": "job", "batches": "batch"}
+NOUNS = {"datasets": "dataset", "jobs": "job", "batches": "batch", "models": "model", "recipes": "recipe"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Paging(BaseModel):
     cursor: str | None = Field(
         None, pattern=r"^[0-9]{1,12}\.[0-9]{1,12}_[a-z0-9_]{1,64}$", description="The last page's `next_cursor`."
     )
+    created_after: datetime | None = Field(None, description="From this date or time on; UTC unless it names a zone.")
+    created_before: datetime | None = Field(None, description="Up to this date or time, which is left out.")
 
 
 class Search(Paging):
@@ -78,7 +81,7 @@ def find(db: Connection, table: Table, project: str, id: str) -> Row[Any]:
     """Another project's row is as absent as one that never was."""
     row = db.execute(_by(table, "id"), {"project": project, "value": id}).first() if id.isprintable() else None
     if row is None:
-        noun = _NOUNS[table.name]
+        noun = NOUNS[table.name]
         raise NotFound(f"{noun}_not_found", f"There is no {noun} {id[:100]!r}.")
     return row
 
@@ -111,9 +114,18 @@ def page(
     query = select(table).where(table.c.project == project, *equal, *only)
     for tag in asked.tag if isinstance(asked, Search) else []:
         query = query.where(table.c.id.in_(select(tables.tags.c.owner).filter_by(tag=tag)))
+    if asked.created_after:
+        query = query.where(table.c.created_at >= _unix_seconds(asked.created_after))
+    if asked.created_before:
+        query = query.where(table.c.created_at < _unix_seconds(asked.created_before))
     if asked.cursor:
         time, _, id = asked.cursor.partition("_")
         query = query.where(tuple_(table.c.created_at, table.c.id) < (float(time), id))
     rows = db.execute(query.order_by(table.c.created_at.desc(), table.c.id.desc()).limit(asked.limit + 1)).all()
     cursor = f"{rows[-2].created_at!r}_{rows[-2].id}" if len(rows) > asked.limit else None
     return Page(items=[shown(row) for row in rows[: asked.limit]], next_cursor=cursor)
+
+
+def _unix_seconds(time: datetime) -> float:
+    """Half a microsecond early, since a stored time is shown rounded to microseconds."""
+    return time.replace(tzinfo=time.tzinfo or UTC).timestamp() - 5e-7

@@ -12,9 +12,9 @@ from sqlalchemy.exc import SQLAlchemyError
 from consensa.checking import Lookup, accept
 from consensa.errors import ConsensaError, QueueFull, Unavailable, internal_error
 from consensa.ids import new_id
-from consensa.jobs import Envelope, JobBrief
+from consensa.jobs import DryRun, Envelope, JobBrief
 from consensa.spec import Spec
-from consensa_store import batches, callbacks, datasets, jobs, leases, resources, tables
+from consensa_store import batches, callbacks, datasets, jobs, leases, models, resources, tables
 from consensa_store.database import now
 from consensa_store.resources import Once
 from consensa_store.settings import Settings
@@ -30,6 +30,8 @@ class JobRequest:
     spec: Spec[Any] | ConsensaError
     """Or why the fields make none."""
     inline: Sequence[str] = ()
+    recipe: str | None = None
+    """NAME@VERSION of the recipe that filled the fields."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,12 @@ class Submitter:
     settings: Settings
     project: str
     origin: str | None = None
+    key: str | None = None
+    """The id of the API key."""
+
+    def dry_run(self, spec: Spec[Any]) -> DryRun:
+        """Check a job as `submit` does, and record nothing."""
+        return accept(spec, self._inputs()).as_dry_run(self.settings.memory_limit)
 
     def submit(self, order: JobRequest, once: Once | None = None) -> tuple[str, bool]:
         """The job's id, and whether it is small. A job that cannot work is refused."""
@@ -83,7 +91,8 @@ class Submitter:
     def _inputs(self) -> Lookup:
         find_dataset = partial(datasets.get, self.db, self.project)
         find_job = partial(jobs.succeeded, self.db, self.project)
-        return Lookup(find_dataset, find_job, self.settings.memory_limit, self.settings.job_threads)
+        find_model = partial(models.get, self.db, self.project)
+        return Lookup(find_dataset, find_job, self.settings.memory_limit, self.settings.job_threads, find_model)
 
     def _row(self, order: JobRequest, once: Once | None = None) -> dict[str, Any]:
         kind = order.fields.get("kind")
@@ -99,6 +108,8 @@ class Submitter:
             "batch": None,
             "position": None,
             "lost_attempts": 0,
+            "submitted_by": self.key,
+            "recipe": order.recipe,
         }
 
     def _checked(self, order: JobRequest, inputs: Lookup) -> dict[str, Any]:

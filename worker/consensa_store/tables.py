@@ -28,6 +28,7 @@ api_keys = Table(
     Column("digest", String, nullable=False, unique=True),
     Column("created_at", Double, nullable=False),
     Column("revoked_at", Double),
+    Column("scope", String, nullable=False, server_default="full"),
 )
 
 signing_secrets = Table(
@@ -72,6 +73,7 @@ batches = _resource(
     Column("retry_of", String),
     Column("unfinished", Integer, nullable=False),
     Column("finished_at", Double),
+    Column("with_warnings", Integer, nullable=False, server_default="0"),
 )
 
 jobs = _resource(
@@ -90,8 +92,43 @@ jobs = _resource(
     Column("lost_attempts", Integer, nullable=False),
     Column("started_at", Double),
     Column("finished_at", Double),
+    Column("submitted_by", String, doc="The id of the API key."),
+    Column("recipe", String, doc="NAME@VERSION."),
+    Column("n_warnings", Integer, nullable=False, server_default="0"),
     Index("jobs_by_batch", "batch", "position"),
     Index("jobs_by_state", "state", "project"),
+)
+
+
+def _versioned(name: str, *columns: Any) -> Table:
+    """Something that is saved under a name, in versions that never change."""
+    return _resource(
+        name,
+        Column("name", String, nullable=False),
+        Column("version", Integer, nullable=False),
+        Column("description", String),
+        Column("submitted_by", String),
+        Column("deleted_at", Double),
+        *columns,
+        Index(f"{name}_by_name", "project", "name", "version", unique=True),
+    )
+
+
+models = _versioned(
+    "models",
+    Column("job", String, nullable=False),
+    Column("dataset", String, nullable=False),
+    Column("k", Integer),
+    Column("contents", JSON, nullable=False),
+    Index("models_by_job", "job"),
+    Index("models_by_dataset", "dataset"),
+)
+
+recipes = _versioned(
+    "recipes",
+    Column("kind", String, nullable=False),
+    Column("parameters", JSON, nullable=False),
+    Column("reading", JSON, nullable=False),
 )
 
 job_inputs = Table(
@@ -105,7 +142,7 @@ job_inputs = Table(
 tags = Table(
     "tags",
     metadata,
-    Column("owner", String, primary_key=True, doc="The id of a dataset, job or batch."),
+    Column("owner", String, primary_key=True, doc="The id of anything that has tags."),
     Column("tag", String, primary_key=True),
     Index("tags_by_tag", "tag"),
 )
@@ -166,7 +203,7 @@ uploads = Table(
 chunks = Table(
     "chunks",
     metadata,
-    Column("owner", String, primary_key=True, doc="A dataset's id, or a job's."),
+    Column("owner", String, primary_key=True, doc="The id of a dataset, a job or a model."),
     Column("name", String, primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("data", LargeBinary, nullable=False),

@@ -22,6 +22,7 @@ class NewDataset:
 class Products:
     blobs: dict[str, bytes]
     datasets: list[NewDataset]
+    n_warnings: int = 0
 
     def store(self, db: Connection, claim: Claim) -> None:
         for name, data in self.blobs.items():

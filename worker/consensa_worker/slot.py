@@ -94,7 +94,7 @@ class Slot:
 
         def succeed(db: Connection) -> None:
             products.store(db, claim)
-            leases.succeed(db, claim)
+            leases.succeed(db, claim, products.n_warnings)
 
         return "succeeded", succeed
 

@@ -27,6 +27,7 @@ class BatchBrief(BaseModel):
     external_id: str | None = None
     tags: list[str] = []
     retry_of: str | None = Field(None, description="The batch whose failures this one repeats.")
+    with_warnings: int = Field(0, description="The jobs that have succeeded with a warning.")
     created_at: datetime
     finished_at: datetime | None = None
 

@@ -5,10 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from consensa.datasets import Dataset, DatasetType
-from consensa.errors import InvalidInput
-from consensa.jobs import Job
+from consensa.errors import InvalidInput, NotFound
+from consensa.jobs import DryRun, Job
+from consensa.models import ModelVersion
 from consensa.results import InputRecord
 from consensa.spec import Cost, Spec
+
+
+def no_saved_model(reference: str) -> ModelVersion:
+    """Stands for the look-up of a named model where there is no server to keep one."""
+    raise NotFound("model_not_found", f"There is no model {reference!r}: only a server keeps models by name.")
 
 
 @dataclass
@@ -19,8 +25,11 @@ class Lookup:
     find_job: Callable[[str], Job]
     memory_limit: int
     threads: int
+    find_model: Callable[[str], ModelVersion] = no_saved_model
     datasets: dict[str, Dataset] = field(default_factory=dict)
     jobs: dict[str, Job] = field(default_factory=dict)
+    models: dict[str, ModelVersion] = field(default_factory=dict)
+    """Kept so that a name means one version throughout a batch."""
     used: dict[str, None] = field(default_factory=dict)
     """The ids that the spec in hand has looked up, in order."""
 
@@ -44,6 +53,12 @@ class Lookup:
             raise InvalidInput("wrong_job_kind", f"Job {id} is a {job.kind}; this job needs {' or '.join(kinds)}.")
         return job
 
+    def model(self, reference: str) -> ModelVersion:
+        if reference not in self.models:
+            version = self.find_model(reference)
+            self.models[reference] = self.models[version.reference] = version
+        return self.models[reference]
+
 
 @dataclass(frozen=True)
 class Accepted:
@@ -52,6 +67,10 @@ class Accepted:
     spec: Spec[Any]
     cost: Cost
     inputs: list[InputRecord]
+
+    def as_dry_run(self, memory_limit: int) -> DryRun:
+        spec = self.spec.model_dump(mode="json")
+        return DryRun(spec=spec, seconds=self.cost.seconds, memory=round(self.cost.memory), memory_limit=memory_limit)
 
 
 def accept(spec: Spec[Any], lookup: Lookup) -> Accepted:

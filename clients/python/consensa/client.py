@@ -18,16 +18,19 @@ from consensa.batches import Batch, BatchBrief, BatchJob
 from consensa.callbacks import Delivery, SigningSecret
 from consensa.datasets import Dataset, Sample, Upload
 from consensa.errors import InvalidInput, JobFailed
-from consensa.jobs import Envelope, Job, JobBrief
+from consensa.jobs import DryRun, Envelope, Job, JobBrief
 from consensa.kinds import KINDS
 from consensa.local import local_inputs
+from consensa.models import ModelRequest, ModelVersion, SavedModel
 from consensa.progress import progress_line
+from consensa.recipes import Recipe, RecipeRequest
 from consensa.remote_files import RemoteFiles
 from consensa.results import whole_file
 from consensa.schemas.descriptors import DescriptorSet
 from consensa.spec import Result, ResultT, Spec
 from consensa.tagging import LabelledDataset, Labels, Page
 from consensa.transport import Transport
+from consensa.versions import Version
 
 M = TypeVar("M", bound=BaseModel)
 OnProgress = Callable[[Job], None]
@@ -68,13 +71,17 @@ class Client:
     def close(self) -> None:
         self._transport.close()
 
-    def upload(self, data: Any, *, key: str | None = None, **options: Any) -> LabelledDataset:
+    def upload(
+        self, data: Any, *, key: str | None = None, recipe: Recipe | str | None = None, **options: Any
+    ) -> LabelledDataset:
         """Store a path, a DataFrame or an array. The options are `external_id`, `tags` and the fields of `Upload`."""
         labels = Labels(**{name: options.pop(name) for name in Labels.model_fields if name in options})
         is_path = isinstance(data, str | os.PathLike)
         with _seekable(Path(data)) if is_path else tempfile.TemporaryFile() as file:
             options = {"filename": Path(data).name, **options} if is_path else frames.write_table(data, file, options)
             query = Upload(**options).model_dump(exclude_none=True) | labels.model_dump(exclude_none=True)
+            if recipe:
+                query["recipe"] = _reference(recipe)
             return self._ask(LabelledDataset, "POST", "/v1/datasets", key=key, params=query, file=file)
 
     def dataset(self, id: str) -> LabelledDataset:
@@ -94,7 +101,11 @@ class Client:
 
     def submit(self, spec: Request, wait: int = 0, *, key: str | None = None, **envelope: Any) -> Job:
         """Queue a job, and wait up to `wait` seconds for its end."""
-        return self._ask(Job, "POST", "/v1/jobs", key=key, wait=wait, json=_body(spec) | _envelope(envelope))
+        return self._ask(Job, "POST", "/v1/jobs", key=key, wait=wait, json=_request(spec, envelope))
+
+    def dry_run(self, spec: Request, recipe: Recipe | str | None = None) -> DryRun:
+        """Check a job as `submit` does, and return its resolved parameters and estimated cost. Nothing is queued."""
+        return self._ask(DryRun, "POST", "/v1/jobs", params={"dry_run": True}, json=_body(spec, recipe))
 
     def job(self, job: AnyJob, wait: int = 0) -> Job:
         return self._ask(Job, "GET", _path(job), wait=wait)
@@ -120,8 +131,7 @@ class Client:
         """The result of a job, once it has ended. Raises `JobFailed` unless it succeeded."""
         ended = job if isinstance(job, JobBrief) and job.finished else self.wait(job)
         if ended.state != "succeeded":
-            error = ended.error
-            raise JobFailed(*((error.code, error.detail) if error else ("cancelled", "The job was cancelled.")))
+            raise JobFailed.carrying(ended.error) if ended.error else JobFailed("cancelled", "The job was cancelled.")
         result: Result = self._ask(KINDS[ended.kind].result_type(), "GET", f"{_path(ended)}/result")
         return result._attached(RemoteFiles(self._transport, _path(ended)))
 
@@ -139,8 +149,7 @@ class Client:
 
         A folder that does not exist yet is written with a final slash.
         """
-        is_folder = Path(to).is_dir() or os.fspath(to).endswith(("/", os.sep))
-        target = Path(to, Path(name).name) if is_folder else Path(to)
+        target = _target(name, to)
         with whole_file(target) as file:
             RemoteFiles(self._transport, _path(job)).write(name, file)
         return target
@@ -152,7 +161,8 @@ class Client:
 
     def submit_batch(self, specs: Iterable[Request], *, key: str | None = None, **envelope: Any) -> Batch:
         """Queue up to 10,000 jobs. One that is refused is a failed job of the batch."""
-        body = {"jobs": [_body(spec) for spec in specs], **_envelope(envelope)}
+        recipe = envelope.pop("recipe", None)
+        body = {"jobs": [_body(spec, recipe) for spec in specs], **_envelope(envelope)}
         return self._ask(Batch, "POST", "/v1/batches", key=key, json=body)
 
     def batch(self, batch: BatchBrief | str, wait: int = 0) -> Batch:
@@ -194,6 +204,53 @@ class Client:
                 if current.finished and all(job.finished for job in current.jobs):
                     return
                 current = self.batch(current, wait=0 if len(news) > len(current.jobs) / 20 else 1)
+
+    def download_batch(
+        self, batch: BatchBrief | str, name: str = "assignments.csv", to: str | os.PathLike[str] = "."
+    ) -> Path:
+        """Wait for a batch's end, and save one CSV with the rows of all its jobs, as the file or in the folder `to`."""
+        while not self.batch(batch, wait=30).finished:
+            pass
+        target = _target(name, to)
+        with whole_file(target) as file:
+            self._transport.download(f"{_batch_path(batch)}/files/{_step(name)}", file)
+        return target
+
+    def save_model(
+        self, name: str, job: AnyJob, k: int | None = None, *, key: str | None = None, **labels: Any
+    ) -> SavedModel:
+        """Save a finished clustering as the next version of `name`."""
+        request = ModelRequest(name=name, job=_id(job), k=k, **labels)
+        return self._ask(SavedModel, "POST", "/v1/models", key=key, json=request.model_dump(exclude_defaults=True))
+
+    def model(self, name: ModelVersion | str) -> SavedModel:
+        """The saved model `NAME@VERSION` or, for `NAME`, its newest version."""
+        return self._ask(SavedModel, "GET", f"/v1/models/{_step(_reference(name))}")
+
+    def models(self, **filters: Any) -> Iterator[ModelVersion]:
+        """Every version, newest first. The filters are `name`, `external_id` and `tag`."""
+        return self._every(Page[ModelVersion], "/v1/models", filters)
+
+    def delete_model(self, name: ModelVersion | str) -> None:
+        """Delete the version `NAME@VERSION`."""
+        self._transport.request("DELETE", f"/v1/models/{_step(_reference(name))}")
+
+    def save_recipe(self, name: str, *, key: str | None = None, **fields: Any) -> Recipe:
+        """Save reading options and parameters as the next version of `name`."""
+        request = RecipeRequest(name=name, **fields).model_dump(mode="json", exclude_defaults=True)
+        return self._ask(Recipe, "POST", "/v1/recipes", key=key, json=request)
+
+    def recipe(self, name: Recipe | str) -> Recipe:
+        """The recipe `NAME@VERSION` or, for `NAME`, its newest version."""
+        return self._ask(Recipe, "GET", f"/v1/recipes/{_step(_reference(name))}")
+
+    def recipes(self, **filters: Any) -> Iterator[Recipe]:
+        """Every version, newest first. The filters are `name`, `external_id` and `tag`."""
+        return self._every(Page[Recipe], "/v1/recipes", filters)
+
+    def delete_recipe(self, name: Recipe | str) -> None:
+        """Delete the version `NAME@VERSION`."""
+        self._transport.request("DELETE", f"/v1/recipes/{_step(_reference(name))}")
 
     def datasets(self, **filters: Any) -> Iterator[LabelledDataset]:
         """Newest first. The filters are `external_id`, `tag` and `type`."""
@@ -262,15 +319,31 @@ def _batch_path(batch: BatchBrief | str) -> str:
     return f"/v1/batches/{_step(_id(batch))}"
 
 
-def _body(spec: Request) -> dict[str, Any]:
+def _target(name: str, to: str | os.PathLike[str]) -> Path:
+    is_folder = Path(to).is_dir() or os.fspath(to).endswith(("/", os.sep))
+    return Path(to, Path(name).name) if is_folder else Path(to)
+
+
+def _reference(saved: Version | str) -> str:
+    return saved if isinstance(saved, str) else saved.reference
+
+
+def _request(spec: Request, envelope: dict[str, Any]) -> dict[str, Any]:
+    labels = {name: value for name, value in envelope.items() if name != "recipe"}
+    return _body(spec, envelope.get("recipe")) | _envelope(labels)
+
+
+def _body(spec: Request, recipe: Recipe | str | None) -> dict[str, Any]:
+    """Beside a recipe, a spec gives only the parameters that were set, so that its defaults override nothing."""
+    named = {"recipe": _reference(recipe)} if recipe else {}
     if not isinstance(spec, Spec):
-        return dict(spec)
+        return {**spec, **named}
     if local := local_inputs(dict(spec)):
         raise InvalidInput(
             "invalid_parameter",
             f"{local[0]} is in this process, not on the server. Send data with `Client.upload`, or use `consensa.run`.",
         )
-    return spec.model_dump(mode="json")
+    return {"kind": spec.kind, **spec.model_dump(mode="json", exclude_unset=bool(recipe)), **named}
 
 
 def _envelope(fields: dict[str, Any]) -> dict[str, Any]:

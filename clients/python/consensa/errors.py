@@ -1,8 +1,11 @@
 """RFC 9457 problem documents, and the exceptions that carry them on both sides of the wire."""
 
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import ClassVar, Self
 
 from pydantic import BaseModel, Field
+
+_MOST_LISTED = 1000
 
 
 class Problem(BaseModel):
@@ -13,31 +16,58 @@ class Problem(BaseModel):
     status: int
     code: str = Field(examples=["k_too_large"])
     detail: str
+    ids: list[str] = Field([], description="The items at fault, where that is known (the first 1,000).")
+    features: list[str] = Field([], description="The features at fault (the first 1,000).")
+    lines: list[int] = Field([], description="The lines of the file at fault, from 1 (the first 1,000).")
 
 
 class ConsensaError(Exception):
-    """The base of every error that Consensa reports."""
+    """The base of every error that Consensa reports. `ids`, `features` and `lines` say what is at fault."""
 
     status: ClassVar[int] = 500
     title: ClassVar[str] = "Internal error"
 
-    def __init__(self, code: str, detail: str) -> None:
+    def __init__(
+        self,
+        code: str,
+        detail: str,
+        *,
+        ids: Sequence[str] = (),
+        features: Sequence[str] = (),
+        lines: Sequence[int] = (),
+    ) -> None:
         super().__init__(code, detail)
         self.code = code
         self.detail = detail
+        self.ids = list(ids[:_MOST_LISTED])
+        self.features = list(features[:_MOST_LISTED])
+        self.lines = [int(line) for line in lines[:_MOST_LISTED]]
 
     def __str__(self) -> str:
         return self.detail
 
     @property
     def problem(self) -> Problem:
-        return Problem(title=self.title, status=self.status, code=self.code, detail=self.detail)
+        return Problem(
+            title=self.title,
+            status=self.status,
+            code=self.code,
+            detail=self.detail,
+            ids=self.ids,
+            features=self.features,
+            lines=self.lines,
+        )
+
+    @classmethod
+    def carrying(cls, problem: Problem) -> Self:
+        """An exception of this class with the problem's code, detail and fields."""
+        return cls(problem.code, problem.detail, ids=problem.ids, features=problem.features, lines=problem.lines)
 
     @staticmethod
     def of(problem: Problem) -> "ConsensaError":
         """The exception whose class matches the problem's status."""
         classes = {cls.status: cls for cls in ConsensaError.__subclasses__() if cls is not JobFailed}
-        return classes.get(problem.status, ConsensaError)(problem.code, problem.detail)
+        return classes.get(problem.status, ConsensaError).carrying(problem)
 
 
 class Unauthorized(ConsensaError):

@@ -33,6 +33,7 @@ class JobBrief(BaseModel):
     state: State
     external_id: str | None = None
     error: Problem | None = None
+    n_warnings: int = Field(0, description="How many warnings its result has.")
 
     @property
     def finished(self) -> bool:
@@ -46,7 +47,18 @@ class Job(JobBrief):
     tags: list[str] = []
     callback_url: str | None = None
     batch: str | None = Field(None, description="The id of its batch.")
+    submitted_by: str | None = Field(None, description="The id of the API key that submitted it.")
+    recipe: str | None = Field(None, description="The recipe that it was filled from, as NAME@VERSION.")
     lost_attempts: int = Field(0, description="How often a worker died or fell silent while running it.")
     created_at: datetime
     started_at: datetime | None = None
     finished_at: datetime | None = None
+
+
+class DryRun(BaseModel):
+    """What a job would be, had it been submitted. Nothing was queued."""
+
+    spec: dict[str, Any] = Field(description="The request, with its defaults resolved.")
+    seconds: float = Field(description="The estimated time on one core, to within an order of magnitude.")
+    memory: int = Field(description="The estimated peak in bytes, beyond what an idle worker holds.")
+    memory_limit: int = Field(description="The bytes that one job may use.")

@@ -5,6 +5,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError, ValidationInfo, ValidatorFunctionWrapHandler
 
+from consensa.versions import Version
+
 IDS_ONLY = {"ids_only": True}
 """The validation context of a request to a server, in which nothing but an id names an input."""
 
@@ -31,6 +33,8 @@ def id_or_local(value: Any, validate_id: ValidatorFunctionWrapHandler, info: Val
     """Validate a parameter that names an input. A dataset, a job or a result stands for its id."""
     if info.context == IDS_ONLY:
         return validate_id(value)
+    if isinstance(value, Version):
+        value = value.reference
     if isinstance(value, BaseModel):
         value = value.provenance.job if hasattr(value, "provenance") else getattr(value, "id", value)
     if isinstance(value, LocalInput):

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from consensa.datasets import Dataset, DatasetType
 from consensa.jobs import Job
+from consensa.models import ModelVersion
 from consensa.results import Result as Result
 
 ResultT = TypeVar("ResultT", bound=Result)
@@ -29,6 +30,9 @@ class Inputs(Protocol):
 
     def job(self, id: str, *kinds: str) -> Job:
         """The job, which must have succeeded and be of one of the kinds."""
+
+    def model(self, reference: str) -> ModelVersion:
+        """The saved model `NAME@VERSION` or, for `NAME`, its newest version."""
 
 
 @dataclass(frozen=True)

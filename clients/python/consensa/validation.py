@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -18,6 +19,12 @@ def dataset_types(field: FieldInfo) -> list[DatasetType]:
     """Empty unless the field holds dataset ids."""
     extra: Any = field.json_schema_extra or {}
     return list(extra.get("x-dataset-types", []))
+
+
+@cache
+def dataset_fields(kind: str) -> list[str]:
+    """The kind's parameters that take dataset ids, and so inline datasets."""
+    return [name for name, about in KINDS[kind].model_fields.items() if dataset_types(about)]
 
 
 def takes_list(field: FieldInfo) -> bool:

@@ -1,4 +1,4 @@
-"""Who is calling: the project behind a key, and the guard for a server that needs none."""
+"""Who is calling: the project and the scope behind a key, and the guard for a server that needs none."""
 
 import ipaddress
 import secrets
@@ -12,10 +12,12 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from consensa.errors import Forbidden, Unauthorized
+from consensa_service.api import scopes
 from consensa_service.api.problems import respond
 from consensa_service.backend import Backend
 from consensa_store import keys
 from consensa_store.database import reading
+from consensa_store.keys import Caller
 
 
 @dataclass(frozen=True)
@@ -68,28 +70,37 @@ async def _authenticate(
     request: Request,
     backend: BackendOf,
     given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
-) -> str:
+) -> Caller:
     access: Access = request.app.state.access
     if given is None:
         if access.keyless:
-            return keys.DEFAULT_PROJECT
+            return Caller(keys.DEFAULT_PROJECT)
         raise Unauthorized("key_required", "Send an API key, as `Authorization: Bearer KEY`.")
     secret = given.credentials
     if access.secret and secrets.compare_digest(secret.encode(), access.secret.encode()):
-        return keys.DEFAULT_PROJECT
+        return Caller(keys.DEFAULT_PROJECT)
 
-    def look_up() -> str | None:
+    def look_up() -> Caller:
         with reading(backend.engine) as db:
-            return keys.project_of(db, secret)
+            caller = keys.holder_of(db, secret)
+        if caller is None:
+            raise Unauthorized("key_invalid", "The API key is unknown or revoked.")
+        scopes.check(backend.engine, caller, request)
+        return caller
 
-    if project := await run_in_threadpool(look_up):
-        return project
-    raise Unauthorized("key_invalid", "The API key is unknown or revoked.")
+    return await run_in_threadpool(look_up)
 
 
-async def _project(request: Request, project: Annotated[str, Depends(_authenticate)]) -> str:
-    request.state.project = project  # For the log.
-    return project
+async def _caller(request: Request, caller: Annotated[Caller, Depends(_authenticate)]) -> Caller:
+    request.state.project = caller.project  # For the log.
+    return caller
+
+
+CallerOf = Annotated[Caller, Depends(_caller)]
+
+
+async def _project(caller: CallerOf) -> str:
+    return caller.project
 
 
 Project = Annotated[str, Depends(_project)]

@@ -4,7 +4,19 @@ import anyio
 from fastapi import FastAPI
 
 from consensa import __version__
-from consensa_service.api import batches, callbacks, datasets, descriptor_sets, health, jobs, openapi, problems, results
+from consensa_service.api import (
+    batches,
+    callbacks,
+    datasets,
+    descriptor_sets,
+    health,
+    jobs,
+    models,
+    openapi,
+    problems,
+    recipes,
+    results,
+)
 from consensa_service.api.access import Access, LoopbackOnly
 from consensa_service.api.tracing import Tracing
 from consensa_service.backend import Backend
@@ -22,7 +34,7 @@ def create_app(backend: Backend, access: Access) -> FastAPI:
     )
     app.state.backend, app.state.access = backend, access
     app.state.slow_threads = anyio.CapacityLimiter(256)
-    for routes in (datasets, jobs, results, batches, callbacks, descriptor_sets, health):
+    for routes in (datasets, jobs, results, batches, models, recipes, callbacks, descriptor_sets, health):
         app.include_router(routes.router)
     problems.install(app)
     openapi.install(app)

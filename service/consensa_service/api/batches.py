@@ -4,18 +4,22 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse
 from pydantic import ValidationError
 
 from consensa.batches import Batch, BatchBrief, BatchRequest
+from consensa.errors import Conflict, NotFound
 from consensa.tagging import Page
 from consensa.validation import invalid_parameters
-from consensa_service.api.access import BackendOf, Project
+from consensa_service.api.access import BackendOf, CallerOf, Project
 from consensa_service.api.requests import Cascade, IdempotencyKey, Prefer, body_of, json_object, patience, slowly
+from consensa_service.api.spool import Scratch
 from consensa_service.backend import Backend
 from consensa_service.intake import Intake
 from consensa_store import batches, deletion, jobs, tables
 from consensa_store.database import in_project
 from consensa_store.resources import once
+from consensa_worker.subprocesses.calls import WriteBatchTable
 
 router = APIRouter(prefix="/v1/batches", tags=["batches"])
 
@@ -25,7 +29,7 @@ async def submit_batch(
     request: Request,
     response: Response,
     backend: BackendOf,
-    project: Project,
+    caller: CallerOf,
     prefer: Prefer = "",
     idempotency_key: IdempotencyKey = "",
 ) -> Batch:
@@ -37,19 +41,19 @@ async def submit_batch(
             batch = BatchRequest.model_validate(fields)
         except ValidationError as error:
             raise invalid_parameters(error.errors()) from error
-        return Intake(backend, project, once(idempotency_key, fields)).batch(batch)
+        return Intake(backend, caller, once(idempotency_key, fields)).batch(batch)
 
     id = await slowly(request, submit, await body_of(request))
     response.headers["Location"] = f"/v1/batches/{id}"
-    return await _awaited(backend, project, id, prefer)
+    return await _awaited(backend, caller.project, id, prefer)
 
 
 @router.get("")
 def list_batches(
-    backend: BackendOf, project: Project, search: Annotated[batches.BatchSearch, Query()]
+    backend: BackendOf, caller: CallerOf, search: Annotated[batches.BatchSearch, Query()]
 ) -> Page[BatchBrief]:
     with backend.engine.connect() as db:
-        return batches.page(db, project, search)
+        return batches.page(db, caller.project, search, caller.only_kind)
 
 
 @router.get("/{id}")
@@ -58,20 +62,33 @@ async def get_batch(backend: BackendOf, project: Project, id: str, prefer: Prefe
     return await _awaited(backend, project, id, prefer)
 
 
+@router.get("/{id}/files/{name}", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+async def get_batch_table(
+    request: Request, backend: BackendOf, project: Project, id: str, name: str, path: Scratch, prefer: Prefer = ""
+) -> Response:
+    """One CSV, such as `assignments.csv`, with the rows of every job that has succeeded. 409 until all have ended."""
+    if not (await _awaited(backend, project, id, prefer)).finished:
+        raise Conflict("no_result", f"Batch {id} has not finished, so its table would be incomplete.")
+    if not name.endswith(".csv"):
+        raise NotFound("file_not_found", "A batch has its jobs' tables as CSV alone, such as assignments.csv.")
+    await slowly(request, backend.helpers.call, WriteBatchTable(project, id, name.removesuffix(".csv"), path))
+    return FileResponse(path, media_type="text/csv", filename=name, headers={"X-Content-Type-Options": "nosniff"})
+
+
 @router.post("/{id}/retry", status_code=202)
 async def retry_batch(
     request: Request,
     response: Response,
     backend: BackendOf,
-    project: Project,
+    caller: CallerOf,
     id: str,
     prefer: Prefer = "",
     idempotency_key: IdempotencyKey = "",
 ) -> Batch:
     """Submit the jobs that failed, and no others, as a new batch. 409 if none has failed."""
-    retried = await slowly(request, Intake(backend, project, once(idempotency_key, id)).retry, id)
+    retried = await slowly(request, Intake(backend, caller, once(idempotency_key, id)).retry, id)
     response.headers["Location"] = f"/v1/batches/{retried}"
-    return await _awaited(backend, project, retried, prefer)
+    return await _awaited(backend, caller.project, retried, prefer)
 
 
 @router.post("/{id}/cancel")

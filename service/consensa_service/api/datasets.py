@@ -3,12 +3,15 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import ValidationError
+from fastapi.concurrency import run_in_threadpool
+from pydantic import Field, ValidationError
 
 from consensa.datasets import Sample, Upload
 from consensa.tagging import LabelledDataset, Labels, Page
 from consensa.validation import invalid_parameters
+from consensa.versions import Reference
 from consensa_analysis.data import samples
+from consensa_service import recipe_intake
 from consensa_service.api.access import BackendOf, Project
 from consensa_service.api.requests import Cascade, IdempotencyKey, slowly
 from consensa_service.api.spool import Scratch, spool
@@ -33,6 +36,8 @@ _BODY = {
 class UploadQuery(Upload, Labels):
     """How to read the file, and what to call it."""
 
+    recipe: Reference | None = Field(None, description="A saved recipe, whose reading options fill those left out.")
+
 
 @router.post("/datasets", status_code=201, openapi_extra={"requestBody": _BODY})
 async def upload_dataset(
@@ -50,7 +55,13 @@ async def upload_dataset(
         given = UploadQuery.model_validate(form | query.model_dump(exclude_defaults=True)).model_dump()
     except ValidationError as error:
         raise invalid_parameters(error.errors()) from error
-    options = Upload.model_validate({name: given[name] for name in Upload.model_fields})
+    reading = {name: given[name] for name in Upload.model_fields if given[name] is not None}
+    if given["recipe"]:
+        recipe = await run_in_threadpool(recipe_intake.find, backend.engine, project, given["recipe"])
+        reading = recipe.reading | reading
+    else:
+        del given["recipe"]  # An idempotency key that 0.2.0 stored knows its request by the other fields.
+    options = Upload.model_validate(reading)
     call = StoreUpload(Filing(project, Labels.model_validate(given)), path, options, idempotency_key, given)
     dataset = await slowly(request, lambda: backend.helpers.call(call))
     response.headers["Location"] = f"/v1/datasets/{dataset.id}"

@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from consensa.jobs import Job
+from consensa.jobs import DryRun, Job
 from consensa.tagging import Page
-from consensa_service.api.access import BackendOf, Project
+from consensa_service.api.access import BackendOf, CallerOf, Project
 from consensa_service.api.requests import Cascade, IdempotencyKey, Prefer, body_of, json_object, patience, slowly
 from consensa_service.backend import Backend
 from consensa_service.intake import Intake
@@ -18,32 +18,39 @@ from consensa_store.resources import once
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
 
-@router.post("", status_code=202)
+@router.post("", status_code=202, responses={200: {"model": DryRun, "description": "A dry run."}})
 async def submit_job(
     request: Request,
     response: Response,
     backend: BackendOf,
-    project: Project,
+    caller: CallerOf,
     prefer: Prefer = "",
     idempotency_key: IdempotencyKey = "",
-) -> Job:
+    dry_run: Annotated[bool, Query(description="Check the job and estimate its cost, but queue nothing.")] = False,
+) -> Job | DryRun:
     """Check a job against its inputs and queue it. Where an example names a sample, give a dataset's id."""
 
     def submit(body: bytes) -> str:
         fields = json_object(body)
-        return Intake(backend, project, once(idempotency_key, fields)).job(fields)
+        return Intake(backend, caller, once(idempotency_key, fields)).job(fields)
 
+    def check(body: bytes) -> DryRun:
+        return Intake(backend, caller, None).dry_run(json_object(body))
+
+    if dry_run:
+        response.status_code = 200
+        return await slowly(request, check, await body_of(request))
     id = await slowly(request, submit, await body_of(request))
     response.headers["Location"] = f"/v1/jobs/{id}"
     if seconds := patience(prefer):
         await backend.watcher.wait(id, seconds)
-    return await run_in_threadpool(_read, backend, project, id)
+    return await run_in_threadpool(_read, backend, caller.project, id)
 
 
 @router.get("")
-def list_jobs(backend: BackendOf, project: Project, search: Annotated[jobs.JobSearch, Query()]) -> Page[Job]:
+def list_jobs(backend: BackendOf, caller: CallerOf, search: Annotated[jobs.JobSearch, Query()]) -> Page[Job]:
     with reading(backend.engine) as db:
-        return jobs.page(db, project, search)
+        return jobs.page(db, caller.project, search, caller.only_kind)
 
 
 @router.get("/{id}")

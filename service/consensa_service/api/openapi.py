@@ -11,7 +11,9 @@ from consensa.errors import Problem
 from consensa.inline import Inline
 from consensa.jobs import Envelope
 from consensa.kinds import KINDS
-from consensa_service.intake import dataset_fields
+from consensa.models import ModelRequest
+from consensa.recipes import RecipeRequest
+from consensa.validation import dataset_fields
 
 _REFERENCE = "#/components/schemas/{model}"
 _INLINE_JOB = {
@@ -21,6 +23,7 @@ _INLINE_JOB = {
     "external_id": "plate-17",
     "tags": ["assay:elisa"],
 }
+_RECIPE = {"type": "string", "description": "A saved recipe, NAME or NAME@VERSION, that gives what is left out here."}
 
 
 def install(app: FastAPI) -> None:
@@ -34,7 +37,7 @@ def install(app: FastAPI) -> None:
 
 def _completed(document: dict[str, Any]) -> dict[str, Any]:
     results = list(dict.fromkeys(spec.result_type() for spec in KINDS.values()))
-    models = [*KINDS.values(), *results, Inline, Envelope, BatchRequest, Event, Problem]
+    models = [*KINDS.values(), *results, Inline, Envelope, BatchRequest, ModelRequest, RecipeRequest, Event, Problem]
     found, definitions = models_json_schema([(model, "validation") for model in models], ref_template=_REFERENCE)
     references = {model: reference for (model, _), reference in found.items()}
     schemas = document["components"]["schemas"] = definitions["$defs"] | document["components"]["schemas"]
@@ -45,7 +48,7 @@ def _completed(document: dict[str, Any]) -> dict[str, Any]:
     for kind, spec in KINDS.items():
         schema = schema_of(spec)
         schema["required"] = ["kind", *schema.get("required", [])]
-        schema["properties"] |= schema_of(Envelope)["properties"]
+        schema["properties"] |= schema_of(Envelope)["properties"] | {"recipe": _RECIPE}
         for name in dataset_fields(kind):
             schema["properties"][name] = _or_inline(schema["properties"][name], references[Inline])
     mapping = {kind: references[spec]["$ref"] for kind, spec in KINDS.items()}

@@ -8,10 +8,13 @@ from typing import Annotated, Any, TypeVar
 import anyio
 import pydantic_core
 from fastapi import Header, Query, Request
+from pydantic import BaseModel, ValidationError
 
 from consensa.errors import InvalidInput, TooLarge
+from consensa.validation import invalid_parameters
 
 T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
 
 LONGEST_WAIT = 300
 DEEPEST_JSON = 16
@@ -66,6 +69,19 @@ def json_object(body: bytes) -> dict[str, Any]:
     if level:
         raise _too_deep()
     return fields
+
+
+def parsed(body: bytes, model: type[M]) -> M:
+    try:
+        return model.model_validate(json_object(body))
+    except ValidationError as error:
+        raise invalid_parameters(error.errors()) from error
+
+
+def documented_body(model: type[BaseModel]) -> dict[str, Any]:
+    """`openapi_extra` for a route that parses its own body. `openapi.py` must list the model."""
+    schema = {"$ref": f"#/components/schemas/{model.__name__}"}
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
 
 def _too_deep() -> InvalidInput:

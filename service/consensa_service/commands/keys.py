@@ -17,7 +17,7 @@ def main(arguments: Namespace) -> None:
             upgrade(engine)
         with engine.begin() as db:
             if arguments.action == "create":
-                id, secret = keys.create(db, arguments.project, arguments.name)
+                id, secret = keys.create(db, arguments.project, arguments.name, arguments.scope)
                 print(f"Key {id} opens project {arguments.project}. It is shown only once:", file=sys.stderr)
                 print(secret)
             elif arguments.action == "revoke":
@@ -25,4 +25,4 @@ def main(arguments: Namespace) -> None:
             else:
                 for key in keys.every(db):
                     state = "revoked" if key.revoked else "active"
-                    print(key.id, key.project, state, f"{key.created_at:%Y-%m-%d}", key.name, sep="\t")
+                    print(key.id, key.project, state, f"{key.created_at:%Y-%m-%d}", key.name, key.scope, sep="\t")

@@ -10,6 +10,7 @@ from typing import Generic, Protocol, TypeVar
 from consensa.datasets import Dataset
 from consensa.ids import new_id
 from consensa.jobs import Job
+from consensa.models import ModelVersion
 from consensa.spec import Result, ResultT
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.storage import Storage
@@ -49,11 +50,14 @@ class Context:
         Is given the share of the job that is done, and the name of its stage, possibly from several threads.
     splitter
         Without one, the whole job runs here.
+    external_id
+        The caller's own id for the job.
     """
 
     storage: Storage
     report: Callable[[float, str | None], None] = lambda fraction, stage: None
     splitter: Splitter | None = None
+    external_id: str | None = None
     warnings: list[str] = field(default_factory=list)
     timings: dict[str, float] = field(default_factory=dict)
     new_tables: dict[str, tuple[str, Table]] = field(default_factory=dict)
@@ -67,6 +71,9 @@ class Context:
 
     def job(self, id: str) -> Job:
         return self.storage.job(id)
+
+    def model(self, reference: str) -> ModelVersion:
+        return self.storage.model(reference)
 
     def data(self, dataset: str, cls: type[T]) -> T:
         return self.storage.data(dataset, cls)

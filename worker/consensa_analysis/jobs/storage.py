@@ -4,6 +4,7 @@ from typing import Protocol, TypeVar
 
 from consensa.datasets import Dataset
 from consensa.jobs import Job
+from consensa.models import ModelVersion
 from consensa.spec import Result
 
 T = TypeVar("T")
@@ -17,6 +18,9 @@ class Storage(Protocol):
 
     def job(self, id: str) -> Job:
         """A job that has succeeded."""
+
+    def model(self, reference: str) -> ModelVersion:
+        """The saved model `NAME@VERSION`. A storage that keeps none raises `NotFound`."""
 
     def data(self, dataset: str, cls: type[T]) -> T:
         """A dataset's parsed contents, as the dataclass that its reader returned."""

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TypeVar, cast
 
+from consensa.checking import no_saved_model
 from consensa.datasets import Contents, Dataset
 from consensa.errors import NotFound
 from consensa.jobs import Job
+from consensa.models import ModelVersion
 from consensa.results import Result
 from consensa_analysis.data import codec
 from consensa_analysis.data.table import Table
@@ -58,6 +60,9 @@ class MemoryStorage:
 
     def job(self, id: str) -> Job:
         return self._job(id).job
+
+    def model(self, reference: str) -> ModelVersion:
+        return no_saved_model(reference)
 
     def data(self, dataset: str, cls: type[T]) -> T:
         return cast(T, self._dataset(dataset).data)

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from consensa.datasets import Upload
+from consensa.models import ModelRequest
 from consensa.tagging import LabelledDataset
 from consensa_store.datasets import Filing
 from consensa_store.leases import Claim
+from consensa_store.versions import Author
 from consensa_worker.products import Products
 
 Answer = TypeVar("Answer")
@@ -53,6 +55,24 @@ class RenderFile(Call[None]):
     project: str
     job_id: str
     name: str | None
+
+
+@dataclass(frozen=True)
+class WriteBatchTable(Call[None]):
+    """Write the table of this name of all the jobs of a batch, as one CSV, to `path`."""
+
+    project: str
+    batch: str
+    name: str
+    path: Path
+
+
+@dataclass(frozen=True)
+class SaveModel(Call[str]):
+    """Save a finished clustering as a model's next version. The answer is the version's id."""
+
+    author: Author
+    request: ModelRequest
 
 
 @dataclass(frozen=True)

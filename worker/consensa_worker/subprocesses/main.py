@@ -74,6 +74,14 @@ def answer(call: calls.Call[Any], host: Host) -> object:
             from consensa_worker.subprocesses.render_file import render_file
 
             render_file(host, call)
+        case calls.WriteBatchTable():
+            from consensa_worker.subprocesses.batch_table import write_batch_table
+
+            write_batch_table(host, call)
+        case calls.SaveModel():
+            from consensa_worker.subprocesses.save_model import save_model
+
+            return save_model(host, call)
         case calls.LoadReaders():
             import consensa_analysis.readers.table
             import consensa_worker.subprocesses.store_upload  # noqa: F401

@@ -33,7 +33,7 @@ def load_kind(kind: str) -> None:
 def run_claimed_job(host: Host, claim: Claim) -> Products | None:
     """The job's products, or None if the job is split and another worker will finish it."""
     link = _ParentLink(host, claim)
-    context = Context(ProjectStorage(host.engine, claim.project), link.report, link.split)
+    context = Context(ProjectStorage(host.engine, claim.project), link.report, link.split, claim.external_id)
     inputs = [InputRecord(**record) for record in claim.inputs]
     try:
         outcome = run_job(claim.job_id, parse_spec(claim.spec), inputs, context)
@@ -41,7 +41,8 @@ def run_claimed_job(host: Host, claim: Claim) -> Products | None:
         return None
     artifacts = {blobs.artifact(name): codec.pack(value) for name, value in outcome.artifacts.items()}
     datasets = [_new_dataset(id, filename, table) for id, (filename, table) in context.new_tables.items()]
-    return Products({**artifacts, blobs.RESULT: outcome.result.model_dump_json().encode()}, datasets)
+    result = outcome.result.model_dump_json().encode()
+    return Products({**artifacts, blobs.RESULT: result}, datasets, len(outcome.result.warnings))
 
 
 @dataclass

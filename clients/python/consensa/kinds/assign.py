@@ -1,17 +1,19 @@
 """`assign`: new items placed in the clusters of a finished job."""
 
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, WrapValidator
 
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.jobs import Job
 from consensa.kinds.cluster import Cluster
+from consensa.local import id_or_local
 from consensa.schemas.clustering import CLUSTERING_KINDS, has_structures
 from consensa.schemas.genes import with_genes_as_items
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
-from consensa.vocabulary import Id
+from consensa.versions import Reference, is_job_id
+from consensa.vocabulary import Id, K
 from consensa.wording import listing
 
 _PREPARATION = ("dataset", "fingerprint", "fingerprint_bits", "preprocess")
@@ -20,7 +22,10 @@ _PREPARATION = ("dataset", "fingerprint", "fingerprint_bits", "preprocess")
 class AssignResult(Result):
     """Lists with an entry for each item keep the input's order."""
 
-    model: str
+    model: str = Field(description="The id of the model's job.")
+    model_name: str | None = Field(None, description="If the model is a saved one.")
+    model_version: int | None = None
+    external_id: str | None = Field(None, description="The job's.")
     n_items: int
     ids: list[str]
     clusters: list[int] = Field(description="As the model numbers them; -1 for an item that cannot be measured.")
@@ -53,32 +58,36 @@ class Assign(Spec[AssignResult]):
         description="The id of the new items: a table, matched to the model's by feature name, or molecules.",
         json_schema_extra=upload_as("table", "molecules"),
     )
-    model: Id = Field(description="The id of a finished cluster, consensus, explore, ensemble or linkage_grid job.")
+    model: Annotated[Reference, WrapValidator(id_or_local)] = Field(
+        description="A saved model, as NAME for its newest version or NAME@VERSION; or the id of a finished cluster, "
+        "consensus, explore, ensemble or linkage_grid job."
+    )
+    k: K | None = Field(None, description="Use the model's clusters at this k, one that its job tried.")
 
     example: ClassVar[dict[str, Any]] = {"dataset": "wine", "model": "consensus"}
 
     def trained(self, inputs: Inputs) -> tuple[Job, Dataset]:
         """The model's job, and the dataset that it clustered."""
-        job = inputs.job(self.model, *CLUSTERING_KINDS)
-        old = inputs.dataset(job.spec["dataset"], "table", "molecules", "distances", "partitions")
-        return job, with_genes_as_items(old) if job.kind == "linkage_grid" else old
+        return training_of(inputs, self.model if is_job_id(self.model) else inputs.model(self.model).job)
 
     def resolve(self, inputs: Inputs) -> Self:
         job, old = self.trained(inputs)
-        if old.type in ("distances", "partitions"):
-            raise InvalidInput(
-                "model_without_features",
-                f"Job {job.id} clustered uploaded {old.type}, which have no features to compare new items by. "
-                "Cluster the table or the molecules themselves"
-                + ("." if old.type == "distances" else ", and give the uploaded ones as `partitions`."),
-            )
         new = inputs.dataset(self.dataset, old.type)
         if old.type == "molecules":
             _check_molecules(old, new)
         elif all(dataset.n_features == len(dataset.first_features) for dataset in (old, new)):
             selects = bool(job.spec.get("preprocess", {}).get("top_features"))
             check_overlap(old.first_features, new.first_features, new.first_ids, selects)
-        return self
+        if is_job_id(self.model):
+            return self
+        version = inputs.model(self.model)
+        if self.k not in (None, version.k or len(version.sizes)):
+            raise InvalidInput(
+                "invalid_parameter",
+                f"{version.reference} has {len(version.sizes):,} clusters, and a version never changes. For another "
+                f"`k`, save a new version, or give its job as `model`: {version.job}.",
+            )
+        return self.model_copy(update={"model": version.reference})
 
     def cost(self, inputs: Inputs) -> Cost:
         job, old = self.trained(inputs)
@@ -98,6 +107,20 @@ class Assign(Spec[AssignResult]):
         ]
 
 
+def training_of(inputs: Inputs, job_id: str) -> tuple[Job, Dataset]:
+    """A job that can serve as a model, and the dataset that it clustered."""
+    job = inputs.job(job_id, *CLUSTERING_KINDS)
+    dataset = inputs.dataset(job.spec["dataset"], "table", "molecules", "distances", "partitions")
+    if dataset.type in ("distances", "partitions"):
+        raise InvalidInput(
+            "model_without_features",
+            f"Job {job.id} clustered uploaded {dataset.type}, which have no features to compare new items by. "
+            "Cluster the table or the molecules themselves"
+            + ("." if dataset.type == "distances" else ", and give the uploaded ones as `partitions`."),
+        )
+    return job, with_genes_as_items(dataset) if job.kind == "linkage_grid" else dataset
+
+
 def check_overlap(used: list[str], features: list[str], ids: list[str], any_will_do: bool = False) -> None:
     """Refuse a table that lacks over half of the features `used` or, if `any_will_do`, all of them."""
     present = set(features)
@@ -112,6 +135,7 @@ def check_overlap(used: list[str], features: list[str], ids: list[str], any_will
                 if turned
                 else f"Features are matched by name, and its own are {listing(features)}."
             ),
+            features=missing,
         )
 
 

@@ -9,10 +9,10 @@ from consensa.errors import InvalidInput
 from consensa.kinds.assign import Assign, check_overlap
 from consensa.preprocess import Preprocess
 from consensa.wording import counted, listing
-from consensa_analysis.data.model import Model
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
+from consensa_analysis.kinds.assign.frozen import Frozen
 from consensa_analysis.preparation.molecules import fingerprints
 from consensa_analysis.readers.facts import describe
 from consensa_engine.arrays import Flags, Ints
@@ -38,14 +38,15 @@ class Matched:
     """Where `points` were filled, if anywhere."""
 
 
-def match(spec: Assign, context: Context, model: Model) -> Matched:
+def match(spec: Assign, context: Context, frozen: Frozen) -> Matched:
     molecules = context.dataset(spec.dataset).type == "molecules"
-    return (_molecules if molecules else _tables)(spec, context, model)
+    return (_molecules if molecules else _tables)(spec, context, frozen)
 
 
-def _molecules(spec: Assign, context: Context, model: Model) -> Matched:
+def _molecules(spec: Assign, context: Context, frozen: Frozen) -> Matched:
+    model = frozen.model
     old, new = (context.data(dataset, Molecules) for dataset in (model.dataset, spec.dataset))
-    made, transform = context.job(spec.model).spec, model.transform
+    made, transform = frozen.job.spec, model.transform
     training, points = (fingerprints(each, made["fingerprint"], made["fingerprint_bits"]) for each in (old, new))
     if any(step is not None for step in (transform.log_floor, transform.kept, transform.centre, transform.components)):
         training, points = (
@@ -56,7 +57,8 @@ def _molecules(spec: Assign, context: Context, model: Model) -> Matched:
     return Matched(old.ids, training, new.ids, points, imputed, usable=imputed == 0)
 
 
-def _tables(spec: Assign, context: Context, model: Model) -> Matched:
+def _tables(spec: Assign, context: Context, frozen: Frozen) -> Matched:
+    model = frozen.model
     old, new = (context.data(dataset, Table) for dataset in (model.dataset, spec.dataset))
     # What the upload found in the values is advice for clustering them; only its notes on reading them matter here.
     if warnings := context.dataset(spec.dataset).warnings:
@@ -74,7 +76,7 @@ def _tables(spec: Assign, context: Context, model: Model) -> Matched:
     gaps = np.isnan(values)[:, used]
     missing, imputed = [name for name in names if name not in columns], gaps.sum(axis=1)
     if imputed.any():
-        steps = Preprocess.model_validate(context.job(spec.model).spec["preprocess"])
+        steps = Preprocess.model_validate(frozen.job.spec["preprocess"])
         _report_gaps(context, steps, missing, [new.ids[item] for item in np.flatnonzero(imputed > len(missing))])
         transform = transform.with_stand_ins(old.values, steps.impute, steps.neighbours)
     if transform.log_floor is not None and (raised := int((values < transform.log_floor)[:, used].sum())):

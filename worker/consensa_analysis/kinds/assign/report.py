@@ -69,7 +69,9 @@ def _methods(result: AssignResult) -> str:
 
 def _assignments(result: AssignResult) -> Columns:
     names = ("confidence", "outlier", "runner_up", "nearest", "distance", "outlier_limit", "imputed")
-    return {"id": result.ids, "cluster": result.clusters, **{name: getattr(result, name) for name in names}}
+    columns = {"id": result.ids, "cluster": result.clusters, **{name: getattr(result, name) for name in names}}
+    labels = ("model_name", "model_version", "external_id")
+    return columns | {name: [getattr(result, name)] * result.n_items for name in labels}
 
 
 def _clusters(result: AssignResult) -> Columns:

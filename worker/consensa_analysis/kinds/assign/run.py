@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from consensa.errors import InvalidInput
 from consensa.kinds.assign import Assign, AssignResult
 from consensa.wording import counted, listing
-from consensa_analysis.data.model import MODEL, Model
+from consensa_analysis.data.model import Model
 from consensa_analysis.jobs.context import Context, Outcome
+from consensa_analysis.kinds.assign.frozen import Frozen, load_frozen
 from consensa_analysis.kinds.assign.matching import Matched, match, projected
 from consensa_analysis.results.numbers import numbers
 from consensa_engine.arrays import Array, Flags
@@ -18,11 +18,10 @@ _MANY_OUTLIERS = 5
 
 
 def run(spec: Assign, context: Context) -> Outcome[AssignResult]:
-    model = context.artifact(spec.model, MODEL, Model)
-    if model.labels.max() < 1:
-        raise InvalidInput("incompatible_model", f"Job {spec.model} called every item noise, so it has no cluster.")
+    frozen = load_frozen(context, spec.model, spec.k)
+    model = frozen.model
     with context.stage("Matching", 0.1):
-        new = match(spec, context, model)
+        new = match(spec, context, frozen)
     components = model.transform.components
     with context.stage("Calibrating", 0.3):
         rule = fit_rule(projected(new.training, components), model.metric, model.labels, model.core)
@@ -51,7 +50,10 @@ def run(spec: Assign, context: Context) -> Outcome[AssignResult]:
     sizes = np.bincount(model.labels[model.labels > 0])
     result = AssignResult(
         summary=[],
-        model=spec.model,
+        model=frozen.job.id,
+        model_name=frozen.version.name if frozen.version else None,
+        model_version=frozen.version.version if frozen.version else None,
+        external_id=context.external_id,
         n_items=len(new.ids),
         ids=new.ids,
         clusters=spread(placed.labels, -1).tolist(),
@@ -68,7 +70,7 @@ def run(spec: Assign, context: Context) -> Outcome[AssignResult]:
         missing_features=new.missing,
         extra_features=new.extra,
     )
-    result.summary = _summary(spec, context, model, result)
+    result.summary = _summary(spec, context, frozen, result)
     return Outcome(result)
 
 
@@ -89,12 +91,12 @@ def _judged(model: Model, new: Matched, usable: Flags, rule: Rule, placed: Place
     return rule.place(np.where(measurable(borrowed, rule.metric)[:, None], borrowed, filled))
 
 
-def _summary(spec: Assign, context: Context, model: Model, result: AssignResult) -> list[str]:
-    new, old = (context.dataset(dataset).filename for dataset in (spec.dataset, model.dataset))
+def _summary(spec: Assign, context: Context, frozen: Frozen, result: AssignResult) -> list[str]:
+    new, old = (context.dataset(dataset).filename for dataset in (spec.dataset, frozen.model.dataset))
     outliers = [id for id, flag in zip(result.ids, result.outlier, strict=True) if flag]
     k = len(result.training_sizes)
     clusters = f"{k:,} clusters" if k > 1 else "one cluster"
-    found = f"the {clusters} that the {context.job(spec.model).kind} job found in {old}"
+    found = f"the {clusters} that the {frozen.job.kind} job found in {old}"
     if k == 1:
         answer = "With no other cluster to go to, the confidence says nothing; the outlier flag does."
     elif result.n_items == 1:

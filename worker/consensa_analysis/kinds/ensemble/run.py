@@ -16,7 +16,7 @@ from consensa_analysis.kinds.ensemble.build import Builder
 from consensa_analysis.kinds.ensemble.known import known_classes
 from consensa_analysis.kinds.ensemble.scoring import described_classes, paired_tests, scored
 from consensa_analysis.kinds.ensemble.sources import Sources
-from consensa_analysis.kinds.ensemble.stored import STORED, Found, Stored
+from consensa_analysis.kinds.ensemble.stored import STORED, Found, Stored, consensus_by_k, rounded_anmi
 from consensa_analysis.results.numbers import from_one
 from consensa_engine.arrays import Ints
 from consensa_engine.validity.separation import separations
@@ -92,15 +92,14 @@ def _best(sources: Sources, made: list[Found], failures: list[Failure]) -> Found
 
     Where no distances were computed, ANMI chooses k too. Ties go to the earlier method and the smaller k.
     """
-    spec, main = sources.spec, sources.spec.settings.index(sources.main)
-    candidates = [f for f in made if f.consensus and f.setting == main and spec.method in (None, f.name)]
-    if not candidates:
+    spec = sources.spec
+    by_k = list(consensus_by_k(spec, made).values())
+    if not by_k:
         own = [f for f in failures if (f.fingerprint, f.metric) == (spec.fingerprint, spec.metric)]
         cause = next((f for f in own if f.role == "consensus" and spec.method in (None, f.name)), own[0])
         raise InvalidInput(cause.code, cause.detail)
-    by_k = [max((f for f in candidates if f.k == k), key=_anmi) for k in sorted({f.k for f in candidates})]
     if len(by_k) == 1 or not spec.has_distances:
-        return max(by_k, key=_anmi)
+        return max(by_k, key=rounded_anmi)
     labels = np.array([found.labels for found in by_k], np.int64)
     widths = np.nan_to_num([found.silhouette for found in separations(sources.space(sources.main), labels)], nan=-1)
     return max(zip(map(_divides, labels), widths, by_k, strict=True), key=lambda ranked: ranked[:2])[2]
@@ -110,7 +109,3 @@ def _divides(labels: Ints) -> bool:
     """False for a partition that only splits off outliers, which any silhouette would flatter."""
     sizes = np.bincount(labels[labels >= 0])
     return bool(np.count_nonzero(sizes >= max(3, sizes.mean() / 50)) > 1)
-
-
-def _anmi(found: Found) -> float:
-    return round(found.anmi, 12)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from consensa.kinds.ensemble import Ensemble
 from consensa_engine.arrays import Array, Ints, Singles
 
 
@@ -35,6 +36,24 @@ class Stored:
 
 STORED = "ensemble"
 """The artifact's name."""
+
+
+def consensus_by_k(spec: Ensemble, made: list[Found]) -> dict[int, Found]:
+    """At each k of the main setting, the consensus by `method`, or that with the best ANMI; the earlier of equals."""
+    main = next(
+        place
+        for place, setting in enumerate(spec.settings)
+        if (setting.fingerprint, setting.metric) == (spec.fingerprint, spec.metric)
+    )
+    candidates = [entry for entry in made if entry.consensus and entry.setting == main]
+    candidates = [entry for entry in candidates if spec.method in (None, entry.name)]
+    ks = sorted({entry.k for entry in candidates})
+    return {k: max((entry for entry in candidates if entry.k == k), key=rounded_anmi) for k in ks}
+
+
+def rounded_anmi(entry: Found) -> float:
+    """So that equal partitions tie."""
+    return round(entry.anmi, 12)
 
 
 def narrowed(labels: Ints) -> Array:

@@ -1,0 +1,55 @@
+"""Saving, listing and deleting the versions of named models."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from consensa.models import ModelRequest, ModelVersion, SavedModel
+from consensa.tagging import Page
+from consensa_service.api.access import BackendOf, CallerOf, Project
+from consensa_service.api.requests import IdempotencyKey, body_of, documented_body, parsed, slowly
+from consensa_store import models, tables, versions
+from consensa_store.database import in_project, reading
+from consensa_store.resources import once
+from consensa_store.versions import Author, VersionSearch
+from consensa_worker.subprocesses.calls import SaveModel
+
+router = APIRouter(prefix="/v1/models", tags=["models"])
+
+
+@router.post("", status_code=201, openapi_extra=documented_body(ModelRequest))
+async def save_model(
+    request: Request, response: Response, backend: BackendOf, caller: CallerOf, idempotency_key: IdempotencyKey = ""
+) -> SavedModel:
+    """Save a finished clustering as the next version of a name. Its clusters take the last version's numbers."""
+
+    def save(body: bytes) -> SavedModel:
+        asked = parsed(body, ModelRequest)
+        author = Author(caller.project, caller.key, once(idempotency_key, asked.model_dump()))
+        return models.by_id(backend.engine, caller.project, backend.helpers.call(SaveModel(author, asked)))
+
+    saved = await slowly(request, save, await body_of(request))
+    response.headers["Location"] = f"/v1/models/{saved.reference}"
+    return saved
+
+
+@router.get("")
+def list_models(backend: BackendOf, project: Project, search: Annotated[VersionSearch, Query()]) -> Page[ModelVersion]:
+    """Every version, newest first."""
+    with reading(backend.engine) as db:
+        return models.page(db, project, search)
+
+
+@router.get("/{name}")
+def get_model(backend: BackendOf, project: Project, name: str) -> SavedModel:
+    """`NAME@VERSION`, or `NAME` for the newest version."""
+    with reading(backend.engine) as db:
+        version = models.get(db, project, name)
+    return models.with_moves(backend.engine, version)
+
+
+@router.delete("/{name}", status_code=204)
+def delete_model(backend: BackendOf, project: Project, name: str) -> None:
+    """Delete `NAME@VERSION`, which frees its job for deletion. Its number is not used again."""
+    with in_project(backend.engine, project, alone=True) as db:
+        versions.delete(db, tables.models, project, name)

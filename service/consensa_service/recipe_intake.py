@@ -1,0 +1,66 @@
+"""Checking a new recipe, and filling a job or an upload from a saved one."""
+
+from typing import Any
+
+from pydantic import ValidationError
+from sqlalchemy import Connection, Engine
+
+from consensa.errors import InvalidInput
+from consensa.kinds import KINDS
+from consensa.recipes import Recipe, RecipeRequest, merged
+from consensa.validation import dataset_fields, invalid_parameters
+from consensa.wording import listing
+from consensa_store import jobs, recipes, resources, tables, versions
+from consensa_store.database import in_project, reading
+from consensa_store.versions import Author
+
+
+def save(engine: Engine, author: Author, request: RecipeRequest) -> Recipe:
+    """The new version, or the one that the same request saved before."""
+    with in_project(engine, author.project, alone=True) as db:
+        id = resources.earlier(db, tables.recipes, author.project, author.once)
+        id = id or versions.add(db, tables.recipes, author, request, _contents(db, author.project, request))
+        return recipes.by_id(db, author.project, id)
+
+
+def find(engine: Engine, project: str, reference: Any) -> Recipe:
+    if not isinstance(reference, str):
+        raise InvalidInput("invalid_parameter", "`recipe` must be NAME or NAME@VERSION.")
+    with reading(engine) as db:
+        return recipes.get(db, project, reference)
+
+
+def filled(recipe: Recipe, fields: dict[str, Any]) -> dict[str, Any]:
+    """A job's fields over the recipe's. Its own dataset, if that is inline, is read with the recipe's options."""
+    if fields.get("kind", recipe.kind) != recipe.kind:
+        raise InvalidInput("invalid_parameter", f"Recipe {recipe.reference} is for `kind` {recipe.kind}.")
+    fields = merged({"kind": recipe.kind, **recipe.parameters}, fields)
+    if isinstance(fields.get("dataset"), dict):
+        fields["dataset"] = recipe.reading | fields["dataset"]
+    return fields
+
+
+def _contents(db: Connection, project: str, request: RecipeRequest) -> dict[str, Any]:
+    kind, parameters = request.kind, request.parameters
+    options = request.reading.model_dump(exclude_none=True, exclude={"filename"})
+    if request.job:
+        job = jobs.succeeded(db, project, request.job)
+        if kind not in (None, job.kind):
+            raise InvalidInput("invalid_parameter", f"Job {job.id} is a {job.kind}, so leave `kind` out.")
+        kind, inputs = job.kind, {"kind", *dataset_fields(job.kind)}
+        parameters = merged({name: value for name, value in job.spec.items() if name not in inputs}, parameters)
+    if kind is None or kind not in KINDS:
+        raise InvalidInput("invalid_parameter", f"Give a `job`, or a `kind`: one of {', '.join(KINDS)}.")
+    _check_parameters(kind, parameters)
+    return {"kind": kind, "parameters": parameters, "reading": options}
+
+
+def _check_parameters(kind: str, parameters: dict[str, Any]) -> None:
+    """Those that are left out may come with the job, so they are not missed here."""
+    if inputs := [name for name in ("kind", *dataset_fields(kind)) if name in parameters]:
+        raise InvalidInput("invalid_parameter", f"A recipe's `parameters` cannot hold {listing(inputs)}.")
+    try:
+        KINDS[kind].model_validate(parameters)
+    except ValidationError as error:
+        if wrong := [entry for entry in error.errors() if entry["type"] != "missing"]:
+            raise invalid_parameters(wrong) from error
