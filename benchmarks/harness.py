@@ -10,6 +10,9 @@ from types import SimpleNamespace
 import psutil
 from threadpoolctl import threadpool_limits
 
+RUNS_JOBS = "LoadKind"
+"""What a subprocess that runs jobs has in its command line."""
+
 
 def timed(work, repeats=1):
     """The least wall time of `work()` in seconds, and its last value."""
@@ -46,19 +49,24 @@ def job_time(deployment, spec, repeats=3):
     return seconds, json.loads(content)
 
 
+def subprocesses(deployment, named=""):
+    """Those of the server that have this text in their command line."""
+    children = psutil.Process(deployment.api.popen.pid).children()
+    return [child for child in children if named in " ".join(child.cmdline())]
+
+
 @contextmanager
 def peak_memory(deployment, named=""):
     """`.bytes` is the largest resident size that any one of the server's subprocesses reached in the block.
 
-    `named` keeps to those with this text in their command: the ones that run jobs have `compute`.
+    `named` keeps to those with this text in their command line, such as `RUNS_JOBS`.
     """
     peak, done = SimpleNamespace(bytes=0), threading.Event()
-    server = psutil.Process(deployment.api.popen.pid)
 
     def watch():
         while not done.wait(0.02):
             with suppress(psutil.Error):
-                children = [child for child in server.children() if named in " ".join(child.cmdline())]
+                children = subprocesses(deployment, named)
                 peak.bytes = max([peak.bytes, *(child.memory_info().rss for child in children)])
 
     threading.Thread(target=watch, daemon=True).start()

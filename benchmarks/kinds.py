@@ -16,7 +16,7 @@ from importlib import import_module
 
 import psutil
 
-from benchmarks.harness import header, peak_memory, peer_timed, ratio, row, seconds, timed
+from benchmarks.harness import RUNS_JOBS, header, peak_memory, peer_timed, ratio, row, seconds, subprocesses, timed
 from benchmarks.inputs import CASES, proteins, table
 from consensa import Client, Cluster, ContactModel
 from consensa.kinds import KINDS
@@ -42,6 +42,11 @@ def upload(client, path):
     return client.upload(path, **{"items": "rows"} if path.suffix == ".csv" else {}).id
 
 
+def inputs_of(kind, ids):
+    """The field that names these datasets, if the kind has one."""
+    return {name: id for name, id in {"dataset": ids[0], "datasets": ids}.items() if name in KINDS[kind].model_fields}
+
+
 def earlier_job(client, kind, paths, folder):
     """The field that names the job that this kind builds on."""
     if kind == "characterize":
@@ -60,11 +65,9 @@ def over_http(server, client, kind, paths, earlier, main):
     took, out = {}, server.folder / "out"
     out.mkdir(exist_ok=True)
     took["upload"], ids = timed(lambda: [upload(client, path) for path in paths])
-    inputs = {name: id for name, id in {"dataset": ids[0], "datasets": ids}.items() if name in KINDS[kind].model_fields}
-    spec, lookup = KINDS[kind](**inputs, **earlier), Lookup(client)
-    runners = [c for c in psutil.Process(server.api.popen.pid).children() if "compute" in " ".join(c.cmdline())]
-    idle = min(runner.memory_info().rss for runner in runners)
-    with peak_memory(server, "compute") as peak:
+    spec, lookup = KINDS[kind](**inputs_of(kind, ids), **earlier), Lookup(client)
+    idle = min(runner.memory_info().rss for runner in subprocesses(server, RUNS_JOBS))
+    with peak_memory(server, RUNS_JOBS) as peak:
         took["job"], job = timed(lambda: client.wait(client.submit(spec, wait=1)))
     took["main"], _ = timed(lambda: client.download(job, main, out))
     took["result"], result = timed(lambda: client.result(job))

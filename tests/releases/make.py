@@ -19,7 +19,7 @@ from consensa.jobs import Envelope
 from consensa.kinds import KINDS, parse_spec
 from consensa_store.database import in_project
 from consensa_store.settings import Settings
-from consensa_store.submission import Desk, Order
+from consensa_store.submission import JobRequest, Submitter
 from testbed.data import planted, upload_fasta, upload_file
 from testbed.requests import TABLE, small
 from testbed.servers import Deployment
@@ -129,7 +129,7 @@ def main():
         server.api.stop()
         with in_project(server.engine, PROJECT) as db:
             fields = small(data["table"])
-            queued, _ = Desk(db, Settings(), PROJECT).submit(Order(fields, Envelope(), parse_spec(fields)))
+            queued, _ = Submitter(db, Settings(), PROJECT).submit(JobRequest(fields, Envelope(), parse_spec(fields)))
         # One job keeps the files that were derived. For the rest, a later version must make them from what is stored.
         server.sql("DELETE FROM chunks WHERE name LIKE 'file/%' AND owner != :job", job=jobs["cluster/gmm"])
         with closing(sqlite3.connect(server.folder / "data" / "consensa.db")) as db:
