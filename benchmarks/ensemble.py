@@ -29,8 +29,8 @@ from benchmarks.harness import (
 from benchmarks.peers import ensemble as script
 from benchmarks.peers.pick import MORGAN, bit_table
 from consensa.kinds.ensemble import Ensemble
-from consensa_engine.ensemble.balance import pairs_cut
 from consensa_engine.ensemble.hgpa import edges_cut
+from consensa_engine.ensemble.local_search import pairs_cut
 from consensa_engine.ensemble.members import Members
 from consensa_engine.validity.agreement import ari
 from testbed.data import SHARED_DATA, sheet_of

@@ -11,7 +11,23 @@ from consensa_engine.distances.matrix import Distances, pairwise
 
 
 class Space:
-    """Points (items × features) under a metric, or distances alone, whose metric is `precomputed`."""
+    """Items and the distance between them: points under a metric, or distances alone.
+
+    Parameters
+    ----------
+    points
+        (items, features), or packed bits. None if only the distances are known.
+    metric
+        One of the contract's metrics, or `precomputed`.
+    distances
+        Distances that were computed elsewhere. Without them, the matrix is computed when it is first needed.
+
+    Examples
+    --------
+    >>> space = Space(np.array([[0.0, 0.0], [3.0, 4.0]]), "euclidean")
+    >>> float(space.distances.matrix[0, 1] * space.distances.unit)
+    5.0
+    """
 
     def __init__(self, points: Floats | Bits | None, metric: str, distances: Distances | None = None) -> None:
         self.points = points
@@ -23,6 +39,7 @@ class Space:
 
     @classmethod
     def precomputed(cls, distances: Distances) -> Self:
+        """Items of which only the distances are known."""
         return cls(None, "precomputed", distances)
 
     def __len__(self) -> int:

@@ -9,7 +9,7 @@ from scipy.stats import ttest_rel
 
 from consensa_engine.distances.bits import Bits
 from consensa_engine.ensemble.actives import Classes, mean_tanimoto
-from consensa_engine.ensemble.paired import paired_test
+from consensa_engine.statistics.paired import paired_test
 
 
 def test_f_and_qpi_worked_by_hand():

@@ -13,9 +13,9 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 from consensa_engine.ensemble import hgpa
 from consensa_engine.ensemble.anmi import anmi, member_anmi
-from consensa_engine.ensemble.balance import largest_part, pairs_cut
 from consensa_engine.ensemble.ballots import support
 from consensa_engine.ensemble.combine import combine
+from consensa_engine.ensemble.local_search import largest_part, pairs_cut
 from consensa_engine.ensemble.mcla import cluster_groups
 from consensa_engine.ensemble.members import Members
 from consensa_engine.errors import DataError

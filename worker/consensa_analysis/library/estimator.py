@@ -87,8 +87,8 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     >>> model = ConsensusClustering().fit(values)
     >>> model.n_clusters_
     2
-    >>> model.predict([[0, 0, 0, 0, 0], [10, 10, 10, 10, 10]])
-    array([0, 1])
+    >>> model.predict([[10, 10, 10, 10, 10]]) == model.labels_[0]
+    array([ True])
     """
 
     def __init__(

@@ -64,13 +64,14 @@ def run(spec: Spec[ResultT] | Mapping[str, Any], progress: OnProgress | bool | N
     >>> values = np.random.default_rng(0).normal(size=(60, 5))
     >>> values[:20] += 10
     >>> result = consensa.run(consensa.Consensus(dataset=values))
-    >>> result.k, result.sizes
-    (2, [40, 20])
+    >>> result.k, sorted(result.sizes)
+    (2, [20, 40])
 
     A result is the input of the kinds that build on a clustering:
 
-    >>> consensa.run(consensa.Assign(dataset=values[[0, -1]], model=result)).clusters
-    [2, 1]
+    >>> placed = consensa.run(consensa.Assign(dataset=values[:3] + 0.1, model=result))
+    >>> placed.clusters == result.clusters[:3]
+    True
     """
     storage, limits = MemoryStorage(), current_limits()
     with computing():

@@ -26,30 +26,49 @@ def stratified_folds(classes: Array, count: int, seed: int) -> Ints:
 def compare(
     whole: Balancer, strategies: Sequence[str], count: int, advance: Callable[[int], None]
 ) -> dict[str, list[dict[str, float]]]:
-    """By strategy, the measures in each of `count` folds. Only the training rows are clustered and undersampled.
+    """Cross-validate undersampling strategies. Only the training rows are clustered and undersampled.
 
     A perceptron tells each class but the largest from the rest, and the measures are means over those classes.
+
+    Parameters
+    ----------
+    whole
+        All the rows, with the sampling's settings.
+    strategies
+        Their names.
+    count
+        The number of folds.
+    advance
+        Is told of each strategy that is done in each fold.
+
+    Returns
+    -------
+    dict
+        By strategy, the `Curve.measures` in each fold.
     """
-    seed, sizes = whole.sampling.seed, np.bincount(whole.classes)
+    seed = whole.sampling.seed
+    sizes = np.bincount(whole.classes)
     folds = stratified_folds(whole.classes, count, seed)
     class_of = np.zeros(whole.rows.max() + 1, np.int64)
     class_of[whole.rows] = whole.classes
 
     def measures(fold: int, kept: Ints, label: int) -> dict[str, float]:
-        held_out, random = whole.rows[folds == fold], np.random.default_rng([seed, fold, label])
-        network = adam.train(whole.features, kept, class_of[kept] == label, HIDDEN, _EPOCHS, random)
+        held_out = whole.rows[folds == fold]
+        rng = np.random.default_rng([seed, fold, label])
+        network = adam.train(whole.features, kept, class_of[kept] == label, HIDDEN, _EPOCHS, rng)
         return Curve.of(log_odds(network, whole.features, held_out), class_of[held_out] == label).measures()
 
     def one_fold(fold: int) -> list[dict[str, float]]:
-        training, found = folds != fold, []
+        training = folds != fold
+        fold_measures = []
         sampling = replace(whole.sampling, seed=seed + 1 + fold)
         balancer = Balancer(whole.features, whole.rows[training], whole.classes[training], sampling)
         for strategy in strategies:
             kept = balancer.kept(strategy)
-            each = [measures(fold, kept, label) for label in range(len(sizes)) if label != sizes.argmax()]
-            found.append({name: float(np.mean([entry[name] for entry in each])) for name in each[0]})
+            by_class = [measures(fold, kept, label) for label in range(len(sizes)) if label != sizes.argmax()]
+            fold_measures.append({name: float(np.mean([entry[name] for entry in by_class])) for name in by_class[0]})
             advance(1)
-        return found
+        return fold_measures
 
     by_fold = parallel_map(one_fold, range(count))
-    return {strategy: [found[place] for found in by_fold] for place, strategy in enumerate(strategies)}
+    return {strategy: [fold_measures[place] for fold_measures in by_fold] for place, strategy in enumerate(strategies)}

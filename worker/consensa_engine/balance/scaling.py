@@ -9,7 +9,19 @@ from consensa_engine.runtime.jit import kernel
 
 
 def z_scores(values: Floats, ignored: int | None = None) -> FeatureRows:
-    """A missing value scores 0, as does all of a constant column and of the column `ignored`."""
+    """A function that gives any rows of the table as z-scores.
+
+    Parameters
+    ----------
+    values
+        (rows, columns). A missing value scores 0, as does all of a constant column.
+    ignored
+        A column that scores 0 too, such as the one with the classes.
+
+    Returns
+    -------
+    FeatureRows
+    """
     centre, spread = moments(values)
     factor = 1 / np.where(spread > 0, spread, np.inf)
     if ignored is not None:

@@ -23,6 +23,8 @@ _LEVELS = 8000
 
 @dataclass(frozen=True)
 class Sampling:
+    """How far to undersample, how strongly to tilt the draw, and the k-means that surveys each class."""
+
     ratio: float
     """Rows that a class may keep for each row of the smallest."""
     tilt: float
@@ -32,7 +34,19 @@ class Sampling:
 
 @dataclass
 class Balancer:
-    """Undersamples `rows`, whose classes are `classes`, numbered from 0. Strategies share their surveys."""
+    """Undersamples the large classes of some rows. Its strategies share their surveys.
+
+    Attributes
+    ----------
+    features
+        Gives the feature rows by number.
+    rows
+        The numbers of the rows to choose from.
+    classes
+        Each such row's class, from 0.
+    sampling
+        The settings.
+    """
 
     features: FeatureRows
     rows: Ints
@@ -41,6 +55,7 @@ class Balancer:
     _surveys: dict[int, Survey] = field(default_factory=dict)
 
     def members(self, label: int) -> Ints:
+        """The rows of one class."""
         return np.asarray(self.rows[self.classes == label])
 
     def quotas(self) -> Ints:
@@ -49,38 +64,41 @@ class Balancer:
         return sizes.clip(max=math.floor(round(self.sampling.ratio * sizes[sizes > 0].min(), 6)))
 
     def survey(self, label: int) -> Survey:
+        """Of one class, made on first use."""
         if label not in self._surveys:
             self._surveys[label] = survey(self.features, self.members(label), self.sampling.ks, self.sampling.seed)
         return self._surveys[label]
 
     def kept(self, strategy: str, quotas: Ints | None = None) -> Ints:
-        """Some of `rows`, ascending."""
+        """The rows that a strategy keeps, ascending. `quotas` are by default those of the ratio."""
         kept = []
         for label, quota in enumerate(self.quotas() if quotas is None else quotas):
-            members, random = self.members(label), np.random.default_rng([self.sampling.seed, label])
+            members = self.members(label)
+            rng = np.random.default_rng([self.sampling.seed, label])
             if quota >= len(members):
                 kept.append(members)
             elif strategy == "random":
-                kept.append(random.choice(members, quota, replace=False))
+                kept.append(rng.choice(members, quota, replace=False))
             else:
-                kept.append(members[_tilted(self.survey(label), quota, strategy, self.sampling.tilt, random)])
+                kept.append(members[_tilted(self.survey(label), quota, strategy, self.sampling.tilt, rng)])
         return np.sort(np.concatenate(kept))
 
 
-def _tilted(found: Survey, quota: int, strategy: str, tilt: float, random: np.random.Generator) -> Ints:
+def _tilted(class_survey: Survey, quota: int, strategy: str, tilt: float, rng: np.random.Generator) -> Ints:
     """Each cluster gives its share. Ranked by the strategy's score, its rows weigh from e^−tilt to e^tilt.
 
     The draw runs through bands of density, and within each by distance. That leaves little to luck, so a slight
     tilt shows in a small table too.
     """
-    shares, kept = apportion(np.array([len(members) for members in found.members]), quota), []
+    shares = apportion(np.array([len(members) for members in class_survey.members]), quota)
+    kept = []
     on_density, on_distance = LEANINGS[strategy]
-    for members, share in zip(found.members, shares, strict=True):
+    for members, share in zip(class_survey.members, shares, strict=True):
         if share:
-            density, distance = (ranks[members] for ranks in found.percentiles)
+            density, distance = (ranks[members] for ranks in class_survey.percentiles)
             weights = _weights(on_density * density + on_distance * distance, tilt)
             order = _zigzag(density, distance, bands=math.isqrt(share))
-            kept.append(members[order[systematic(weights[order], share, random.random())]])
+            kept.append(members[order[systematic(weights[order], share, rng.random())]])
     return np.concatenate(kept)
 
 
@@ -106,8 +124,9 @@ def systematic(weights: Floats, count: int, start: float) -> Ints:
     ascending = np.sort(weights)
     left_to_draw = count - np.arange(len(weights))[::-1]
     least_certain = ascending[ascending * left_to_draw >= ascending.cumsum() * (1 - 1e-9)].min(initial=np.inf)
-    certain, rest = np.flatnonzero(weights >= least_certain), np.flatnonzero(weights < least_certain)
-    totals, steps = weights[rest].cumsum(), count - len(certain)
-    return np.concatenate(
-        [certain, rest[np.searchsorted(totals, (start + np.arange(steps)) / max(steps, 1) * totals[-1:])]]
-    )
+    certain = np.flatnonzero(weights >= least_certain)
+    rest = np.flatnonzero(weights < least_certain)
+    totals = weights[rest].cumsum()
+    steps = count - len(certain)
+    targets = (start + np.arange(steps)) / max(steps, 1) * totals[-1:]
+    return np.concatenate([certain, rest[np.searchsorted(totals, targets)]])

@@ -50,27 +50,27 @@ class Survey:
 
 def survey(features: FeatureRows, rows: Ints, ks: Sequence[int], seed: int) -> Survey:
     """Cluster a sample of `rows` at the elbow among `ks`, then place every row, in time linear in their number."""
-    random = np.random.default_rng([seed, len(rows)])
-    sample = random.choice(len(rows), min(len(rows), max(_SAMPLE, 20 * max(ks))), replace=False)
+    rng = np.random.default_rng([seed, len(rows)])
+    sample = rng.choice(len(rows), min(len(rows), max(_SAMPLE, 20 * max(ks))), replace=False)
     points = features(rows[sample])
     exact = points.astype(np.float64)
     labels, inertia = _clusters(exact, ks, seed)
     centres = cluster_means(exact, labels).astype(np.float32)
     width = float(np.square(points - centres[labels]).sum(axis=1).mean()) or 1.0
     chosen = [np.flatnonzero(labels == cluster)[:_REFERENCES] for cluster in range(len(centres))]
-    references = [points[own] for own in chosen]
+    references = [points[positions] for positions in chosen]
 
     def place(start: int, stop: int) -> tuple[Ints, Singles, Singles]:
         return _place(features(rows[start:stop]), centres, references, width)
 
     blocks = in_blocks(place, len(rows), max(64, _BLOCK_CELLS // max(points.shape[1], len(centres), _REFERENCES)))
     clusters, sums, distance = map(np.concatenate, zip(*blocks, strict=True))
-    others = np.array([len(own) for own in chosen], np.float32)[clusters]
-    for cluster, own in enumerate(chosen):  # A reference's closeness of 1 to itself does not count.
-        itself = sample[own][clusters[sample[own]] == cluster]
+    n_references = np.array([len(positions) for positions in chosen], np.float32)[clusters]
+    for cluster, positions in enumerate(chosen):  # A reference's closeness of 1 to itself does not count.
+        itself = sample[positions][clusters[sample[positions]] == cluster]
         sums[itself] -= 1
-        others[itself] -= 1
-    return Survey(len(centres), inertia, clusters, np.maximum(sums, 0) / np.maximum(others, 1), distance)
+        n_references[itself] -= 1
+    return Survey(len(centres), inertia, clusters, np.maximum(sums, 0) / np.maximum(n_references, 1), distance)
 
 
 def _clusters(points: Floats, ks: Sequence[int], seed: int) -> tuple[Ints, dict[int, float]]:
@@ -90,8 +90,10 @@ def _clusters(points: Floats, ks: Sequence[int], seed: int) -> tuple[Ints, dict[
 
 def elbow(inertia: dict[int, float]) -> int:
     """The k above 1 whose inertia lies farthest below the straight line from the first k to the last."""
-    ks, values = np.array(list(inertia)), np.array(list(inertia.values()))
-    return int(ks[1:][np.argmax((np.interp(ks, ks[[0, -1]], values[[0, -1]]) - values)[1:])])
+    ks = np.array(list(inertia))
+    values = np.array(list(inertia.values()))
+    below_chord = np.interp(ks, ks[[0, -1]], values[[0, -1]]) - values
+    return int(ks[1 + np.argmax(below_chord[1:])])
 
 
 def _place(points: Singles, centres: Singles, references: list[Singles], width: float) -> tuple[Ints, Singles, Singles]:
@@ -100,13 +102,13 @@ def _place(points: Singles, centres: Singles, references: list[Singles], width: 
     halves = np.vecdot(centres, centres)[:, np.newaxis] / 2 - (points @ centres.T).T
     clusters = halves.argmin(axis=0)
     sums, distance = np.zeros((2, len(points)), np.float32)
-    for cluster, near in enumerate(references):
-        own = np.flatnonzero(clusters == cluster)
-        apart = np.linalg.norm(centres - centres[cluster], axis=1)
-        if (other := apart > 0).any():
-            gaps = halves[:, own]
-            distance[own] = ((gaps[other] - gaps[cluster]) / apart[other, np.newaxis]).min(axis=0)
-        sums[own] = _summed_closeness(points[own], near, width)
+    for cluster, cluster_references in enumerate(references):
+        members = np.flatnonzero(clusters == cluster)
+        centre_distances = np.linalg.norm(centres - centres[cluster], axis=1)
+        if (other := centre_distances > 0).any():
+            gaps = halves[:, members]
+            distance[members] = ((gaps[other] - gaps[cluster]) / centre_distances[other, np.newaxis]).min(axis=0)
+        sums[members] = _summed_closeness(points[members], cluster_references, width)
     return clusters, sums, distance
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Array, Ints
-from consensa_engine.distances.neighbours import NearPairs, neighbour_pairs
+from consensa_engine.distances.near_pairs import NearPairs, neighbour_pairs
 from consensa_engine.runtime.jit import kernel
 from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.space import Space

@@ -1,8 +1,10 @@
 """The leading eigenvectors of a normalised graph, by Chebyshev-filtered subspace iteration (Zhou and Saad 2007).
 
 A graph in several pieces repeats its largest eigenvalue. A block of vectors finds every copy; Lanczos may not.
+`benchmarks/handwritten.py` times it against SciPy's solvers.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,8 @@ _IN_CACHE = 4000
 
 def leading_eigenvectors(graph: Any, count: int, rng: np.random.Generator) -> Floats:
     """(items, count), by falling eigenvalue, of a symmetric SciPy CSR matrix whose eigenvalues lie within ±1."""
-    n, width = graph.shape[0], -(-(count + max(4, count // 4)) // 8) * 8
+    n = graph.shape[0]
+    width = math.ceil((count + max(4, count // 4)) / 8) * 8  # Spare vectors speed convergence; eights vectorise.
     if n <= 5 * width:
         return np.asarray(np.linalg.eigh(graph.toarray())[1][:, : -count - 1 : -1])
     if n <= _IN_CACHE:
@@ -28,17 +31,20 @@ def leading_eigenvectors(graph: Any, count: int, rng: np.random.Generator) -> Fl
 
 
 def _iterate(graph: Any, count: int, width: int, rng: np.random.Generator) -> Floats:
-    block, cut = rng.standard_normal((graph.shape[0], width)), 0.0
+    block = rng.standard_normal((graph.shape[0], width))
+    cut = 0.0
     for _ in range(_MOST_ROUNDS):
         # The degree at which the eigenvalue 1 outgrows those below the cut 10⁴-fold, which Cholesky still resolves.
         degree = int(np.clip(np.arccosh(1e4) / np.arccosh((3 - cut) / (1 + cut)), 2, 500))
         block = _filter(graph.indptr, graph.indices, graph.data, block, cut, degree)
         basis = np.linalg.inv(np.linalg.cholesky(block.T @ block)).T
         image = graph @ block
-        values, turn = np.linalg.eigh(basis.T @ (block.T @ image) @ basis)
-        values, turn = values[::-1], basis @ turn[:, ::-1]
-        block, cut = block @ turn, float(np.clip(values[-1], -0.9, 1 - 1e-6))
-        residuals = image @ turn[:, :count] - block[:, :count] * values[:count]
+        eigenvalues, rotation = np.linalg.eigh(basis.T @ (block.T @ image) @ basis)
+        eigenvalues = eigenvalues[::-1]
+        rotation = basis @ rotation[:, ::-1]
+        block = block @ rotation
+        cut = float(np.clip(eigenvalues[-1], -0.9, 1 - 1e-6))
+        residuals = image @ rotation[:, :count] - block[:, :count] * eigenvalues[:count]
         if np.vecdot(residuals.T, residuals.T).max() < _TOLERANCE**2:
             break
     return block[:, :count]
@@ -47,15 +53,19 @@ def _iterate(graph: Any, count: int, width: int, rng: np.random.Generator) -> Fl
 @summing_kernel
 def _filter(starts: Array, columns: Array, weights: Floats, block: Floats, cut: float, degree: int) -> Floats:
     """The block times the Chebyshev polynomial of the matrix that stays within ±1 from −1 to `cut`."""
-    middle, radius, width = (cut - 1) / 2, (cut + 1) / 2, block.shape[1]
-    older, newer = np.zeros(block.shape), block.copy()
+    middle = (cut - 1) / 2
+    radius = (cut + 1) / 2
+    width = block.shape[1]
+    older = np.zeros(block.shape)
+    newer = block.copy()
     for step in range(degree):
         gain = (2 if step else 1) / radius
         for i in range(len(block)):
             for f in range(width):
                 older[i, f] = -gain * middle * newer[i, f] - older[i, f]
             for edge in range(starts[i], starts[i + 1]):
-                weight, j = gain * weights[np.uint64(edge)], np.uint64(columns[np.uint64(edge)])
+                weight = gain * weights[np.uint64(edge)]
+                j = np.uint64(columns[np.uint64(edge)])
                 for f in range(width):
                     older[i, f] += weight * newer[j, f]
         older, newer = newer, older

@@ -10,19 +10,37 @@ from consensa_engine.space import Space
 
 
 def hdbscan(space: Space, min_samples: int, min_cluster_size: int) -> tuple[Ints, Floats]:
-    """Labels from 0, with -1 for noise, and each item's strength of membership, from 0 to 1.
+    """The clusters that last longest as the density rises.
 
-    That is the density at which it falls out, over that at which its cluster splits or ends. As in scikit-learn,
-    all the items together never count as a cluster. As in the paper, and unlike scikit-learn, links of equal height
-    break together, so the order of the items does not matter.
+    As in scikit-learn, all the items together never count as a cluster. As in the paper, and unlike scikit-learn,
+    links of equal height break together, so the order of the items does not matter.
+
+    Parameters
+    ----------
+    space
+        The items.
+    min_samples
+        How many items make a place dense.
+    min_cluster_size
+        Smaller groups fall out as noise.
+
+    Returns
+    -------
+    labels : Ints
+        From 0, with -1 for noise.
+    strengths : Floats
+        Of membership, from 0 to 1: the density at which an item falls out, over that at which its cluster ends.
     """
     tree = density_tree(space, min_samples).tree
-    n, heights = len(space), tree[:, 2]
+    n = len(space)
+    heights = tree[:, 2]
     # Equal items are infinitely dense; they count as twice as dense as the densest that differ.
-    densities = 1 / np.maximum(heights, heights.min(where=heights > 0, initial=heights.max() or 1) / 2)
+    least_height = heights.min(where=heights > 0, initial=heights.max() or 1)
+    densities = 1 / np.maximum(heights, least_height / 2)
     sizes = np.concatenate([np.ones(n), tree[:, 3]])
     homes, leaving, parents, masses = _condense(tree[:, :2].astype(np.int64), densities, sizes, min_cluster_size)
-    chosen, ends = _select(parents, masses)[homes[:n]], np.zeros(len(parents))
+    chosen = _select(parents, masses)[homes[:n]]
+    ends = np.zeros(len(parents))
     np.maximum.at(ends, homes[n:], np.where(leaving[n:], 0, densities))
     labels = np.full(n, -1)
     labels[chosen > 0] = by_appearance(chosen[chosen > 0])
@@ -30,30 +48,37 @@ def hdbscan(space: Space, min_samples: int, min_cluster_size: int) -> tuple[Ints
 
 
 @kernel
-def _condense(children: Ints, densities: Floats, sizes: Floats, least: int) -> tuple[Ints, Floats, Ints, Floats]:
+def _condense(children: Ints, densities: Floats, sizes: Floats, min_size: int) -> tuple[Ints, Floats, Ints, Floats]:
     """Walk down the tree. Where a branch breaks into two or more large parts, each starts a candidate cluster.
 
     Small parts just fall out. Merges of equal density count as one. Returns each node's last candidate and the
     density at which it fell out, then each candidate's parent and mass.
     """
     n = len(children) + 1
-    tied, large_parts = np.zeros(2 * n - 1, np.bool_), np.zeros(n - 1, np.int64)
+    tied = np.zeros(2 * n - 1, np.bool_)
+    large_parts = np.zeros(n - 1, np.int64)
     for step in range(n - 1):
         for child in children[step]:
             tied[child] = child >= n and densities[child - n] == densities[step]
-            large_parts[step] += large_parts[child - n] if tied[child] else sizes[child] >= least
-    homes, leaving = np.zeros(2 * n - 1, np.int64), np.zeros(2 * n - 1)
-    parents, births, masses, count = np.zeros(n + 1, np.int64), np.zeros(n + 1), np.zeros(n + 1), 1
+            large_parts[step] += large_parts[child - n] if tied[child] else sizes[child] >= min_size
+    homes = np.zeros(2 * n - 1, np.int64)
+    leaving = np.zeros(2 * n - 1)
+    parents = np.zeros(n + 1, np.int64)
+    births = np.zeros(n + 1)
+    masses = np.zeros(n + 1)
+    count = 1
     for step in range(n - 2, -1, -1):
-        home, density, gone = homes[n + step], densities[step], leaving[n + step]
+        home = homes[n + step]
+        density = densities[step]
+        fallen_out = leaving[n + step]
         for child in children[step]:
-            homes[child], leaving[child] = home, gone
+            homes[child], leaving[child] = home, fallen_out
             if tied[child]:
                 large_parts[child - n] = large_parts[step]
-            elif not gone and sizes[child] < least:
+            elif not fallen_out and sizes[child] < min_size:
                 masses[home] += sizes[child] * (density - births[home])
                 leaving[child] = density
-            elif not gone and large_parts[step] > 1:
+            elif not fallen_out and large_parts[step] > 1:
                 masses[home] += sizes[child] * (density - births[home])
                 homes[child], parents[count], births[count] = count, home, density
                 count += 1
@@ -62,10 +87,14 @@ def _condense(children: Ints, densities: Floats, sizes: Floats, least: int) -> t
 
 def _select(parents: Ints, masses: Floats) -> Ints:
     """For each candidate, the highest one at or above it that outweighs its best descendants; 0 if none does."""
-    below, chosen = np.zeros(len(masses)), np.zeros(len(masses), np.int64)
+    below = np.zeros(len(masses))
+    chosen = np.zeros(len(masses), np.int64)
     for candidate in range(len(masses) - 1, 0, -1):
         below[parents[candidate]] += max(masses[candidate], below[candidate])
     for candidate in range(1, len(masses)):
         outweighs = masses[candidate] >= below[candidate] and masses[candidate] > 0
-        chosen[candidate] = chosen[parents[candidate]] or candidate * outweighs
+        if chosen[parents[candidate]]:
+            chosen[candidate] = chosen[parents[candidate]]
+        elif outweighs:
+            chosen[candidate] = candidate
     return chosen

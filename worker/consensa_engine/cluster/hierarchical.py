@@ -20,6 +20,7 @@ Agglomerator = Callable[[Ints, Ints, Singles], None]
 
 
 def fitter(space: Space, method: Method) -> Fitter:
+    """One tree of each subsample, cut at every k."""
     code = LINKAGES.index(method.linkage)
     merge, _unit = _on_space(space, code)
 
@@ -41,22 +42,42 @@ def _on_space(space: Space, code: int) -> tuple[Agglomerator, float]:
 
 
 def _on_matrix(matrix: Singles, code: int, weights: Ints | None = None) -> Agglomerator:
-    own = threading.local()
+    scratch = threading.local()
 
     def merge(members: Ints, children: Ints, heights: Singles) -> None:
-        if len(getattr(own, "rows", ())) < members.shape[1]:  # Kept, since fresh pages cost as much as a tree.
-            own.rows = scratch_rows(len(matrix), members.shape[1])
-        agglomerate(matrix, members, code, own.rows, children, heights, weights)
+        # Each thread keeps its rows, since fresh pages cost as much as a tree.
+        if len(getattr(scratch, "rows", ())) < members.shape[1]:
+            scratch.rows = scratch_rows(len(matrix), members.shape[1])
+        agglomerate(matrix, members, code, scratch.rows, children, heights, weights)
 
     return merge
 
 
 def build_tree(distances: Distances, linkage: str, weights: Ints | None = None) -> Floats:
-    """The tree as a SciPy linkage matrix, (n − 1, 4). Ward, centroid and median square the distances.
+    """Agglomerate all the items.
 
-    Under average linkage, an item may stand for `weights` equal ones.
+    Parameters
+    ----------
+    distances
+        Between the items.
+    linkage
+        One of `LINKAGES`. Ward, centroid and median square the distances.
+    weights
+        Under average linkage, how many equal items each one stands for.
+
+    Returns
+    -------
+    Floats
+        A SciPy linkage matrix, (n − 1, 4).
+
+    Examples
+    --------
+    >>> distances = Distances.of(np.array([[0.0, 1.0, 4.0], [1.0, 0.0, 2.0], [4.0, 2.0, 0.0]]))
+    >>> build_tree(distances, "average").tolist()
+    [[0.0, 1.0, 1.0, 2.0], [2.0, 3.0, 3.0, 3.0]]
     """
-    n, code = len(distances.matrix), LINKAGES.index(linkage)
+    n = len(distances.matrix)
+    code = LINKAGES.index(linkage)
     tree: Floats = _trees(_on_matrix(distances.matrix, code, weights), distances.unit, 1, n, code)[0]
     return tree
 
@@ -70,28 +91,38 @@ def tree_of(space: Space, linkage: str) -> Floats:
 
 def build_trees(matrices: Floats, linkage: str) -> Floats:
     """`build_tree` of each of many small matrices of distances: from (trees, n, n) to (trees, n − 1, 4)."""
-    (count, n, _), code = matrices.shape, LINKAGES.index(linkage)
+    count, n, _ = matrices.shape
+    code = LINKAGES.index(linkage)
     units = 2.0 ** np.frexp(matrices.max(axis=(1, 2)))[1][:, np.newaxis]
-    narrow = (matrices / units[:, np.newaxis]).astype(np.float32, order="C")
-    return _trees(partial(_agglomerate_each, narrow, code, scratch_rows(n, n)), units, count, n, code)
+    singles = (matrices / units[:, np.newaxis]).astype(np.float32, order="C")
+    return _trees(partial(_agglomerate_each, singles, code, scratch_rows(n, n)), units, count, n, code)
 
 
 @kernel
 def _agglomerate_each(
     matrices: Singles, code: int, rows: Singles, members: Ints, children: Ints, heights: Singles
 ) -> None:
-    for at in range(len(matrices)):
-        agglomerate(matrices[at], members[at : at + 1], code, rows, children[at : at + 1], heights[at : at + 1], None)
+    for tree in range(len(matrices)):
+        agglomerate(
+            matrices[tree],
+            members[tree : tree + 1],
+            code,
+            rows,
+            children[tree : tree + 1],
+            heights[tree : tree + 1],
+            None,
+        )
 
 
 def _trees(merge: Agglomerator, units: float | Floats, count: int, n: int, code: int) -> Floats:
     """SciPy linkage matrices for `count` sets of n items each."""
     children, heights, order = _merges(merge, np.tile(np.arange(n), (count, 1)), code)
-    each, nodes = np.arange(count)[:, np.newaxis], np.tile(np.arange(2 * n - 1), (count, 1))
-    nodes[each, n + order] = n + np.arange(n - 1)
+    tree_index = np.arange(count)[:, np.newaxis]
+    nodes = np.tile(np.arange(2 * n - 1), (count, 1))
+    nodes[tree_index, n + order] = n + np.arange(n - 1)
     trees = np.empty((count, n - 1, 4))
-    trees[:, :, :2] = np.sort(nodes[each[:, np.newaxis], children[each, order]], axis=2)
-    trees[:, :, 2] = heights[each, order]
+    trees[:, :, :2] = np.sort(nodes[tree_index[:, np.newaxis], children[tree_index, order]], axis=2)
+    trees[:, :, 2] = heights[tree_index, order]
     if code >= WARD:
         trees[:, :, 2] **= 0.5
     trees[:, :, 2] *= units
@@ -100,9 +131,19 @@ def _trees(merge: Agglomerator, units: float | Floats, count: int, n: int, code:
 
 
 def cut_tree(tree: Floats, ks: Sequence[int]) -> Ints:
-    """Labels, (ks, items), for ascending `ks`. Cuts go by merge order, so ties still give exactly k clusters.
+    """Cut a tree into clusters. Cuts go by merge order, so ties still give exactly k of them.
 
-    Numbers nest: cluster k − 1 is the one that splits off at k, and the others keep theirs.
+    Parameters
+    ----------
+    tree
+        A SciPy linkage matrix.
+    ks
+        Ascending numbers of clusters.
+
+    Returns
+    -------
+    Ints
+        (ks, items), from 0. They nest: cluster k − 1 is the one that splits off at k, and the others keep theirs.
     """
     labels = np.empty((1, len(ks), len(tree) + 1), np.uint16)
     _cut(tree[np.newaxis, :, :2].astype(np.int64), np.arange(len(tree))[np.newaxis], np.array(ks), labels)
@@ -111,8 +152,10 @@ def cut_tree(tree: Floats, ks: Sequence[int]) -> Ints:
 
 def _merges(merge: Agglomerator, members: Ints, code: int) -> tuple[Ints, Singles, Ints]:
     """Each tree's children and heights as `agglomerate` finds them, and the order of its merges."""
-    trees, steps = len(members), members.shape[1] - 1
-    children, heights = np.empty((trees, steps, 2), np.int64), np.empty((trees, steps), np.float32)
+    trees = len(members)
+    steps = members.shape[1] - 1
+    children = np.empty((trees, steps, 2), np.int64)
+    heights = np.empty((trees, steps), np.float32)
     merge(members, children, heights)
     order = np.tile(np.arange(steps), (trees, 1))
     if code <= WARD:
@@ -127,16 +170,18 @@ def _merges(merge: Agglomerator, members: Ints, code: int) -> tuple[Ints, Single
 def _cut(children: Ints, order: Ints, ks: Ints, labels: Array) -> None:
     """Walk each tree down once, to the finest cut; then undo its splits for the coarser ones."""
     m, finest = labels.shape[2], ks[-1]
-    cluster, parent, coarse = np.empty(2 * m - 1, np.int64), np.empty(finest, np.int64), np.empty(finest, np.int64)
+    cluster = np.empty(2 * m - 1, np.int64)
+    parent = np.empty(finest, np.int64)
+    coarse = np.empty(finest, np.int64)
     for tree in range(len(children)):
         cluster[m + order[tree, m - 2] if m > 1 else 0] = 0
         for split in range(1, m):
             step = order[tree, m - 1 - split]
-            own = cluster[m + step]
-            cluster[children[tree, step, 0]] = own
-            cluster[children[tree, step, 1]] = split if split < finest else own
+            splitting = cluster[m + step]
+            cluster[children[tree, step, 0]] = splitting
+            cluster[children[tree, step, 1]] = split if split < finest else splitting
             if split < finest:
-                parent[split] = own
+                parent[split] = splitting
         for index in range(len(ks)):
             for c in range(finest):
                 coarse[c] = c if c < ks[index] else coarse[parent[c]]
@@ -146,6 +191,7 @@ def _cut(children: Ints, order: Ints, ks: Ints, labels: Array) -> None:
 
 @kernel
 def _count_leaves(trees: Floats) -> None:
+    """Fill the last column of each linkage matrix."""
     n = trees.shape[1] + 1
     for tree in trees:
         for step in range(n - 1):

@@ -12,7 +12,8 @@ from consensa_engine.space import Space
 
 
 def fitter(space: Space, method: Method) -> Fitter:
-    means = (lloyd if works_on_coordinates(space) else hartigan).fitter(space, method)
+    """Lloyd's method on the points, or Hartigan's on the distances; under manhattan, then refined by medians."""
+    means = lloyd.fitter(space, method) if works_on_coordinates(space) else hartigan.fitter(space, method)
     return medians.refining(means, space) if space.metric == "manhattan" and not space.given else means
 
 

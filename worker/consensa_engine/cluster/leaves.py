@@ -19,8 +19,21 @@ class Spans:
 
 
 def leaf_spans(tree: Floats) -> Spans:
-    """From a SciPy linkage matrix. The order is that of SciPy's `leaves_list`."""
-    n, children, sizes = len(tree) + 1, tree[:, :2].astype(np.int64), tree[:, 3].astype(np.int64)
+    """Where each branch lies among the leaves.
+
+    Parameters
+    ----------
+    tree
+        A SciPy linkage matrix.
+
+    Returns
+    -------
+    Spans
+        Its order is that of SciPy's `leaves_list`.
+    """
+    n = len(tree) + 1
+    children = tree[:, :2].astype(np.int64)
+    sizes = tree[:, 3].astype(np.int64)
     starts = np.zeros(2 * n - 1, np.int64)
     _descend(children, sizes, starts)
     return Spans(np.argsort(starts[:n]), starts[n:], starts[children[:, 1]], starts[n:] + sizes)
@@ -28,6 +41,7 @@ def leaf_spans(tree: Floats) -> Spans:
 
 @kernel
 def _descend(children: Ints, sizes: Ints, starts: Ints) -> None:
+    """From the root down, give each node the position of its first leaf."""
     n = len(sizes) + 1
     for step in range(n - 2, -1, -1):
         left, right = children[step, 0], children[step, 1]

@@ -11,18 +11,32 @@ _ROWS = 256
 
 
 def own_sums(space: Space, labels: Ints) -> Floats:
-    """Each item's summed distance to the members of its cluster; 0 for a negative label."""
+    """Each item's summed distance to the members of its own cluster.
+
+    Parameters
+    ----------
+    space
+        The items. No matrix of all their distances is made.
+    labels
+        From 0; an item with a negative label has a sum of 0.
+
+    Returns
+    -------
+    Floats
+    """
     clustered = np.flatnonzero(labels >= 0)
-    shared = clustered[np.bincount(labels[clustered])[labels[clustered]] > 1]
-    order = shared[np.argsort(labels[shared], kind="stable")]
-    ordered, sums = labels[order], np.zeros(len(labels))
+    not_alone = clustered[np.bincount(labels[clustered])[labels[clustered]] > 1]
+    order = not_alone[np.argsort(labels[not_alone], kind="stable")]
+    ordered_labels = labels[order]
+    sums = np.zeros(len(labels))
 
     def add(start: int, stop: int) -> None:
-        band = slice(np.searchsorted(ordered, ordered[start]), np.searchsorted(ordered, ordered[stop - 1], "right"))
+        first, last = ordered_labels[start], ordered_labels[stop - 1]
+        band = slice(np.searchsorted(ordered_labels, first), np.searchsorted(ordered_labels, last, "right"))
         for top, distances in strips(space, order[start:stop], order[band]):
             rows = slice(start + top, start + top + len(distances))
-            if ordered[start] != ordered[stop - 1]:
-                distances *= ordered[rows, np.newaxis] == ordered[band]
+            if first != last:
+                distances *= ordered_labels[rows, np.newaxis] == ordered_labels[band]
             sums[order[rows]] = distances.sum(axis=1)
 
     in_blocks(add, len(order), _ROWS)

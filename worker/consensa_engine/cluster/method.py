@@ -14,7 +14,27 @@ from consensa_engine.space import Space
 
 @dataclass(frozen=True)
 class Method:
-    """`algorithm` names a module of this package, which has a function `fitter(space, method) -> Fitter`."""
+    """A clustering algorithm that takes a k, with its settings.
+
+    Attributes
+    ----------
+    algorithm
+        The name of a module of this package, which has a function `fitter(space, method) -> Fitter`.
+    linkage
+        For hierarchical clustering.
+    restarts
+        For k-means, and for the k-means start of a Gaussian mixture.
+    covariance
+        For a Gaussian mixture: full, tied, diag or spherical.
+    neighbours
+        For spectral clustering; by default `default_neighbours`.
+
+    Examples
+    --------
+    >>> space = Space(np.array([[0.0], [1.0], [10.0], [11.0], [30.0]]), "euclidean")
+    >>> Method("hierarchical", "average").partition(space, [2, 3]).tolist()
+    [[0, 0, 0, 0, 1], [0, 0, 1, 1, 2]]
+    """
 
     algorithm: str = "hierarchical"
     linkage: str = "ward"
@@ -28,7 +48,22 @@ class Method:
         return fitter
 
     def partition(self, space: Space, ks: Sequence[int], seed: int = 0) -> Ints:
-        """Labels of all the items, (ks, items), numbered in order of first appearance."""
+        """Cluster all the items.
+
+        Parameters
+        ----------
+        space
+            The items.
+        ks
+            Ascending numbers of clusters.
+        seed
+            For the algorithms that start at random.
+
+        Returns
+        -------
+        Ints
+            (ks, items), numbered from 0 in order of first appearance.
+        """
         everyone = np.arange(len(space))[np.newaxis]
         labels = self.on(space)(everyone, np.array(ks), draws.streams(seed, "fit", range(1)))[0]
         return np.stack([by_appearance(row) for row in labels])
@@ -44,6 +79,7 @@ class Fitter(Protocol):
 
 
 def blank_labels(members: Ints, ks: Ints) -> Array:
+    """Room for what a `Fitter` returns."""
     return np.empty((len(members), len(ks), members.shape[1]), np.uint16)
 
 

@@ -1,6 +1,7 @@
 """Expectation-maximisation for Gaussian mixtures (Dempster, Laird and Rubin 1977), stopping as scikit-learn does.
 
-Points are (dimensions, items), so that every inner loop runs along the items.
+Points are (dimensions, items), so that every inner loop runs along the items. `benchmarks/handwritten.py` times it
+against scikit-learn's.
 """
 
 import numpy as np
@@ -20,19 +21,25 @@ _BLOCK = 256
 @summing_kernel
 def fit_mixture(points: Floats, ridge: Floats, covariance: int, labels: Array, shares: Floats) -> float:
     """Start from `labels` and replace them. Fills `shares`, (components, items), and returns the log-likelihood."""
-    (d, n), k = points.shape, len(shares)
-    sizes, means, shapes, scratch = np.empty(k), np.empty((k, d)), np.empty((k, d, d)), np.empty((d, _BLOCK + 8))
+    d, n = points.shape
+    k = len(shares)
+    sizes = np.empty(k)
+    means = np.empty((k, d))
+    covariances = np.empty((k, d, d))
+    scratch = np.empty((d, _BLOCK + 8))
     for c in range(k):
         for i in range(n):
             shares[c, i] = labels[i] == c
     before = likelihood = -np.inf
     for _ in range(_MOST_STEPS + 1):
         for c in range(k):
-            sizes[c] = _moments(points, shares[c], means[c], shapes[c], scratch)
-        _constrain(shapes, sizes, ridge, covariance)
+            sizes[c] = _moments(points, shares[c], means[c], covariances[c], scratch)
+        _constrain(covariances, sizes, ridge, covariance)
         for c in range(k):
-            _log_density(points, sizes[c] / n, means[c], shapes[c], scratch, shares[c])
-        change, before, likelihood = likelihood - before, likelihood, _normalise(shares, labels)
+            _log_density(points, sizes[c] / n, means[c], covariances[c], scratch, shares[c])
+        change = likelihood - before  # That of the step before this one, as in scikit-learn.
+        before = likelihood
+        likelihood = _normalise(shares, labels)
         if abs(change) < _TOLERANCE * n:
             break
     return float(likelihood - n * d * np.log(2 * np.pi) / 2)
@@ -41,7 +48,9 @@ def fit_mixture(points: Floats, ridge: Floats, covariance: int, labels: Array, s
 @summing_kernel
 def _moments(points: Floats, shares: Floats, mean: Floats, scatter: Floats, scratch: Floats) -> float:
     """Fill a component's mean and the lower half of its scatter, and return its size."""
-    (d, n), size, held = points.shape, 1e-15, 0
+    d, n = points.shape
+    size = 1e-15
+    n_buffered = 0
     for i in range(n):
         size += shares[i]
     for a in range(d):
@@ -55,69 +64,83 @@ def _moments(points: Floats, shares: Floats, mean: Floats, scatter: Floats, scra
         if shares[i] > 0:
             root = np.sqrt(shares[i])
             for a in range(d):
-                scratch[a, held] = root * (points[a, i] - mean[a])
-            held += 1
-        if held == _BLOCK or i == n - 1:
+                scratch[a, n_buffered] = root * (points[a, i] - mean[a])
+            n_buffered += 1
+        if n_buffered == _BLOCK or i == n - 1:
             for a in range(d):
                 for b in range(a + 1):
                     total = 0.0
-                    for j in range(held):
+                    for j in range(n_buffered):
                         total += scratch[a, j] * scratch[b, j]
                     scatter[a, b] += total
-            held = 0
+            n_buffered = 0
     return size
 
 
 @inlined
-def _constrain(shapes: Floats, sizes: Floats, ridge: Floats, covariance: int) -> None:
+def _constrain(covariances: Floats, sizes: Floats, ridge: Floats, covariance: int) -> None:
     """From scatters to covariances of the kind asked for."""
     k, d = len(sizes), len(ridge)
     for a in range(d):
         for b in range(a + 1):
-            pooled = everyone = 0.0
+            pooled = total_size = 0.0
             for c in range(k):
-                pooled += shapes[c, a, b]
-                everyone += sizes[c]
+                pooled += covariances[c, a, b]
+                total_size += sizes[c]
             for c in range(k):
-                value = pooled / everyone if covariance == TIED else shapes[c, a, b] / sizes[c]
-                shapes[c, a, b] = value + ridge[a] if a == b else value if covariance < DIAG else 0.0
-    for c in range(k if covariance == SPHERICAL else 0):
+                value = pooled / total_size if covariance == TIED else covariances[c, a, b] / sizes[c]
+                if a == b:
+                    value += ridge[a]
+                elif covariance >= DIAG:
+                    value = 0.0
+                covariances[c, a, b] = value
+    if covariance != SPHERICAL:
+        return
+    for c in range(k):
         trace = 0.0
         for a in range(d):
-            trace += shapes[c, a, a]
+            trace += covariances[c, a, a]
         for a in range(d):
-            shapes[c, a, a] = trace / d
+            covariances[c, a, a] = trace / d
 
 
 @summing_kernel
-def _log_density(points: Floats, weight: float, mean: Floats, shape: Floats, scratch: Floats, out: Floats) -> None:
-    """The log of weight × density, less a constant. `shape` is replaced by its Cholesky factor."""
-    (d, n), level = points.shape, np.log(weight)
+def _log_density(points: Floats, weight: float, mean: Floats, factor: Floats, scratch: Floats, out: Floats) -> None:
+    """The log of weight × density, less a constant. `factor` comes as the covariance, and is factored in place."""
+    d, n = points.shape
+    log_scale = np.log(weight)
     for a in range(d):
         for b in range(a + 1):
-            rest = shape[a, b]
+            rest = factor[a, b]
             for j in range(b):
-                rest -= shape[a, j] * shape[b, j]
-            shape[a, b] = np.sqrt(max(rest, 1e-14 * shape[a, a])) if a == b else rest / shape[b, b]
-        level -= np.log(shape[a, a])
+                rest -= factor[a, j] * factor[b, j]
+            factor[a, b] = np.sqrt(max(rest, 1e-14 * factor[a, a])) if a == b else rest / factor[b, b]
+        log_scale -= np.log(factor[a, a])
     for start in range(0, n, _BLOCK):
         part = out[start : start + _BLOCK]
-        part[:] = level
+        part[:] = log_scale
         for a in range(d):
-            row, own, centre, shrink = points[a, start:], scratch[a], mean[a], 1 / shape[a, a]
+            row = points[a, start:]
+            whitened = scratch[a]
+            centre = mean[a]
+            shrink = 1 / factor[a, a]
             for i in range(len(part)):
-                own[i] = row[i] - centre
+                whitened[i] = row[i] - centre
             for b in range(0, a - 3, 4):
-                w, x, y, z = shape[a, b], shape[a, b + 1], shape[a, b + 2], shape[a, b + 3]
+                w = factor[a, b]
+                x = factor[a, b + 1]
+                y = factor[a, b + 2]
+                z = factor[a, b + 3]
                 for i in range(len(part)):
-                    own[i] -= w * scratch[b, i] + x * scratch[b + 1, i] + y * scratch[b + 2, i] + z * scratch[b + 3, i]
+                    known = w * scratch[b, i] + x * scratch[b + 1, i] + y * scratch[b + 2, i] + z * scratch[b + 3, i]
+                    whitened[i] -= known
             for b in range(a - a % 4, a):
-                w = shape[a, b]
+                w = factor[a, b]
                 for i in range(len(part)):
-                    own[i] -= w * scratch[b, i]
+                    whitened[i] -= w * scratch[b, i]
             for i in range(len(part)):
-                own[i] *= shrink
-                part[i] -= 0.5 * own[i] * own[i]
+                whitened[i] *= shrink
+                part[i] -= 0.5 * whitened[i] * whitened[i]
 
 
 @inlined
@@ -128,9 +151,15 @@ def _normalise(shares: Floats, labels: Array) -> float:
         best, total = 0, 0.0
         for c in range(len(shares)):
             best = c if shares[c, i] > shares[best, i] else best
-        labels[i], top = best, shares[best, i]
+        labels[i] = best
+        top = shares[best, i]
         for c in range(len(shares)):
-            shares[c, i] = 1.0 if c == best else np.exp(shares[c, i] - top) if shares[c, i] > top - _NEGLIGIBLE else 0.0
+            if c == best:
+                shares[c, i] = 1.0
+            elif shares[c, i] > top - _NEGLIGIBLE:
+                shares[c, i] = np.exp(shares[c, i] - top)
+            else:
+                shares[c, i] = 0.0
             total += shares[c, i]
         if total > 1:
             for c in range(len(shares)):

@@ -8,6 +8,7 @@ from consensa_engine.space import Space
 
 
 def is_long_and_narrow(space: Space) -> bool:
+    """Whether these items' points serve better than their distance matrix."""
     has_floats = not space.given and not isinstance(space.points, Bits)
     return has_floats and algorithms.is_long_and_narrow(len(space), space.n_features, space.metric)
 

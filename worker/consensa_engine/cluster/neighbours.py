@@ -33,10 +33,13 @@ def nearest(space: Space, count: int, members: Ints | None = None) -> Neighbours
     """The `count` nearest of each item, or of each of the ascending `members` among those, by position in them."""
     members = np.arange(len(space)) if members is None else members
     if narrow := narrow_points(space):
-        return Neighbours(*_from_tree(narrow[0][members], count), narrow[1])
-    matrix, positions = space.distances.matrix, np.full(len(space), -1)
+        points, unit = narrow
+        return Neighbours(*_from_tree(points[members], count), unit)
+    matrix = space.distances.matrix
+    positions = np.full(len(space), -1)
     positions[members] = np.arange(len(members))
-    items, distances = np.empty((len(members), count), np.int64), np.empty((len(members), count), np.float32)
+    items = np.empty((len(members), count), np.int64)
+    distances = np.empty((len(members), count), np.float32)
 
     def fill(start: int, stop: int) -> None:
         _from_matrix(matrix, members[start:stop], positions, items[start:stop], distances[start:stop])
@@ -60,16 +63,20 @@ def _from_matrix(matrix: Singles, rows: Ints, positions: Ints, items: Ints, dist
     """Ties go to the earlier. A run of a row is passed over at vector speed unless something in it is near enough."""
     last = items.shape[1] - 1
     for i in range(len(rows)):
-        best, found = distances[i], items[i]
+        best, best_items = distances[i], items[i]
         best[:] = np.inf
         for start in range(0, len(matrix), _RUN):
-            run, worst, nearer = matrix[rows[i], start : start + _RUN], best[last], False
+            run = matrix[rows[i], start : start + _RUN]
+            worst = best[last]
+            nearer = False
             for j in range(len(run)):
                 nearer |= run[j] < worst
-            for j in range(len(run) if nearer else 0):
+            if not nearer:
+                continue
+            for j in range(len(run)):
                 if run[j] < best[last] and positions[start + j] >= 0 and start + j != rows[i]:
                     place = last
                     while place and best[place - 1] > run[j]:
-                        best[place], found[place] = best[place - 1], found[place - 1]
+                        best[place], best_items[place] = best[place - 1], best_items[place - 1]
                         place -= 1
-                    best[place], found[place] = run[j], positions[start + j]
+                    best[place], best_items[place] = run[j], positions[start + j]

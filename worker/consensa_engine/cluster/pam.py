@@ -13,6 +13,7 @@ from consensa_engine.space import Space
 
 
 def fitter(space: Space, _: Method) -> Fitter:
+    """BUILD once for each subsample, since its first k medoids serve every k; then the swaps at each k."""
     matrix = space.distances.matrix
 
     def fit(members: Ints, ks: Ints, _: Words) -> Array:
@@ -36,7 +37,9 @@ def _fit(matrix: Singles, members: Ints, ks: Ints, labels: Array) -> None:
 def _build(matrix: Singles, members: Ints, medoids: Ints) -> None:
     """Add the medoid that lowers the cost most, again and again. Ties go to the last item, as in R."""
     n, m = len(matrix), len(members)
-    cost, nearest, taken = np.zeros(n), np.full(m, np.float32(np.inf)), np.zeros(n, np.bool_)
+    cost = np.zeros(n)
+    nearest = np.full(m, np.float32(np.inf))
+    taken = np.zeros(n, np.bool_)
     for item in members:
         for j in range(n):
             cost[j] += matrix[item, j]
@@ -44,7 +47,8 @@ def _build(matrix: Singles, members: Ints, medoids: Ints) -> None:
         least = np.inf
         for item in members:
             if cost[item] <= least and not taken[item]:
-                least, medoids[c] = cost[item], item
+                least = cost[item]
+                medoids[c] = item
         taken[medoids[c]] = True
         for position in range(m):
             item = members[position]
@@ -72,30 +76,40 @@ def _price(
 
 @kernel
 def _swap(matrix: Singles, members: Ints, medoids: Ints, labels: Array) -> None:
+    """Make the best swap until none lowers the cost, and fill `labels` with each member's nearest medoid."""
     m, k = len(members), len(medoids)
     change = np.zeros((k + 1, len(matrix)))
-    firsts, seconds = np.full(m, np.float32(-1)), np.empty(m, np.float32)
+    firsts = np.full(m, np.float32(-1))
+    seconds = np.empty(m, np.float32)
     cost = np.inf
     while True:
         before, cost = cost, 0.0
         for position in range(m):
-            item, own, first, second = members[position], 0, np.float32(np.inf), np.float32(np.inf)
+            item = members[position]
+            nearest = 0
+            first = np.float32(np.inf)
+            second = np.float32(np.inf)
             for c in range(k):
                 distance = matrix[medoids[c], item]
-                own = c if distance < first or medoids[c] == item else own
-                first, second = min(first, distance), min(second, max(first, distance))
+                nearest = c if distance < first or medoids[c] == item else nearest
+                second = min(second, max(first, distance))
+                first = min(first, distance)
             cost += float(first)
-            if first != firsts[position] or second != seconds[position] or own != labels[position]:
+            if first != firsts[position] or second != seconds[position] or nearest != labels[position]:
                 if firsts[position] >= 0:
                     _price(matrix, item, int(labels[position]), firsts[position], seconds[position], -1.0, change)
-                _price(matrix, item, own, first, second, 1.0, change)
-                labels[position], firsts[position], seconds[position] = own, first, second
-        least, leaving, entering = cost * (1 - 1e-10), -1, -1
+                _price(matrix, item, nearest, first, second, 1.0, change)
+                labels[position], firsts[position], seconds[position] = nearest, first, second
+        least = cost * (1 - 1e-10)
+        leaving = -1
+        entering = -1
         for item in members:
             if change[k, item] < least:
                 for c in range(k):
                     if change[k, item] + change[c, item] < least:
-                        least, leaving, entering = change[k, item] + change[c, item], c, item
+                        least = change[k, item] + change[c, item]
+                        leaving = c
+                        entering = item
         if leaving < 0 or not 0 < cost < before:  # Rounded prices may promise a gain that never comes.
             return
         medoids[leaving] = entering

@@ -7,6 +7,7 @@ a valley or a seam between them, and the radius keeps apart only those that have
 import math
 
 import numpy as np
+from scipy import special
 
 from consensa_engine.arrays import Flags, Floats, Ints, Singles
 from consensa_engine.cluster.density import Density
@@ -34,26 +35,29 @@ def choose_radius(space: Space, density: Density) -> float:
     of the sorted core distances. In many dimensions clusters may all join earlier, so without a real join the
     radius is below the first earlier one that is certain. Without that either, it gives one cluster.
     """
-    n, tree, cores = len(space), density.tree, density.neighbours.distances[:, -1].copy()
+    n = len(space)
+    tree = density.tree
+    cores = density.neighbours.distances[:, -1].copy()
     ordered = np.sort(cores).astype(np.float64)
-    heights, middle = tree[:, 2], ordered[n // 2]
-    steps = heights[heights > 0]
-    if not middle and len(steps) < _FEW_PILES:
-        return float(steps[0] / 2) if len(steps) else 0.0
-    joins = np.flatnonzero((heights > middle) & (_both_sides_core(tree, cores) < heights))
+    heights, median_core = tree[:, 2], ordered[n // 2]
+    positive_heights = heights[heights > 0]
+    if not median_core and len(positive_heights) < _FEW_PILES:
+        return float(positive_heights[0] / 2) if len(positive_heights) else 0.0
+    joins = np.flatnonzero((heights > median_core) & (_both_sides_core(tree, cores) < heights))
     chances = _chances(space, density, joins)
     real = chances < (_STRICT_LEVEL if (chances < _CERTAIN).any() else _LEVEL)
-    tops, others = heights[joins[real]], heights[joins[~real]]
-    knee = ordered[n // 2 + (np.linspace(ordered[0], ordered[-1], n) - ordered)[n // 2 :].argmax()]
+    real_heights, chance_heights = heights[joins[real]], heights[joins[~real]]
+    below_chord = np.linspace(ordered[0], ordered[-1], n) - ordered
+    knee = ordered[n // 2 + below_chord[n // 2 :].argmax()]
     sizes = _smaller_sides(leaf_spans(tree))
-    if not len(tops):
-        early = np.flatnonzero((heights <= middle) & (sizes >= max(3, _LARGE * n)))
+    if not len(real_heights):
+        early = np.flatnonzero((heights <= median_core) & (sizes >= max(3, _LARGE * n)))
         early = early[_chances(space, density, early) < _CERTAIN]
-        return _just_below(heights[early[0]]) if len(early) else float(max(knee, others.max(initial=0)))
+        return _just_below(heights[early[0]]) if len(early) else float(max(knee, chance_heights.max(initial=0)))
     sizes = sizes[joins]
-    whole = tops > others[sizes[~real] >= _LARGE * n].max(initial=0)
-    top = tops[0 if whole[0] else np.argmax(whole & (sizes[real] >= _MAJOR * n))]
-    bottom = others[others < top].max(initial=middle)
+    leaves_whole = real_heights > chance_heights[sizes[~real] >= _LARGE * n].max(initial=0)
+    top = real_heights[0 if leaves_whole[0] else np.argmax(leaves_whole & (sizes[real] >= _MAJOR * n))]
+    bottom = chance_heights[chance_heights < top].max(initial=median_core)
     return min(float(max(knee, np.sqrt(bottom * top))), _just_below(top))
 
 
@@ -65,7 +69,8 @@ def _just_below(height: float) -> float:
 def _both_sides_core(tree: Floats, cores: Singles) -> Singles:
     """For each merge, the radius from which both sides have a core item. Below its height, it joins two clusters."""
     n = len(cores)
-    least, both = np.empty(2 * n - 1, np.float32), np.empty(n - 1, np.float32)
+    least = np.empty(2 * n - 1, np.float32)
+    both = np.empty(n - 1, np.float32)
     for item in range(n):
         least[item] = cores[item]
     for step in range(n - 1):
@@ -84,18 +89,23 @@ def _chances(space: Space, density: Density, joins: Ints) -> Floats:
     Where most items have an equal, one step of rounding is no valley. A seam is measured in lengths, which 1 − r
     is not.
     """
-    n, spans, heights, nearest = len(space), leaf_spans(density.tree), density.tree[:, 2], density.neighbours.distances
+    n = len(space)
+    spans = leaf_spans(density.tree)
+    heights = density.tree[:, 2]
+    nearest = density.neighbours.distances
     grain = min(values.min(where=values > 0, initial=np.inf) for values in (heights, nearest))
     chances = n * _gap_chances(spans, heights, nearest, grain, space.n_features or np.inf)[joins]
     coarse = heights[joins] > (0 if np.median(nearest[:, 0]) else 2 * grain)
-    doubtful = np.flatnonzero((chances >= _CERTAIN) & coarse & (_smaller_sides(spans)[joins] >= max(3, _LARGE * n)))
+    large = _smaller_sides(spans)[joins] >= max(3, _LARGE * n)
+    doubtful = np.flatnonzero((chances >= _CERTAIN) & coarse & large)
     if len(doubtful):
-        places = np.arange(0, n, -(-n // _VALLEY_SAMPLE))
-        sample = space.subset(spans.order[places]).distances.matrix
-        squares, cores = np.square(sample), nearest[spans.order[places], -1]
-        seams = len(places) == n and nearest.shape[1] >= _SEAM_NEIGHBOURS and space.metric not in CORRELATIONS
+        sampled = np.arange(0, n, -(-n // _VALLEY_SAMPLE))
+        sample = space.subset(spans.order[sampled]).distances.matrix
+        squares = np.square(sample)
+        cores = nearest[spans.order[sampled], -1]
+        seams = len(sampled) == n and nearest.shape[1] >= _SEAM_NEIGHBOURS and space.metric not in CORRELATIONS
         for position, join in zip(doubtful, joins[doubtful], strict=True):
-            sides = np.digitize(places, [spans.starts[join], spans.middles[join], spans.stops[join]])
+            sides = np.digitize(sampled, [spans.starts[join], spans.middles[join], spans.stops[join]])
             first, second = sides == 1, sides == 2
             valley = _valley_chance(squares, first, second, cores < heights[join])
             chances[position] = min(chances[position], len(doubtful) * valley)
@@ -117,14 +127,15 @@ def _gap_chances(spans: Spans, heights: Floats, nearest: Singles, grain: float, 
         sums = np.concatenate([[0], values[spans.order].cumsum()])
         return np.asarray((sums[stops] - sums[starts]) / (stops - starts))
 
-    neighbours, logs = nearest.shape[1], np.log(np.maximum(nearest, grain, dtype=np.float64))
+    neighbours = nearest.shape[1]
+    logs = np.log(np.maximum(nearest, grain, dtype=np.float64))
     growth = (logs[:, -1:] - logs).sum(axis=1) / max(neighbours - 1, 1)
     dimension = np.clip(1 / means(np.where(growth > 0, growth, 1), spans.starts, spans.stops), 1, features)
     chances = []
     for starts, stops in ((spans.starts, spans.middles), (spans.middles, spans.stops)):
         volumes = dimension * (np.log(np.maximum(heights, grain)) - means(logs[:, -1], starts, stops))
-        known = 2 * (stops - starts)
-        chances.append(np.exp(-known * np.logaddexp(0, volumes + np.log((neighbours - 0.5) / 2 / known))))
+        freedom = 2 * (stops - starts)
+        chances.append(np.exp(-freedom * np.logaddexp(0, volumes + np.log((neighbours - 0.5) / 2 / freedom))))
     return np.asarray(np.maximum(*chances))
 
 
@@ -140,12 +151,11 @@ def _valley_chance(squares: Singles, first: Flags, second: Flags, core: Flags) -
     extent = along[second].mean() - along[first].mean()
     along = (along - along[first].mean()) / extent
     offset = to_first - along**2 * extent / 2
-    owned = (first | second)[np.where(core, squares, np.inf).argmin(axis=1)]
-    near = owned | (offset <= np.quantile(offset[first | second], 0.9))
-    windows = (0, owned), (0.5, near), (1, owned)
+    on_a_side = (first | second)[np.where(core, squares, np.inf).argmin(axis=1)]
+    near = on_a_side | (offset <= np.quantile(offset[first | second], 0.9))
+    windows = (0, on_a_side), (0.5, near), (1, on_a_side)
     start, midway, end = (int((np.abs(along[counted] - place) < 0.2).sum()) for place, counted in windows)
-    total = midway + min(start, end)
-    return float(sum(math.comb(total, count) for count in range(midway + 1)) / 2**total)
+    return float(special.bdtr(midway, midway + min(start, end), 0.5))
 
 
 def _seam_chance(squares: Singles, first: Flags, second: Flags, cores: Singles) -> float:
@@ -166,4 +176,5 @@ def _seam_chance(squares: Singles, first: Flags, second: Flags, cores: Singles) 
     usual = np.maximum(np.sqrt(cores[a] * cores[b]), max(np.median(cores[first]), np.median(cores[second])))
     excess = np.log(np.sqrt(squares[a, b]) / usual) - _SEAM_MEAN
     offered = math.pow(max(1, len(squares) / 160), 1.5)
-    return offered * math.erfc(excess.sum() / (_SEAM_SPREAD * math.sqrt(2 * len(a)))) / 2
+    z = excess.sum() / (_SEAM_SPREAD * math.sqrt(len(a)))
+    return offered * float(special.ndtr(-np.float64(z)))

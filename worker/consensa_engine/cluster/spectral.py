@@ -21,30 +21,34 @@ _SAMPLE = 2000
 
 
 def fitter(space: Space, method: Method) -> Fitter:
+    """One graph and one set of eigenvectors for each subsample, which serve every k."""
     if not is_long_and_narrow(space):
         _ = space.distances  # Computed here on every thread, and not by the first subsample on one.
 
     def fit(members: Ints, ks: Ints, streams: Words) -> Array:
-        labels, m = blank_labels(members, ks), members.shape[1]
+        labels = blank_labels(members, ks)
+        m = members.shape[1]
         for out, drawn, stream in zip(labels, members, streams.tolist(), strict=True):
-            out[:] = _partitions(space, drawn, ks, min(method.neighbours or default_neighbours(m), m - 1), stream)
+            neighbours = min(method.neighbours or default_neighbours(m), m - 1)
+            out[:] = _partitions(space, drawn, ks, neighbours, stream)
         return labels
 
     return fit
 
 
 def _partitions(space: Space, members: Ints, ks: Ints, neighbours: int, stream: int) -> list[Ints]:
-    m, chosen = len(members), nearest(space, neighbours, members).items.ravel()
+    m = len(members)
+    chosen = nearest(space, neighbours, members).items.ravel()
     graph = sparse.csr_array((np.ones(len(chosen)), chosen, neighbours * np.arange(m + 1)), (m, m))
     graph = graph + graph.T
-    count, pieces = sparse.csgraph.connected_components(graph, connection="strong")
-    found = list(_join_pieces(space, members, pieces, ks[ks <= count])) if ks[0] <= count else []
-    if ks[-1] > count:
+    n_pieces, pieces = sparse.csgraph.connected_components(graph, connection="strong")
+    partitions = list(_join_pieces(space, members, pieces, ks[ks <= n_pieces])) if ks[0] <= n_pieces else []
+    if ks[-1] > n_pieces:
         shrink = 1 / np.sqrt(graph.sum(axis=1))
         graph.data *= shrink[graph.indices] * np.repeat(shrink, np.diff(graph.indptr))
         vectors = leading_eigenvectors(graph, int(ks[-1]), np.random.default_rng(stream)) * shrink[:, np.newaxis]
-        found += [_assign(vectors[:, :k]) for k in ks[ks > count]]
-    return found
+        partitions += [_assign(vectors[:, :k]) for k in ks[ks > n_pieces]]
+    return partitions
 
 
 def _join_pieces(space: Space, members: Ints, pieces: Ints, ks: Ints) -> Ints:
@@ -52,10 +56,12 @@ def _join_pieces(space: Space, members: Ints, pieces: Ints, ks: Ints) -> Ints:
 
     Those of many items are taken over an even sample, with every piece in it.
     """
-    chosen = np.union1d(np.unique(pieces, return_index=True)[1], np.arange(0, len(pieces), 1 + len(pieces) // _SAMPLE))
-    labels, sizes = pieces[chosen].astype(np.int64), np.bincount(pieces[chosen])
-    each = cluster_sums(space.subset(members[chosen]).distances.matrix, labels)
-    sums = np.stack([np.bincount(labels, row) for row in each])
+    first_of_each = np.unique(pieces, return_index=True)[1]
+    chosen = np.union1d(first_of_each, np.arange(0, len(pieces), 1 + len(pieces) // _SAMPLE))
+    labels = pieces[chosen].astype(np.int64)
+    sizes = np.bincount(pieces[chosen])
+    item_sums = cluster_sums(space.subset(members[chosen]).distances.matrix, labels)
+    sums = np.stack([np.bincount(labels, row) for row in item_sums])
     means = np.triu(sums / np.outer(sizes, sizes), 1)
     return cut_tree(build_tree(Distances.of(means + means.T), "average"), ks.tolist())[:, pieces]
 

@@ -12,6 +12,8 @@ from consensa_engine.numeric.pca import principal_components
 
 @dataclass(frozen=True)
 class Comparison:
+    """How much the descriptor sets differ from one another, and a map of those differences."""
+
     mean: Floats
     sd: Floats
     """(sets, sets): of the absolute differences over all cells, the diagonal included; the divisor is cells − 1."""
@@ -28,7 +30,17 @@ def residue_distances(values: Floats) -> Floats:
 
 
 def compare(distances: Floats) -> Comparison:
-    """From (sets, residues, residues) distances."""
+    """Compare descriptor sets, each with each.
+
+    Parameters
+    ----------
+    distances
+        (sets, residues, residues): each set's `residue_distances`.
+
+    Returns
+    -------
+    Comparison
+    """
     differences = np.abs(distances[:, np.newaxis] - distances)
     mean = differences.mean(axis=(2, 3))
     components = principal_components(mean, 3)
@@ -44,7 +56,10 @@ def compare(distances: Floats) -> Comparison:
 def complementary(mean: Floats, count: int) -> list[int]:
     """The `count` sets whose least difference is largest, by exhaustive search. Ties go by the differences' sum."""
     choices = np.fromiter(combinations(range(len(mean)), count), np.dtype((np.uint8, count)))
-    least, total = np.full(len(choices), np.inf), np.zeros(len(choices))
+    least = np.full(len(choices), np.inf)
+    total = np.zeros(len(choices))
     for a, b in combinations(choices.T, 2):
-        least, total = np.minimum(least, mean[a, b]), total + mean[a, b]
-    return list(map(int, choices[np.where(least == least.max(), total, -1).argmax()]))
+        least = np.minimum(least, mean[a, b])
+        total = total + mean[a, b]
+    best = np.where(least == least.max(), total, -1).argmax()
+    return list(map(int, choices[best]))

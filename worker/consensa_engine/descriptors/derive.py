@@ -17,6 +17,8 @@ _TIED_SUMS = 10**4
 
 @dataclass(frozen=True)
 class Drop:
+    """A column that was dropped, the one that it correlated with most, and their r."""
+
     gone: int
     stays: int
     correlation: float
@@ -28,10 +30,22 @@ def standardised(values: Floats) -> Floats:
 
 
 def eliminate(columns: Floats, most: int, max_correlation: float) -> list[Drop]:
-    """Drop `standardised` columns, (20, n), until at most `most` remain and no two correlate above `max_correlation`.
+    """Drop co-varying columns one by one.
 
     Each step takes the pair with the largest |r|, and drops the one whose |r| with the remaining columns sums
-    higher; on a tie, the later one. Correlations are computed as needed, so memory is linear in n.
+    higher; on a tie, the later one. Correlations are computed as needed, so memory is linear in the columns.
+
+    Parameters
+    ----------
+    columns
+        (20, n), `standardised`.
+    most, max_correlation
+        It stops once at most so many remain, and no two correlate above this.
+
+    Returns
+    -------
+    list of Drop
+        In the order of the steps.
     """
     assert len(columns) == _RESIDUES
     unit = columns / np.sqrt(_RESIDUES - 1)
@@ -46,12 +60,13 @@ def _eliminate(unit: Floats, most: int, limit: int) -> Ints:
     count = unit.shape[1]
     # `best` is each column's strongest |r|; once its partner has gone, an upper bound. -1 marks a dropped column.
     best, partner, totals = np.empty((3, count), np.int64)
-    drops, done = np.empty((count, 2), np.int64), 0
+    drops = np.empty((count, 2), np.int64)
+    n_dropped = 0
     for column in range(count):
         strengths = _strengths(unit, column)
         totals[column] = strengths.sum()
         best[column], partner[column] = _strongest(strengths)
-    while count - done > 1:
+    while count - n_dropped > 1:
         strength, first = _strongest(best)
         second = partner[first]
         if strength == 0:  # What is left is uncorrelated, so any other column serves.
@@ -59,28 +74,30 @@ def _eliminate(unit: Floats, most: int, limit: int) -> Ints:
         if best[second] < 0:
             best[first], partner[first] = _strongest(_strengths(unit, first))
             continue
-        if count - done <= most and strength <= limit:
+        if count - n_dropped <= most and strength <= limit:
             break
-        stays, gone = min(first, second), max(first, second)
+        stays = min(first, second)
+        gone = max(first, second)
         if totals[stays] > totals[gone] + _TIED_SUMS:
             stays, gone = gone, stays
         strengths = _strengths(unit, gone)
         for column in range(count):
             totals[column] -= strengths[column]
         unit[:, gone], best[gone] = 0, -1
-        drops[done, 0], drops[done, 1] = gone, stays
-        done += 1
-    return drops[:done]
+        drops[n_dropped, 0], drops[n_dropped, 1] = gone, stays
+        n_dropped += 1
+    return drops[:n_dropped]
 
 
 @kernel
 def _strengths(unit: Floats, column: int) -> Ints:
     """The column's |r| with every other, in steps. The fixed number of rows lets the loop vectorise."""
-    own, out = unit[:, column].copy(), np.empty(unit.shape[1], np.int64)
+    values = unit[:, column].copy()
+    out = np.empty(unit.shape[1], np.int64)
     for other in range(len(out)):
         total = 0.0
         for residue in range(_RESIDUES):
-            total += own[residue] * unit[residue, other]
+            total += values[residue] * unit[residue, other]
         out[other] = abs(total) * _STEPS + 0.5
     out[column] = 0
     return out
@@ -99,7 +116,7 @@ def _strongest(values: Ints) -> tuple[int, int]:
 
 def leading_components(columns: Floats, fewest: int, variance: float) -> Components:
     """At least `fewest`, and enough to explain the share `variance`; but none beyond the table's rank."""
-    every = principal_components(columns, min(columns.shape))
-    enough = int((every.explained.cumsum() < variance - 1e-12).sum()) + 1
-    count = min(max(fewest, enough), np.count_nonzero(every.explained))
-    return Components(every.mean, every.axes[:count], every.explained[:count])
+    components = principal_components(columns, min(columns.shape))
+    enough = int((components.explained.cumsum() < variance - 1e-12).sum()) + 1
+    count = min(max(fewest, enough), np.count_nonzero(components.explained))
+    return Components(components.mean, components.axes[:count], components.explained[:count])

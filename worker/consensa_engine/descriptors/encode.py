@@ -27,6 +27,7 @@ def lookup_of(residues: str, values: Floats) -> Floats:
 
 
 def without_gaps(letters: Array, starts: Ints) -> tuple[Array, Ints]:
+    """The `letters` and `starts` of the same sequences with their gaps taken out."""
     gaps = np.flatnonzero(letters == GAP)
     return (np.delete(letters, gaps), starts - np.searchsorted(gaps, starts)) if len(gaps) else (letters, starts)
 

@@ -10,6 +10,7 @@ from consensa_engine.runtime.intrinsics import popcount
 from consensa_engine.runtime.jit import inlined, kernel
 
 METRICS = ("jaccard", "hamming", "manhattan", "euclidean", "chebyshev", "cosine", "pearson", "spearman")
+_JACCARD, _HAMMING, _MANHATTAN, _EUCLIDEAN, _CHEBYSHEV, _COSINE = range(6)
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,13 @@ def count_shared(row: Words, columns: Words, start: int, shared: Ints) -> None:
     for quad in range(len(row) // 4):
         w = 4 * quad
         a, b, c, d = row[w], row[w + 1], row[w + 2], row[w + 3]
-        p, q, r, s = columns[w, start:], columns[w + 1, start:], columns[w + 2, start:], columns[w + 3, start:]
-        for j in range(len(shared) if a | b | c | d else 0):
+        p = columns[w, start:]
+        q = columns[w + 1, start:]
+        r = columns[w + 2, start:]
+        s = columns[w + 3, start:]
+        if not a | b | c | d:
+            continue
+        for j in range(len(shared)):
             shared[j] += popcount(a & p[j]) + popcount(b & q[j]) + popcount(c & r[j]) + popcount(d & s[j])
     for w in range(len(row) // 4 * 4, len(row)):
         word, others = row[w], columns[w, start:]
@@ -76,23 +82,28 @@ def fill_tile(
 ) -> None:
     """Distances from the items from `top` on to those from `left` on. `metric` indexes `METRICS`."""
     width = out.shape[1]
-    shared, b = np.empty(width, np.int64), counts[left:]
+    shared = np.empty(width, np.int64)
+    other_counts = counts[left:]
     for i in range(len(out)):
         count_shared(words[top + i], columns, left, shared)
-        a, row = counts[top + i], out[i]
-        if metric == 0:
+        count, row = counts[top + i], out[i]
+        if metric == _JACCARD:
             for j in range(width):
-                row[j] = (a + b[j] - 2 * shared[j]) / max(a + b[j] - shared[j], 1.0)
-        elif metric <= 4:
+                row[j] = (count + other_counts[j] - 2 * shared[j]) / max(count + other_counts[j] - shared[j], 1.0)
+        elif metric <= _CHEBYSHEV:
             for j in range(width):
-                apart = a + b[j] - 2 * shared[j]
-                if metric == 1:
-                    apart /= length
-                row[j] = np.sqrt(apart) if metric == 3 else min(apart, 1.0) if metric == 4 else apart
-        elif metric == 5:
+                differing = count + other_counts[j] - 2 * shared[j]
+                if metric == _HAMMING:
+                    differing /= length
+                elif metric == _EUCLIDEAN:
+                    differing = np.sqrt(differing)
+                elif metric == _CHEBYSHEV:
+                    differing = min(differing, 1.0)
+                row[j] = differing
+        elif metric == _COSINE:
             for j in range(width):
-                row[j] = max(1 - shared[j] / np.sqrt(a * b[j]), 0.0)
+                row[j] = max(1 - shared[j] / np.sqrt(count * other_counts[j]), 0.0)
         else:
             for j in range(width):
-                spread = np.sqrt((a * (length - a)) * (b[j] * (length - b[j])))
-                row[j] = max(1 - (length * shared[j] - a * b[j]) / spread, 0.0)
+                spread = np.sqrt((count * (length - count)) * (other_counts[j] * (length - other_counts[j])))
+                row[j] = max(1 - (length * shared[j] - count * other_counts[j]) / spread, 0.0)

@@ -15,23 +15,38 @@ _STRIP_CELLS, _TILE_CELLS = 2**22, 2**18
 
 
 def between(space: Space, rows: Ints, columns: Ints) -> Floats:
-    """(rows, columns) of distances, to single precision."""
+    """The distances from some items to others, to single precision.
+
+    Parameters
+    ----------
+    space
+        The items.
+    rows, columns
+        Positions in it.
+
+    Returns
+    -------
+    Floats
+        (rows, columns).
+    """
     return next(strips(space, rows, columns, len(rows)))[1]
 
 
 def strips(space: Space, rows: Ints, columns: Ints, height: int | None = None) -> Iterator[tuple[int, Floats]]:
-    """The same a few rows at a time, each strip with the position of its first row. `rows` is not empty."""
+    """`between`, a few rows at a time, each strip with the position of its first row. `rows` is not empty."""
     height = height or max(_STRIP_CELLS // max(len(columns), 1), 8)
     points = None if space.given else Space(space.points, space.metric).subset(np.r_[rows, columns]).points
     source = None if points is None else tiles(points, space.metric)
     for top in range(0, len(rows), height):
-        some = rows[top : top + height]
+        strip_rows = rows[top : top + height]
         if source is None:
             known = space.distances
-            yield top, np.multiply(known.matrix[np.ix_(some, columns)], known.unit, dtype=np.float64)
+            yield top, np.multiply(known.matrix[np.ix_(strip_rows, columns)], known.unit, dtype=np.float64)
         else:
-            out = np.empty((len(some), len(columns)))
-            in_blocks(partial(_fill, source, top, len(rows), out), len(columns), min(_TILE_CELLS // len(some), 4096))
+            out = np.empty((len(strip_rows), len(columns)))
+            in_blocks(
+                partial(_fill, source, top, len(rows), out), len(columns), min(_TILE_CELLS // len(strip_rows), 4096)
+            )
             yield top, out
 
 

@@ -19,18 +19,23 @@ def tile_from_products(
 
     A pair so close that the products cancel is summed directly, so that equal rows are exactly 0 apart.
     """
-    width, others = out.shape[1], norms[left:]
+    width, other_norms = out.shape[1], norms[left:]
     for i in range(len(out)):
-        own, squares, row, close = norms[top + i], products[i], out[i], 0
+        norm = norms[top + i]
+        squares = products[i]
+        row = out[i]
+        n_close = 0
         for j in range(width):
-            squares[j] = own + others[j] - 2 * squares[j]
-            close += squares[j] <= 1e-6 * own
-        for j in range(width if close else 0):
-            if squares[j] <= 1e-6 * own:
-                a, b, total = points[top + i], points[left + j], 0.0
-                for f in range(len(a)):
-                    total += (a[f] - b[f]) * (a[f] - b[f])
-                squares[j] = total
+            squares[j] = norm + other_norms[j] - 2 * squares[j]
+            n_close += squares[j] <= 1e-6 * norm
+        if n_close:
+            for j in range(width):
+                if squares[j] <= 1e-6 * norm:
+                    a, b = points[top + i], points[left + j]
+                    total = 0.0
+                    for f in range(len(a)):
+                        total += (a[f] - b[f]) * (a[f] - b[f])
+                    squares[j] = total
         for j in range(width):
             row[j] = np.sqrt(squares[j]) if root else 0.5 * squares[j]
 
@@ -50,7 +55,8 @@ def _aligned_zeros(height: int, width: int) -> Floats:
     """Rows of at least `width`, each starting on a cache line, so that no vector straddles two."""
     stride = -(-width // 8) * 8
     spare = np.zeros(height * stride + 8)
-    return spare[(64 - np.int64(spare.ctypes.data % 64)) // 8 :][: height * stride].reshape(height, stride)
+    start = (64 - np.int64(spare.ctypes.data % 64)) // 8
+    return spare[start : start + height * stride].reshape(height, stride)
 
 
 @kernel
@@ -68,10 +74,10 @@ def tile_direct(points: Floats, metric: int, factor: float, top: int, left: int,
             for f in range(depth):
                 block[f, j] = points[left + j, first + f]
         for i in range(height):
-            own = points[top + i, first:]
+            point = points[top + i, first:]
             for quad in range(depth // 4):
                 f = 4 * quad
-                a, b, c, d = own[f], own[f + 1], own[f + 2], own[f + 3]
+                a, b, c, d = point[f], point[f + 1], point[f + 2], point[f + 3]
                 for j in range(width):
                     gaps = a - block[f, j], b - block[f + 1, j], c - block[f + 2, j], d - block[f + 3, j]
                     totals[i, j] = _fold(metric, totals[i, j], *gaps)

@@ -40,9 +40,28 @@ def about_middle(points: Floats) -> Floats:
 
 
 def on_sphere(points: Floats, metric: str) -> Floats:
-    """Rows of length 1, for which half the squared Euclidean distance is 1 − correlation (or 1 − cosine)."""
+    """Rows of length 1, for which half the squared Euclidean distance is 1 − correlation (or 1 − cosine).
+
+    Parameters
+    ----------
+    points
+        (items, features).
+    metric
+        One of `CORRELATIONS`.
+
+    Returns
+    -------
+    Floats
+        Of the same shape.
+
+    Raises
+    ------
+    DataError
+        For the items on which the metric is undefined.
+    """
     points = np.ascontiguousarray(points)
-    out, undefined = np.empty(points.shape), np.zeros(len(points), np.bool_)
+    out = np.empty(points.shape)
+    undefined = np.zeros(len(points), np.bool_)
 
     def fill(start: int, stop: int) -> None:
         rows = ranks(points[start:stop]) if metric == "spearman" else points[start:stop]
@@ -54,6 +73,7 @@ def on_sphere(points: Floats, metric: str) -> Floats:
 
 
 def refuse_undefined(undefined: Array, metric: str) -> None:
+    """Raise `DataError` for the flagged items, if there are any."""
     if undefined.any():
         message = f"The {metric} distance is undefined for items that are constant over the features used"
         raise DataError("constant_items", message, np.flatnonzero(undefined))
@@ -61,15 +81,20 @@ def refuse_undefined(undefined: Array, metric: str) -> None:
 
 @summing_kernel
 def _normalise(points: Floats, centre: bool, out: Floats, undefined: Array) -> None:
+    """Scale each row to length 1, after taking off its mean if `centre`. Flag the rows that have no length."""
     width = points.shape[1]
     for i in range(len(points)):
-        origin, total, extent = points[i, 0] if centre else 0.0, 0.0, 0.0
+        origin = points[i, 0] if centre else 0.0
+        total = 0.0
+        extent = 0.0
         for f in range(width):
             out[i, f] = points[i, f] - origin
             total += out[i, f]
             extent += abs(out[i, f])
         undefined[i] = extent == 0
-        mean, shrink, squares = total / width if centre else 0.0, 1 / max(extent, 1e-300), 0.0
+        mean = total / width if centre else 0.0
+        shrink = 1 / max(extent, 1e-300)
+        squares = 0.0
         for f in range(width):
             out[i, f] = (out[i, f] - mean) * shrink
             squares += out[i, f] * out[i, f]

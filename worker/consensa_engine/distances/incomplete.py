@@ -16,11 +16,30 @@ _TOO_FEW = -1.0
 
 
 def pairwise_complete(points: Floats, metric: str, overlap: int) -> Distances:
-    """As R's `dist` and `cor(use = "pairwise.complete.obs")`: sums are scaled up to the full number of features.
+    """Distances over the features that both items of a pair have.
 
-    Raises `DataError` for the first pair that shares under `overlap` features, or has no correlation over them.
+    As in R's `dist` and `cor(use = "pairwise.complete.obs")`, sums are scaled up to the full number of features.
+
+    Parameters
+    ----------
+    points
+        (items, features), with NaN for a missing value.
+    metric
+        Any of the contract's.
+    overlap
+        The fewest features that a pair must share.
+
+    Returns
+    -------
+    Distances
+
+    Raises
+    ------
+    DataError
+        For the first pair that shares too few features, or has no correlation over them.
     """
-    n, code = len(points), _METRICS.index(metric)
+    n = len(points)
+    code = _METRICS.index(metric)
     unit = power_of_two(max(np.nanmax(points), -np.nanmin(points)))
     rows = np.ascontiguousarray(points / unit)
     order = np.argsort(rows, axis=1) if metric == "spearman" else np.zeros((n, 0), np.int64)
@@ -40,13 +59,13 @@ def pairwise_complete(points: Floats, metric: str, overlap: int) -> Distances:
 @kernel
 def _rows(points: Floats, order: Ints, metric: int, overlap: int, start: int, stop: int, matrix: Singles) -> None:
     """Rows `start` to `stop` of the upper triangle, and their mirror image."""
-    own, other = np.empty(points.shape[1]), np.empty(points.shape[1])
+    ranks_i, ranks_j = np.empty(points.shape[1]), np.empty(points.shape[1])
     for j in range(start + 1, len(points)):
         for i in range(start, min(stop, j)):
             if metric == _SPEARMAN:
-                rank_shared(points[i], order[i], points[j], own)
-                rank_shared(points[j], order[j], points[i], other)
-                shared, distance = _correlation(own, other, metric)
+                rank_shared(points[i], order[i], points[j], ranks_i)
+                rank_shared(points[j], order[j], points[i], ranks_j)
+                shared, distance = _correlation(ranks_i, ranks_j, metric)
             elif metric >= _COSINE:
                 shared, distance = _correlation(points[i], points[j], metric)
             else:
@@ -56,6 +75,7 @@ def _rows(points: Floats, order: Ints, metric: int, overlap: int, start: int, st
 
 @summing_kernel
 def _difference(a: Floats, b: Floats, metric: int) -> tuple[float, float]:
+    """The features that both have, and the distance over them. `gap == gap` is False for NaN, and vectorises."""
     shared = squares = total = largest = unequal = either = 0.0
     if metric <= _MANHATTAN:
         for f in range(len(a)):
@@ -64,7 +84,9 @@ def _difference(a: Floats, b: Floats, metric: int) -> tuple[float, float]:
             gap = gap if gap == gap else 0.0
             squares += gap * gap
             total += gap
-        return shared, total * len(a) / shared if metric == _MANHATTAN else np.sqrt(squares * len(a) / shared)
+        if metric == _MANHATTAN:
+            return shared, total * len(a) / shared
+        return shared, np.sqrt(squares * len(a) / shared)
     for f in range(len(a)):
         gap = abs(a[f] - b[f])
         if gap == gap:
@@ -79,17 +101,24 @@ def _difference(a: Floats, b: Floats, metric: int) -> tuple[float, float]:
 
 @summing_kernel
 def _correlation(a: Floats, b: Floats, metric: int) -> tuple[float, float]:
-    """One minus the cosine or the correlation. Sums are about a shared value, so a constant gives NaN."""
+    """The features that both have, and 1 − cosine or 1 − r. Sums are about a shared value, so a constant gives NaN."""
     origin_a = origin_b = shared = sum_a = sum_b = aa = bb = ab = 0.0
-    for f in range(0 if metric == _COSINE else len(a)):
-        if not np.isnan(a[f] - b[f]):
-            origin_a, origin_b = a[f], b[f]
-            break
+    if metric != _COSINE:
+        for f in range(len(a)):
+            if not np.isnan(a[f] - b[f]):
+                origin_a, origin_b = a[f], b[f]
+                break
     for f in range(len(a)):
         known = a[f] == a[f] and b[f] == b[f]
         x, y = a[f] - origin_a if known else 0.0, b[f] - origin_b if known else 0.0
         shared += 1.0 if known else 0.0
-        sum_a, sum_b, aa, bb, ab = sum_a + x, sum_b + y, aa + x * x, bb + y * y, ab + x * y
+        sum_a += x
+        sum_b += y
+        aa += x * x
+        bb += y * y
+        ab += x * y
     if metric != _COSINE:
-        aa, bb, ab = aa - sum_a * sum_a / shared, bb - sum_b * sum_b / shared, ab - sum_a * sum_b / shared
+        aa -= sum_a * sum_a / shared
+        bb -= sum_b * sum_b / shared
+        ab -= sum_a * sum_b / shared
     return shared, max(1 - ab / np.sqrt(aa * bb), 0.0) if aa > 0 and bb > 0 else np.nan

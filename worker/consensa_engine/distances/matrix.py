@@ -49,7 +49,24 @@ class Tiles:
 
 
 def tiles(points: Floats | Bits, metric: str) -> Tiles:
-    """Metrics are SciPy's. pearson and spearman are 1 − r; two empty rows are 0 apart under jaccard."""
+    """Prepare the points so that any block of their distance matrix can be filled.
+
+    Parameters
+    ----------
+    points
+        (items, features), or packed bits.
+    metric
+        As SciPy defines it. pearson and spearman are 1 − r; two empty rows are 0 apart under jaccard.
+
+    Returns
+    -------
+    Tiles
+
+    Raises
+    ------
+    DataError
+        For the items on which the metric is undefined.
+    """
     if isinstance(points, Bits) or metric == "jaccard":
         return _bit_tiles(Bits.of(points), metric)
     if metric in dense.DIRECT:
@@ -70,21 +87,41 @@ def direct_tiles(points: Floats, metric: str, unit: float) -> Tiles:
     n, width = points.shape
     padded = np.zeros((n, -(-width // 4) * 4))
     padded[:, :width] = points
-    factor, code = 1 / (width if metric == "hamming" else unit), dense.DIRECT.index(metric)
+    factor = 1 / (width if metric == "hamming" else unit)
+    code = dense.DIRECT.index(metric)
     return Tiles(lambda top, left, out: dense.tile_direct(padded, code, factor, top, left, out), unit)
 
 
 def _bit_tiles(points: Bits, metric: str) -> Tiles:
-    counts, code = points.counts().astype(np.float64), bits.METRICS.index(metric)
+    counts = points.counts().astype(np.float64)
+    code = bits.METRICS.index(metric)
     if metric in CORRELATIONS:
         refuse_undefined((counts == 0) | ((counts == points.length) & (metric != "cosine")), metric)
-    words, columns = np.ascontiguousarray(points.words), np.ascontiguousarray(points.words.T)
+    words = np.ascontiguousarray(points.words)
+    columns = np.ascontiguousarray(points.words.T)
     return Tiles(lambda top, left, out: bits.fill_tile(words, columns, counts, points.length, code, top, left, out))
 
 
 def pairwise(points: Floats | Bits, metric: str) -> Distances:
-    """All distances between the rows: exactly symmetric, and exactly 0 between equal rows."""
-    n, source = points.shape[0], tiles(points, metric)
+    """All distances between the rows: exactly symmetric, and exactly 0 between equal rows.
+
+    Parameters
+    ----------
+    points, metric
+        As for `tiles`.
+
+    Returns
+    -------
+    Distances
+
+    Examples
+    --------
+    >>> distances = pairwise(np.array([[0.0, 0.0], [3.0, 4.0]]), "manhattan")
+    >>> (distances.matrix * distances.unit).tolist()
+    [[0.0, 7.0], [7.0, 0.0]]
+    """
+    n = points.shape[0]
+    source = tiles(points, metric)
     matrix = np.empty((n, n), np.float32)
 
     def place(corner: tuple[int, int]) -> None:

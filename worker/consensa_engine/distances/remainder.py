@@ -16,23 +16,31 @@ _LEAST_LEFT = 0.25
 
 
 def suits(space: Space, features: int) -> bool:
-    """The table must be wide, both for the gain and so that no feature holds much of a distance."""
+    """Whether `Remainders` pays when so many `features` are drawn.
+
+    The table must be wide, both for the gain and so that no feature holds much of a distance.
+    """
     additive = space.metric in ("euclidean", "manhattan", "pearson", "cosine") and isinstance(space.points, np.ndarray)
     return additive and not space.given and 256 <= space.n_features <= 1.5 * features
 
 
 class Remainders:
+    """Distances over subsets of one space's features."""
+
     def __init__(self, space: Space) -> None:
-        self._metric, self._angular = space.metric, space.metric in ("pearson", "cosine")
+        self._metric = space.metric
+        self._angular = space.metric in ("pearson", "cosine")
         rows = on_sphere(space.coordinates(), space.metric) if self._angular else space.coordinates()
-        self._whole, self._columns = space.distances, np.ascontiguousarray(rows.T)
+        self._whole = space.distances
+        self._columns = np.ascontiguousarray(rows.T)
 
     def distances(self, items: Ints, features: Ints) -> Distances | None:
         """Between these items over these features, to single precision; None if they must be computed afresh."""
         dropped = np.delete(self._columns, features, axis=0).take(items, axis=1).T
         part = pairwise(dropped, "manhattan" if self._metric == "manhattan" else "euclidean")
         if not self._angular:
-            squared, scale = self._metric == "euclidean", part.unit / self._whole.unit
+            squared = self._metric == "euclidean"
+            scale = part.unit / self._whole.unit
             exact = _subtract(self._whole.matrix, items, squared, scale, part.matrix)
             return Distances(part.matrix, self._whole.unit) if exact else None
         # On the sphere a row's squares add up to 1 and, under pearson, its values to 0.
@@ -51,10 +59,11 @@ def _subtract(whole: Singles, items: Ints, squared: bool, scale: float, part: Si
     for i in range(len(items)):
         row = whole[items[i]]
         for j in range(len(items)):
-            before, gone = np.float64(row[np.uint64(items[j])]), part[i, j] * scale
-            before, gone = (before * before, gone * gone) if squared else (before, gone)
-            lost |= before - gone < _LEAST_LEFT * before
-            part[i, j] = np.sqrt(before - gone) if squared else before - gone
+            before = np.float64(row[np.uint64(items[j])])
+            dropped = part[i, j] * scale
+            before, dropped = (before * before, dropped * dropped) if squared else (before, dropped)
+            lost |= before - dropped < _LEAST_LEFT * before
+            part[i, j] = np.sqrt(before - dropped) if squared else before - dropped
     return not lost
 
 

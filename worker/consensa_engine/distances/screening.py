@@ -33,8 +33,9 @@ class Screened(NamedTuple):
 
 @inlined
 def bounds(norms: np.float32, product: np.float32, features: int) -> tuple[np.float32, np.float32]:
-    """Of a squared distance, from the sum of the two squared norms. Bounds that overflow are NaN or infinite."""
-    square, error = norms - np.float32(2) * product, np.float32((features + 16) * 2.0**-22) * norms + np.float32(1e-30)
+    """A squared distance's lower and upper bound, from the sum of the squared norms; NaN or infinite on overflow."""
+    square = norms - np.float32(2) * product
+    error = np.float32((features + 16) * 2.0**-22) * norms + np.float32(1e-30)
     return square - error, square + error
 
 
@@ -51,40 +52,56 @@ class EuclideanPairs:
 
     def __init__(self, points: Floats, metric: str, limit: float) -> None:
         if metric in CORRELATIONS:
-            self._items, self._most = Screened.of(on_sphere(points, metric)), 2 * limit
+            self._items = Screened.of(on_sphere(points, metric))
+            self._most = 2 * limit
         else:
             unit = range_unit(points)
-            self._items, self._most = Screened.of(points / unit), min(limit / unit, 1e18) ** 2
+            self._items = Screened.of(points / unit)
+            self._most = min(limit / unit, 1e18) ** 2
         self.order: Ints = np.arange(len(points))
 
     def __call__(self, rows: Ints, columns: Ints) -> Array:
         points, rough, norms, _ = self._items
-        pairs, others, found = np.empty((len(rows) * len(columns), 2), np.int32), rough[columns].T, 0
+        pairs = np.empty((len(rows) * len(columns), 2), np.int32)
+        others = rough[columns].T
+        n_pairs = 0
         for top in range(0, len(rows), _STRIP):
             products = rough[rows[top : top + _STRIP]] @ others
-            found += _within(points, norms, products, top, rows, columns, self._most, pairs[found:])
-        return pairs[:found]
+            n_pairs += _within(points, norms, products, top, rows, columns, self._most, pairs[n_pairs:])
+        return pairs[:n_pairs]
 
 
 @kernel
 def _within(
-    points: Floats, norms: Singles, products: Singles, top: int, rows: Ints, columns: Ints, most: float, pairs: Array
+    points: Floats,
+    norms: Singles,
+    products: Singles,
+    top: int,
+    rows: Ints,
+    columns: Ints,
+    limit_squared: float,
+    pairs: Array,
 ) -> int:
-    """Write the positions of the pairs whose squared distance is at most `most`, and return their number."""
-    width, found, limit = len(columns), 0, np.float32(most)
-    others, may = norms[columns], np.zeros(-(-width // 8) * 8, np.bool_)
-    eights = may.view(np.uint64)
+    """Write the positions of the pairs whose squared distance is at most `limit_squared`, and return their number."""
+    width = len(columns)
+    n_pairs = 0
+    limit = np.float32(limit_squared)
+    other_norms = norms[columns]
+    possible = np.zeros(-(-width // 8) * 8, np.bool_)
+    eights = possible.view(np.uint64)
     for i in range(len(products)):
         row = rows[top + i]
-        own = norms[row]
+        norm = norms[row]
         for j in range(width):
-            may[j] = bounds(own + others[j], products[i, j], points.shape[1])[0] <= limit
+            possible[j] = bounds(norm + other_norms[j], products[i, j], points.shape[1])[0] <= limit
         for eight in range(len(eights)):
-            for j in range(8 * eight, 8 * eight + 8 * (eights[eight] != 0)):
-                if may[j] and (
-                    bounds(own + others[j], products[i, j], points.shape[1])[1] < limit
-                    or squared_distance(points[row], points[columns[j]]) <= most
+            if not eights[eight]:  # One test passes over eight pairs.
+                continue
+            for j in range(8 * eight, 8 * eight + 8):
+                if possible[j] and (
+                    bounds(norm + other_norms[j], products[i, j], points.shape[1])[1] < limit
+                    or squared_distance(points[row], points[columns[j]]) <= limit_squared
                 ):
-                    pairs[found, 0], pairs[found, 1] = top + i, j
-                    found += 1
-    return found
+                    pairs[n_pairs, 0], pairs[n_pairs, 1] = top + i, j
+                    n_pairs += 1
+    return n_pairs

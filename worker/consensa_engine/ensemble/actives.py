@@ -44,14 +44,16 @@ class Classes:
         clusters richer in actives than the whole, the actives of other clusters, and the singleton actives.
         """
         labels = np.where(labels < 0, labels.max() + np.cumsum(labels < 0), labels)
-        sizes, f, qpi = np.bincount(labels), np.empty(len(self.status)), np.empty(len(self.status))
+        sizes = np.bincount(labels)
+        f_measure = np.empty(len(self.status))
+        qpi = np.empty(len(self.status))
         for index, (actives, untested) in enumerate(zip(self.actives, self.untested, strict=True)):
-            a = np.bincount(labels[actives], minlength=len(sizes))
-            n = sizes - np.bincount(labels[untested], minlength=len(sizes))
-            rich = (n > 1) & (a * n.sum() > n * len(actives))
-            f[index] = (2 * a / (n + len(actives))).max()
-            qpi[index] = a[rich].sum() / (len(actives) + (n - a)[rich].sum())
-        return 100 * f, 100 * qpi
+            n_active = np.bincount(labels[actives], minlength=len(sizes))
+            n_tested = sizes - np.bincount(labels[untested], minlength=len(sizes))
+            rich = (n_tested > 1) & (n_active * n_tested.sum() > n_tested * len(actives))
+            f_measure[index] = (2 * n_active / (n_tested + len(actives))).max()
+            qpi[index] = n_active[rich].sum() / (len(actives) + (n_tested - n_active)[rich].sum())
+        return 100 * f_measure, 100 * qpi
 
     def means(self, labels: Ints) -> Floats:
         """Mean F, mean QPI, ARI and NMI."""
@@ -60,16 +62,30 @@ class Classes:
 
 
 def mean_tanimoto(points: Bits | Floats, items: Ints) -> float:
-    """Over the distinct pairs of `items`; NaN for one item. Of more than 20,000, that many are taken evenly.
+    """The mean Tanimoto similarity over the distinct pairs of some items.
 
-    Counts are read as present or absent.
+    Parameters
+    ----------
+    points
+        Fingerprints. Counts are read as present or absent.
+    items
+        Positions among them. Of more than 20,000, that many are taken evenly.
+
+    Returns
+    -------
+    float
+        NaN for one item.
     """
     items = items[np.linspace(0, len(items) - 1, min(len(items), _MOST_COMPARED)).round().astype(np.int64)]
-    n, source = len(items), tiles(points[items], "jaccard")
+    n = len(items)
+    source = tiles(points[items], "jaccard")
 
     def total(top: int) -> float:
         block = np.empty((min(TILE, n - top), n - top), np.float32)
         source.fill(top, top, block)
         return float(block.sum(dtype=np.float64) - block[:, :TILE].sum(dtype=np.float64) / 2)
 
-    return 1 - sum(parallel_map(total, range(0, n, TILE))) / (n * (n - 1) / 2) if n > 1 else np.nan
+    if n < 2:
+        return np.nan
+    n_pairs = n * (n - 1) / 2
+    return 1 - sum(parallel_map(total, range(0, n, TILE))) / n_pairs

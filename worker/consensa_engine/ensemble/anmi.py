@@ -21,16 +21,22 @@ def member_anmi(members: Members) -> Floats:
 
 
 def _mean_nmi(members: Members, tables: Rows) -> float:
-    count, owners = len(members), members.owners[tables.columns]
-    totals = np.bincount(owners, tables.values, count)
+    n_members = len(members)
+    owners = members.owners[tables.columns]
+    totals = np.bincount(owners, tables.values, n_members)
 
     def entropy(counts: Floats, owners: Ints) -> Floats:
-        shares, owners = counts[counts > 0] / totals[owners[counts > 0]], owners[counts > 0]
-        return np.asarray(np.bincount(owners, -shares * np.log(shares), count), np.float64)
+        """For each member, that of the counts which it owns."""
+        owners = owners[counts > 0]
+        shares = counts[counts > 0] / totals[owners]
+        return np.asarray(np.bincount(owners, -shares * np.log(shares), n_members), np.float64)
 
-    across = np.bincount(tables.rows * count + owners, tables.values, len(tables) * count).astype(np.float64)
-    ours = entropy(across, np.arange(len(across)) % count)
-    theirs = entropy(np.bincount(tables.columns, tables.values, members.n_clusters).astype(np.float64), members.owners)
-    mutual, scale = ours + theirs - entropy(tables.values, owners), np.sqrt(ours * theirs)
-    nmi = np.divide(mutual, scale, out=((ours == theirs) & (totals > 0)).astype(np.float64), where=scale > 0)
-    return float(np.average(np.clip(nmi, 0, 1), weights=np.bincount(members.owners, members.sizes, count)))
+    row_sums = np.bincount(tables.rows * n_members + owners, tables.values, len(tables) * n_members).astype(np.float64)
+    label_entropy = entropy(row_sums, np.arange(len(row_sums)) % n_members)
+    column_sums = np.bincount(tables.columns, tables.values, members.n_clusters).astype(np.float64)
+    member_entropy = entropy(column_sums, members.owners)
+    mutual = label_entropy + member_entropy - entropy(tables.values, owners)
+    scale = np.sqrt(label_entropy * member_entropy)
+    both_one_cluster = (label_entropy == member_entropy) & (totals > 0)
+    nmi = np.divide(mutual, scale, out=both_one_cluster.astype(np.float64), where=scale > 0)
+    return float(np.average(np.clip(nmi, 0, 1), weights=np.bincount(members.owners, members.sizes, n_members)))

@@ -19,7 +19,8 @@ def cumulative(members: Members, labels: Ints) -> Rows:
 
 def support(members: Members, labels: Ints) -> Floats:
     """For each item, the share of its cluster in a member that `labels` keeps with it, averaged over the members."""
-    ballots, out = cumulative(members, labels), np.empty(members.n_items)
+    ballots = cumulative(members, labels)
+    out = np.empty(members.n_items)
 
     def block(start: int, stop: int) -> None:
         span = slice(start, stop)
@@ -34,10 +35,13 @@ def elect(members: Members, ballots: Rows, favoured: Ints | None = None) -> tupl
 
     `ballots` is (clusters, k). A tie goes to the item's `favoured` cluster, else to the lowest number.
     """
-    n, k = members.n_items, int(ballots.columns.max(initial=0)) + 1
-    winners, shares = np.full(n, -1) if favoured is None else favoured.copy(), np.empty(n)
-    dense = np.zeros((len(ballots) if len(ballots) * k <= 8 * len(ballots.values) else 0, k))
-    if len(dense):
+    n = members.n_items
+    k = int(ballots.columns.max(initial=0)) + 1
+    winners = np.full(n, -1) if favoured is None else favoured.copy()
+    shares = np.empty(n)
+    is_dense = len(ballots) * k <= 8 * len(ballots.values)
+    dense = np.zeros((len(ballots) if is_dense else 0, k))
+    if is_dense:
         dense[ballots.rows, ballots.columns] = ballots.values
 
     def block(start: int, stop: int) -> None:
@@ -52,10 +56,12 @@ def elect(members: Members, ballots: Rows, favoured: Ints | None = None) -> tupl
 def _elect(
     cells: Array, starts: Ints, columns: Ints, values: Floats, dense: Floats, winners: Ints, shares: Floats
 ) -> None:
+    """Count each item's votes: from `dense` or, if that has no rows, from the sparse ballots."""
     k = dense.shape[1]
-    votes, running = np.zeros(k), np.arange(k + 1)
+    votes = np.zeros(k)
+    candidates = np.arange(k + 1)
     for item in range(len(cells)):
-        count = k if len(dense) else 0
+        n_candidates = k if len(dense) else 0
         for member in range(cells.shape[1]):
             cluster = cells[item, member]
             if cluster >= 0 and len(dense):
@@ -63,25 +69,28 @@ def _elect(
                     votes[c] += dense[cluster, c]
             elif cluster >= 0:
                 for entry in range(starts[cluster], starts[cluster + 1]):
-                    running[count] = columns[entry]
-                    count += votes[columns[entry]] == 0
+                    candidates[n_candidates] = columns[entry]
+                    n_candidates += votes[columns[entry]] == 0
                     votes[columns[entry]] += values[entry]
         most = total = 0.0
-        for position in range(count):
-            most, total = max(most, votes[running[position]]), total + votes[running[position]]
+        for position in range(n_candidates):
+            most = max(most, votes[candidates[position]])
+            total = total + votes[candidates[position]]
         winner = winners[item]
         if winner < 0 or winner >= k or votes[winner] < most - _TIE:
             winner = k
-            for position in range(count):
-                if votes[running[position]] >= most - _TIE:
-                    winner = min(winner, running[position])
-        winners[item], shares[item] = (winner, most / total) if total else (-1, 0.0)
-        for position in range(count):
-            votes[running[position]] = 0
+            for position in range(n_candidates):
+                if votes[candidates[position]] >= most - _TIE:
+                    winner = min(winner, candidates[position])
+        winners[item] = winner if total else -1
+        shares[item] = most / total if total else 0.0
+        for position in range(n_candidates):
+            votes[candidates[position]] = 0
 
 
 @inlined
 def _find(columns: Ints, low: int, high: int, column: int) -> int:
+    """The place of `column` among the ascending `columns[low:high]`."""
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if columns[middle] <= column else (low, middle)

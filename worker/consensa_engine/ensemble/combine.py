@@ -19,6 +19,8 @@ from consensa_engine.ensemble.members import Members
 
 @dataclass(frozen=True)
 class Combined:
+    """A consensus partition, with each item's confidence and its mean agreement with the members."""
+
     labels: Ints
     """From 0 in order of first appearance; -1 for an item on which no member has a vote."""
     confidence: Floats
@@ -29,16 +31,43 @@ class Combined:
 def combine(
     members: Members, method: str, k: int, seed: int = 0, reference: int | None = None, update: bool = False
 ) -> Combined:
-    """At most k clusters, by cvaa, cspa, hgpa, mcla, hbgf or eac. Raises `DataError` if the method is not installed.
+    """Combine an ensemble's partitions into one.
 
-    `reference` and `update` are CVAA's; its reference is by default the member with the best ANMI.
+    Parameters
+    ----------
+    members
+        The partitions.
+    method
+        cvaa, cspa, hgpa, mcla, hbgf or eac.
+    k
+        The most clusters.
+    seed
+        For the graph partitioners.
+    reference, update
+        CVAA's. Its reference is by default the member with the best ANMI.
+
+    Returns
+    -------
+    Combined
+
+    Raises
+    ------
+    DataError
+        If the method is not installed.
+
+    Examples
+    --------
+    >>> members = Members.of(np.array([[0, 0, 0, 1, 1], [1, 1, 1, 0, 0], [0, 0, 1, 1, 1]]))
+    >>> combine(members, "cvaa", k=2).labels.tolist()
+    [0, 0, 0, 1, 1]
     """
     labelled = (members.cells >= 0).any(axis=1)
     known = members if labelled.all() else Members(members.cells[labelled], members.first)
-    found, shares = _run(known, method, min(k, known.n_items), seed, reference, update)
-    labels, confidence = np.full(members.n_items, -1), np.zeros(members.n_items)
-    labels[np.flatnonzero(labelled)[found >= 0]] = by_appearance(found[found >= 0])
-    confidence[labelled] = support(known, found) if shares is None else shares
+    known_labels, shares = _run(known, method, min(k, known.n_items), seed, reference, update)
+    labels = np.full(members.n_items, -1)
+    confidence = np.zeros(members.n_items)
+    labels[np.flatnonzero(labelled)[known_labels >= 0]] = by_appearance(known_labels[known_labels >= 0])
+    confidence[labelled] = support(known, known_labels) if shares is None else shares
     return Combined(labels, confidence, anmi(members, labels))
 
 

@@ -7,7 +7,7 @@ neighbours. So METIS gets a thinned graph, and its answer is then improved on th
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
-from consensa_engine.ensemble.balance import IMBALANCE, largest_part, polish
+from consensa_engine.ensemble.local_search import IMBALANCE, largest_part, polish
 from consensa_engine.ensemble.members import Members, Rows, grouped, offsets
 from consensa_engine.ensemble.metis import partition_graph
 from consensa_engine.runtime.jit import kernel
@@ -25,17 +25,23 @@ def _thinned(members: Members, k: int, seed: int) -> Rows:
 
     A link weighs the pair's co-association: the share of the members that label both which join them.
     """
-    n, rng = members.n_items, np.random.default_rng(seed)
-    room, chosen = largest_part(n, k), rng.permutation(len(members))[: max(_MOST_MEMBERS, _LINKS // n)]
-    alike, links = members.alike, min(room, max(1, _LINKS // (n * len(chosen))))
+    n = members.n_items
+    rng = np.random.default_rng(seed)
+    room = largest_part(n, k)
+    chosen = rng.permutation(len(members))[: max(_MOST_MEMBERS, _LINKS // n)]
+    alike = members.alike
+    links = min(room, max(1, _LINKS // (n * len(chosen))))
     keys = []
     for member in chosen:
         starts, order = grouped(members.labels(member)[alike])
-        items, lengths = alike[order], np.diff(starts)
-        first, size = np.repeat(starts[:-1], lengths)[:, None], np.repeat(lengths, lengths)[:, None]
+        items = alike[order]
+        lengths = np.diff(starts)
+        first = np.repeat(starts[:-1], lengths)[:, None]
+        size = np.repeat(lengths, lengths)[:, None]
         reach = np.minimum(size // 2, room)
         steps = (np.arange(links) + rng.random((len(items), links))) * np.maximum(reach / links, 1)
-        others = items[first + (np.arange(len(items))[:, None] - first + 1 + steps.astype(np.int64)) % size]
+        place_in_cluster = np.arange(len(items))[:, None] - first
+        others = items[first + (place_in_cluster + 1 + steps.astype(np.int64)) % size]
         keys.append(_distinct(np.minimum(items[:, None], others) * n + np.maximum(items[:, None], others)))
     low, high = np.divmod(_distinct(np.concatenate(keys)), n)
     low, high = low[low < high], high[low < high]
@@ -46,7 +52,7 @@ def _thinned(members: Members, k: int, seed: int) -> Rows:
 
 
 def _distinct(keys: Ints) -> Ints:
-    """Several times faster than `np.unique`, which hashes."""
+    """The distinct keys, ascending. It is several times faster than `np.unique`, which hashes."""
     ordered = np.sort(keys, axis=None)
     return ordered[np.diff(ordered, prepend=-1) > 0]
 
@@ -54,7 +60,10 @@ def _distinct(keys: Ints) -> Ints:
 @kernel
 def _coassociation(cells: Array, rows: Ints, columns: Ints, out: Floats) -> None:
     for pair in range(len(out)):
-        a, b, both, joined = cells[rows[pair]], cells[columns[pair]], 0, 0
+        a = cells[rows[pair]]
+        b = cells[columns[pair]]
+        both = 0
+        joined = 0
         for member in range(len(a)):
             both += (a[member] >= 0) & (b[member] >= 0)
             joined += (a[member] >= 0) & (a[member] == b[member])

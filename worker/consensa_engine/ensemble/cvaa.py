@@ -30,12 +30,14 @@ def _merged(members: Members, labels: Ints, k: int) -> Ints:
     """Average linkage on the mean co-association between the clusters of `labels`."""
     from scipy.sparse import csr_array
 
-    tables, sizes = members.overlaps(labels), np.bincount(labels[labels >= 0])
+    tables = members.overlaps(labels)
+    sizes = np.bincount(labels[labels >= 0])
     shares = csr_array((tables.values / sizes[tables.rows], tables.columns, tables.starts))
-    apart = ((shares @ shares.T) / -len(members)).astype(np.float32).toarray()
-    apart = np.maximum(1 + np.minimum(apart, apart.T), 0)
-    np.fill_diagonal(apart, 0)
-    merged: Ints = np.append(cut_tree(build_tree(Distances(apart), "average"), [k])[0], -1)[labels]
+    distances = ((shares @ shares.T) / -len(members)).astype(np.float32).toarray()
+    distances = np.maximum(1 + np.minimum(distances, distances.T), 0)
+    np.fill_diagonal(distances, 0)
+    groups = cut_tree(build_tree(Distances(distances), "average"), [k])[0]
+    merged: Ints = np.append(groups, -1)[labels]  # A label of -1 stays.
     return merged
 
 
@@ -43,18 +45,20 @@ def _updated(members: Members, labels: Ints) -> Rows:
     """U₀ is the mean of the earlier members' UW, so UᵀU₀ follows from the tables against those members."""
     from scipy.sparse import csr_array, diags_array, vstack
 
-    start, k = cumulative(members, labels), int(labels.max()) + 1
+    start = cumulative(members, labels)
+    k = int(labels.max()) + 1
     fixed = csr_array((start.values, start.columns, start.starts), (members.n_clusters, k))
     blocks = [csr_array((count, k)) for count in np.diff(members.first)]
     voters = np.zeros(members.n_items)
     for member in range(len(members)):
-        own, votes = members.labels(member), fixed[members.first[member] : members.first[member + 1]]
+        member_labels = members.labels(member)
+        votes = fixed[members.first[member] : members.first[member + 1]]
         if voters.any():
-            tables = members.overlaps(own, np.minimum(voters, 1) / np.maximum(voters, 1))
+            tables = members.overlaps(member_labels, np.minimum(voters, 1) / np.maximum(voters, 1))
             overlaps = csr_array((tables.values, tables.columns, tables.starts), (len(tables), members.n_clusters))
             votes = overlaps @ vstack(blocks, format="csr")
         totals = votes.sum(axis=1)
         blocks[member] = diags_array(1 / np.where(totals > 0, totals, 1)) @ votes
-        voters += np.append(totals > 0, False)[own]
+        voters += np.append(totals > 0, False)[member_labels]
     ballots = vstack(blocks, format="csr")
     return Rows(ballots.indptr.astype(np.int64), ballots.indices.astype(np.int64), ballots.data)

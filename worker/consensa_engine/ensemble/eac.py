@@ -14,13 +14,15 @@ def eac(members: Members, k: int) -> Ints:
 
     Items with the same labels throughout would merge first, so they enter the matrix as one row with a weight.
     """
-    rows = signatures(members.cells)
-    if (lacking := k - rows.max() - 1) > 0:
-        repeats = np.setdiff1d(np.arange(len(rows)), np.unique(rows, return_index=True)[1])
-        rows[repeats[:lacking]] = np.arange(k - lacking, k)
-    _, first, copies = np.unique(rows, return_index=True, return_counts=True)
+    patterns = signatures(members.cells)
+    lacking = k - patterns.max() - 1
+    if lacking > 0:  # With fewer patterns than clusters, some repeats must stand alone.
+        repeats = np.setdiff1d(np.arange(len(patterns)), np.unique(patterns, return_index=True)[1])
+        patterns[repeats[:lacking]] = np.arange(k - lacking, k)
+    _, first, copies = np.unique(patterns, return_index=True, return_counts=True)
     labels = np.array([members.labels(member)[first] + 1 for member in range(len(members))])
-    most, matrix = int(labels.max()), np.empty((len(first), len(first)), np.float32)
+    most = int(labels.max())
+    matrix = np.empty((len(first), len(first)), np.float32)
     Votes.of(labels.astype(np.uint16 if most < 2**16 else np.uint32), most).disagreement(matrix)
-    found: Ints = cut_tree(build_tree(Distances(matrix), "average", copies), [k])[0][rows]
-    return found
+    clusters: Ints = cut_tree(build_tree(Distances(matrix), "average", copies), [k])[0][patterns]
+    return clusters

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from consensa_engine.arrays import Flags, Ints
-from consensa_engine.ensemble.balance import IMBALANCE, polish
+from consensa_engine.ensemble.local_search import IMBALANCE, polish
 from consensa_engine.ensemble.members import Members
 from consensa_engine.ensemble.packing import Edges, packings
 from consensa_engine.errors import DataError
@@ -35,6 +35,7 @@ def edges_cut(members: Members, labels: Ints) -> int:
 
 
 def _whole(members: Members, labels: Ints) -> Flags:
+    """For each cluster of two or more items, whether `labels` keeps it in one part."""
     parts = np.bincount(members.overlaps(labels).columns, minlength=members.n_clusters)
     return np.asarray((parts == 1) & (members.sizes > 1))
 
@@ -64,7 +65,8 @@ def _partition(members: Members, k: int, rng: np.random.Generator) -> Ints:
         context = library.context_from_preset(mtkahypar.PresetType.DETERMINISTIC)
         context.set_partitioning_parameters(k, IMBALANCE, mtkahypar.Objective.CUT)
         context.logging = False
-        n, pins = members.n_items, [edge.tolist() for edge in np.split(edges.pins, edges.starts[1:-1])]
+        n = members.n_items
+        pins = [edge.tolist() for edge in np.split(edges.pins, edges.starts[1:-1])]
         graph = library.create_hypergraph(context, n, len(edges), pins, [1] * n, edges.weights.tolist())
         parts = graph.create_partitioned_hypergraph(context, k, start.tolist())
         parts.improve_partition(context, 1)

@@ -20,9 +20,11 @@ def mcla(members: Members, k: int, seed: int) -> tuple[Ints, Floats]:
 
 def cluster_groups(members: Members, k: int, seed: int) -> Ints:
     """Among many clusters, links with a Jaccard similarity under 0.02 are left out, so the graph stays sparse."""
-    least, links = 0 if members.n_clusters <= FEW_CLUSTERS else 0.02, []
+    least = 0 if members.n_clusters <= FEW_CLUSTERS else 0.02
+    links = []
     for first, shared in zip(members.first[:-1], members.shared(), strict=True):
-        a, b = first + shared.rows, shared.columns
+        a = first + shared.rows
+        b = shared.columns
         jaccard = shared.values / (members.sizes[a] + members.sizes[b] - shared.values)
         kept = (a != b) & (jaccard >= least)
         links.append(Rows.of(a[kept] - first, b[kept], np.ceil(10_000 * jaccard[kept]), len(shared)))

@@ -61,13 +61,15 @@ class Members:
     @classmethod
     def of(cls, labels: Array) -> Self:
         """From labels (members, items): whole numbers, with gaps or without, and negative where missing."""
-        cells, first = np.empty(labels.shape[::-1], np.int32), [0]
+        cells = np.empty(labels.shape[::-1], np.int32)
+        first = [0]
         for start in range(0, len(labels), 16):
             block = []
             for row in labels[start : start + 16]:
                 shifted = np.maximum(row.astype(np.int64) + 1, 0)
                 used = np.bincount(shifted)[1:] > 0
-                block.append(np.append(-1, first[-1] + np.cumsum(used) - 1).astype(np.int32)[shifted])
+                numbers = np.append(-1, first[-1] + np.cumsum(used) - 1).astype(np.int32)
+                block.append(numbers[shifted])
                 first.append(first[-1] + int(used.sum()))
             cells[:, start : start + 16] = np.array(block).T
         return cls(cells, np.array(first))
@@ -135,8 +137,9 @@ class Members:
             _overlaps(self.cells, self.n_clusters, bounds, items, weighted, out.starts, out.columns, out.values)
             return Rows(out.starts, out.columns[: out.starts[-1]], out.values[: out.starts[-1]])
 
-        count = len(starts) - 1
-        return Rows.stack(in_blocks(block, count, 1 + 2**21 * count // self.cells.size) or [block(0, 0)])
+        n_groups = len(starts) - 1
+        blocks = in_blocks(block, n_groups, 1 + 2**21 * n_groups // self.cells.size)
+        return Rows.stack(blocks or [block(0, 0)])
 
 
 def signatures(cells: Array) -> Ints:
@@ -144,7 +147,8 @@ def signatures(cells: Array) -> Ints:
 
     That is where a tree of all the rows would hold each pattern, so a tree of the patterns breaks ties alike.
     """
-    backwards = by_appearance(np.ascontiguousarray(cells[::-1]).view(f"V{cells[0].nbytes}").ravel())
+    rows_as_bytes = np.ascontiguousarray(cells[::-1]).view(f"V{cells[0].nbytes}").ravel()
+    backwards = by_appearance(rows_as_bytes)
     return np.asarray(backwards.max() - backwards[::-1])
 
 
@@ -164,7 +168,8 @@ def grouped(labels: Ints) -> tuple[Ints, Ints]:
 def _overlaps(
     cells: Array, clusters: int, bounds: Ints, items: Ints, weights: Floats, starts: Ints, columns: Ints, values: Floats
 ) -> None:
-    totals, end = np.zeros(clusters), 0
+    totals = np.zeros(clusters)
+    end = 0
     for group in range(len(bounds) - 1):
         for position in range(bounds[group], bounds[group + 1]):
             item = items[position]
@@ -177,5 +182,6 @@ def _overlaps(
                         end += 1
                     totals[cluster] += weight
         for entry in range(starts[group], end):
-            values[entry], totals[columns[entry]] = totals[columns[entry]], 0
+            values[entry] = totals[columns[entry]]
+            totals[columns[entry]] = 0
         starts[group + 1] = end

@@ -16,8 +16,8 @@ _one_at_a_time = threading.Lock()
 def partition_loosely(graph: Rows, k: int, seed: int, weights: Ints | None = None) -> Ints:
     """Parts of equal weight, or those with up to 20% of slack at each bisection if that cuts less."""
     rows = graph.rows
-    found = [partition_graph(graph, k, seed, slack, weights) for slack in (0.001, 0.2)]
-    return min(found, key=lambda parts: float(graph.values[parts[rows] != parts[graph.columns]].sum()))
+    candidates = [partition_graph(graph, k, seed, slack, weights) for slack in (0.001, 0.2)]
+    return min(candidates, key=lambda parts: float(graph.values[parts[rows] != parts[graph.columns]].sum()))
 
 
 def partition_graph(graph: Rows, k: int, seed: int, slack: float, weights: Ints | None = None) -> Ints:
@@ -30,19 +30,19 @@ def partition_graph(graph: Rows, k: int, seed: int, slack: float, weights: Ints 
 
     if k >= (len(graph) if weights is None else np.count_nonzero(weights)):
         return np.arange(len(graph)) % k
-    whole = pymetis.zero_copy_dtype()
+    index_type = pymetis.zero_copy_dtype()
     options = pymetis.Options(
         seed=int(np.random.SeedSequence(seed).generate_state(1)[0] >> 1),
         ufactor=round(1000 * slack),
         ncuts=int(np.clip(_EFFORT // ((len(graph.values) + 50 * k) * k.bit_length()), 1, 10)),
     )
     with _one_at_a_time:
-        found = pymetis.part_graph(
+        partition = pymetis.part_graph(
             k,
-            pymetis.CSRAdjacency(graph.starts.astype(whole), graph.columns.astype(whole, copy=False)),
-            eweights=graph.values.astype(whole),
-            vweights=None if weights is None else weights.astype(whole),
+            pymetis.CSRAdjacency(graph.starts.astype(index_type), graph.columns.astype(index_type, copy=False)),
+            eweights=graph.values.astype(index_type),
+            vweights=None if weights is None else weights.astype(index_type),
             options=options,
             recursive=True,
         )
-    return np.array(found.vertex_part, np.int64)
+    return np.array(partition.vertex_part, np.int64)

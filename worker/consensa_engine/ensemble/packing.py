@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
-from consensa_engine.ensemble.balance import largest_part
+from consensa_engine.ensemble.local_search import largest_part
 from consensa_engine.ensemble.members import Members, grouped, offsets
 from consensa_engine.runtime.jit import inlined, kernel
 
@@ -29,13 +29,14 @@ class Edges:
 
     @classmethod
     def of(cls, members: Members, k: int) -> Self:
-        most, holders = largest_part(members.n_items, k), dict[bytes, list[int]]()
+        most = largest_part(members.n_items, k)
+        holders = dict[bytes, list[int]]()
         for member in range(len(members)):
             starts, items = grouped(members.labels(member))
             for start, stop in pairwise(starts.tolist()):
                 if 1 < stop - start <= most:
                     holders.setdefault(items[start:stop].tobytes(), []).append(member)
-        rows = [(len(edge) // 8, len(each), each[0]) for edge, each in holders.items()]
+        rows = [(len(edge) // 8, len(edge_holders), edge_holders[0]) for edge, edge_holders in holders.items()]
         sizes, weights, owners = np.array(rows, np.int64).reshape(-1, 3).T
         return cls(offsets(sizes), np.frombuffer(bytearray().join(holders), np.int64), weights, owners)
 
@@ -44,12 +45,17 @@ class Edges:
 
 
 def packings(members: Members, edges: Edges, k: int, rng: np.random.Generator) -> Iterator[Ints]:
-    """The first favours the edges with the fewest items for their weight. The others blur that order at random, and
-    take turns to put one member's edges first, since those never overlap."""
+    """Several partitions into k parts of near-equal size.
+
+    The first favours the edges with the fewest items for their weight. The others blur that order at random, and
+    take turns to put one member's edges first, since those never overlap.
+    """
     costs = np.diff(edges.starts) / edges.weights
     yield _packed(members, edges, costs, k)
-    for turn in range(min(_EFFORT // (members.cells.size * (k + 50)), _MOST_TRIES, len(edges)) - 1):
-        yield _packed(members, edges, costs * rng.random(len(edges)) + members.n_items * (edges.owners != turn), k)
+    tries = min(_EFFORT // (members.cells.size * (k + 50)), _MOST_TRIES, len(edges))
+    for member in range(tries - 1):
+        blurred = costs * rng.random(len(edges))
+        yield _packed(members, edges, blurred + members.n_items * (edges.owners != member), k)
 
 
 def _packed(members: Members, edges: Edges, costs: Floats, k: int) -> Ints:
@@ -57,11 +63,13 @@ def _packed(members: Members, edges: Edges, costs: Floats, k: int) -> Ints:
 
     Larger pieces go first, each to the part with room that it is most associated with, else to the emptiest.
     """
-    n, most = members.n_items, largest_part(members.n_items, k)
+    n = members.n_items
+    most = largest_part(members.n_items, k)
     pieces = np.arange(n)
     _join(edges.starts, edges.pins, np.argsort(costs, kind="stable"), most, pieces)
     bounds, items = grouped(_with_blocks(members, pieces, n // k))
-    labels, counts = np.empty(n, np.int64), np.zeros((members.n_clusters, k), np.int32)
+    labels = np.empty(n, np.int64)
+    counts = np.zeros((members.n_clusters, k), np.int32)
     _pack(members.cells, bounds, items, np.argsort(-np.diff(bounds), kind="stable"), most, counts, labels)
     return labels
 
@@ -77,9 +85,11 @@ def _root(parents: Ints, item: int) -> int:
 @kernel
 def _join(starts: Ints, pins: Ints, order: Ints, most: int, pieces: Ints) -> None:
     """`pieces` is a union-find forest, and ends with each item's root."""
-    sizes, counted_for = np.ones(len(pieces), np.int64), np.full(len(pieces), -1)
+    sizes = np.ones(len(pieces), np.int64)
+    counted_for = np.full(len(pieces), -1)
     for edge in order:
-        items, total = pins[starts[edge] : starts[edge + 1]], 0
+        items = pins[starts[edge] : starts[edge + 1]]
+        total = 0
         for item in items:
             root = _root(pieces, item)
             total += sizes[root] * (counted_for[root] != edge)
@@ -97,7 +107,8 @@ def _with_blocks(members: Members, pieces: Ints, size: int) -> Ints:
     """Make whole parts of items that are in no piece and much alike, or they would fill the gaps of unrelated parts."""
     alone = members.alike[np.bincount(pieces)[pieces[members.alike]] == 1]
     starts, order = grouped(members.labels(members.finest_first[0])[alone])
-    items, lengths = alone[order], np.diff(starts)
+    items = alone[order]
+    lengths = np.diff(starts)
     places = np.arange(len(items)) - np.repeat(starts[:-1], lengths)
     blocks = items[places < np.repeat(lengths // size * size, lengths)].reshape(-1, size)
     pieces[blocks] = blocks[:, :1]
@@ -113,16 +124,19 @@ def _pack(cells: Array, starts: Ints, items: Ints, order: Ints, most: int, count
         start, stop = starts[order[turn]], starts[order[turn] + 1]
         for p in range(k):
             pull[p] = 0
-        for position in range(start, stop if turn >= k else start):
-            for cluster in cells[items[position]]:
-                for p in range(k if cluster >= 0 else 0):
-                    pull[p] += counts[cluster, p]
+        if turn >= k:
+            for position in range(start, stop):
+                for cluster in cells[items[position]]:
+                    if cluster >= 0:
+                        for p in range(k):
+                            pull[p] += counts[cluster, p]
         part = int(np.argmin(sizes))
         for p in range(k):
             if sizes[p] + stop - start <= most and pull[p] > pull[part]:
                 part = p
         for position in range(start, stop):
-            part = part if sizes[part] < most else int(np.argmin(sizes))
+            if sizes[part] >= most:
+                part = int(np.argmin(sizes))
             labels[items[position]] = part
             sizes[part] += 1
             for cluster in cells[items[position]]:

@@ -18,10 +18,24 @@ _ORDERS = {"manhattan": 1, "euclidean": 2, "chebyshev": np.inf}
 
 
 def comparable(values: Floats, shared: Ints, scale: str) -> Floats:
-    """The `shared` rows of a genes × samples table, with each sample on the common scale. NaN stays NaN.
+    """Put each sample of one condition on the common scale.
 
     The shared genes are the reference, so a platform's other genes do not shift them; under 100 of them are
-    too few for that, and all genes are. `quantile` is Φ⁻¹((rank − ½) / genes), with mean ranks for ties.
+    too few for that, and all genes are.
+
+    Parameters
+    ----------
+    values
+        (genes, samples). NaN stays NaN.
+    shared
+        The rows of the genes that every condition has.
+    scale
+        `none`, `zscore`, or `quantile`, which is Φ⁻¹((rank − ½) / genes) with mean ranks for ties.
+
+    Returns
+    -------
+    Floats
+        (shared genes, samples).
     """
     if scale == "none":
         return values[shared]
@@ -38,7 +52,8 @@ def _normal_scores(values: Floats) -> Floats:
     samples = np.array(values.T, order="C")
     missing = np.isnan(samples)
     samples[missing] = np.inf
-    counts, scores = len(values) - missing.sum(axis=1), ranks(samples)
+    counts = len(values) - missing.sum(axis=1)
+    scores = ranks(samples)
     for count in np.unique(counts[counts > 0]):
         table = ndtri(np.arange(-1, 2 * count) / (2 * count))
         scores[counts == count] = table.take((2 * scores[counts == count]).astype(np.int64), mode="clip")
@@ -69,12 +84,26 @@ class Contrasts:
 
 
 def contrasts(summaries: Floats, counts: Ints) -> Contrasts:
-    """From (genes, conditions, 4) summaries and (genes, conditions) counts of values."""
+    """How much each gene differs between the conditions.
+
+    Parameters
+    ----------
+    summaries
+        (genes, conditions, 4), from `summarise`.
+    counts
+        (genes, conditions): the values behind each summary.
+
+    Returns
+    -------
+    Contrasts
+    """
     means = summaries[:, :, 0]
-    between = (counts * np.square(means - np.average(means, axis=1, weights=counts, keepdims=True))).sum(axis=1)
+    grand_mean = np.average(means, axis=1, weights=counts, keepdims=True)
+    between = (counts * np.square(means - grand_mean)).sum(axis=1)
     total = between + ((counts - 1) * summaries[:, :, 3]).sum(axis=1)
     varies = total > 1e-24 * np.square(means).sum(axis=1)
-    return Contrasts(np.ptp(summaries[:, :, [0, 2]], axis=1).max(axis=1), between / np.where(varies, total, np.nan))
+    means_and_sds = summaries[:, :, [0, 2]]
+    return Contrasts(np.ptp(means_and_sds, axis=1).max(axis=1), between / np.where(varies, total, np.nan))
 
 
 def condition_trees(summaries: Floats, metric: str, linkage: str) -> Floats:

@@ -17,10 +17,14 @@ def nested_silhouettes(matrix: Singles, tree: Floats, ks: Sequence[int]) -> Iter
     distance to a merged cluster lies between those to its parts, so an item needs a new nearest cluster only
     if the old one took part. Both arrays are overwritten by the next step.
     """
-    n, finest, wanted = len(matrix), ks[-1], set(ks)
+    n = len(matrix)
+    finest = ks[-1]
+    wanted = set(ks)
     labels = cut_tree(tree, [finest])[0]
-    sums, sizes = cluster_sums(matrix, labels), np.bincount(labels)
-    nearest, widths = np.full(n, -1), np.empty(n)
+    sums = cluster_sums(matrix, labels)
+    sizes = np.bincount(labels)
+    nearest = np.full(n, -1)
+    widths = np.empty(n)
     cluster_of = np.empty(2 * n - 1, np.int64)
     cluster_of[:n] = labels
     children = tree[:, :2].astype(np.int64)
@@ -36,6 +40,7 @@ def nested_silhouettes(matrix: Singles, tree: Floats, ks: Sequence[int]) -> Iter
 
 @kernel
 def _inherit(children: Ints, cluster_of: Ints, n: int) -> None:
+    """Give each merge below the finest cut the cluster of its children."""
     for step in range(len(children)):
         cluster_of[n + step] = cluster_of[children[step, 0]]
 
@@ -52,13 +57,14 @@ def _merge(sums: Floats, sizes: Ints, labels: Ints, nearest: Ints, kept: int, go
 
 @kernel
 def _widths(sums: Floats, sizes: Ints, labels: Ints, nearest: Ints, out: Floats) -> None:
-    shares = 1 / sizes
+    inverse_sizes = 1 / sizes
     for i in range(len(labels)):
-        own = labels[i]
+        label = labels[i]
         if nearest[i] < 0:
             least = np.inf
             for c in range(len(sums)):
-                if c != own and sums[c, i] * shares[c] < least:
-                    least, nearest[i] = sums[c, i] * shares[c], c
-        inside, outside = sums[own, i] / (sizes[own] - 1), sums[nearest[i], i] * shares[nearest[i]]
-        out[i] = (outside - inside) / max(inside, outside) if sizes[own] > 1 and inside != outside else 0.0
+                if c != label and sums[c, i] * inverse_sizes[c] < least:
+                    least, nearest[i] = sums[c, i] * inverse_sizes[c], c
+        inside = sums[label, i] / (sizes[label] - 1)
+        outside = sums[nearest[i], i] * inverse_sizes[nearest[i]]
+        out[i] = (outside - inside) / max(inside, outside) if sizes[label] > 1 and inside != outside else 0.0

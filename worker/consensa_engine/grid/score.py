@@ -33,7 +33,8 @@ def score(widths: Floats, labels: Ints, noise: float) -> float:
     An item is well placed if its silhouette is positive. That of a singleton is 0, and scattered outliers
     that share a cluster are no nearer to each other than to the rest, so neither counts. Labels are from 0.
     """
-    silhouette, placed = widths.mean(), _placed(widths, labels, np.bincount(labels)) / len(labels)
+    silhouette = widths.mean()
+    placed = _placed(widths, labels, np.bincount(labels)) / len(labels)
     return float(max((silhouette - noise) / (1 - noise), _LEAST_KEPT * silhouette) * min(1, placed / FULL_SHARE))
 
 
@@ -43,13 +44,15 @@ def _placed(widths: Floats, labels: Ints, sizes: Ints) -> float:
     placed = np.zeros(len(sizes))
     for i in range(len(labels)):
         placed[labels[i]] += widths[i] > TIE
-    largest, total, own = sizes.max(), 0.0, 0.0
+    largest = sizes.max()
+    total = 0.0
+    in_largest = 0.0
     full_size = max(MINOR * largest, min(FEW, largest / 4))
     for c in range(len(sizes)):
         total += placed[c] * min(1.0, sizes[c] / full_size)
         if sizes[c] == largest:
-            own = max(own, placed[c])
-    return total - own
+            in_largest = max(in_largest, placed[c])
+    return total - in_largest
 
 
 def winner(scores: Sequence[float] | Floats, ks: Sequence[int]) -> int:

@@ -39,6 +39,8 @@ class Scores:
 
 @dataclass(frozen=True)
 class ScoredTree:
+    """One cell of the grid: a tree, its cophenetic correlation, and the scores of its cuts."""
+
     metric: str
     linkage: str
     tree: Floats
@@ -49,9 +51,27 @@ class ScoredTree:
 def search(
     points: Floats, metric: str, linkages: Sequence[str], ks: Sequence[int], advance: Callable[[int], None]
 ) -> list[ScoredTree]:
-    """For ascending `ks`, on one shared matrix. It advances by one for the matrix, and one for each linkage."""
+    """Build a tree for each linkage on one shared matrix, and score all its cuts.
+
+    Parameters
+    ----------
+    points, metric
+        The items, and the distance between them.
+    linkages
+        One for each tree.
+    ks
+        Ascending numbers of clusters.
+    advance
+        Is told of one unit of work for the matrix, and one for each linkage.
+
+    Returns
+    -------
+    list of ScoredTree
+        In the order of `linkages`.
+    """
     points, unit = _unit_free(points, metric)
-    distances, noise = pairwise(points, metric), _noise(points, metric)
+    distances = pairwise(points, metric)
+    noise = _noise(points, metric)
     advance(1)
 
     def scored(linkage: str) -> ScoredTree:
@@ -59,33 +79,34 @@ def search(
         cuts = nested_silhouettes(distances.matrix, tree, ks)
         measured = [(widths.mean(), score(widths, labels, noise), np.bincount(labels).max()) for labels, widths in cuts]
         silhouette, scores, largest = map(np.array, zip(*measured[::-1], strict=True))
-        found = Scores(silhouette, within_cuts(points, metric, tree, ks) * unit, scores, largest)
+        cut_scores = Scores(silhouette, within_cuts(points, metric, tree, ks) * unit, scores, largest)
         cophenetic = cophenetic_correlation(distances.matrix, tree)
         tree[:, 2] *= unit
         advance(1)
-        return ScoredTree(metric, linkage, tree, cophenetic, found)
+        return ScoredTree(metric, linkage, tree, cophenetic, cut_scores)
 
     trees: list[ScoredTree] = []
     for first in range(0, len(linkages), _SIDE_BY_SIDE):
         # Backwards, so that the slowest of the usual linkages start first.
         trees += parallel_map(scored, linkages[first : first + _SIDE_BY_SIDE][::-1])[::-1]
     if _as_lengths(distances.matrix, metric):
-        for found in trees:
-            cuts = nested_silhouettes(distances.matrix, found.tree, ks)
-            found.cuts.score[::-1] = [score(widths, labels, noise) for labels, widths in cuts]
+        for scored_tree in trees:
+            cuts = nested_silhouettes(distances.matrix, scored_tree.tree, ks)
+            scored_tree.cuts.score[::-1] = [score(widths, labels, noise) for labels, widths in cuts]
     return trees
 
 
 def score_partitions(points: Floats, metric: str, partitions: Sequence[Ints]) -> Scores:
     """What `search` measures, for any labels from 0. NaN for a partition of one cluster."""
     points, unit = _unit_free(points, metric)
-    matrix, noise = pairwise(points, metric).matrix, _noise(points, metric)
+    matrix = pairwise(points, metric).matrix
+    noise = _noise(points, metric)
 
-    def each_ones_widths() -> list[Floats]:
+    def all_widths() -> list[Floats]:
         return [silhouettes(cluster_sums(matrix, labels), labels) for labels in partitions]
 
-    plain = each_ones_widths()
-    comparable = each_ones_widths() if _as_lengths(matrix, metric) else plain
+    plain = all_widths()
+    comparable = all_widths() if _as_lengths(matrix, metric) else plain
     return Scores(
         np.array([widths.mean() for widths in plain]),
         np.array([within_partition(points, metric, labels) * unit for labels in partitions]),

@@ -15,7 +15,8 @@ NORMS = ("euclidean", "manhattan", "chebyshev")
 
 def within_cuts(points: Floats, metric: str, tree: Floats, ks: Sequence[int]) -> Floats:
     """At each of the ascending `ks`. Every cluster is a branch, which is measured once for all its cuts."""
-    spans, top = leaf_spans(tree), slice(-1, -ks[-1], -1)
+    spans = leaf_spans(tree)
+    top = slice(-1, -ks[-1], -1)
     starts = np.concatenate([spans.starts[top], spans.middles[top]])
     stops = np.concatenate([spans.middles[top], spans.stops[top]])
     # A branch is a cluster from the k at which it splits off until the k at which it splits.
@@ -43,15 +44,18 @@ def _radii(rows: Floats, metric: str, starts: Ints, stops: Ints) -> Floats:
         return np.where(lengths < 1 - 1e-12, 1 - lengths, 0)
     if metric not in NORMS:
         return np.full(len(sizes), np.nan)
-    centroids, totals = _centroids(rows, starts, stops), np.zeros(len(sizes))
+    centroids = _centroids(rows, starts, stops)
+    totals = np.zeros(len(sizes))
     for left in range(0, len(rows), TILE):
-        block, positions = rows[left : left + TILE], np.arange(left, min(left + TILE, len(rows)))
-        met = np.flatnonzero((starts <= positions[-1]) & (stops > left) & (sizes > 1))
-        if len(met):
-            source, tile = tiles(np.vstack([centroids[met], block]), metric), np.empty((len(met), len(block)), "f4")
-            source.fill(0, len(met), tile)
-            inside = (starts[met, np.newaxis] <= positions) & (positions < stops[met, np.newaxis])
-            totals[met] += (tile * inside).sum(axis=1, dtype=np.float64) * source.unit
+        block = rows[left : left + TILE]
+        positions = np.arange(left, min(left + TILE, len(rows)))
+        overlapping = np.flatnonzero((starts <= positions[-1]) & (stops > left) & (sizes > 1))
+        if len(overlapping):
+            source = tiles(np.vstack([centroids[overlapping], block]), metric)
+            tile = np.empty((len(overlapping), len(block)), "f4")
+            source.fill(0, len(overlapping), tile)
+            inside = (starts[overlapping, np.newaxis] <= positions) & (positions < stops[overlapping, np.newaxis])
+            totals[overlapping] += (tile * inside).sum(axis=1, dtype=np.float64) * source.unit
     return np.where(totals > 1e-12 * sizes * np.abs(centroids).max(axis=1), totals / sizes, 0)
 
 

@@ -13,17 +13,33 @@ _DECAY = 0.3
 
 
 def train(
-    features: FeatureRows, rows: Ints, positive: Flags, hidden: int, epochs: int, random: np.random.Generator
+    features: FeatureRows, rows: Ints, positive: Flags, hidden: int, epochs: int, rng: np.random.Generator
 ) -> Network:
-    """Minimise cross-entropy over `rows`, whose classes are `positive`. The step size falls linearly to 0.
+    """Train a network by minimising cross-entropy. The step size falls linearly to 0.
 
-    A small table gets more than `epochs` passes, so that it has at least 200 steps.
+    Parameters
+    ----------
+    features, rows
+        The feature rows by number, and the numbers to train on.
+    positive
+        Each such row's class.
+    hidden
+        The hidden units.
+    epochs
+        Passes over the rows. A small table gets more, so that it has at least 200 steps.
+    rng
+        For the start, and the order of the rows.
+
+    Returns
+    -------
+    Network
     """
-    network = Network.random(features(rows[:1]).shape[1], hidden, positive, random)
-    moments, batches = np.zeros((2, len(network.weights)), np.float32), -(-len(rows) // _BATCH)
+    network = Network.random(features(rows[:1]).shape[1], hidden, positive, rng)
+    moments = np.zeros((2, len(network.weights)), np.float32)
+    batches = -(-len(rows) // _BATCH)
     epochs = max(epochs, -(-_LEAST_STEPS // batches))
     for epoch in range(epochs):
-        for step, batch in enumerate(np.array_split(random.permutation(len(rows)), batches), epoch * batches):
+        for step, batch in enumerate(np.array_split(rng.permutation(len(rows)), batches), epoch * batches):
             inputs = features(rows[batch])
             active, odds = network.forward(inputs)
             gradient = network.backward(inputs, active, (sigmoid(odds) - positive[batch]) / len(batch))
@@ -34,7 +50,7 @@ def train(
 
 
 @kernel
-def _step(weights: Singles, gradient: Singles, moments: Singles, rate: np.float32, kept: np.float32) -> None:
+def _step(weights: Singles, gradient: Singles, moments: Singles, rate: np.float32, decay: np.float32) -> None:
     """`tiny` also keeps the weights and moments of idle units from becoming subnormal numbers, which are slow."""
     tiny = np.float32(1e-14)
     for index in range(len(weights)):
@@ -42,4 +58,4 @@ def _step(weights: Singles, gradient: Singles, moments: Singles, rate: np.float3
         mean = np.float32(0.9) * moments[0, index] + np.float32(0.1) * slope
         square = np.float32(0.99) * moments[1, index] + np.float32(0.01) * slope * slope
         moments[0, index], moments[1, index] = mean, square
-        weights[index] = weights[index] * kept - rate * mean / np.sqrt(square + tiny)
+        weights[index] = weights[index] * decay - rate * mean / np.sqrt(square + tiny)

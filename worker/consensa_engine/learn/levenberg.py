@@ -19,13 +19,17 @@ PENALTY = 2e-3
 
 
 def train(
-    features: FeatureRows, rows: Ints, positive: Flags, hidden: int, epochs: int, random: np.random.Generator
+    features: FeatureRows, rows: Ints, positive: Flags, hidden: int, epochs: int, rng: np.random.Generator
 ) -> Network:
-    """Try 5 steps for each of `epochs`. A step that does not lower the loss is refused, and the damping raised."""
-    network, damping = Network.random(features(rows[:1]).shape[1], hidden, positive, random), 0.1
+    """Train a network, with the parameters of `adam.train`.
+
+    It tries 5 steps for each of `epochs`. A step that does not lower the loss is refused, and the damping raised.
+    """
+    network = Network.random(features(rows[:1]).shape[1], hidden, positive, rng)
+    damping = 0.1
     loss, gradient = objective(network, features, rows, positive)
     for _ in range(_STEPS_AN_EPOCH * epochs):
-        sample = np.sort(random.choice(rows, min(len(rows), _CURVATURE_ROWS), replace=False))
+        sample = np.sort(rng.choice(rows, min(len(rows), _CURVATURE_ROWS), replace=False))
         times = curvature(network, features(sample))
         step = solve(times, damping, -gradient)
         promised = -(gradient @ step + step @ times(step) / 2)
@@ -34,7 +38,10 @@ def train(
         trial = Network(network.weights + step, hidden)
         trial_loss, trial_gradient = objective(trial, features, rows, positive)
         gain = (loss - trial_loss) / promised
-        damping *= 1 / 3 if gain > 0.75 else 1 if gain > 0.25 else 3
+        if gain > 0.75:
+            damping *= 1 / 3
+        elif not gain > 0.25:  # NaN too.
+            damping *= 3
         if gain > 0:
             network, loss, gradient = trial, trial_loss, trial_gradient
     return network
@@ -42,9 +49,11 @@ def train(
 
 def objective(network: Network, features: FeatureRows, rows: Ints, positive: Flags) -> tuple[float, Singles]:
     """The penalised mean cross-entropy, and its gradient."""
-    loss, gradient = PENALTY * float(network.weights @ network.weights) / 2, PENALTY * network.weights
+    loss = PENALTY * float(network.weights @ network.weights) / 2
+    gradient = PENALTY * network.weights
     for start in range(0, len(rows), BLOCK):
-        inputs, truth = features(rows[start : start + BLOCK]), positive[start : start + BLOCK]
+        inputs = features(rows[start : start + BLOCK])
+        truth = positive[start : start + BLOCK]
         active, odds = network.forward(inputs)
         loss += float((np.logaddexp(0, odds) - truth * odds).sum()) / len(rows)
         gradient += network.backward(inputs, active, (sigmoid(odds) - truth) / len(rows))
@@ -54,7 +63,8 @@ def objective(network: Network, features: FeatureRows, rows: Ints, positive: Fla
 def curvature(network: Network, inputs: Singles) -> Callable[[Singles], Singles]:
     """The product of the objective's Gauss-Newton matrix with a vector."""
     active, odds = network.forward(inputs)
-    slopes, variance = (active > 0) * network.layers()[2], sigmoid(odds) * sigmoid(-odds) / len(inputs)
+    slopes = (active > 0) * network.layers()[2]
+    variance = sigmoid(odds) * sigmoid(-odds) / len(inputs)
 
     def times(vector: Singles) -> Singles:
         first, biases, output, bias = Network(vector, network.hidden).layers()
@@ -66,7 +76,9 @@ def curvature(network: Network, inputs: Singles) -> Callable[[Singles], Singles]
 
 def solve(times: Callable[[Singles], Singles], damping: float, target: Singles) -> Singles:
     """Conjugate gradients for (matrix + damping·I)·x = target."""
-    solution, residual, direction = np.zeros_like(target), target.copy(), target
+    solution = np.zeros_like(target)
+    residual = target.copy()
+    direction = target
     size = first_size = residual @ residual
     for _ in range(_SOLVER_STEPS):
         if size <= 1e-6 * first_size:
@@ -75,6 +87,7 @@ def solve(times: Callable[[Singles], Singles], damping: float, target: Singles) 
         length = size / (direction @ product)
         solution += length * direction
         residual -= length * product
-        before, size = size, residual @ residual
+        before = size
+        size = residual @ residual
         direction = residual + np.float32(size / before) * direction
     return solution

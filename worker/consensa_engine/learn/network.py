@@ -16,6 +16,8 @@ BLOCK = 1024
 
 @dataclass(frozen=True)
 class Network:
+    """A perceptron's weights."""
+
     weights: Singles
     """One vector: inputs × hidden weights, hidden biases, output weights and the output's bias."""
     hidden: int
@@ -24,7 +26,8 @@ class Network:
     def random(cls, inputs: int, hidden: int, positive: Array, random: np.random.Generator) -> "Network":
         """A start that predicts about the share of `positive` everywhere."""
         prior = np.log((positive.sum() + 1) / (len(positive) - positive.sum() + 1))
-        first, second = random.normal(0, 0.5 / inputs**0.5, inputs * hidden), random.normal(0, hidden**-0.5, hidden)
+        first = random.normal(0, 0.5 / inputs**0.5, inputs * hidden)
+        second = random.normal(0, hidden**-0.5, hidden)
         return cls(np.concatenate([first, np.zeros(hidden), second, [prior]]).astype(np.float32), hidden)
 
     @classmethod
@@ -62,4 +65,5 @@ def log_odds(network: Network, features: FeatureRows, rows: Ints) -> Singles:
 
 
 def sigmoid(values: Array) -> Array:
+    """The logistic function. It stops short of 0, where single precision would turn subnormal and slow."""
     return np.asarray(1 / (1 + np.exp(-np.clip(values, -30, 30))))

@@ -36,16 +36,22 @@ class Curve:
     def at(self, cut: float) -> dict[str, float]:
         """The measures of calling positive what scores at least `cut`. MCC is 0 if all calls are alike."""
         place = np.count_nonzero(self.cuts >= cut) - 1
-        hits, alarms = self.true[place], self.false[place]
-        misses, rejections = self.true[-1] - hits, self.false[-1] - alarms
-        margins = (hits + alarms) * (hits + misses) * (rejections + alarms) * (rejections + misses)
+        true_positives, false_positives = self.true[place], self.false[place]
+        false_negatives = self.true[-1] - true_positives
+        true_negatives = self.false[-1] - false_positives
+        called_positive = true_positives + false_positives
+        called_negative = true_negatives + false_negatives
+        positives = true_positives + false_negatives
+        negatives = true_negatives + false_positives
+        margins = called_positive * positives * negatives * called_negative
+        determinant = true_positives * true_negatives - false_positives * false_negatives
         return {
-            "accuracy": _share(hits + rejections, self.true[-1] + self.false[-1]),
-            "sensitivity": _share(hits, hits + misses),
-            "specificity": _share(rejections, rejections + alarms),
-            "precision": _share(hits, hits + alarms),
-            "f1": _share(2 * hits, 2 * hits + alarms + misses),
-            "mcc": float((hits * rejections - alarms * misses) / np.sqrt(margins)) if margins else 0.0,
+            "accuracy": _share(true_positives + true_negatives, self.true[-1] + self.false[-1]),
+            "sensitivity": _share(true_positives, positives),
+            "specificity": _share(true_negatives, negatives),
+            "precision": _share(true_positives, called_positive),
+            "f1": _share(2 * true_positives, 2 * true_positives + false_positives + false_negatives),
+            "mcc": float(determinant / np.sqrt(margins)) if margins else 0.0,
         }
 
     def measures(self) -> dict[str, float]:

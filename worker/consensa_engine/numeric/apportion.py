@@ -13,13 +13,32 @@ def seats(sizes: Ints, taken: Ints, free: Ints, count: int, proportional: bool) 
     Ties go to the larger group, then to the lower number.
     """
     groups = np.repeat(np.arange(len(sizes)), free)
-    held = taken[groups] + np.arange(len(groups)) - (np.cumsum(free) - free)[groups]
+    first_candidate = np.cumsum(free) - free
+    held = taken[groups] + np.arange(len(groups)) - first_candidate[groups]
     surplus = held * sizes.sum() - (count + taken.sum()) * sizes[groups] if proportional else held
     return groups[np.lexsort((-sizes[groups], surplus))[:count]]
 
 
 def apportion(sizes: Ints, total: int) -> Ints:
-    """How many of `total` proportional `seats` each group gets. The time does not grow with the total."""
+    """Share places among groups in proportion to their sizes, as `seats` does, in time that does not grow with them.
+
+    Parameters
+    ----------
+    sizes
+        Of the groups.
+    total
+        The places to share.
+
+    Returns
+    -------
+    Ints
+        The places that each group gets.
+
+    Examples
+    --------
+    >>> apportion(np.array([5, 3, 2]), 4).tolist()
+    [2, 1, 1]
+    """
     whole = sizes * total // sizes.sum()
     rest = seats(sizes, whole, np.ones_like(sizes), total - int(whole.sum()), proportional=True)
     return np.asarray(whole + np.bincount(rest, minlength=len(sizes)))

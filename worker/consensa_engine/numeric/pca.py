@@ -10,6 +10,8 @@ from consensa_engine.distances.embedding import centred
 
 @dataclass(frozen=True)
 class Components:
+    """Principal components, which can place any points with the same features."""
+
     mean: Floats
     axes: Floats
     """(components, features). Each axis has its largest loading positive; one beyond the data's rank is 0."""
@@ -17,23 +19,59 @@ class Components:
     """Each component's share of the variance."""
 
     def project(self, points: Floats) -> Floats:
+        """The points' scores, (items, components)."""
         return (points - self.mean) @ self.axes.T
 
 
 def principal_components(points: Floats, count: int) -> Components:
-    """The leading components, from the eigenvectors of the smaller of the two cross-product matrices."""
+    """The leading components, from the eigenvectors of the smaller of the two cross-product matrices.
+
+    Parameters
+    ----------
+    points
+        (items, features). They are centred, and not scaled.
+    count
+        The most components to keep.
+
+    Returns
+    -------
+    Components
+
+    Examples
+    --------
+    >>> components = principal_components(np.array([[0.0, 0.0], [3.0, 4.0], [6.0, 8.0]]), 1)
+    >>> components.axes.round(6).tolist()
+    [[0.6, 0.8]]
+    """
     rows, _ = centred(points)
     wide = rows.shape[0] < rows.shape[1]
     products = rows @ rows.T if wide else rows.T @ rows
-    values, vectors = _leading(products, count)
-    real = values > 1e-13 * values[0]
-    axes = (vectors.T @ rows / np.sqrt(np.where(real, values, 1))[:, np.newaxis]) if wide else vectors.T
-    signs = np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)]) * real
-    return Components(points.mean(axis=0), axes * signs[:, np.newaxis], values * real / (np.trace(products) or 1))
+    eigenvalues, vectors = _leading(products, count)
+    within_rank = eigenvalues > 1e-13 * eigenvalues[0]
+    axes = (vectors.T @ rows / np.sqrt(np.where(within_rank, eigenvalues, 1))[:, np.newaxis]) if wide else vectors.T
+    signs = np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)]) * within_rank
+    return Components(
+        points.mean(axis=0), axes * signs[:, np.newaxis], eigenvalues * within_rank / (np.trace(products) or 1)
+    )
 
 
 def principal_coordinates(matrix: Singles, count: int) -> tuple[Floats, Floats]:
-    """Classical scaling of a distance matrix: coordinates (items, count), and each axis's share of the spread."""
+    """Classical scaling: coordinates whose Euclidean distances come near to the given ones.
+
+    Parameters
+    ----------
+    matrix
+        (items, items) of distances.
+    count
+        The most axes to keep.
+
+    Returns
+    -------
+    coordinates : Floats
+        (items, count).
+    shares : Floats
+        Each axis's share of the spread.
+    """
     products = double_centred(np.square(matrix, dtype=np.float64))
     products *= -0.5
     values, vectors = _leading(products, count)

@@ -22,11 +22,13 @@ def _mean_ranks(points: Floats, order: Array, out: Floats) -> None:
 @inlined
 def rank_shared(values: Floats, order: Array, other: Floats, out: Floats) -> None:
     """Mean ranks among the features that `other` has too; NaN for the rest. `order` sorts `values`."""
-    first = below = tied = 0
+    run_start = below = tied = 0
     for stop in range(1, len(order) + 1):
         tied += not np.isnan(values[order[stop - 1]] - other[order[stop - 1]])
-        if stop == len(order) or values[order[stop]] != values[order[first]]:
-            for position in range(first, stop):
+        if stop == len(order) or values[order[stop]] != values[order[run_start]]:
+            for position in range(run_start, stop):
                 feature = order[position]
                 out[feature] = np.nan if np.isnan(values[feature] - other[feature]) else below + (tied + 1) / 2
-            first, below, tied = stop, below + tied, 0
+            run_start = stop
+            below = below + tied
+            tied = 0

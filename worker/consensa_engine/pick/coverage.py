@@ -6,7 +6,7 @@ import numpy as np
 
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.distances.blocks import inclusive, strips
-from consensa_engine.distances.neighbours import neighbour_pairs
+from consensa_engine.distances.near_pairs import neighbour_pairs
 from consensa_engine.numeric.spacing import spread_over
 from consensa_engine.runtime.jit import kernel
 from consensa_engine.runtime.threads import in_blocks

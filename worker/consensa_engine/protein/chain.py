@@ -42,6 +42,7 @@ class Chain:
 
     @property
     def depth(self) -> int:
+        """The rows of its alignment."""
         return 0 if self.alignment is None else len(self.alignment)
 
     @property

@@ -37,14 +37,26 @@ class Coevolution:
 
 
 def coevolution(alignment: Array) -> Coevolution:
-    """`alignment` is (rows, length) residue codes. Columns that never vary score 0."""
+    """Score how each two columns of an alignment vary together.
+
+    Parameters
+    ----------
+    alignment
+        (rows, length) residue codes. Columns that never vary score 0.
+
+    Returns
+    -------
+    Coevolution
+    """
     rows, length = alignment.shape
     matches, weights = _weighted(alignment)
-    effective, share = float(weights.sum()), weights / weights.sum()
+    effective = float(weights.sum())
+    share = weights / weights.sum()
     shrinkage = _SHRINKAGE / np.sqrt(effective)
     direct = _mixing(matches, share, shrinkage)
     encoded = np.vstack([PROPERTIES, np.zeros(PROPERTIES.shape[1])]).astype(np.float32)[alignment]
-    flat, count = encoded.reshape(rows, -1), PROPERTIES.shape[1]
+    flat = encoded.reshape(rows, -1)
+    count = PROPERTIES.shape[1]
     signed = (flat.T @ (direct @ flat)).reshape(length, count, length, count).transpose(0, 2, 1, 3)
     norms = [
         *_norms(alignment, direct),
@@ -76,13 +88,14 @@ def _weighted(alignment: Array) -> tuple[Singles, Floats]:
 def _matches(columns: Array) -> Singles:
     """For each two rows, the number of columns in which they agree."""
     rows = columns.shape[1]
-    out, counts = np.empty((rows, rows), np.float32), np.empty(rows, np.uint16)
+    out = np.empty((rows, rows), np.float32)
+    counts = np.empty(rows, np.uint16)
     for row in range(rows):
         counts[:] = 0
         for i in range(len(columns)):
-            own = columns[i, row]
+            residue = columns[i, row]
             for other in range(row + 1):
-                counts[other] += columns[i, other] == own
+                counts[other] += columns[i, other] == residue
         for other in range(row + 1):
             out[row, other] = out[other, row] = counts[other]
     return out
@@ -90,7 +103,8 @@ def _matches(columns: Array) -> Singles:
 
 def _mixing(matches: Singles, share: Floats, shrinkage: float) -> Singles:
     """M, from XXᵀ and row weights that sum to 1. The last step folds the centring of X into M."""
-    means, roots = matches @ share, np.sqrt(share)
+    means = matches @ share
+    roots = np.sqrt(share)
     gram = matches - means
     gram -= (means - means @ share)[:, np.newaxis]
     gram *= np.outer(roots, roots)
@@ -110,7 +124,9 @@ def _invert(matrix: Floats) -> None:
         matrix[:] = np.linalg.inv(matrix)
         return
     half = len(matrix) // 2
-    first, across, second = matrix[:half, :half], matrix[:half, half:], matrix[half:, half:]
+    first = matrix[:half, :half]
+    across = matrix[:half, half:]
+    second = matrix[half:, half:]
     _invert(first)
     solved = first @ across
     second -= across.T @ solved
@@ -122,11 +138,14 @@ def _invert(matrix: Floats) -> None:
 
 def _norms(alignment: Array, mixing: Singles) -> list[Singles]:
     """Each block's Frobenius norm without the gap state: plain, and with rare residues scaled up."""
-    length, columns = alignment.shape[1], np.ascontiguousarray(alignment.T)
+    length = alignment.shape[1]
+    columns = np.ascontiguousarray(alignment.T)
     mixed = _times_one_hot(mixing, columns)
     states = alignment + _STATES * np.arange(length)
-    own = np.bincount(states.ravel(), np.take_along_axis(mixed, states, axis=1).ravel(), mixed.shape[1])
-    scales = np.stack([np.ones_like(own), 1 / (np.maximum(own, 0) + own.mean() + 1e-12)]).astype(np.float32)
+    diagonal = np.bincount(states.ravel(), np.take_along_axis(mixed, states, axis=1).ravel(), mixed.shape[1])
+    scales = np.stack([np.ones_like(diagonal), 1 / (np.maximum(diagonal, 0) + diagonal.mean() + 1e-12)]).astype(
+        np.float32
+    )
     scales[:, GAP::_STATES] = 0
     out = np.zeros((2, length, length), np.float32)
     _squared_norms(columns, mixed, scales, out)
@@ -137,13 +156,14 @@ def _norms(alignment: Array, mixing: Singles) -> list[Singles]:
 def _times_one_hot(mixing: Singles, columns: Array) -> Singles:
     """MX for a symmetric M: a state's column is the sum of the rows of M that have that state."""
     rows = len(mixing)
-    out, sums = np.empty((rows, len(columns) * _STATES), np.float32), np.empty((_STATES, rows), np.float32)
+    out = np.empty((rows, len(columns) * _STATES), np.float32)
+    sums = np.empty((_STATES, rows), np.float32)
     for i in range(len(columns)):
         sums[:] = 0
         for row in range(rows):
-            own = sums[columns[i, row]]
+            state_sum = sums[columns[i, row]]
             for other in range(rows):
-                own[other] += mixing[row, other]
+                state_sum[other] += mixing[row, other]
         for row in range(rows):
             block = out[row, i * _STATES :]
             for state in range(_STATES):
@@ -175,6 +195,7 @@ def _squared_norms(columns: Array, mixed: Singles, scales: Singles, out: Singles
 
 
 def _corrected(norms: Array) -> Array:
+    """With the average product correction, and without the diagonal."""
     norms = norms * ~np.eye(len(norms), dtype=bool)
     means = norms.mean(axis=0)
     return np.asarray(norms - np.outer(means, means) / (means.mean() + 1e-12))
@@ -182,5 +203,5 @@ def _corrected(norms: Array) -> Array:
 
 def _standardised(scores: Array) -> Singles:
     """Over their root mean square among pairs at least 3 apart. The floor keeps rounding error from counting."""
-    apart = scores[np.triu_indices(len(scores), 3)]
-    return np.asarray(scores / (np.sqrt(np.square(apart).mean(axis=0)) + 1e-5), np.float32)
+    distant = scores[np.triu_indices(len(scores), 3)]
+    return np.asarray(scores / (np.sqrt(np.square(distant).mean(axis=0)) + 1e-5), np.float32)

@@ -25,25 +25,30 @@ def expectations(chain: Chain, sequences: Sequence[str]) -> Floats:
     in cysteine would pass for relatives.
     """
     scores = np.pad(np.rint(profile_of(chain)), ((0, 0), (0, 1)), constant_values=-1).T.astype(np.int32, order="C")
-    codes, factors = [encode(sequence) for sequence in sequences], np.linspace(0.02, 1, 50)
-    compositions = np.array([np.bincount(each, minlength=len(scores)) / len(each) for each in codes])
+    codes = [encode(sequence) for sequence in sequences]
+    factors = np.linspace(0.02, 1, 50)
+    compositions = np.array(
+        [np.bincount(sequence_codes, minlength=len(scores)) / len(sequence_codes) for sequence_codes in codes]
+    )
     moments = np.exp(np.multiply.outer(scores, _UNGAPPED_LAMBDA * factors)).mean(axis=1)
     lambdas = _LAMBDA * np.where(compositions @ moments <= 1, factors, 0).max(axis=1)
-    best = np.array([local_score(scores, each) for each in codes])
+    best = np.array([local_score(scores, sequence_codes) for sequence_codes in codes])
     return np.asarray(_K * len(chain) * sum(map(len, sequences)) * np.exp(-lambdas * best))
 
 
 def relatives(chain: Chain, sequences: Sequence[str]) -> Ints:
-    """Places in `sequences`, the closest first."""
-    found = np.where([sequence == chain.sequence for sequence in sequences], 0, expectations(chain, sequences))
-    return np.argsort(found, kind="stable")[: np.count_nonzero(found < _RELATED)]
+    """The places in `sequences` of the chain's relatives, the closest first."""
+    e_values = np.where([sequence == chain.sequence for sequence in sequences], 0, expectations(chain, sequences))
+    return np.argsort(e_values, kind="stable")[: np.count_nonzero(e_values < _RELATED)]
 
 
 @kernel
 def local_score(scores: Array, sequence: Array) -> int:
     """Smith-Waterman with affine gaps; `scores` is (21, profile length)."""
     length = scores.shape[1]
-    above, gapped, best = np.zeros(length, np.int32), np.zeros(length, np.int32), 0
+    above = np.zeros(length, np.int32)
+    gapped = np.zeros(length, np.int32)
+    best = 0
     for residue in sequence:
         diagonal = left = across = 0
         for position in range(length):
@@ -52,30 +57,45 @@ def local_score(scores: Array, sequence: Array) -> int:
             across = max(across - _EXTEND, left - _OPEN)
             left = max(diagonal + scores[residue, position], down, 0)
             diagonal = above[position]
-            above[position], gapped[position], best = max(left, across), down, max(best, left)
+            above[position] = max(left, across)
+            gapped[position] = down
+            best = max(best, left)
     return best
 
 
 def families(chains: Sequence[Chain]) -> Ints:
-    """Each chain's family, numbered from 0 in order of appearance.
+    """Group related chains.
 
     A chain joins its stated family and all its relatives, and so on through theirs. Stated families can thus
     merge, but never split.
+
+    Parameters
+    ----------
+    chains
+        With their profiles.
+
+    Returns
+    -------
+    Ints
+        Each chain's family, numbered from 0 in order of appearance.
     """
-    found = np.arange(len(chains))
-    sequences, first = [chain.sequence for chain in chains], dict[str, int]()
+    labels = np.arange(len(chains))
+    sequences = [chain.sequence for chain in chains]
+    first_of_family = dict[str, int]()
     related = parallel_map(lambda chain: relatives(chain, sequences), chains)
     for place, (chain, others) in enumerate(zip(chains, related, strict=True)):
-        joined = found[[place, *others, first.setdefault(chain.family, place) if chain.family else place]]
-        found[np.isin(found, joined)] = joined.min()
-    return np.unique(found, return_inverse=True)[1]
+        stated = first_of_family.setdefault(chain.family, place) if chain.family else place
+        joined = labels[[place, *others, stated]]
+        labels[np.isin(labels, joined)] = joined.min()
+    return np.unique(labels, return_inverse=True)[1]
 
 
 def family_folds(family: Ints, count: int, seed: int) -> Ints:
     """Each chain's fold, of at most `count`. The largest family goes first, each to the fold with fewest chains."""
     _, family, sizes = np.unique(family, return_inverse=True, return_counts=True)
     shuffled = np.random.default_rng(seed).permutation(len(sizes))
-    fold_of, filled = np.empty(len(sizes), np.int64), np.zeros(count)
+    fold_of = np.empty(len(sizes), np.int64)
+    filled = np.zeros(count)
     for chosen in shuffled[np.argsort(-sizes[shuffled], kind="stable")]:
         fold_of[chosen] = filled.argmin()
         filled[fold_of[chosen]] += sizes[chosen]

@@ -20,6 +20,8 @@ _FARTHEST = 300
 
 @dataclass(frozen=True)
 class _Tables:
+    """One chain's quantised features, by where the network sees them."""
+
     residue: Array
     """Seen at the two residues."""
     window: Array
@@ -32,30 +34,52 @@ class _Tables:
 
 @dataclass(frozen=True)
 class Inputs:
+    """The features of all the residue pairs of some chains."""
+
     first_stage: Features
     central: Features
     """The pair's own features, without its neighbours': the space in which non-contacts are clustered."""
 
 
 def inputs(chains: Sequence[Chain], descriptors: Floats, coevolving: bool, advance: Callable[[int], None]) -> Inputs:
-    """`descriptors` is (20, components). With `coevolving`, all is taken from the alignments."""
+    """Compute what the networks see.
+
+    Parameters
+    ----------
+    chains
+        With their profiles or alignments.
+    descriptors
+        (20, components): the amino-acid descriptor set.
+    coevolving
+        Take everything from the alignments, and add their coevolution.
+    advance
+        Is told of each chain that is done.
+
+    Returns
+    -------
+    Inputs
+    """
 
     def tables(chain: Chain) -> _Tables:
-        found = (_from_alignment if coevolving else _from_profile)(chain, standardised(descriptors))
+        tables_of = _from_alignment if coevolving else _from_profile
+        chain_tables = tables_of(chain, standardised(descriptors))
         advance(1)
-        return found
+        return chain_tables
 
-    pairs, each = ResiduePairs(chains), parallel_map(tables, chains)
-    apart = np.arange(_FARTHEST + 1)[:, np.newaxis]
-    separations = np.hstack([np.log1p(apart) - 4, np.exp(-apart / np.array([6, 12, 24])) * 4])
+    pairs = ResiduePairs(chains)
+    all_tables = parallel_map(tables, chains)
+    steps = np.arange(_FARTHEST + 1)[:, np.newaxis]
+    separations = np.hstack([np.log1p(steps) - 4, np.exp(-steps / np.array([6, 12, 24])) * 4])
     central = [
         Window(quantised(separations), np.minimum(pairs.separation, _FARTHEST)),
-        pairs.around([found.pair for found in each], 0),
-        *pairs.along([found.residue for found in each], 0),
+        pairs.around([chain_tables.pair for chain_tables in all_tables], 0),
+        *pairs.along([chain_tables.residue for chain_tables in all_tables], 0),
     ]
-    windows = pairs.along([found.window for found in each], 5)
+    windows = pairs.along([chain_tables.window for chain_tables in all_tables], 5)
     if coevolving:
-        windows.append(pairs.around([found.square for found in each if found.square is not None], 4))
+        windows.append(
+            pairs.around([chain_tables.square for chain_tables in all_tables if chain_tables.square is not None], 4)
+        )
     return Inputs(Features(pairs, central + windows), Features(pairs, central))
 
 
@@ -64,7 +88,8 @@ def _from_profile(chain: Chain, descriptors: Floats) -> _Tables:
 
 
 def _profile_tables(profile: Singles, descriptors: Floats) -> _Tables:
-    length, frequencies = len(profile), probabilities(profile)
+    length = len(profile)
+    frequencies = probabilities(profile)
     information = (frequencies * np.log(frequencies / BACKGROUND)).sum(axis=1)
     conservation = (information - information.mean()) / (information.std() + 0.05)
     properties = frequencies @ PROPERTIES
@@ -90,13 +115,17 @@ def _profile_tables(profile: Singles, descriptors: Floats) -> _Tables:
 
 def _from_alignment(chain: Chain, descriptors: Floats) -> _Tables:
     assert chain.alignment is not None
-    plain, found = _profile_tables(alignment_profile(chain.alignment), descriptors), coevolution(chain.alignment)
-    strengths, count = 2 * np.arcsinh(found.strengths / 2), PROPERTIES.shape[1]
+    plain = _profile_tables(alignment_profile(chain.alignment), descriptors)
+    scores = coevolution(chain.alignment)
+    strengths = 2 * np.arcsinh(scores.strengths / 2)
+    count = PROPERTIES.shape[1]
     main = _without_band(strengths[..., :2].mean(axis=2))
-    like_with_like = _without_band(found.signed[..., :: count + 1] @ np.array([0.5, -0.4, -0.6, 0, 0, 0.2], np.float32))
-    depth = np.log(np.clip(found.effective_rows, 30, 400)) - 5
-    residue = np.column_stack([2 * found.gaps, np.full(len(chain), depth), main.max(axis=1) - 2.5])
-    pair = [strengths, found.signed / 2, found.together[..., np.newaxis], _smoothed(main), _smoothed(like_with_like)]
+    like_with_like = _without_band(
+        scores.signed[..., :: count + 1] @ np.array([0.5, -0.4, -0.6, 0, 0, 0.2], np.float32)
+    )
+    depth = np.log(np.clip(scores.effective_rows, 30, 400)) - 5
+    residue = np.column_stack([2 * scores.gaps, np.full(len(chain), depth), main.max(axis=1) - 2.5])
+    pair = [strengths, scores.signed / 2, scores.together[..., np.newaxis], _smoothed(main), _smoothed(like_with_like)]
     return _Tables(
         np.hstack([plain.residue, quantised(residue)]),
         plain.window,
@@ -124,13 +153,15 @@ def with_neighbours(features: Features, odds: Singles) -> Features:
     pairs = features.pairs
 
     def tables(chain: int) -> tuple[Array, Array, Array]:
-        own, length = pairs.of(chain), pairs.lengths[chain]
+        span = pairs.of(chain)
+        length = pairs.lengths[chain]
         square = np.full((length, length), -3, np.float32)
-        square[pairs.first[own], pairs.second[own]] = square[pairs.second[own], pairs.first[own]] = odds[own]
+        square[pairs.first[span], pairs.second[span]] = square[pairs.second[span], pairs.first[span]] = odds[span]
         chance = sigmoid(square - 2)
         backbone = np.abs(np.arange(length) - np.arange(length)[:, np.newaxis]) < LEAST_SEPARATION
         chance[backbone] = 0
-        best, total = square.max(axis=1), chance.sum(axis=1) + 0.1
+        best = square.max(axis=1)
+        total = chance.sum(axis=1) + 0.1
         blurred = _smoothed(chance)
         local = blurred[..., 0] * (~backbone)
         pair = [

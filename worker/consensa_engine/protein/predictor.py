@@ -17,11 +17,14 @@ LEAST_DEPTH = 12
 
 
 def is_deep(chain: Chain) -> bool:
+    """Whether the chain's alignment has enough distinct rows for coevolution."""
     return chain.alignment is not None and effective_rows(chain.alignment) >= LEAST_DEPTH
 
 
 @dataclass(frozen=True)
 class Predictor:
+    """The networks by stage and fold, and the curves that turn their log-odds into probabilities."""
+
     stages: list[list[Network]]
     calibration: Floats
 
@@ -41,6 +44,8 @@ class ContactPredictors:
     def probabilities(self, chain: Chain) -> tuple[Singles, bool]:
         """One for each of `chain.pairs()`, and whether coevolution was used. The structure is not looked at."""
         deep = self.from_alignment if self.from_alignment and is_deep(chain) else None
-        predictor, found = deep or self.from_profile, inputs([chain], self.descriptors, bool(deep), lambda _: None)
-        chances = calibrated(predictor.calibration, predict(predictor.stages, found), found.central.pairs.range)
+        predictor = deep or self.from_profile
+        chain_inputs = inputs([chain], self.descriptors, bool(deep), lambda _: None)
+        odds = predict(predictor.stages, chain_inputs)
+        chances = calibrated(predictor.calibration, odds, chain_inputs.central.pairs.range)
         return chances.astype(np.float32), bool(deep)

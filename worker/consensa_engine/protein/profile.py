@@ -38,10 +38,10 @@ def alignment_profile(alignment: Array) -> Singles:
     As in PSI-BLAST, the evidence in a column is the mean number of different residues, however many rows there are.
     """
     counts = column_counts(alignment, np.ones(len(alignment)))
-    kinds = (counts > 0).sum(axis=1)
-    weights = (1 / (kinds * counts[np.arange(len(counts)), alignment])).sum(axis=1)
+    n_states = (counts > 0).sum(axis=1)
+    weights = (1 / (n_states * counts[np.arange(len(counts)), alignment])).sum(axis=1)
     weighted = column_counts(alignment, weights)[:, :GAP]
-    evidence = np.minimum(3 * kinds.mean(), counts[:, :GAP].sum(axis=1)) / np.maximum(weighted.sum(axis=1), 1e-12)
+    evidence = np.minimum(3 * n_states.mean(), counts[:, :GAP].sum(axis=1)) / np.maximum(weighted.sum(axis=1), 1e-12)
     return log_odds(weighted * evidence[:, np.newaxis])
 
 

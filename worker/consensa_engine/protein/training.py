@@ -21,6 +21,8 @@ _BASELINE_KEEPS = 0.8
 
 @dataclass(frozen=True)
 class Recipe:
+    """How the networks are trained."""
+
     trainer: str
     hidden: int
     epochs: int
@@ -33,35 +35,60 @@ def training_rows(inputs: Inputs, folds: Ints, strategies: Sequence[str], sampli
 
     `folds` has each chain's fold. A single fold holds nothing out. `baseline` drops 20% of the non-contacts.
     """
-    pairs, count = inputs.central.pairs, folds.max() + 1
+    pairs = inputs.central.pairs
+    n_folds = folds.max() + 1
 
     def one_fold(fold: int) -> list[Ints]:
-        rows = np.flatnonzero((pairs.contacts >= 0) & ((folds != fold) | (count == 1))[pairs.chain])
-        apart, touching = np.bincount(pairs.contacts[rows], minlength=2)
-        if not touching or not apart:
+        trains = (folds != fold) | (n_folds == 1)
+        rows = np.flatnonzero((pairs.contacts >= 0) & trains[pairs.chain])
+        n_non_contacts, n_contacts = np.bincount(pairs.contacts[rows], minlength=2)
+        if not n_contacts or not n_non_contacts:
             raise DataError("too_few_contacts", "The structures hold too few contacts to learn from. Add chains.")
         balancer = Balancer(inputs.central, rows, pairs.contacts[rows], replace(sampling, seed=sampling.seed + fold))
-        baseline = np.array([round(_BASELINE_KEEPS * apart), touching])
+        baseline = np.array([round(_BASELINE_KEEPS * n_non_contacts), n_contacts])
         return [balancer.kept("random", baseline) if name == "baseline" else balancer.kept(name) for name in strategies]
 
-    return dict(zip(strategies, map(list, zip(*parallel_map(one_fold, range(count)), strict=True)), strict=True))
+    by_fold = parallel_map(one_fold, range(n_folds))
+    return {strategy: [kept[place] for kept in by_fold] for place, strategy in enumerate(strategies)}
 
 
 def cross_fit(
     inputs: Inputs, folds: Ints, rows: list[Ints], recipe: Recipe, advance: Callable[[int], None]
 ) -> tuple[list[list[Network]], Singles]:
-    """The networks by stage and fold, and each pair's log-odds from the last network that held its chain out.
+    """Train every stage's networks, with each fold held out in turn.
 
     The second stage reads the first one's held-out output, which is as good as it will be on a new protein.
+
+    Parameters
+    ----------
+    inputs
+        Of all the chains.
+    folds
+        Each chain's fold.
+    rows
+        For each fold, the pairs to train on, from `training_rows`.
+    recipe
+        The settings.
+    advance
+        Is told of each network that is done.
+
+    Returns
+    -------
+    stages : list of list of Network
+        By stage and fold.
+    odds : Singles
+        Each pair's log-odds from the last network that held its chain out.
     """
     pairs = inputs.central.pairs
     held_out = [np.flatnonzero((folds == fold)[pairs.chain]) for fold in range(len(rows))]
-    stages, odds = list[list[Network]](), np.empty(len(pairs.chain), np.float32)
+    stages = list[list[Network]]()
+    odds = np.empty(len(pairs.chain), np.float32)
 
     def one_fold(features: Features, fold: int) -> Network:
-        random, own = np.random.default_rng([recipe.seed, len(stages), fold]), rows[fold]
+        rng = np.random.default_rng([recipe.seed, len(stages), fold])
+        fold_rows = rows[fold]
         train = _TRAINERS[recipe.trainer]
-        network = train(features, own, pairs.contacts[own] == 1, recipe.hidden, recipe.epochs, random)
+        network = train(features, fold_rows, pairs.contacts[fold_rows] == 1, recipe.hidden, recipe.epochs, rng)
         odds[held_out[fold]] = log_odds(network, features, held_out[fold])
         advance(1)
         return network

@@ -37,7 +37,22 @@ def first_above(running: Floats, target: float) -> int:
 
 
 def streams(seed: int, purpose: str, indices: range) -> Words:
-    """One independent stream for each index."""
+    """One independent random stream for each index.
+
+    Parameters
+    ----------
+    seed
+        The job's.
+    purpose
+        A word that keeps apart the streams of different uses of one seed.
+    indices
+        Such as the numbers of some resamples.
+
+    Returns
+    -------
+    Words
+        A 64-bit key for each index, which `branch` and `uniform` take.
+    """
     root = np.random.SeedSequence([seed, *purpose.encode()]).generate_state(1, np.uint64)
     out = np.empty(len(indices), np.uint64)
     _branches(root.astype(np.uint64), indices.start, out)
@@ -51,7 +66,20 @@ def _branches(root: Words, start: int, out: Words) -> None:
 
 
 def subsets(streams: Words, population: int, size: int) -> Ints:
-    """For each stream, `size` of `range(population)` without replacement, ascending: (streams, size)."""
+    """Draw without replacement, once for each stream.
+
+    Parameters
+    ----------
+    streams
+        From `streams`.
+    population, size
+        Each draw is `size` numbers out of `range(population)`.
+
+    Returns
+    -------
+    Ints
+        (streams, size), with each row ascending.
+    """
     out = np.empty((len(streams), size), np.int64)
     _select(streams, population, out)
     return out
@@ -65,5 +93,6 @@ def _select(streams: Words, population: int, out: Ints) -> None:
         taken = candidate = 0
         while taken < size:
             out[row, taken] = candidate
-            taken += int(uniform(streams[row], candidate) * (population - candidate)) < size - taken
+            place = int(uniform(streams[row], candidate) * (population - candidate))
+            taken += place < size - taken
             candidate += 1

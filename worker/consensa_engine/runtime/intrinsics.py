@@ -19,7 +19,8 @@ popcount: Callable[[Any], int] = intrinsic(_popcount)
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
-        address, word = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer()), ir.IntType(32)
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        word = ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
         builder.call(
             builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape),
@@ -36,20 +37,24 @@ prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
 def _transpose(_: Any, rows: Any, starts: Any, tile: Any, _f: Any, _j: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         source = context.make_array(rows)(context, builder, arguments[0])
-        target, f, j = context.make_array(tile)(context, builder, arguments[2]), arguments[3], arguments[4]
+        target = context.make_array(tile)(context, builder, arguments[2])
+        f = arguments[3]
+        j = arguments[4]
 
-        def four(array: Any, start: Any, offset: Any) -> Any:
+        def vector_at(array: Any, start: Any, offset: Any) -> Any:
             address = builder.gep(array.data, [builder.add(start, offset)])
             return builder.bitcast(address, ir.VectorType(ir.FloatType(), 4).as_pointer())
 
-        def lanes(first: Any, second: Any, chosen: range) -> Any:
+        def shuffled(first: Any, second: Any, chosen: range) -> Any:
             return builder.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), len(chosen))(list(chosen)))
 
-        a, b, c, d = (builder.load(four(source, builder.extract_value(arguments[1], i), f), align=4) for i in range(4))
-        upper, lower = lanes(a, b, range(8)), lanes(c, d, range(8))
+        a, b, c, d = (
+            builder.load(vector_at(source, builder.extract_value(arguments[1], i), f), align=4) for i in range(4)
+        )
+        upper, lower = shuffled(a, b, range(8)), shuffled(c, d, range(8))
         for i in range(4):
             line = builder.mul(builder.add(f, f.type(i)), builder.extract_value(target.shape, 1))
-            builder.store(lanes(upper, lower, range(i, 16, 4)), four(target, line, j), align=4)
+            builder.store(shuffled(upper, lower, range(i, 16, 4)), vector_at(target, line, j), align=4)
 
     return numba.void(rows, starts, tile, numba.int64, numba.int64), generate
 

@@ -55,7 +55,22 @@ def thread_count() -> int:
 
 
 def parallel_map(function: Callable[[T], R], values: Iterable[T]) -> list[R]:
-    """`function` of each value, in order. A call from inside another one runs on its caller's thread."""
+    """Call a function on each value, over the engine's threads.
+
+    A call from inside another one runs on its caller's thread.
+
+    Parameters
+    ----------
+    function
+        It gains from threads only as far as it releases the GIL.
+    values
+        One for each call.
+
+    Returns
+    -------
+    list
+        The answers, in the order of the values.
+    """
     values = list(values)
     if thread_count() == 1 or len(values) < 2:
         return [function(value) for value in values]

@@ -1,13 +1,30 @@
 """The false discovery rate."""
 
 import numpy as np
+from scipy.stats import false_discovery_control
 
 from consensa_engine.arrays import Floats
 
 
 def benjamini_hochberg(p_values: Floats) -> Floats:
-    """Adjusted p-values (Benjamini and Hochberg 1995). NaN stands for a test that was not made, and stays."""
-    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
-    scaled, adjusted = p_values[order] * len(order) / np.arange(1, len(order) + 1), np.full(len(p_values), np.nan)
-    adjusted[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    """Adjust p-values for the false discovery rate (Benjamini and Hochberg 1995).
+
+    Parameters
+    ----------
+    p_values
+        NaN stands for a test that was not made.
+
+    Returns
+    -------
+    Floats
+        The adjusted values. NaN stays, and does not count among the tests.
+
+    Examples
+    --------
+    >>> benjamini_hochberg(np.array([0.01, np.nan, 0.04])).tolist()
+    [0.02, nan, 0.04]
+    """
+    tested = ~np.isnan(p_values)
+    adjusted = np.full(len(p_values), np.nan)
+    adjusted[tested] = false_discovery_control(p_values[tested])
     return adjusted

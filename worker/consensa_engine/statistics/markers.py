@@ -32,10 +32,22 @@ class Markers:
 
 
 def find_markers(columns: Callable[[int, int], Array], width: int, labels: Ints, k: int, test: str) -> Markers:
-    """`columns(start, stop)` is (items, some features), with NaN for a missing value, which is left out.
+    """Test every feature in every cluster against all the other clusters.
 
-    Labels below k are tested, those from k on count as others, and -1 takes no part. `test` is `wilcoxon`
-    (the rank-sum test's normal form, corrected for ties and continuity) or `welch`; both are two-sided.
+    Parameters
+    ----------
+    columns
+        `columns(start, stop)` is (items, some features), with NaN for a missing value, which is left out.
+    width
+        The number of features.
+    labels, k
+        Labels below k are tested, those from k on count as others, and -1 takes no part.
+    test
+        `wilcoxon` (the rank-sum test's normal form, corrected for ties and continuity) or `welch`. Both are two-sided.
+
+    Returns
+    -------
+    Markers
     """
     clustered = np.flatnonzero(labels >= 0)
     groups = np.minimum(labels[clustered], k)
@@ -48,29 +60,32 @@ def find_markers(columns: Callable[[int, int], Array], width: int, labels: Ints,
 
 
 def find_bit_markers(bits: Bits, labels: Ints, k: int, test: str) -> Markers:
-    """The same from counts alone: the rank of a set bit is above that of a clear one by half the items."""
+    """`find_markers` from counts alone: the rank of a set bit is above that of a clear one by half the items."""
     groups = np.where(labels < 0, k + 1, np.minimum(labels, k))
-    ones, sizes = np.zeros((k + 2, bits.length)), np.bincount(groups, minlength=k + 1)[: k + 1, np.newaxis]
+    ones = np.zeros((k + 2, bits.length))
+    sizes = np.bincount(groups, minlength=k + 1)[: k + 1, np.newaxis]
     for start in range(0, len(groups), _BIT_ROWS):
-        some = slice(start, start + _BIT_ROWS)
-        _tally(Bits(bits.words[some], bits.length).unpack(), groups[some], ones)
+        block = slice(start, start + _BIT_ROWS)
+        _tally(Bits(bits.words[block], bits.length).unpack(), groups[block], ones)
     counts = np.stack([sizes[:k], sizes.sum() - sizes[:k]])
     means = np.stack([ones[:k], ones[: k + 1].sum(axis=0) - ones[:k]]) / counts
     values = np.stack(np.broadcast_arrays(counts, means, counts * means * (1 - means)), axis=1)
+    # From values to ranks: counts stay, means grow by half the items, and sums of squares by the square of that.
+    ranked = values * (sizes.sum() / 2) ** np.arange(3).reshape(3, 1, 1)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return _adjusted(_tests(values, values * (sizes.sum() / 2) ** np.arange(3).reshape(3, 1, 1), test))
+        return _adjusted(_tests(values, ranked, test))
 
 
 @kernel
 def _tally(rows: Array, groups: Ints, ones: Floats) -> None:
     for i in range(len(rows)):
-        row, own = rows[i], ones[groups[i]]
+        row, totals = rows[i], ones[groups[i]]
         for f in range(len(row)):
-            own[f] += row[f]
+            totals[f] += row[f]
 
 
-def _adjusted(figures: Floats) -> Markers:
-    mean, others, effect, auc, p_value = figures
+def _adjusted(statistics: Floats) -> Markers:
+    mean, others, effect, auc, p_value = statistics
     return Markers(mean, others, effect, auc, p_value, np.stack([benjamini_hochberg(row) for row in p_value]))
 
 
@@ -79,9 +94,10 @@ def _compare(rows: Floats, groups: Ints, k: int, test: str) -> Floats:
     low = np.fmin.reduce(rows, axis=1, keepdims=True)
     extent = np.fmax.reduce(rows, axis=1, keepdims=True) - low
     values = _sides((rows - low) / np.where(extent, extent, 1), groups, k)
-    figures = _tests(values, _sides(np.where(np.isnan(rows), np.nan, ranks(rows)), groups, k), test)
-    figures[:2] = figures[:2] * extent.T + low.T
-    return figures
+    ranked = _sides(np.where(np.isnan(rows), np.nan, ranks(rows)), groups, k)
+    statistics = _tests(values, ranked, test)
+    statistics[:2] = statistics[:2] * extent.T + low.T
+    return statistics
 
 
 def _tests(values: Floats, ranked: Floats, test: str) -> Floats:
@@ -90,14 +106,15 @@ def _tests(values: Floats, ranked: Floats, test: str) -> Floats:
     pooled = np.sqrt((squares + squares_others) / (n + m - 2))
     effect = np.where(pooled > 0, (mean - mean_others) / pooled * (1 - 3 / (4 * (n + m) - 9)), np.nan)
     (_, rank, spread), (_, rank_others, spread_others) = ranked
-    shift, both = rank - rank_others, n * m / (n + m)
+    shift = rank - rank_others
+    harmonic_size = n * m / (n + m)
     if test == "welch":
-        own, others = squares / (n * (n - 1)), squares_others / (m * (m - 1))
-        freedom = (own + others) ** 2 / (own**2 / (n - 1) + others**2 / (m - 1))
-        p_value = 2 * special.stdtr(freedom, -np.abs(mean - mean_others) / np.sqrt(own + others))
+        variance, variance_others = squares / (n * (n - 1)), squares_others / (m * (m - 1))
+        freedom = (variance + variance_others) ** 2 / (variance**2 / (n - 1) + variance_others**2 / (m - 1))
+        p_value = 2 * special.stdtr(freedom, -np.abs(mean - mean_others) / np.sqrt(variance + variance_others))
     else:
-        error = np.sqrt(both * (spread + spread_others + both * shift**2) / (n + m - 1))
-        p_value = 2 * special.ndtr(-np.maximum(np.abs(shift) * both - 0.5, 0) / error)
+        error = np.sqrt(harmonic_size * (spread + spread_others + harmonic_size * shift**2) / (n + m - 1))
+        p_value = 2 * special.ndtr(-np.maximum(np.abs(shift) * harmonic_size - 0.5, 0) / error)
     return np.stack([mean, mean_others, effect, np.clip(0.5 + shift / (n + m), 0, 1), p_value])
 
 
@@ -113,7 +130,9 @@ def _moments(rows: Floats, groups: Ints, out: Floats) -> None:
     """Updates are Welford's and Chan's, so that equal values have a sum of squares of exactly 0."""
     k = out.shape[2]
     for f in range(len(rows)):
-        counts, means, squares = np.zeros(k + 1), np.zeros(k + 1), np.zeros(k + 1)
+        counts = np.zeros(k + 1)
+        means = np.zeros(k + 1)
+        squares = np.zeros(k + 1)
         for i in range(len(groups)):
             value, c = rows[f, i], groups[i]
             if not np.isnan(value):
@@ -125,9 +144,12 @@ def _moments(rows: Floats, groups: Ints, out: Floats) -> None:
             count = mean = square = 0.0
             for other in range(k + 1):
                 if other != c and counts[other]:
-                    step, share = means[other] - mean, counts[other] / (count + counts[other])
+                    step = means[other] - mean
+                    share = counts[other] / (count + counts[other])
                     square += squares[other] + step * step * count * share
                     mean += step * share
                     count += counts[other]
-            out[0, 0, c, f], out[0, 1, c, f], out[0, 2, c, f] = counts[c], means[c] if counts[c] else np.nan, squares[c]
-            out[1, 0, c, f], out[1, 1, c, f], out[1, 2, c, f] = count, mean if count else np.nan, square
+            out[0, 0, c, f], out[1, 0, c, f] = counts[c], count
+            out[0, 1, c, f] = means[c] if counts[c] else np.nan
+            out[1, 1, c, f] = mean if count else np.nan
+            out[0, 2, c, f], out[1, 2, c, f] = squares[c], square

@@ -30,20 +30,56 @@ class Curve:
 
 
 def kaplan_meier(times: Floats, events: Flags) -> Curve:
-    moments, positions, leaving = np.unique(times, return_inverse=True, return_counts=True)
-    at_risk, happened = np.cumsum(leaving[::-1])[::-1], np.bincount(positions[events], minlength=len(moments))
-    return Curve(moments, at_risk, happened, leaving - happened, np.cumprod(1 - happened / at_risk, dtype=float))
+    """The survival curve of one group.
+
+    Parameters
+    ----------
+    times
+        When each item had its event, or was censored.
+    events
+        True for an event.
+
+    Returns
+    -------
+    Curve
+
+    Examples
+    --------
+    >>> kaplan_meier(np.array([1.0, 2.0, 3.0, 4.0]), np.array([True, False, True, False])).survival.tolist()
+    [0.75, 0.75, 0.375, 0.375]
+    """
+    distinct_times, positions, leaving = np.unique(times, return_inverse=True, return_counts=True)
+    at_risk = np.cumsum(leaving[::-1])[::-1]
+    n_events = np.bincount(positions[events], minlength=len(distinct_times))
+    return Curve(distinct_times, at_risk, n_events, leaving - n_events, np.cumprod(1 - n_events / at_risk, dtype=float))
 
 
 def log_rank(groups: Ints, times: Floats, events: Flags) -> tuple[Test | None, Floats]:
-    """The test, and each group's expected events. `groups` run from 0. None if no event has two groups at risk."""
+    """Test whether survival differs between groups.
+
+    Parameters
+    ----------
+    groups
+        Each item's group, from 0.
+    times, events
+        As for `kaplan_meier`.
+
+    Returns
+    -------
+    test : Test or None
+        None if no event has two groups at risk.
+    expected : Floats
+        Each group's expected events.
+    """
     k = int(groups.max()) + 1
-    moments, happened = np.unique(times[events], return_counts=True)
-    each = [np.sort(times[groups == group]) for group in range(k)]
-    at_risk = np.array([len(own) - np.searchsorted(own, moments) for own in each])
-    everyone = at_risk.sum(axis=0)
-    shares, weights = at_risk / everyone, happened * (everyone - happened) / np.maximum(everyone - 1, 1)
-    expected, covariance = shares @ happened, np.diag(shares @ weights) - (shares * weights) @ shares.T
+    distinct_times, n_events = np.unique(times[events], return_counts=True)
+    by_group = [np.sort(times[groups == group]) for group in range(k)]
+    at_risk = np.array([len(group_times) - np.searchsorted(group_times, distinct_times) for group_times in by_group])
+    all_at_risk = at_risk.sum(axis=0)
+    shares = at_risk / all_at_risk
+    weights = n_events * (all_at_risk - n_events) / np.maximum(all_at_risk - 1, 1)
+    expected = shares @ n_events
+    covariance = np.diag(shares @ weights) - (shares * weights) @ shares.T
     compared = np.flatnonzero(covariance.diagonal() > 1e-12)[1:]
     if not len(compared):
         return None, expected

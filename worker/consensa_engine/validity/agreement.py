@@ -58,8 +58,8 @@ class Contingency:
         both, first, second = (_pairs(sizes) for sizes in (self.counts, self.row_sizes, self.column_sizes))
         if both == first == second:
             return 1.0
-        every = self.total * (self.total - 1) // 2
-        return 2 * (both * every - first * second) / ((first + second) * every - 2 * first * second)
+        all_pairs = self.total * (self.total - 1) // 2
+        return 2 * (both * all_pairs - first * second) / ((first + second) * all_pairs - 2 * first * second)
 
     def nmi(self, mean: Mean = "arithmetic") -> float:
         """Mutual information over a mean of the two entropies; NaN without a shared item.
@@ -76,10 +76,28 @@ class Contingency:
 
 
 def ari(first: Array, second: Array) -> float:
+    """The adjusted Rand index (Hubert and Arabie 1985).
+
+    Parameters
+    ----------
+    first, second
+        Two sets of labels, from 0. An item with -1 in either is left out.
+
+    Returns
+    -------
+    float
+        1 for equal partitions, about 0 for unrelated ones, and NaN without a shared item.
+
+    Examples
+    --------
+    >>> ari(np.array([0, 0, 1, 1]), np.array([1, 1, 0, 0]))
+    1.0
+    """
     return Contingency.of(first, second).ari()
 
 
 def nmi(first: Array, second: Array, mean: Mean = "arithmetic") -> float:
+    """`Contingency.nmi` of two sets of labels, which are as for `ari`."""
     return Contingency.of(first, second).nmi(mean)
 
 

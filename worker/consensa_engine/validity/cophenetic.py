@@ -15,18 +15,31 @@ _STRIP_CELLS = 2**18
 
 
 def cophenetic_correlation(distances: Singles | Space, tree: Floats) -> float:
-    """Pearson's r, over all pairs, between the distance and the height at which a SciPy linkage matrix joins them.
+    """Pearson's r, over all pairs, between the distance and the height at which the tree joins them.
 
-    NaN if either is constant. With the leaves in the tree's order, those that a leaf meets at one merge are
-    consecutive, so no matrix of heights is needed. Given a space's points, no matrix of distances is either.
+    With the leaves in the tree's order, those that a leaf meets at one merge are consecutive, so no matrix of
+    heights is needed.
+
+    Parameters
+    ----------
+    distances
+        The matrix, or a space whose points are measured a strip at a time.
+    tree
+        A SciPy linkage matrix.
+
+    Returns
+    -------
+    float
+        NaN if either is constant.
     """
     n = len(distances)
     if n < 3 or np.ptp(tree[:, 2]) <= 1e-6 * tree[:, 2].max():
         return np.nan
     spans = leaf_spans(tree)
-    pairs, count = (spans.middles - spans.starts) * (spans.stops - spans.middles), n * (n - 1) // 2
+    pairs = (spans.middles - spans.starts) * (spans.stops - spans.middles)
+    n_pairs = n * (n - 1) // 2
     heights = tree[:, 2] / tree[:, 2].max()
-    heights -= pairs @ heights / count
+    heights -= pairs @ heights / n_pairs
     by_middle = np.argsort(spans.middles)
     stops, met_at = spans.stops[by_middle], heights[by_middle]
     read = (
@@ -39,7 +52,7 @@ def cophenetic_correlation(distances: Singles | Space, tree: Floats) -> float:
         return _moments(*read(start, stop), stops[start:], met_at[start:], start, shift)
 
     total, squares, products = np.sum(in_blocks(block, n, 16 + _STRIP_CELLS // n), axis=0)
-    spread = (squares - total * total / count) * (pairs @ np.square(heights))
+    spread = (squares - total * total / n_pairs) * (pairs @ np.square(heights))
     return float(np.clip(products / np.sqrt(spread), -1, 1)) if spread > 0 else np.nan
 
 
@@ -53,7 +66,8 @@ def _from_matrix(matrix: Singles, order: Ints) -> Read:
 
 
 def _from_points(space: Space, order: Ints) -> Read:
-    n, source = len(order), tiles(space.coordinates()[order], space.metric)
+    n = len(order)
+    source = tiles(space.coordinates()[order], space.metric)
     columns = np.arange(n, dtype=np.uint32)
 
     def read(start: int, stop: int) -> tuple[Singles, Ints, Array]:
@@ -74,9 +88,11 @@ def _moments(
     """
     total = squares = products = 0.0
     for leaf in range(len(rows)):
-        row, first = matrix[rows[leaf]], leaf + 1
+        row = matrix[rows[leaf]]
+        first = leaf + 1
         while first < len(columns):
-            others, part = columns[first : stops[first - 1] - start], 0.0
+            others = columns[first : stops[first - 1] - start]
+            part = 0.0
             for j in range(len(others)):
                 distance = row[others[j]] - shift
                 part += distance

@@ -24,14 +24,28 @@ class Dispersion:
 
 
 def dispersion(points: Floats | Bits | None, labels: Ints) -> Dispersion:
-    """Labels run from 0 with none unused. Distances alone (`points` is None) have no means."""
+    """The sum of squares within the clusters, and the indices of Calinski and Harabasz and of Davies and Bouldin.
+
+    Parameters
+    ----------
+    points
+        (items, features). None stands for distances alone, which have no means.
+    labels
+        From 0, with none unused; -1 is noise.
+
+    Returns
+    -------
+    Dispersion
+    """
     clustered = labels >= 0
     if points is None or not clustered.any():
         return Dispersion()
     sizes = np.bincount(labels[clustered])
-    n, k = int(sizes.sum()), len(sizes)
+    n = int(sizes.sum())
+    k = len(sizes)
     unit = 1.0 if isinstance(points, Bits) else range_unit(points)
-    squares, between = np.zeros(len(labels)), 0.0
+    squares = np.zeros(len(labels))
+    between = 0.0
     products = np.zeros((k, k)) if 1 < k <= MOST_CENTRES else None
     for block in _feature_blocks(points):
         centres = add_squares(block, labels, 1 / unit, squares)
@@ -52,7 +66,8 @@ def dispersion(points: Floats | Bits | None, labels: Ints) -> Dispersion:
 
 def _davies_bouldin(radii: Floats, products: Floats) -> float:
     """From each cluster's mean distance to its centre, and the centres' inner products."""
-    norms, worst = products.diagonal(), np.empty(len(radii))
+    norms = products.diagonal()
+    worst = np.empty(len(radii))
     for c, row in enumerate(products):
         gaps = norms + norms[c] - 2 * row
         gaps[c] = np.inf
@@ -78,12 +93,15 @@ def add_squares(points: Floats, labels: Ints, scale: float, squares: Floats) -> 
     Returns the means, scaled and as seen from the first item. Sums start from a member of the cluster, so that
     a cluster of equal items has a sum of exactly 0.
     """
-    k, width = labels.max() + 1, points.shape[1]
-    means, sizes, anchors = np.zeros((k, width)), np.zeros(k), np.zeros(k, np.int64)
+    k = labels.max() + 1
+    width = points.shape[1]
+    means = np.zeros((k, width))
+    sizes = np.zeros(k)
+    anchors = np.zeros(k, np.int64)
     for i in range(len(points)):
         c = labels[i]
         if c >= 0:
-            anchors[c] = anchors[c] if sizes[c] else i
+            anchors[c] = anchors[c] if sizes[c] else i  # The cluster's first member.
             sizes[c] += 1
             for f in range(width):
                 means[c, f] += np.float64(points[i, f]) - points[anchors[c], f]

@@ -29,6 +29,7 @@ class Gap:
 
     @property
     def largest(self) -> int | None:
+        """The k of the largest gap."""
         return None if np.isnan(self.values).all() else self.ks[int(np.nanargmax(self.values))]
 
     @property
@@ -47,25 +48,44 @@ def gap_statistic(
     seed: int = 0,
     advance: Callable[[int], None] = lambda _: None,
 ) -> Gap:
-    """`partitions`, (ks, items), are what `method` made of the data; it clusters each reference likewise.
+    """Compare the clusters' sum of squares with that of references without clusters.
 
     A reference is uniform in the box of the principal axes. Sums of squares do not change under rotation, so
     it is turned back to the features' axes only for a metric that does.
+
+    Parameters
+    ----------
+    space
+        The items, which need coordinates.
+    method, ks
+        How each reference is clustered.
+    partitions
+        (ks, items): what `method` made of the data.
+    references, seed
+        How many to draw, and from what seed.
+    advance
+        Is told of each reference that is done.
+
+    Returns
+    -------
+    Gap
     """
     rows, unit = centred(space.coordinates())
     axes = principal_components(rows, min(rows.shape)).axes
     scores = rows @ axes.T
-    low, extent, mean = scores.min(axis=0), np.ptp(scores, axis=0), space.coordinates().mean(axis=0) / unit
+    low = scores.min(axis=0)
+    extent = np.ptp(scores, axis=0)
+    mean = space.coordinates().mean(axis=0) / unit
     streams = draws.streams(seed, "gap", range(references)).tolist()
 
     def simulate(start: int, stop: int) -> list[Floats]:
-        found = []
+        log_sums = []
         for stream in streams[start:stop]:
             box = low + extent * np.random.default_rng(stream).random(scores.shape)
             reference = Space(box if space.metric == "euclidean" else box @ axes + mean, space.metric)
-            found.append(_log_sums(box, method.partition(reference, ks, stream)))
+            log_sums.append(_log_sums(box, method.partition(reference, ks, stream)))
             advance(1)
-        return found
+        return log_sums
 
     side_by_side = len(rows) ** 2 <= max(_SMALL, _SIDE_BY_SIDE // thread_count())
     null = np.concatenate(in_blocks(simulate, references, 2 if side_by_side else references))
@@ -75,7 +95,8 @@ def gap_statistic(
 
 def _log_sums(points: Floats, partitions: Ints) -> Floats:
     """The log of the sum of squares within one cluster of everything, then within each partition."""
-    squares, points = np.zeros((1 + len(partitions), len(points))), np.ascontiguousarray(points)
+    squares = np.zeros((1 + len(partitions), len(points)))
+    points = np.ascontiguousarray(points)
     for labels, row in zip([np.zeros(len(points), np.int64), *partitions], squares, strict=True):
         add_squares(points, labels, 1.0, row)
     sums = squares.sum(axis=1)

@@ -33,10 +33,27 @@ class Separation:
 
 
 def separations(space: Space, partitions: Ints, sample: Ints | None = None) -> list[Separation]:
-    """For each row of `partitions`, (partitions, items).
+    """The silhouettes and the Dunn index of each partition.
 
-    Without a `sample` this reads the distance matrix. With one, no matrix is made: its items are measured
-    against all items, so their silhouettes are exact and their mean is unbiased, while Dunn can only be too high.
+    Parameters
+    ----------
+    space
+        The items.
+    partitions
+        (partitions, items) of labels from 0; -1 is noise.
+    sample
+        With one, no distance matrix is made: its items are measured against all items, so their silhouettes are
+        exact and their mean is unbiased, while Dunn can only be too high.
+
+    Returns
+    -------
+    list of Separation
+
+    Examples
+    --------
+    >>> space = Space(np.array([[0.0], [1.0], [9.0], [10.0]]), "euclidean")
+    >>> separations(space, np.array([[0, 0, 1, 1]]))[0].dunn
+    8.0
     """
     n = len(space)
     items = np.arange(n) if sample is None else sample
@@ -48,19 +65,21 @@ def separations(space: Space, partitions: Ints, sample: Ints | None = None) -> l
     between[:] = np.inf
 
     def measure(start: int, stop: int) -> None:
-        own = partitions.take(items[start:stop], axis=1).astype(np.int32)
+        column_labels = partitions.take(items[start:stop], axis=1).astype(np.int32)
         sums = {index: np.zeros((len(sizes[index]), stop - start)) for index in defined}
         for top in range(0, n if defined else 0, TILE):
             tile, left = read(top, min(top + TILE, n), start, stop)
             for index in defined:
                 far, near = within[index, start:stop], between[index, start:stop]
-                _add_tile(tile, left, partitions[index, top : top + TILE], own[index], sums[index], far, near)
+                _add_tile(tile, left, partitions[index, top : top + TILE], column_labels[index], sums[index], far, near)
         for index in defined:
-            widths[index, items[start:stop]] = silhouettes(sums[index], own[index].astype(np.int64), sizes[index])
+            widths[index, items[start:stop]] = silhouettes(
+                sums[index], column_labels[index].astype(np.int64), sizes[index]
+            )
 
-    in_blocks(
-        measure, len(items), int(np.clip(_MOST_SUMS // sum(map(len, sizes)), 128, 1024 if sample is None else 256))
-    )
+    n_clusters = sum(map(len, sizes))
+    block_size = int(np.clip(_MOST_SUMS // n_clusters, 128, 1024 if sample is None else 256))
+    in_blocks(measure, len(items), block_size)
     clustered = partitions[:, items] >= 0
     widest = within.max(axis=1, where=clustered, initial=0).tolist()
     closest = between.min(axis=1, where=clustered, initial=np.inf).tolist()
@@ -81,7 +100,8 @@ def _from_points(space: Space, sample: Ints) -> Read:
     n = len(space)
     both = space.points if len(sample) == n else _followed_by(space, sample)
     assert both is not None
-    source, offset = tiles(both, space.metric), both.shape[0] - len(sample)
+    source = tiles(both, space.metric)
+    offset = both.shape[0] - len(sample)
 
     def read(top: int, bottom: int, start: int, stop: int) -> tuple[Singles, int]:
         tile = np.empty((bottom - top, stop - start), np.float32)
@@ -97,15 +117,23 @@ def _followed_by(space: Space, sample: Ints) -> Floats | Bits | None:
 
 
 @kernel
-def _add_tile(tile: Singles, left: int, labels: Ints, own: Ints, sums: Floats, far: Singles, near: Singles) -> None:
-    """Rows have `labels`, and the columns from `left` on have `own`. Non-negative floats order as their bits do."""
-    bits, far_bits, near_bits = tile.view(np.uint32), far.view(np.uint32), near.view(np.uint32)
+def _add_tile(
+    tile: Singles, left: int, labels: Ints, column_labels: Ints, sums: Floats, far: Singles, near: Singles
+) -> None:
+    """Add a tile to the `sums` by cluster, and to each column's farthest item within its cluster and nearest outside.
+
+    Rows have `labels`, and the columns from `left` on have `column_labels`. Non-negative floats order as their bits do.
+    """
+    bits = tile.view(np.uint32)
+    far_bits = far.view(np.uint32)
+    near_bits = near.view(np.uint32)
     for i in range(len(tile)):
         label = np.int32(labels[i])
         if label >= 0:
-            for j in range(len(own)):
+            for j in range(len(column_labels)):
                 sums[np.uint64(label), j] += tile[i, np.uint64(left + j)]
-            for j in range(len(own)):
-                same, value = np.uint32(0xFFFFFFFF) if own[j] == label else np.uint32(0), bits[i, np.uint64(left + j)]
+            for j in range(len(column_labels)):
+                same = np.uint32(0xFFFFFFFF) if column_labels[j] == label else np.uint32(0)
+                value = bits[i, np.uint64(left + j)]
                 far_bits[j] = max(far_bits[j], np.uint32(value & same))
                 near_bits[j] = min(near_bits[j], np.uint32(value | same))

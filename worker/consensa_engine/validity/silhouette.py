@@ -24,9 +24,21 @@ def _add_rows(matrix: Singles, labels: Ints, start: int, stop: int, sums: Floats
 
 
 def silhouettes(sums: Floats, labels: Ints, sizes: Ints | None = None) -> Floats:
-    """Each item's width, given `cluster_sums` of the distances. For just some items, give the clusters' `sizes`.
+    """Each item's silhouette width.
 
-    It is 0 for a singleton, as in scikit-learn, and NaN for noise or where there is only one cluster.
+    Parameters
+    ----------
+    sums
+        `cluster_sums` of the distances.
+    labels
+        From 0; -1 is noise.
+    sizes
+        The clusters' sizes, if `sums` and `labels` cover only some of the items.
+
+    Returns
+    -------
+    Floats
+        0 for a singleton, as in scikit-learn, and NaN for noise or where there is only one cluster.
     """
     out = np.empty(len(labels))
     _widths(sums, labels, np.bincount(labels[labels >= 0], minlength=len(sums)) if sizes is None else sizes, out)
@@ -35,15 +47,16 @@ def silhouettes(sums: Floats, labels: Ints, sizes: Ints | None = None) -> Floats
 
 @kernel
 def _widths(sums: Floats, labels: Ints, sizes: Array, out: Floats) -> None:
+    """`out` first holds each item's mean distance to the nearest other cluster, and then its width."""
     out[:] = np.inf
     for c in range(len(sums)):
         if sizes[c]:
-            share = 1 / sizes[c]
+            inverse_size = 1 / sizes[c]
             for i in range(len(labels)):
-                out[i] = min(out[i], np.inf if labels[i] == c else sums[c, i] * share)
+                out[i] = min(out[i], np.inf if labels[i] == c else sums[c, i] * inverse_size)
     for i in range(len(labels)):
         if labels[i] < 0 or out[i] == np.inf:
             out[i] = np.nan
         else:
-            own = sums[labels[i], i] / (sizes[labels[i]] - 1)
-            out[i] = (out[i] - own) / max(out[i], own) if sizes[labels[i]] > 1 and out[i] != own else 0.0
+            within = sums[labels[i], i] / (sizes[labels[i]] - 1)
+            out[i] = (out[i] - within) / max(out[i], within) if sizes[labels[i]] > 1 and out[i] != within else 0.0

@@ -42,11 +42,33 @@ def branch_support(
     seed: int = 0,
     advance: Callable[[int], None] = lambda _: None,
 ) -> Support:
-    """Draw 0.5, 0.6, … 1.4 times as many features, `resamples` times. A draw with an undefined distance is left out."""
-    n, width, code = len(space), space.n_features, LINKAGES.index(linkage)
+    """How well the features support each branch of a tree.
+
+    It draws 0.5, 0.6, … 1.4 times as many features as there are. A draw with an undefined distance is left out.
+
+    Parameters
+    ----------
+    space
+        The items, which need coordinates.
+    tree, linkage
+        Their SciPy linkage matrix, and the linkage that built it.
+    resamples, seed
+        How many draws to make at each scale, and from what seed.
+    advance
+        Is told of each resample that is done.
+
+    Returns
+    -------
+    Support
+    """
+    n = len(space)
+    width = space.n_features
+    code = LINKAGES.index(linkage)
     sizes = np.unique(np.maximum(width * np.arange(5, 15) // 10, 1))
-    columns, spans = _columns(space), leaf_spans(tree)
-    places, everyone = np.argsort(spans.order), np.arange(n)[np.newaxis]
+    columns = _columns(space)
+    spans = leaf_spans(tree)
+    places = np.argsort(spans.order)
+    everyone = np.arange(n)[np.newaxis]
     streams = draws.streams(seed, "support", range(resamples)).tolist()
     # A branch is the widest one that starts where it does, or else the widest one that stops where it does.
     widest = np.zeros((2, n + 1), np.int64)
@@ -54,8 +76,10 @@ def branch_support(
     np.maximum.at(widest[1], spans.stops, np.arange(n - 1))
 
     def count(start: int, stop: int) -> Ints:
-        counts, rows = np.zeros((len(sizes), n - 1), np.int64), scratch_rows(n, n)
-        children, heights = np.empty((1, n - 1, 2), np.int64), np.empty((1, n - 1), np.float32)
+        counts = np.zeros((len(sizes), n - 1), np.int64)
+        rows = scratch_rows(n, n)
+        children = np.empty((1, n - 1, 2), np.int64)
+        heights = np.empty((1, n - 1), np.float32)
         for stream in streams[start:stop]:
             drawn = np.random.default_rng(stream).integers(width, size=sizes[-1])
             for row, matrix in zip(counts, _growing(columns, space.metric, drawn, sizes), strict=True):
@@ -65,8 +89,9 @@ def branch_support(
             advance(1)
         return counts
 
-    counts = np.sum(in_blocks(count, resamples, max(16, resamples // 64) if n <= _SIDE_BY_SIDE else resamples), axis=0)
-    trees = counts[:, -1]
+    block_size = max(16, resamples // 64) if n <= _SIDE_BY_SIDE else resamples
+    counts = np.sum(in_blocks(count, resamples, block_size), axis=0)
+    trees = counts[:, -1]  # Every tree has the root.
     if np.count_nonzero(trees) < 3:
         raise DataError("too_few_features", "Too few draws of the features give distances for branch support.")
     return fit_support(counts[trees > 0].T, trees[trees > 0], sizes[trees > 0] / width)
@@ -83,8 +108,10 @@ def fit_support(counts: Ints, trees: Ints, scales: Floats) -> Support:
     used = (shares > 0.001) & (shares < 0.999)
     fitted = used.sum(axis=1) >= 3
     share = np.where(used, shares, 0.5)[fitted]
-    z, design = -ndtri(share), np.column_stack([np.sqrt(scales), 1 / np.sqrt(scales)])
-    weighted = design.T * (used[fitted] * trees * np.exp(-z * z) / (share * (1 - share)))[:, np.newaxis]
+    z = -ndtri(share)
+    design = np.column_stack([np.sqrt(scales), 1 / np.sqrt(scales)])
+    weights = used[fitted] * trees * np.exp(-z * z) / (share * (1 - share))
+    weighted = design.T * weights[:, np.newaxis]
     v, c = np.linalg.solve(weighted @ design, weighted @ z[..., np.newaxis])[..., 0].T
     au, bp = np.tile((shares.mean(axis=1) >= 0.5).astype(np.float64), (2, 1))
     au[fitted], bp[fitted] = ndtr(c - v), ndtr(-c - v)
@@ -104,7 +131,9 @@ def _columns(space: Space) -> Floats:
 def _growing(columns: Floats, metric: str, drawn: Ints, sizes: Ints) -> Iterator[Singles | None]:
     """Distances, up to a factor, over the first `size` drawn features for each size. None where undefined."""
     n = columns.shape[1]
-    total, sums, matrix = np.zeros((n, n)), np.zeros(n), np.empty((n, n), np.float32)
+    total = np.zeros((n, n))
+    sums = np.zeros(n)
+    matrix = np.empty((n, n), np.float32)
     for start, stop in zip([0, *sizes[:-1]], sizes, strict=True):
         if metric in _FROM_PRODUCTS:
             block = columns.take(drawn[start:stop], axis=0)
@@ -152,7 +181,9 @@ def _count_branches(children: Ints, places: Ints, widest: Ints, starts: Ints, st
         nodes[item, 0], nodes[item, 1], nodes[item, 2] = places[item], places[item] + 1, 1
     for step in range(n - 1):
         a, b = nodes[children[step, 0]], nodes[children[step, 1]]
-        start, stop, size = min(a[0], b[0]), max(a[1], b[1]), a[2] + b[2]
+        start = min(a[0], b[0])
+        stop = max(a[1], b[1])
+        size = a[2] + b[2]
         nodes[n + step, 0], nodes[n + step, 1], nodes[n + step, 2] = start, stop, size
         for branch in (widest[0, start], widest[1, stop]):
             if starts[branch] == start and stops[branch] == stop and size == stop - start:

@@ -12,9 +12,9 @@ from consensa_analysis.kinds.ensemble.sources import Sources
 from consensa_analysis.kinds.ensemble.stored import Found, Stored, narrowed
 from consensa_engine.cluster.method import Method
 from consensa_engine.ensemble.anmi import member_anmi
-from consensa_engine.ensemble.balance import pairs_cut
 from consensa_engine.ensemble.combine import Combined, combine
 from consensa_engine.ensemble.hgpa import edges_cut
+from consensa_engine.ensemble.local_search import pairs_cut
 from consensa_engine.ensemble.members import Members
 from consensa_engine.errors import DataError
 from consensa_engine.runtime.threads import parallel_map

@@ -14,7 +14,7 @@ from consensa_analysis.preparation.molecules import fingerprints
 from consensa_analysis.results.numbers import number, numbers
 from consensa_engine.arrays import Floats
 from consensa_engine.ensemble.actives import mean_tanimoto
-from consensa_engine.ensemble.paired import paired_test
+from consensa_engine.statistics.paired import paired_test
 
 SHUFFLES = 5
 

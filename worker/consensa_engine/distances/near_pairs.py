@@ -14,6 +14,8 @@ from consensa_engine.space import Space
 
 
 class NearPairs(Protocol):
+    """Finds the pairs within a fixed distance, among any rows and columns."""
+
     order: Ints
     """All the items, in the order in which blocks of them are scanned fastest."""
 
@@ -22,7 +24,24 @@ class NearPairs(Protocol):
 
 
 def neighbour_pairs(space: Space, limit: float) -> NearPairs:
-    """Raises `DataError` if the metric is undefined for some items."""
+    """The fastest search for the pairs of these items that lie within a distance.
+
+    Parameters
+    ----------
+    space
+        The items.
+    limit
+        The distance, which counts as within.
+
+    Returns
+    -------
+    NearPairs
+
+    Raises
+    ------
+    DataError
+        For the items on which the metric is undefined.
+    """
     points = space.points
     if points is not None and not space.given and space.metric == "jaccard":
         return TanimotoPairs(Bits.of(points), limit)
@@ -32,9 +51,12 @@ def neighbour_pairs(space: Space, limit: float) -> NearPairs:
 
 
 class _AnyPairs:
+    """The `NearPairs` under any metric, by measuring every pair."""
+
     def __init__(self, space: Space, limit: float) -> None:
         check_defined(space)
-        self._space, self._limit = space, inclusive(limit)
+        self._space = space
+        self._limit = inclusive(limit)
         self.order: Ints = np.arange(len(space))
 
     def __call__(self, rows: Ints, columns: Ints) -> Array:
