@@ -11,16 +11,17 @@ from consensa_engine.validity.agreement import Contingency
 
 
 def compare_with_known(labels: Ints, annotations: dict[str, Cells]) -> list[Agreement]:
-    """With each column that holds classes. Labels are a result's: from 1, and -1 for noise."""
-    found = []
+    """The clusters' agreement with each column that holds classes. Labels are from 1, and -1 is noise."""
+    agreement = []
     for name, cells in annotations.items():
         if isinstance(column := interpret(name, cells), Classes):
             table = Contingency.of(np.maximum(labels, 0), column.codes)
-            ari, nmi = number(table.ari()), number(table.nmi())
-            found.append(
+            ari = number(table.ari())
+            nmi = number(table.nmi())
+            agreement.append(
                 Agreement(annotation=name, n_classes=len(column.levels), n_items=table.total, ari=ari, nmi=nmi)
             )
-    return found
+    return agreement
 
 
 def agreement_sentence(agreement: list[Agreement]) -> list[str]:

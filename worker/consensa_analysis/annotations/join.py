@@ -16,6 +16,8 @@ _PUNCTUATION, _PADDING = re.compile(r"[\W_]+"), re.compile(r"^x?0*(?=\d)")
 
 @dataclass(frozen=True)
 class Joined:
+    """All the columns that describe the items, and what the join could not pair."""
+
     columns: dict[str, Cells]
     """In the order of the items."""
     mismatches: Mismatches = field(default_factory=Mismatches)
@@ -24,6 +26,8 @@ class Joined:
 
 @dataclass(frozen=True)
 class Pairing:
+    """Which row of another table belongs to each item."""
+
     positions: list[int]
     """Each item's row in the other table; -1 if it has none."""
     mismatches: Mismatches
@@ -32,31 +36,33 @@ class Pairing:
 
 def rows_of(ids: list[str], listed: list[str], what: str) -> Pairing:
     """Pair the items with the `listed` ids of another table, which messages call `what`. Ids must match exactly."""
-    rows, known = {id: row for row, id in enumerate(listed)}, set(ids)
-    lacking, spare = [id for id in ids if id not in rows], [id for id in listed if id not in known]
-    hint = _near_miss(lacking, spare)
-    if len(lacking) == len(ids):
+    rows = {id: row for row, id in enumerate(listed)}
+    known = set(ids)
+    without_rows = [id for id in ids if id not in rows]
+    without_items = [id for id in listed if id not in known]
+    hint = _near_miss(without_rows, without_items)
+    if len(without_rows) == len(ids):
         raise InvalidInput(
             "no_shared_ids",
-            f"No id of the {what} ({listing(spare, 3)}) names an item ({listing(ids, 3)}). "
+            f"No id of the {what} ({listing(without_items, 3)}) names an item ({listing(ids, 3)}). "
             + (hint or "Upload the file with `id_column` naming the column that holds the items' ids."),
         )
     warnings = []
-    if lacking:
-        warnings.append(f"The {what} lack {len(lacking):,} of the items: {listing(lacking)}. {hint}".strip())
-    if spare:
-        warnings.append(f"No item matches {len(spare):,} of the ids in the {what}: {listing(spare)}.")
-    mismatches = Mismatches(without_annotations=lacking, without_items=spare)
+    if without_rows:
+        warnings.append(f"The {what} lack {len(without_rows):,} of the items: {listing(without_rows)}. {hint}".strip())
+    if without_items:
+        warnings.append(f"No item matches {len(without_items):,} of the ids in the {what}: {listing(without_items)}.")
+    mismatches = Mismatches(without_annotations=without_rows, without_items=without_items)
     return Pairing([rows.get(id, -1) for id in ids], mismatches, warnings)
 
 
-def join(storage: Storage, ids: list[str], own: dict[str, Cells], dataset: str | None) -> Joined:
+def join(storage: Storage, ids: list[str], item_columns: dict[str, Cells], dataset: str | None) -> Joined:
     """The items' own columns, then those of the dataset.
 
     Where both have a column of one name, the dataset's keeps the name, and the items' own is marked `(dataset)`.
     """
     if dataset is None:
-        return Joined(own)
+        return Joined(item_columns)
     table = storage.data(dataset, Table)
     rows = rows_of(ids, ids if by_position(storage.dataset(dataset), len(ids)) else table.ids, "annotations")
     added = {
@@ -64,7 +70,9 @@ def join(storage: Storage, ids: list[str], own: dict[str, Cells], dataset: str |
         for name, cells in {**table.annotations, **table.features_as_text()}.items()
     }
     kept = {
-        f"{name} (dataset)" if name in added else name: cells for name, cells in own.items() if cells != added.get(name)
+        f"{name} (dataset)" if name in added else name: cells
+        for name, cells in item_columns.items()
+        if cells != added.get(name)
     }
     return Joined({**kept, **added}, rows.mismatches, rows.warnings)
 
@@ -74,12 +82,12 @@ def bare(id: str) -> str:
     return _PUNCTUATION.sub("", id).casefold() or id
 
 
-def _near_miss(lacking: list[str], spare: list[str]) -> str:
+def _near_miss(without_rows: list[str], without_items: list[str]) -> str:
     """Name a pair of ids that a spreadsheet or R's `make.names` may have told apart."""
-    if not lacking or not spare:
+    if not without_rows or not without_items:
         return ""
-    others = {_PADDING.sub("", bare(id)): id for id in spare}
-    for id in lacking:
+    others = {_PADDING.sub("", bare(id)): id for id in without_items}
+    for id in without_rows:
         if other := others.get(_PADDING.sub("", bare(id))):
             return f"{id!r} and {other!r} differ only in case, punctuation, leading zeros or R's X."
     return ""

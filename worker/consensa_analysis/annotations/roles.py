@@ -1,6 +1,7 @@
 """Columns that their names give a role: batches, and the times and events of survival."""
 
 import re
+from itertools import product
 
 import numpy as np
 
@@ -27,6 +28,7 @@ _ASK = "Give `time_column`, `event_column` and `event_value`."
 
 
 def is_batch(name: str) -> bool:
+    """Whether a column's name says that it records how or where the samples were processed."""
     return bool(_BATCH.search(" ".join(words(name))))
 
 
@@ -41,13 +43,14 @@ def survival_pairs(names: list[str]) -> list[tuple[str, str]]:
     times = [name for name in named if not _TIME.isdisjoint(words(name))]
     events = [name for name in named if name not in times and not _EVENT.isdisjoint(_words(name))]
     plain = [name for name in named if name not in times + events]
-    pairs = []
+    pairs: list[tuple[str, str]] = []
     for stem in dict.fromkeys(map(_endpoint, named)):
-        own_times, own_events, own_plain = (
+        its_times, its_events, its_plain = (
             [name for name in group if _endpoint(name) == stem] for group in (times, events, plain)
         )
-        if own_times or own_events:
-            pairs += [(time, event) for time in own_times or own_plain for event in own_events or own_plain]
+        if its_times or its_events:
+            # A column with the endpoint's bare name stands in for whichever of the two is missing.
+            pairs += product(its_times or its_plain, its_events or its_plain)
     return pairs
 
 
@@ -70,10 +73,10 @@ def with_follow_up(columns: dict[str, Cells]) -> dict[str, Cells]:
     """
     for unit in ("days", "months", "years"):
         stems = {"".join(words(name)): name for name in columns}
-        death, seen = stems.get(f"{unit}todeath"), stems.get(f"{unit}tolastfollowup")
-        if death and seen:
-            merged = [first or second for first, second in zip(columns[death], columns[seen], strict=True)]
-            columns = {name: cells for name, cells in columns.items() if name not in (death, seen)}
+        death, last_seen = stems.get(f"{unit}todeath"), stems.get(f"{unit}tolastfollowup")
+        if death and last_seen:
+            merged = [first or second for first, second in zip(columns[death], columns[last_seen], strict=True)]
+            columns = {name: cells for name, cells in columns.items() if name not in (death, last_seen)}
             columns[f"{unit}_to_death_or_last_follow_up"] = merged
     return columns
 

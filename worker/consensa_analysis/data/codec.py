@@ -34,6 +34,7 @@ class Misfits:
 
 
 _Waiting = tuple[Array, dict[str, Any], Misfits | None]
+"""An array that is yet to be filled, its description in the line of JSON, and its misfits."""
 
 _hints = cache(get_type_hints)
 
@@ -42,7 +43,8 @@ class _Joined(io.RawIOBase):
     """Pieces of bytes, read as one file."""
 
     def __init__(self, pieces: Iterable[bytes | memoryview]) -> None:
-        self._pieces, self._rest = filter(len, pieces), memoryview(b"")
+        self._pieces = filter(len, pieces)
+        self._rest = memoryview(b"")
 
     def readable(self) -> bool:
         return True
@@ -50,7 +52,8 @@ class _Joined(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         rest = self._rest or memoryview(next(self._pieces, b""))
         count = min(len(buffer), len(rest))
-        buffer[:count], self._rest = rest[:count], rest[count:]
+        buffer[:count] = rest[:count]
+        self._rest = rest[count:]
         return count
 
 
@@ -60,6 +63,7 @@ def stream(value: object) -> BinaryIO:
 
 
 def pack(value: object) -> bytes:
+    """The stored form, as bytes."""
     return b"".join(_pieces(value))
 
 
@@ -70,15 +74,17 @@ def copy(value: T) -> T:
 
 def load(pieces: Iterable[bytes | memoryview], cls: type[T]) -> T:
     """The value whose stored form arrives in these pieces."""
-    file, waiting = io.BufferedReader(_Joined(pieces)), dict[int, _Waiting]()
+    file = io.BufferedReader(_Joined(pieces))
+    waiting = dict[int, _Waiting]()
     value = _decoded(json.loads(file.readline()), cls, waiting)
-    for _, (flat, form, misfits) in sorted(waiting.items()):
-        if form.get("decimals") is None:
+    for _, (flat, description, misfits) in sorted(waiting.items()):
+        if description.get("decimals") is None:
             _filled(flat, file)
             continue
         for block in np.array_split(flat, 1 + len(flat) // 2**17):
-            integers = _filled(np.empty(len(block), form["type"]), file)
-            block[:] = np.where(integers == np.iinfo(integers.dtype).min, np.nan, integers / 10 ** form["decimals"])
+            integers = _filled(np.empty(len(block), description["type"]), file)
+            missing = integers == np.iinfo(integers.dtype).min
+            block[:] = np.where(missing, np.nan, integers / 10 ** description["decimals"])
         if misfits:
             flat[misfits.positions] = misfits.values
     return cast(T, value)
@@ -101,26 +107,28 @@ def _encoded(part: Any, arrays: list[Array]) -> Any:
     return {"array": len(arrays) - 1, "type": part.dtype.str, "shape": part.shape}
 
 
-def _decoded(part: Any, hint: Any, waiting: dict[int, _Waiting]) -> Any:
+def _decoded(stored: Any, hint: Any, waiting: dict[int, _Waiting]) -> Any:
     """The value of type `hint`. Its arrays are left empty, and noted in `waiting` by their place in the file."""
-    origin, arguments = get_origin(hint) or hint, get_args(hint)
-    if part is None:
+    origin = get_origin(hint) or hint
+    arguments = get_args(hint)
+    if stored is None:
         return None
     if alias := getattr(origin, "__value__", None):  # From NumPy 2.5, NDArray is a `type` alias.
-        return _decoded(part, alias, waiting)
+        return _decoded(stored, alias, waiting)
     if origin in (Union, UnionType):
-        return _decoded(part, next(option for option in arguments if option is not NoneType), waiting)
+        return _decoded(stored, next(option for option in arguments if option is not NoneType), waiting)
     if origin is np.ndarray:
-        array = np.empty(part["shape"], part["type"] if part.get("decimals") is None else np.float64)
-        waiting[part["array"]] = array.reshape(-1), part, _decoded(part.get("misfits"), Misfits, waiting)
+        array = np.empty(stored["shape"], stored["type"] if stored.get("decimals") is None else np.float64)
+        misfits = _decoded(stored.get("misfits"), Misfits, waiting)
+        waiting[stored["array"]] = array.reshape(-1), stored, misfits
         return array
     if origin is list and arguments[0] not in (str, int, float, str | None):
-        return [_decoded(entry, arguments[0], waiting) for entry in part]
+        return [_decoded(entry, arguments[0], waiting) for entry in stored]
     if origin is dict:
-        return {key: _decoded(entry, arguments[1], waiting) for key, entry in part.items()}
+        return {key: _decoded(entry, arguments[1], waiting) for key, entry in stored.items()}
     if is_dataclass(origin) and isinstance(origin, type):
-        return origin(**{name: _decoded(entry, _hints(origin)[name], waiting) for name, entry in part.items()})
-    return part
+        return origin(**{name: _decoded(entry, _hints(origin)[name], waiting) for name, entry in stored.items()})
+    return stored
 
 
 def _filled(array: Array, file: io.BufferedIOBase) -> Array:

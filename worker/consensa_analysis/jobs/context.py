@@ -91,7 +91,9 @@ class Context:
     @contextmanager
     def stage(self, name: str, until: float, units: int = 1) -> Iterator[Callable[[int], None]]:
         """Time a stage, which takes the job's progress to `until`. Yields `advance(units just done)`."""
-        began, start, lock = time.perf_counter(), self.fraction_done, threading.Lock()
+        began = time.perf_counter()
+        start = self.fraction_done
+        lock = threading.Lock()
         units_done, reported_at, share_elsewhere = 0, 0.0, 0.0
 
         def advance(count: int) -> None:

@@ -40,7 +40,8 @@ def run_job(job_id: str, spec: Spec[Any], inputs: list[InputRecord], context: Co
     Outcome
         The result, with its warnings, files and provenance, and the artifacts to keep.
     """
-    began, runner = time.perf_counter(), runner_of(spec.kind)
+    began = time.perf_counter()
+    runner = runner_of(spec.kind)
     announcer = numba.core.event.install_listener("numba:compile", _CompileAnnouncer(context))
     with coded_errors(), announcer, np.errstate(all="ignore"):
         outcome = runner.run(spec, context)

@@ -15,6 +15,8 @@ from consensa_analysis.report.views import Finished, View
 
 
 class Runner(Protocol):
+    """What each kind's package provides."""
+
     def run(self, spec: Any, context: Context) -> Outcome[Any]:
         """Load the inputs, call the engine and fill the result."""
 
@@ -26,6 +28,7 @@ class Runner(Protocol):
 
 
 def runner_of(kind: str) -> Runner:
+    """The kind's runner, whose package is imported on first use."""
     return _Completed(cast(Runner, import_module(f"{__name__}.{kind}")))
 
 
@@ -33,20 +36,24 @@ def runner_of(kind: str) -> Runner:
 class _Completed:
     """A kind's runner, plus what follows from the type of its dataset whatever the kind."""
 
-    own: Runner
+    kind: Runner
 
     def run(self, spec: Any, context: Context) -> Outcome[Any]:
         if _dataset_type(spec, context) == "molecules":
-            return compounds.run(self.own.run, spec, context)
-        return self.own.run(spec, context)
+            return compounds.run(self.kind.run, spec, context)
+        return self.kind.run(spec, context)
 
     def views(self, job: Finished[Any, Any]) -> list[View]:
-        type = _dataset_type(job.spec, job.storage)
-        added = compounds.views(job) if type == "molecules" else gct.views(job) if type == "table" else []
-        return [*self.own.views(job), *added]
+        added: list[View] = []
+        match _dataset_type(job.spec, job.storage):
+            case "molecules":
+                added += compounds.views(job)
+            case "table":
+                added += gct.views(job)
+        return [*self.kind.views(job), *added]
 
     def page(self, job: Finished[Any, Any]) -> Page:
-        page = self.own.page(job)
+        page = self.kind.page(job)
         return compounds.page(job, page) if _dataset_type(job.spec, job.storage) == "molecules" else page
 
 

@@ -25,7 +25,8 @@ def views(job: Finished[Any, Any]) -> list[View]:
 
 def _render(job: Finished[Any, Any]) -> Iterator[bytes]:
     model = job.artifact(MODEL, Model)
-    table, transform = job.storage.data(model.dataset, Table), model.transform.before_pca
+    table = job.storage.data(model.dataset, Table)
+    transform = model.transform.before_pca
     if job.spec.preprocess.impute == "pairwise":
         transform = replace(transform, fill=None)
     features = transform.used_names(table.features)
@@ -38,7 +39,9 @@ def gct(
     """`values` is (items, features). Items keep their order within a cluster, and noise comes last."""
     order = np.lexsort((labels, labels < 0))
     rows: list[tuple[str, list[Any]]] = [("id", ids), ("cluster", labels.tolist())]
-    rows += [(f"{name} (uploaded)" if name in ("id", "cluster") else name, own) for name, own in annotations.items()]
+    rows += [
+        (f"{name} (uploaded)" if name in ("id", "cluster") else name, column) for name, column in annotations.items()
+    ]
     yield f"#1.3\n{len(features)}\t{len(ids)}\t0\t{len(rows) - 1}\n".encode()
     for name, cells in rows:
         yield _fields([name, *(cells[item] for item in order)]) + b"\n"

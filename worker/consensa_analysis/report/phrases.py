@@ -19,10 +19,12 @@ INDICES = (
 
 
 def metric_phrase(metric: str | None) -> str:
+    """Such as `Euclidean distance`. None stands for uploaded distances."""
     return _METRICS.get(metric) or f"{str(metric).capitalize()} distance"
 
 
 def algorithm_phrase(algorithm: str, linkage: str, metric: str | None) -> str:
+    """Such as `hierarchical clustering with average linkage on Euclidean distance`."""
     name = "k-medians" if (algorithm, metric) == ("kmeans", "manhattan") else TRAITS[algorithm].title
     if TRAITS[algorithm].builds_tree:
         variant = (
@@ -37,15 +39,18 @@ def sizes_phrase(sizes: Sequence[int]) -> str:
     if len(sizes) > 10:
         return f"{len(sizes):,} clusters of {min(sizes):,} to {max(sizes):,} items"
     *others, last = (f"{size:,}" for size in sizes)
-    return f"{counted(len(sizes), 'cluster')} of {', '.join(others)}{' and ' * bool(others)}{last} items"
+    listed = f"{', '.join(others)} and {last}" if others else last
+    return f"{counted(len(sizes), 'cluster')} of {listed} items"
 
 
 def ks_phrase(ks: Sequence[int]) -> str:
+    """Such as `k = 2 to 10`, or `k = 2, 4, 8`."""
     consecutive = len(ks) > 2 and ks[-1] - ks[0] == len(ks) - 1
     return f"k = {ks[0]} to {ks[-1]}" if consecutive else f"k = {', '.join(map(str, ks))}"
 
 
 def gap_sentence(gap: GapChoice | None) -> list[str]:
+    """A line of the summary, if the gap statistic chose a k."""
     if gap is None or gap.largest is None:
         return []
     return [

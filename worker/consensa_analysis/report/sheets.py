@@ -43,6 +43,7 @@ def inert(text: str) -> str:
 
 
 def sheet_csv(columns: Columns) -> bytes:
+    """The table as CSV that a spreadsheet can open safely."""
     return marked(line(columns) + lines([cells(values) for values in columns.values()]))
 
 
@@ -95,6 +96,7 @@ def marked(start: bytes, rest: bytes = b"") -> bytes:
 
 
 def line(texts: Iterable[str]) -> bytes:
+    """One row of text as CSV."""
     out = io.StringIO()
     csv.writer(out).writerow(map(inert, texts))
     return out.getvalue().encode()
@@ -114,8 +116,10 @@ def cells(values: Sequence[Any] | Floats) -> "pl.Series":
 
 
 def lines(columns: Sequence["pl.Series"]) -> bytes:
+    """The rows of these `cells` as CSV, without a header."""
     import polars as pl
 
-    out, frame = io.BytesIO(), pl.DataFrame({str(place): column for place, column in enumerate(columns)})
+    out = io.BytesIO()
+    frame = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
     frame.write_csv(out, include_header=False, line_terminator="\r\n")
     return out.getvalue()

@@ -40,6 +40,8 @@ _CURVES = {
 
 @dataclass(frozen=True)
 class Fitted:
+    """What is kept of the chosen partition, for its tables and figures."""
+
     silhouettes: Singles
     tree: Floats | None = None
     probabilities: Floats | None = None
@@ -47,14 +49,15 @@ class Fitted:
 
 
 def partition_columns(entries: Sequence[Partition]) -> Columns:
-    """Without the columns that only some jobs fill, where they are empty."""
+    """A row for each partition. Columns that only some jobs fill are left out where they are empty."""
     extras = [name for name in ("gap", "gap_se", "bic", "noise") if any(getattr(e, name, None) for e in entries)]
-    sizes = [", ".join(map(str, entry.sizes[:20])) + ", …" * (entry.k > 20) for entry in entries]
+    sizes = [", ".join(map(str, entry.sizes[:20])) + (", …" if entry.k > 20 else "") for entry in entries]
     return {**columns_of(entries, "k", *Indices.model_fields, *extras), "sizes": sizes}
 
 
 def assignment_columns(job: Job) -> Columns:
-    result, fitted = job.result, job.artifact(FITTED, Fitted)
+    result = job.result
+    fitted = job.artifact(FITTED, Fitted)
     columns: Columns = {"id": result.ids, "cluster": result.clusters}
     if len(result.by_k) > 1:
         columns |= {f"k{entry.k}": entry.labels for entry in result.by_k}
@@ -66,7 +69,8 @@ def assignment_columns(job: Job) -> Columns:
 
 def cluster_columns(job: Job) -> Columns:
     """Each cluster's size and mean silhouette."""
-    labels, widths = np.maximum(job.result.clusters, 0), job.artifact(FITTED, Fitted).silhouettes
+    labels = np.maximum(job.result.clusters, 0)
+    widths = job.artifact(FITTED, Fitted).silhouettes
     sums, counts = (np.bincount(labels, weights)[1:] for weights in (np.nan_to_num(widths), np.isfinite(widths)))
     return {
         "cluster": list(range(1, len(sums) + 1)),
@@ -92,7 +96,7 @@ def partition_views(job: Job) -> list[View]:
 
 
 def tree_views(job: Job, caption: str = "", marks: Callable[[], dict[int, tuple[str, bool]]] = dict) -> list[View]:
-    """`marks` are those of `cut_tree_figure`, and name the Newick file's nodes too."""
+    """The tree as a figure and as Newick. `marks` are those of `cut_tree_figure`, and name the nodes in both."""
     ids = job.result.ids
 
     def text() -> list[bytes]:
@@ -136,7 +140,8 @@ def _widths(job: Job, figure: "Figure") -> None:
 
 
 def _curves(figure: "Figure", entries: Sequence[Partition], gap: GapChoice | None, chosen: int) -> None:
-    ks, table = [entry.k for entry in entries], partition_columns(entries)
+    ks = [entry.k for entry in entries]
+    table = partition_columns(entries)
     shown = [(title, ks, table[name], None) for name, title in _CURVES.items() if any(table.get(name, []))]
     panels: list[tuple[str, list[int], list[Any], Floats | None]] = [*shown]
     if gap and "gap" in table:

@@ -20,6 +20,8 @@ Render = Callable[[], Iterable[bytes]]
 
 @dataclass(frozen=True)
 class Finished(Generic[SpecT, ResultT]):
+    """A job that has succeeded, as its kind's `views` and `page` are given it."""
+
     id: str
     spec: SpecT
     result: ResultT
@@ -76,10 +78,12 @@ View = Sheet | LargeSheet | Plot | Document
 
 
 def listed_files(views: list[View]) -> list[File]:
+    """What a result lists: each form of each view."""
     return [File(name=d.name, description=d.description, on_request=d.on_request) for d in _documents(views)]
 
 
 def renderers(views: list[View]) -> dict[str, Render]:
+    """By the name of each listed file, the function that makes it."""
     return {document.name: document.render for document in _documents(views)}
 
 

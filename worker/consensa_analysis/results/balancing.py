@@ -27,20 +27,25 @@ TITLES = {
 
 
 def sampling_of(spec: BalancingSpec[Any]) -> Sampling:
+    """The engine's settings for this spec."""
     return Sampling(spec.ratio, spec.tilt, spec.ks, spec.seed)
 
 
 def fold_means(folds: Folds) -> dict[str, Any]:
+    """Each measure's mean over the folds."""
     return {name: number(mean_and_error([fold[name] for fold in folds])[0]) for name in folds[0]}
 
 
 def strategy_scores(strategy: str, folds: Folds, random: Folds) -> StrategyScores:
-    own, theirs = (np.array([fold["average_precision"] for fold in each]) for each in (folds, random))
-    gain, error = mean_and_error(own - theirs)
+    """A strategy's means over the folds, and its gain over `random` on the same folds."""
+    precision, random_precision = (
+        np.array([fold["average_precision"] for fold in measured]) for measured in (folds, random)
+    )
+    gain, error = mean_and_error(precision - random_precision)
     return StrategyScores(
         **fold_means(folds),
         strategy=strategy,
-        average_precision_error=number(mean_and_error(own)[1]),
+        average_precision_error=number(mean_and_error(precision)[1]),
         gain_over_random=number(gain),
         gain_error=number(error),
     )
@@ -50,11 +55,13 @@ def against_random(rows: Sequence[StrategyScores], folds: int) -> str:
     """Which strategies differ from random in paired t-tests over the folds, at a level of 5% for all together."""
     from scipy.special import stdtrit
 
-    bar = stdtrit(folds - 1, 1 - 0.025 / (len(rows) - 1))
+    critical_t = stdtrit(folds - 1, 1 - 0.025 / (len(rows) - 1))
 
     def clearly(sign: int) -> str:
-        found = [row for row in rows if row.gain_error and sign * (row.gain_over_random or 0) > bar * row.gain_error]
-        return ", ".join(f"{TITLES[row.strategy]} ({row.gain_over_random:+.3f})" for row in found)
+        differing = [
+            row for row in rows if row.gain_error and sign * (row.gain_over_random or 0) > critical_t * row.gain_error
+        ]
+        return ", ".join(f"{TITLES[row.strategy]} ({row.gain_over_random:+.3f})" for row in differing)
 
     random = next(row for row in rows if row.strategy == "random")
     verdicts = [

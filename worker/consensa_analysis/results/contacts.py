@@ -22,10 +22,13 @@ PREDICTORS = "predictors"
 
 def usable(context: Context, dataset: str, cause: Callable[[Chain], str | None]) -> tuple[list[Chain], list[LeftOut]]:
     """The chains without a `cause`, and all that is left out, by the reader too. The job is warned of those."""
-    chains, contents = context.data(dataset, Proteins).chains, context.dataset(dataset)
+    chains = context.data(dataset, Proteins).chains
+    contents = context.dataset(dataset)
     causes = {chain.name: cause(chain) for chain in chains}
-    told = {entry.id for entry in contents.left_out}
-    refused = [LeftOut(id=name, reason=reason) for name, reason in causes.items() if reason and name not in told]
+    already_left_out = {entry.id for entry in contents.left_out}
+    refused = [
+        LeftOut(id=name, reason=reason) for name, reason in causes.items() if reason and name not in already_left_out
+    ]
     for warning in contents.warnings:
         context.warn(warning)
     if refused:
@@ -34,15 +37,19 @@ def usable(context: Context, dataset: str, cause: Callable[[Chain], str | None])
 
 
 def lacks_profile(chain: Chain) -> str | None:
+    """The cause for which a chain cannot be predicted, if there is one."""
     return None if chain.has_profile else "It has no PSSM, HSSP profile or alignment of the same stem."
 
 
 def by_range(values: Array) -> TopPrecision:
     """The mean over chains of (chains, ranges), leaving out NaN."""
-    return TopPrecision(**{name: number(mean_and_error(own)[0]) for name, own in zip(RANGES, values.T, strict=True)})
+    return TopPrecision(
+        **{name: number(mean_and_error(of_range)[0]) for name, of_range in zip(RANGES, values.T, strict=True)}
+    )
 
 
 def range_columns(rows: Sequence[TopPrecision | None], prefix: str = "top_L/5") -> Columns:
+    """A column of precisions for each range."""
     return {f"{prefix}_{name}": [row and getattr(row, name) for row in rows] for name in RANGES}
 
 

@@ -9,10 +9,12 @@ from consensa_engine.arrays import Array, Ints
 
 
 def number(value: SupportsFloat) -> float | None:
+    """A Python float, or None for NaN and infinity."""
     return float(value) if math.isfinite(value) else None
 
 
 def numbers(values: Array) -> list[float | None]:
+    """`number` of each value."""
     listed: list[float | None] = values.tolist()
     for position in np.flatnonzero(~np.isfinite(values)):
         listed[position] = None

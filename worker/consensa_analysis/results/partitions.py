@@ -22,6 +22,8 @@ from consensa_engine.validity.separation import separations
 
 @dataclass(frozen=True)
 class Scored:
+    """Partitions of the same items, with their indices."""
+
     partitions: list[Partition]
     silhouettes: list[Floats]
     """Each item's, in each partition."""
@@ -34,7 +36,8 @@ class Scored:
 
 def score(space: Space, labels: Ints, sample: Ints | None = None) -> Scored:
     """`labels` is (partitions, items): from 0 with none unused, and -1 for noise. `sample` is for `separations`."""
-    apart, around = separations(space, labels, sample), parallel_map(lambda row: dispersion(space.points, row), labels)
+    by_pairs = separations(space, labels, sample)
+    by_means = parallel_map(lambda row: dispersion(space.points, row), labels)
     partitions = [
         Partition(
             k=int(row.max()) + 1,
@@ -47,16 +50,17 @@ def score(space: Space, labels: Ints, sample: Ints | None = None) -> Scored:
             davies_bouldin=number(means.davies_bouldin),
             inertia=number(means.inertia),
         )
-        for row, pairs, means in zip(labels, apart, around, strict=True)
+        for row, pairs, means in zip(labels, by_pairs, by_means, strict=True)
     ]
-    return Scored(partitions, [pairs.widths for pairs in apart])
+    return Scored(partitions, [pairs.widths for pairs in by_pairs])
 
 
 def add_gap(
     context: Context, until: float, space: Space, method: Method, scored: Scored, references: int, seed: int
 ) -> GapChoice:
     """Fill in each partition's gap, as a stage of the job."""
-    ks, labels = [entry.k for entry in scored.partitions], np.array([entry.labels for entry in scored.partitions]) - 1
+    ks = [entry.k for entry in scored.partitions]
+    labels = np.array([entry.labels for entry in scored.partitions]) - 1
     with context.stage("Gap statistic", until, references) as advance:
         gap = gap_statistic(space, method, ks, labels, references, seed, advance)
     for entry, value, error in zip(scored.partitions, gap.values[1:], gap.errors[1:], strict=True):
@@ -85,7 +89,7 @@ def result_fields(items: Items, joined: Joined, best: Partition) -> dict[str, An
 def _doubts(best: Partition) -> list[str]:
     """Warnings about a partition that divides next to nothing."""
     if best.k < 2 or max(best.sizes) == 1:
-        what = "Every item is noise" if not best.k else "There is one cluster" if best.k == 1 else "Every item is alone"
+        what = {0: "Every item is noise", 1: "There is one cluster"}.get(best.k, "Every item is alone")
         return [f"{what}, so the indices that compare clusters are undefined."]
     if max(best.sizes) >= 0.95 * len(best.labels):
         return ["One cluster holds nearly every item: the others may be outliers, which give a high silhouette too."]

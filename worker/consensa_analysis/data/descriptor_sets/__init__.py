@@ -18,6 +18,7 @@ _SHARED_TABLES = {
 
 
 def every() -> list[DescriptorSet]:
+    """All the built-in sets."""
     return [get(name) for name in CATALOGUE]
 
 

@@ -22,6 +22,7 @@ _WINE_FEATURES = (
 
 
 def every() -> list[Sample]:
+    """Each sample's name and description."""
     paths = sorted(_HERE.glob("*.txt"))
     tables = [Sample(name=path.stem, description=" ".join(path.read_text("utf-8").split())) for path in paths]
     return [*tables, *map(_descriptor_sample, NUMERIC_SETS)]

@@ -26,7 +26,9 @@ _ORDER = [RESIDUES.index(residue) for residue in _BY_CLASS]
 
 
 def heatmaps(figure: "Figure", sets: list[ComparedSet]) -> None:
-    across, inch = min(len(sets), 4), 1 / figure.get_figheight()
+    """Each set's distances between the residues, four across."""
+    across = min(len(sets), 4)
+    inch = 1 / figure.get_figheight()
     figure.subplots_adjust(left=0.04, right=0.99, bottom=0.25 * inch, top=1 - 0.3 * inch, wspace=0.12, hspace=0.25)
     for position, entry in enumerate(sets, 1):
         axes = figure.add_subplot(-(-len(sets) // across), across, position, title=short(entry.title, 28))
@@ -53,14 +55,17 @@ def _outlines() -> list["Path"]:
     from matplotlib.textpath import TextPath
 
     letters = [TextPath((0, -0.36), residue, size=1) for residue in _BY_CLASS]
+    middles = [np.mean(letter.get_extents().intervalx) for letter in letters]
     return [
-        Path(np.subtract(each.vertices, (np.mean(each.get_extents().intervalx), 0)), each.codes) for each in letters
+        Path(np.subtract(letter.vertices, (x, 0)), letter.codes) for letter, x in zip(letters, middles, strict=True)
     ]
 
 
 def disagreement(figure: "Figure", a: ComparedSet, b: ComparedSet, by_residue: dict[str, float]) -> None:
+    """Where two sets differ: by pair of residues as a heat map, and by residue as bars."""
     difference = np.subtract(a.distances, b.distances)
-    cells, bars = figure.add_axes((0.03, 0.07, 0.36, 0.86)), figure.add_axes((0.58, 0.12, 0.41, 0.81))
+    cells = figure.add_axes((0.03, 0.07, 0.36, 0.86))
+    bars = figure.add_axes((0.58, 0.12, 0.41, 0.81))
     reach = np.abs(difference).max() or 1
     _residue_map(cells, difference, 8, cmap="RdBu_r", vmin=-reach, vmax=reach)
     label = f"{short(a.title, 22)} − {short(b.title, 22)}"
@@ -71,7 +76,9 @@ def disagreement(figure: "Figure", a: ComparedSet, b: ComparedSet, by_residue: d
 
 def differences(figure: "Figure", analysis: Analysis) -> None:
     """Each pair of sets once: its mean below the diagonal, and its SD above."""
-    mean, count, inch = np.array(analysis.mean), len(analysis.names), 1 / figure.get_figheight()
+    mean = np.array(analysis.mean)
+    count = len(analysis.names)
+    inch = 1 / figure.get_figheight()
     order = leaf_spans(build_tree(Distances.of(mean), "average")).order if count > 1 else np.arange(1)
     mean, sd = mean[np.ix_(order, order)], np.array(analysis.sd)[np.ix_(order, order)]
     axes = figure.add_axes((0.15, 1.3 * inch, 0.84, 1 - 1.4 * inch), frame_on=False)

@@ -20,7 +20,8 @@ from consensa_engine.descriptors.compare import compare, complementary, residue_
 from consensa_engine.preprocess.mixed_units import has_mixed_units
 from consensa_engine.preprocess.transform import Steps, fit_transform
 
-_Z, _PROTFP = ("z-scales", "Z-scales", "z-scales-3"), ("protfp", "ProtFP", "protfp-pca3")
+_Z = ("z-scales", "Z-scales", "z-scales-3")
+_PROTFP = ("protfp", "ProtFP", "protfp-pca3")
 _MERGED = {
     "z-scales-3": _Z,
     "z-scales-5": _Z,
@@ -33,18 +34,22 @@ _MERGED = {
 
 
 @dataclass(frozen=True)
-class Named:
+class NamedSet:
     name: str
     title: str
     values: Floats
 
 
 def run(spec: CompareDescriptors, context: Context) -> Outcome[CompareDescriptorsResult]:
+    """Compare the sets by their distances between residues, on all their components and on the first two."""
     with context.stage("Comparing", 1):
-        own = [_own(spec, context, id, name) for id, name in zip(spec.datasets, spec.names or [], strict=True)]
-        named = [*(_built_in(name, CATALOGUE[name].title, name) for name in spec.sets), *own]
+        uploaded = [
+            _uploaded(spec, context, id, name) for id, name in zip(spec.datasets, spec.names or [], strict=True)
+        ]
+        named = [*(_built_in(name, CATALOGUE[name].title, name) for name in spec.sets), *uploaded]
         merged = dict.fromkeys(_MERGED.get(name, (name, CATALOGUE[name].title, name)) for name in spec.sets)
-        full, limited = _analysis(named, None), _analysis([*(_built_in(*entry) for entry in merged), *own], 2)
+        full = _analysis(named, None)
+        limited = _analysis([*(_built_in(*entry) for entry in merged), *uploaded], 2)
         sets = [
             ComparedSet(
                 name=entry.name,
@@ -57,15 +62,15 @@ def run(spec: CompareDescriptors, context: Context) -> Outcome[CompareDescriptor
         pairs = sorted((_disagreement(a, b) for a, b in combinations(sets, 2)), key=lambda pair: -pair.mean)
         chosen = [sets[position] for position in complementary(np.array(full.mean), spec.count)]
     titles = {entry.name: entry.title for entry in sets}
-    alike, apart = (" and ".join(titles[name] for name in pair.sets) for pair in (pairs[-1], pairs[0]))
+    closest, farthest = (" and ".join(titles[name] for name in pair.sets) for pair in (pairs[-1], pairs[0]))
     verdict = [
-        f"{alike} agree most (mean difference {pairs[-1].mean:.3f}); {apart} differ most ({pairs[0].mean:.3f}).",
+        f"{closest} agree most (mean difference {pairs[-1].mean:.3f}); {farthest} differ most ({pairs[0].mean:.3f}).",
         f"A complementary choice is {', '.join(entry.title for entry in chosen)}.",
     ]
     result = CompareDescriptorsResult(
         summary=[
             f"Compared {len(sets)} descriptor sets by their distances between the 20 amino acids.",
-            *(verdict if len(sets) > 2 else [f"{apart} have a mean difference of {pairs[0].mean:.3f}."]),
+            *(verdict if len(sets) > 2 else [f"{farthest} have a mean difference of {pairs[0].mean:.3f}."]),
         ],
         residues=list(RESIDUES),
         sets=sets,
@@ -77,26 +82,26 @@ def run(spec: CompareDescriptors, context: Context) -> Outcome[CompareDescriptor
     return Outcome(result)
 
 
-def _built_in(name: str, title: str, source: str) -> Named:
-    return Named(name, title, residues.built_in(source).values)
+def _built_in(name: str, title: str, source: str) -> NamedSet:
+    return NamedSet(name, title, residues.built_in(source).values)
 
 
-def _own(spec: CompareDescriptors, context: Context, dataset: str, name: str) -> Named:
+def _uploaded(spec: CompareDescriptors, context: Context, dataset: str, name: str) -> NamedSet:
     values = residues.uploaded_set(context, dataset).values
     if spec.scale == "auto" and has_mixed_units(values):
         context.warn(f"The components of {name} seem to be in mixed units, and were z-scored. `scale` none keeps them.")
-    return Named(name, name, fit_transform(values, Steps(scale=spec.scale))[1])
+    return NamedSet(name, name, fit_transform(values, Steps(scale=spec.scale))[1])
 
 
-def _analysis(sets: list[Named], components: int | None) -> Analysis:
-    found = compare(np.array([residue_distances(entry.values[:, :components]) for entry in sets]))
+def _analysis(sets: list[NamedSet], components: int | None) -> Analysis:
+    comparison = compare(np.array([residue_distances(entry.values[:, :components]) for entry in sets]))
     return Analysis(
         names=[entry.name for entry in sets],
         titles=[entry.title for entry in sets],
-        mean=found.mean.tolist(),
-        sd=found.sd.tolist(),
-        scores=found.scores.tolist(),
-        explained=found.explained.tolist(),
+        mean=comparison.mean.tolist(),
+        sd=comparison.sd.tolist(),
+        scores=comparison.scores.tolist(),
+        explained=comparison.explained.tolist(),
     )
 
 

@@ -10,7 +10,7 @@ from consensa.kinds.compare_descriptors import (
     ComparedSet,
     Disagreement,
 )
-from consensa_analysis.kinds.compare_descriptors import figures as figures
+from consensa_analysis.kinds.compare_descriptors import figures
 from consensa_analysis.report.sheets import Columns
 from consensa_analysis.report.views import Finished, Plot, Sheet, View
 
@@ -18,7 +18,8 @@ Job = Finished[CompareDescriptors, CompareDescriptorsResult]
 
 
 def views(job: Job) -> list[View]:
-    result, shown = job.result, shown_pair(job)
+    result = job.result
+    shown = shown_pair(job)
     a, b = (next(entry for entry in result.sets if entry.name == name) for name in shown.sets)
     listed: list[View] = [
         Sheet("distances", "Each set's distances between residues, from 0 to 1.", partial(_distances, result)),
@@ -55,10 +56,10 @@ def views(job: Job) -> list[View]:
                 (10, 4.6),
             ),
         ]
-    return listed + [_own_heatmap(job, number, entry) for number, entry in enumerate(result.sets, 1)]
+    return listed + [_single_heatmap(job, number, entry) for number, entry in enumerate(result.sets, 1)]
 
 
-def _own_heatmap(job: Job, number: int, entry: ComparedSet) -> Plot:
+def _single_heatmap(job: Job, number: int, entry: ComparedSet) -> Plot:
     """A user's name for a set is no part of a file's name."""
     name = entry.name if entry.name in job.spec.sets else f"own-{number - len(job.spec.sets)}"
     draw = partial(figures.heatmaps, sets=[entry])
@@ -66,6 +67,7 @@ def _own_heatmap(job: Job, number: int, entry: ComparedSet) -> Plot:
 
 
 def shown_pair(job: Job) -> Disagreement:
+    """The pair of sets that the spec names or, by default, the one that differs most."""
     return next(pair for pair in job.result.disagreements if set(job.spec.pair or pair.sets) == set(pair.sets))
 
 

@@ -9,7 +9,8 @@ _MOST_SHOWN = 24
 
 
 def page(job: Job) -> Page:
-    result, count = job.result, len(job.result.chains)
+    result = job.result
+    count = len(job.result.chains)
     more = f" These are the first {_MOST_SHOWN}; the job's files have them all." if count > _MOST_SHOWN else ""
     sections = [
         Section(

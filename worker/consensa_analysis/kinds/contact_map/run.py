@@ -29,9 +29,11 @@ class Map:
 
 
 def run(spec: ContactMap, context: Context) -> Outcome[ContactMapResult]:
+    """Predict each chain's contacts, and score those that came with a structure."""
     model = context.artifact(spec.model, PREDICTORS, ContactPredictors)
     chains, left_out = usable(context, spec.dataset, lacks_profile)
-    files, maps = _file_names(chains), dict[str, object]()
+    files = _file_names(chains)
+    maps = dict[str, object]()
     with context.stage("Predicting", 1, sum(len(chain) ** 2 for chain in chains)) as advance:
 
         def predict(chain: Chain) -> PredictedChain:
@@ -40,10 +42,10 @@ def run(spec: ContactMap, context: Context) -> Outcome[ContactMapResult]:
             advance(len(chain) ** 2)
             return described
 
-        short = max(map(len, chains)) <= LONGEST_IN_PARALLEL
-        predicted = parallel_map(predict, chains) if short else list(map(predict, chains))
+        all_short = max(map(len, chains)) <= LONGEST_IN_PARALLEL
+        predicted = parallel_map(predict, chains) if all_short else list(map(predict, chains))
     _warn(context, model, chains, predicted)
-    checked = [list(each.top_precision.model_dump().values()) for each in predicted if each.top_precision]
+    checked = [list(entry.top_precision.model_dump().values()) for entry in predicted if entry.top_precision]
     mean = by_range(np.array(checked, float)) if checked else None
     result = ContactMapResult(
         summary=_summary(predicted, mean), chains=predicted, left_out=left_out, top_precision=mean
@@ -52,16 +54,16 @@ def run(spec: ContactMap, context: Context) -> Outcome[ContactMapResult]:
 
 
 def _summary(chains: list[PredictedChain], mean: TopPrecision | None) -> list[str]:
-    deep = sum(each.evidence == "alignment" for each in chains)
-    solved = sum(bool(each.top_precision) for each in chains)
+    n_deep = sum(chain.evidence == "alignment" for chain in chains)
+    n_solved = sum(bool(chain.top_precision) for chain in chains)
     lines = [
-        f"Predicted the contacts of {counted(len(chains), 'chain')}: {deep:,} with coevolution from "
-        f"an alignment, and {len(chains) - deep:,} from a profile alone."
+        f"Predicted the contacts of {counted(len(chains), 'chain')}: {n_deep:,} with coevolution from "
+        f"an alignment, and {len(chains) - n_deep:,} from a profile alone."
     ]
     right = "of the top L/5 long-range pairs are right."
     if mean and mean.long is not None:
-        lines.append(f"In the {solved:,} with a structure, {mean.long:.0%} {right}")
-    elif expected := [each.expected_precision.long for each in chains if each.expected_precision.long is not None]:
+        lines.append(f"In the {n_solved:,} with a structure, {mean.long:.0%} {right}")
+    elif expected := [chain.expected_precision.long for chain in chains if chain.expected_precision.long is not None]:
         lines.append(f"By the model's own probabilities, {np.mean(expected):.0%} {right}")
     return lines
 
@@ -96,17 +98,20 @@ def _file_names(chains: list[Chain]) -> dict[str, str]:
 
 
 def _warn(context: Context, model: ContactPredictors, chains: list[Chain], predicted: list[PredictedChain]) -> None:
-    plain = [chain for chain, each in zip(chains, predicted, strict=True) if each.evidence == "profile"]
+    from_profile = [chain for chain, entry in zip(chains, predicted, strict=True) if entry.evidence == "profile"]
     why = f"have under {LEAST_DEPTH} effective rows" if model.from_alignment else "met a model trained without any"
     notes = [
-        ("The alignments of {} " + why + ", so coevolution was not used.", [c.name for c in plain if c.depth > 1]),
+        (
+            "The alignments of {} " + why + ", so coevolution was not used.",
+            [c.name for c in from_profile if c.depth > 1],
+        ),
         (
             "{}: a single sequence says little about contacts. Give an alignment or a PSSM.",
-            [chain.name for chain in plain if chain.is_bare],
+            [chain.name for chain in from_profile if chain.is_bare],
         ),
         (
             "The model was trained on relatives of {}, so their precision overstates that on new proteins.",
-            [each.id for each in predicted if each.relative and each.top_precision],
+            [entry.id for entry in predicted if entry.relative and entry.top_precision],
         ),
     ]
     for note, names in notes:

@@ -70,12 +70,12 @@ def _casp_rr(job: Job, predicted: PredictedChain) -> list[bytes]:
     """Every pair at least 6 apart, the likeliest first. Positions count from 1 along the sequence in the file."""
     import polars as pl
 
-    found = _map(job, predicted)
+    stored = _map(job, predicted)
     header = ["PFRMAT RR", f"TARGET {picture_of(predicted)}", "METHOD Consensa", "MODEL 1"]
-    header += textwrap.wrap(found.chain.sequence, 50)
-    first, second = found.chain.pairs()
+    header += textwrap.wrap(stored.chain.sequence, 50)
+    first, second = stored.chain.pairs()
     rows = pl.DataFrame(
-        {"i": first + 1, "j": second + 1, "from": 0, "to": int(CONTACT_DISTANCE), "p": found.probabilities}
+        {"i": first + 1, "j": second + 1, "from": 0, "to": int(CONTACT_DISTANCE), "p": stored.probabilities}
     )
     ranked = rows.sort("p", descending=True, maintain_order=True)
     lines = ranked.write_csv(include_header=False, separator=" ", float_precision=6)
@@ -83,5 +83,6 @@ def _casp_rr(job: Job, predicted: PredictedChain) -> list[bytes]:
 
 
 def _draw(job: Job, predicted: PredictedChain, figure: "Figure") -> None:
-    found, long = _map(job, predicted), predicted.top_precision.long if predicted.top_precision else None
-    contact_map(figure, found.chain, found.probabilities, "" if long is None else f": long-range top L/5 {long:.2f}")
+    stored = _map(job, predicted)
+    long = predicted.top_precision.long if predicted.top_precision else None
+    contact_map(figure, stored.chain, stored.probabilities, "" if long is None else f": long-range top L/5 {long:.2f}")

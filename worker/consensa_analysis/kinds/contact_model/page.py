@@ -9,7 +9,8 @@ from consensa_analysis.results.contacts import left_out_sections
 
 
 def page(job: Job) -> Page:
-    result, sections = job.result, []
+    result = job.result
+    sections = []
     if result.validation:
         sections.append(
             Section(
@@ -22,7 +23,8 @@ def page(job: Job) -> Page:
             )
         )
     if result.comparison:
-        columns, mark = comparison(result.comparison), ("strategy", job.spec.strategy)
+        columns = comparison(result.comparison)
+        mark = ("strategy", job.spec.strategy)
         ranking = ["average_precision", "sensitivity_at_93", *(name for name in columns if name.startswith("top"))]
         sections.append(
             Section(

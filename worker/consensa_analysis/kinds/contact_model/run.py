@@ -27,11 +27,13 @@ _FEW_FAMILIES = 20
 
 
 def run(spec: ContactModel, context: Context) -> Outcome[ContactModelResult]:
+    """Train a predictor from profiles and, given enough deep alignments, a second one from coevolution."""
     with context.stage("Finding families", 0.02):
         chains, left_out = usable(context, spec.dataset, _cause)
         if not chains:
             raise InvalidInput("no_usable_chain", "No chain with a profile has a structure with any contact.")
-        family, deep = families(chains), _deep(context, chains)
+        family = families(chains)
+        deep = _deep(context, chains)
         if bare := [chain.name for chain in chains if chain.is_bare]:
             context.warn(f"{listing(bare)}: a single sequence teaches little. Give an alignment or a PSSM.")
     if spec.compare and len(set(family[deep] if deep.any() else family)) < 2:
@@ -41,19 +43,22 @@ def run(spec: ContactModel, context: Context) -> Outcome[ContactModelResult]:
     members: dict[Evidence, Flags] = {"profile": np.ones(len(chains), bool), "alignment": deep}
     evidences = [evidence for evidence in members if members[evidence].any()]
     fitted: dict[Evidence, Fitted] = {}
-    folds, comparison, share = None, list[Compared](), (0.2 if spec.compare else 0.98) / len(evidences)
+    folds = None
+    comparison = list[Compared]()
+    share = (0.2 if spec.compare else 0.98) / len(evidences)
     for evidence in evidences:
-        own, start = list(compress(chains, members[evidence])), context.fraction_done
-        with context.stage(f"Features of {evidence}s", start + share / 4, len(own)) as advance:
-            found = inputs(own, descriptors, evidence == "alignment", advance)
-        training = Training(spec, context, evidence, own, family[members[evidence]], found)
+        training_chains = list(compress(chains, members[evidence]))
+        start = context.fraction_done
+        with context.stage(f"Features of {evidence}s", start + share / 4, len(training_chains)) as advance:
+            features = inputs(training_chains, descriptors, evidence == "alignment", advance)
+        training = Training(spec, context, evidence, training_chains, family[members[evidence]], features)
         fitted[evidence] = training.fit(start + share)
         if spec.compare and evidence == evidences[-1]:
             folds, comparison = training.compare(1)
-        del found, training  # Or both predictors' features would be in memory at once.
+        del features, training  # Or both predictors' features would be in memory at once.
     described = [
-        _described(chain, own_family, "alignment" if has_depth else "profile", fitted)
-        for chain, own_family, has_depth in zip(chains, family, deep, strict=True)
+        _described(chain, chain_family, "alignment" if has_depth else "profile", fitted)
+        for chain, chain_family, has_depth in zip(chains, family, deep, strict=True)
     ]
     result = ContactModelResult(
         summary=[],
@@ -63,7 +68,7 @@ def run(spec: ContactModel, context: Context) -> Outcome[ContactModelResult]:
         n_contacts=sum(chain.contacts for chain in described),
         chains=described,
         left_out=left_out,
-        validation=[each.validation for each in reversed(fitted.values()) if each.validation],
+        validation=[entry.validation for entry in reversed(fitted.values()) if entry.validation],
         folds=folds,
         comparison=comparison,
     )
@@ -88,6 +93,7 @@ def _described(chain: Chain, family: int, evidence: Evidence, fitted: dict[Evide
 
 
 def _cause(chain: Chain) -> str | None:
+    """Why the chain cannot be trained on, if it cannot."""
     if not chain.has_profile:
         return lacks_profile(chain)
     if chain.coordinates is None:
@@ -118,13 +124,13 @@ def _summary(spec: ContactModel, context: Context, result: ContactModelResult) -
         f"Trained on {counted(result.n_chains, 'chain')} in {counted(result.n_families, 'family', 'families')}, "
         f"in which {result.n_contacts:,} of {result.n_pairs:,} residue pairs are contacts."
     ]
-    if figures := [_figure(each) for each in result.validation if each.top_precision.long is not None]:
-        lines.append(f"On held-out families, the top L/5 long-range predictions are right {', and '.join(figures)}.")
+    if phrases := [_precision_phrase(entry) for entry in result.validation if entry.top_precision.long is not None]:
+        lines.append(f"On held-out families, the top L/5 long-range predictions are right {', and '.join(phrases)}.")
     if result.folds:
         lines.append(against_random([row for row in result.comparison if row.hidden == spec.hidden], result.folds))
     return lines
 
 
-def _figure(found: Validation) -> str:
-    source = "with an alignment" if found.evidence == "alignment" else "from a profile alone"
-    return f"{found.top_precision.long:.0%} of the time {source}"
+def _precision_phrase(validation: Validation) -> str:
+    source = "with an alignment" if validation.evidence == "alignment" else "from a profile alone"
+    return f"{validation.top_precision.long:.0%} of the time {source}"

@@ -41,7 +41,9 @@ def views(job: Job) -> list[View]:
         ]
     if rows := result.comparison:
         main = [row for row in rows if row.hidden == job.spec.hidden]
-        names = [TITLES[row.strategy] + f", {row.hidden} units" * (rows != main) for row in rows]
+        names = [
+            TITLES[row.strategy] if rows == main else f"{TITLES[row.strategy]}, {row.hidden} units" for row in rows
+        ]
         listed += [
             Sheet("comparison", "The strategies, cross-validated by family.", partial(comparison, rows)),
             Sheet("thresholds", "Each strategy at each threshold.", partial(_by_threshold, rows)),
@@ -84,15 +86,16 @@ def comparison(rows: list[Compared]) -> Columns:
 
 
 def _by_threshold(rows: list[Compared]) -> Columns:
-    each = [(row, calls) for row in rows for calls in row.by_threshold]
+    entries = [(row, calls) for row in rows for calls in row.by_threshold]
     return {
-        **columns_of([row for row, _ in each], "strategy", "hidden"),
-        **columns_of([calls for _, calls in each], "threshold", *Calls.model_fields),
+        **columns_of([row for row, _ in entries], "strategy", "hidden"),
+        **columns_of([calls for _, calls in entries], "threshold", *Calls.model_fields),
     }
 
 
 def _arrays(job: Job) -> list[bytes]:
-    model, out = job.artifact(PREDICTORS, ContactPredictors), io.BytesIO()
+    model = job.artifact(PREDICTORS, ContactPredictors)
+    out = io.BytesIO()
     arrays: dict[str, Array] = {"descriptors": model.descriptors}
     for evidence, predictor in (("profile", model.from_profile), ("alignment", model.from_alignment)):
         if predictor:

@@ -22,7 +22,8 @@ def cells(
 ) -> None:
     """The field `name` of a cut for each metric and linkage, with the best one framed."""
     values = np.array([cut and getattr(cut, name) for cut in cuts], float).reshape(len(metrics), -1)
-    margin, top = 0.4 / figure.get_figheight(), float(np.nanmax([1e-300, *values.flat]))
+    margin = 0.4 / figure.get_figheight()
+    top = float(np.nanmax([1e-300, *values.flat]))
     axes = figure.add_axes((0.17, margin, 0.8, 1 - 2 * margin), frame_on=False)
     axes.imshow(values, cmap="Blues" if name == "score" else "Greys", vmin=0, vmax=1.15 * top, aspect="auto")
     for (row, column), cut in zip(np.ndindex(values.shape), cuts, strict=True):
@@ -43,7 +44,8 @@ def curves(figure: "Figure", combinations: Sequence[Combination], best: Choice) 
     """A column for each metric and a line for each linkage."""
     metrics = list(dict.fromkeys(entry.metric for entry in combinations))
     linkages = list(dict.fromkeys(entry.linkage for entry in combinations))
-    ks, tints = [cut.k for cut in combinations[0].by_k], first_colours(len(linkages))
+    ks = [cut.k for cut in combinations[0].by_k]
+    tints = first_colours(len(linkages))
     figure.subplots_adjust(left=0.08, right=0.99, bottom=0.08, top=0.89, wspace=0.06, hspace=0.12)
     panels = figure.subplots(3, len(metrics), sharex=True, sharey="row", squeeze=False, height_ratios=[2, 1, 1])
     for row, name in zip(panels, ("score", "silhouette", "fitness"), strict=True):

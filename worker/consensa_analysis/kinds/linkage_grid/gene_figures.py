@@ -21,6 +21,8 @@ _PIXELS = 800
 
 @dataclass(frozen=True)
 class Expression:
+    """The values that were clustered, (items, features), with each item's cluster."""
+
     ids: list[str]
     features: list[str]
     values: Floats
@@ -49,7 +51,8 @@ def cut_dendrogram(figure: "Figure", tree: Floats, labels: Ints, ids: list[str])
 
 def heatmap(figure: "Figure", tree: Floats, shown: Expression) -> None:
     """Items in the tree's order. Beyond 800 of them, a line is the mean of neighbouring items."""
-    order, n = leaf_spans(tree).order, len(shown.ids)
+    order = leaf_spans(tree).order
+    n = len(shown.ids)
     edges = np.linspace(0, n, min(n, _PIXELS) + 1).astype(np.int64)
     side, band, body = (
         figure.add_axes((left, 0.16, width, 0.82), xticks=[], yticks=[], frame_on=False)
@@ -58,12 +61,15 @@ def heatmap(figure: "Figure", tree: Floats, shown: Expression) -> None:
     dendrogram(side, tree, sideways=True)
     band.imshow(colours(shown.labels[order[edges[:-1]]])[:, np.newaxis], aspect="auto", interpolation="none")
     _image(figure, body, np.add.reduceat(shown.values[order], edges[:-1]) / np.diff(edges)[:, np.newaxis], shown)
-    for row, item in enumerate(order if n <= MOST_LABELS else []):
-        body.annotate(f" {short(shown.ids[item])}", (1, 1 - (row + 0.5) / n), xycoords="axes fraction", va="center")
+    if n <= MOST_LABELS:
+        for row, item in enumerate(order):
+            body.annotate(f" {short(shown.ids[item])}", (1, 1 - (row + 0.5) / n), xycoords="axes fraction", va="center")
 
 
 def cluster_means(figure: "Figure", shown: Expression) -> None:
-    groups, axes = shown.clusters(), figure.add_axes((0.11, 0.18, 0.78, 0.8), frame_on=False)
+    """A heat map with a row for each cluster."""
+    groups = shown.clusters()
+    axes = figure.add_axes((0.11, 0.18, 0.78, 0.8), frame_on=False)
     _image(figure, axes, np.array([rows.mean(axis=0) for rows in groups]), shown)
     rows = evenly(len(groups), 30)
     axes.set_yticks(rows, [f"{row + 1} ({len(groups[row]):,})" for row in rows], fontsize=7)
@@ -71,8 +77,11 @@ def cluster_means(figure: "Figure", shown: Expression) -> None:
 
 
 def profiles(figure: "Figure", shown: Expression) -> None:
-    groups, along = shown.clusters()[:MOST_PROFILES], evenly(len(shown.features), 400)
-    across, inch = min(len(groups), 4), 1 / figure.get_figheight()
+    """A panel for each of the largest clusters: the median of its items, within bands of their spread."""
+    groups = shown.clusters()[:MOST_PROFILES]
+    along = evenly(len(shown.features), 400)
+    across = min(len(groups), 4)
+    inch = 1 / figure.get_figheight()
     down = -(-len(groups) // across)
     figure.subplots_adjust(left=0.06, right=0.99, bottom=0.9 * inch, top=1 - 0.3 * inch, wspace=0.27, hspace=0.3)
     for cluster, (rows, colour) in enumerate(zip(groups, first_colours(len(groups)), strict=True), 1):
@@ -96,7 +105,8 @@ def _image(figure: "Figure", axes: "Axes", values: Floats, shown: Expression) ->
     from matplotlib.colors import AsinhNorm, Normalize
 
     low, high = np.quantile(values, [0.02, 0.98])
-    if diverging := low < 0 < high < -5 * low:
+    diverging = low < 0 < high < -5 * low
+    if diverging:
         low, high = -max(-low, high), max(-low, high)
     columns = evenly(len(shown.features), 2 * _PIXELS)
     colour_map = "RdBu_r" if diverging else "viridis"

@@ -8,16 +8,19 @@ from consensa_analysis.report.page import Figures, Grid, Page, Section
 
 def page(job: Job) -> Page:
     result, best = job.result, job.result.best
-    every = combinations(result)
-    table = {name: every[name] for name in ("metric", "linkage", "k", "score", "silhouette", "cophenetic")}
+    all_columns = combinations(result)
+    table = {name: all_columns[name] for name in ("metric", "linkage", "k", "score", "silhouette", "cophenetic")}
     table["score"] = [round(score, 3) for score in table["score"]]
     table["sizes"] = [", ".join(map(str, c.sizes[:4])) + (", …" if c.k > 4 else "") for c in result.combinations]
     table["best"] = ["✓" if (c.metric, c.linkage) == (best.metric, best.linkage) else "" for c in result.combinations]
+    profiles = [Figures("profiles")]
+    if result.k > MOST_PROFILES:
+        profiles.append(Figures("cluster_means"))
     sections = [
         Section("The grid", SCORE, Figures("grid", "fitness"), Grid(table, mark=("best", "✓"))),
         Section("Score against k", Figures("scores")),
         Section("The best tree", Figures("tree"), Figures("heatmap")),
-        Section("Expression profiles", Figures("profiles"), *([Figures("cluster_means")] * (result.k > MOST_PROFILES))),
+        Section("Expression profiles", *profiles),
     ]
     if result.ensembles:
         about = (

@@ -29,18 +29,22 @@ _ENSEMBLES = ("cspa", "hgpa", "mcla")
 
 @dataclass(frozen=True)
 class Part:
+    """The trees of some of the metrics: one worker's share of a split job."""
+
     trees: list[ScoredTree]
 
 
 def run(spec: LinkageGrid, context: Context) -> Outcome[LinkageGridResult]:
-    dataset, table = with_genes_as_items(context.dataset(spec.dataset)), gene_table(context, spec.dataset)
+    """Score every cut of a tree for each distance and linkage, and keep the best as the job's clusters."""
+    dataset = with_genes_as_items(context.dataset(spec.dataset))
+    table = gene_table(context, spec.dataset)
     if is_wide(dataset):
         context.warn(
             f"The grid clustered {dataset.n_items:,} items over {dataset.n_features:,} features, which may be "
             "samples over genes. To cluster the genes, upload the file with the other value of `items`."
         )
     trees = _search(spec, context, table)
-    combinations = [_combination(found, spec.ks) for found in trees]
+    combinations = [_combination(scored, spec.ks) for scored in trees]
     chosen = winner([entry.score or 0 for entry in combinations], [entry.k for entry in combinations])
     best = Choice(**combinations[chosen].model_dump(exclude={"by_k", "by_fitness"}))
     space, transform, record = prepare_table(table, spec.preprocess, best.metric)
@@ -60,7 +64,7 @@ def run(spec: LinkageGrid, context: Context) -> Outcome[LinkageGridResult]:
         combinations=combinations,
         ensembles=ensembles,
     )
-    stored = Stored({tree_name(found.metric, found.linkage): found.tree for found in trees})
+    stored = Stored({tree_name(scored.metric, scored.linkage): scored.tree for scored in trees})
     turned = turned_by_format(context.dataset(spec.dataset))
     clustered = context.create_table(f"genes of {dataset.filename}", table) if turned else spec.dataset
     model = Model(clustered, best.metric, transform, labels, np.ones(len(labels), np.bool_))
@@ -80,7 +84,7 @@ def _search(spec: LinkageGrid, context: Context, table: Table) -> list[ScoredTre
                     trees += search(space.coordinates(), metric, spec.linkages, spec.ks, advance)
             return Part(trees)
 
-        return [found for part in context.divide(len(spec.metrics), rows, Part) for found in part.trees]
+        return [scored for part in context.divide(len(spec.metrics), rows, Part) for scored in part.trees]
 
 
 def _cuts(scores: Scores, ks: list[int]) -> list[Cut]:
@@ -88,20 +92,21 @@ def _cuts(scores: Scores, ks: list[int]) -> list[Cut]:
     return [Cut.model_validate({"k": k} | {name: columns[name][row] for name in columns}) for row, k in enumerate(ks)]
 
 
-def _choice(found: ScoredTree, cut: Cut) -> Choice:
+def _choice(scored: ScoredTree, cut: Cut) -> Choice:
     return Choice(
         **cut.model_dump(),
-        metric=cast(Any, found.metric),
-        linkage=cast(Any, found.linkage),
-        sizes=np.bincount(clusters_at(found.tree, cut.k))[1:].tolist(),
-        cophenetic=number(found.cophenetic),
+        metric=cast(Any, scored.metric),
+        linkage=cast(Any, scored.linkage),
+        sizes=np.bincount(clusters_at(scored.tree, cut.k))[1:].tolist(),
+        cophenetic=number(scored.cophenetic),
     )
 
 
-def _combination(found: ScoredTree, ks: list[int]) -> Combination:
-    cuts, fittest = _cuts(found.cuts, ks), _highest(found.cuts.fitness)
+def _combination(scored: ScoredTree, ks: list[int]) -> Combination:
+    cuts = _cuts(scored.cuts, ks)
+    fittest = _highest(scored.cuts.fitness)
     return Combination(
-        **_choice(found, cuts[winner(found.cuts.score, ks)]).model_dump(),
+        **_choice(scored, cuts[winner(scored.cuts.score, ks)]).model_dump(),
         by_fitness=None if fittest is None else cuts[fittest],
         by_k=cuts,
     )
@@ -112,13 +117,15 @@ def _highest(values: Floats) -> int | None:
 
 
 def _best_by_fitness(trees: list[ScoredTree], combinations: list[Combination]) -> Choice | None:
-    fittest = [(found, entry.by_fitness) for found, entry in zip(trees, combinations, strict=True) if entry.by_fitness]
+    fittest = [
+        (scored, entry.by_fitness) for scored, entry in zip(trees, combinations, strict=True) if entry.by_fitness
+    ]
     return _choice(*max(fittest, key=lambda pair: pair[1].fitness or 0)) if fittest else None
 
 
 def _ensembles(spec: LinkageGrid, context: Context, space: Space, trees: list[ScoredTree], k: int) -> list[Combined]:
     with context.stage("Combining the trees", 1):
-        members = Members.of(np.concatenate([cut_tree(found.tree, [k]) for found in trees]))
+        members = Members.of(np.concatenate([cut_tree(scored.tree, [k]) for scored in trees]))
         partitions = [by_size(combine(members, method, k, spec.seed).labels) - 1 for method in _ENSEMBLES]
         scores = score_partitions(space.coordinates(), space.metric, partitions)
     cuts = _cuts(scores, [int(labels.max()) + 1 for labels in partitions])

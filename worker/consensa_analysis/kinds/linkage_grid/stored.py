@@ -21,6 +21,7 @@ class Stored:
 
 
 def gene_table(storage: Storage, dataset: str) -> Table:
+    """The dataset with its genes as items, also where its format had made the samples the items."""
     table = storage.data(dataset, Table)
     if turned_by_format(storage.dataset(dataset)):
         return Table(table.features, table.ids, np.ascontiguousarray(table.values.T))
@@ -32,6 +33,7 @@ def tree_name(metric: str, linkage: str) -> str:
 
 
 def clusters_at(tree: Floats, k: int) -> Ints:
+    """The tree's k clusters, numbered `by_size`."""
     return by_size(cut_tree(tree, [k])[0])
 
 

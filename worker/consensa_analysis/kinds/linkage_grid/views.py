@@ -9,8 +9,7 @@ from pydantic import BaseModel
 
 from consensa.kinds.linkage_grid import Choice, Cut, LinkageGrid, LinkageGridResult
 from consensa_analysis.data.model import MODEL, Model
-from consensa_analysis.kinds.linkage_grid import figures as grid
-from consensa_analysis.kinds.linkage_grid import gene_figures as expression
+from consensa_analysis.kinds.linkage_grid import figures, gene_figures
 from consensa_analysis.kinds.linkage_grid.stored import STORED, Stored, clusters_at, gene_table, tree_name
 from consensa_analysis.report.newick import newick
 from consensa_analysis.report.sheets import Columns, columns_of
@@ -28,7 +27,8 @@ _LARGE_TABLE = 200_000
 
 def views(job: Job) -> list[View]:
     spec, result = job.spec, job.result
-    cells, rows = (5, 1.1 + 0.75 * len(spec.metrics)), -(-min(result.k, expression.MOST_PROFILES) // 4)
+    cells = (5, 1.1 + 0.75 * len(spec.metrics))
+    rows = -(-min(result.k, gene_figures.MOST_PROFILES) // 4)
     listed: list[View] = [
         Sheet("assignments", "Each item's cluster: the best, and each combination's.", partial(_assignments, job)),
         Sheet("combinations", "Each combination at its best cut.", partial(combinations, result)),
@@ -57,7 +57,8 @@ def views(job: Job) -> list[View]:
     if result.ensembles:
         listed.append(Sheet("ensembles", "The ensembles' scores.", lambda: cut_columns(result.ensembles, "method")))
     for entry in result.combinations:
-        name, about = tree_name(entry.metric, entry.linkage), f"The {entry.metric} tree of {entry.linkage} linkage."
+        name = tree_name(entry.metric, entry.linkage)
+        about = f"The {entry.metric} tree of {entry.linkage} linkage."
         listed.append(Document(f"tree_{name}.nwk", about, partial(_newick, job, entry), on_request=True))
     return listed
 
@@ -104,15 +105,18 @@ def _assignments(job: Job) -> Columns:
     }
 
 
-def _expression(job: Job) -> expression.Expression:
+def _expression(job: Job) -> gene_figures.Expression:
     """The values as they were clustered, but before any PCA."""
-    table, model = gene_table(job.storage, job.spec.dataset), job.artifact(MODEL, Model)
-    features, values = model.transform.used_names(table.features), model.transform.before_pca.apply(table.values)
-    return expression.Expression(table.ids, features, values, model.labels)
+    table = gene_table(job.storage, job.spec.dataset)
+    model = job.artifact(MODEL, Model)
+    features = model.transform.used_names(table.features)
+    values = model.transform.before_pca.apply(table.values)
+    return gene_figures.Expression(table.ids, features, values, model.labels)
 
 
 def _ordered(job: Job) -> Columns:
-    shown, order = _expression(job), leaf_spans(_tree(job, job.result.best)).order
+    shown = _expression(job)
+    order = leaf_spans(_tree(job, job.result.best)).order
     names = [f"feature {name}" if name in ("id", "cluster") else name for name in shown.features]
     return {
         "id": [shown.ids[item] for item in order],
@@ -136,24 +140,24 @@ def _grid(job: Job, name: str, figure: "Figure") -> None:
     result = job.result
     cuts = [entry if name == "score" else entry.by_fitness for entry in result.combinations]
     best = result.best if name == "score" else result.best_by_fitness
-    grid.cells(figure, job.spec.metrics, job.spec.linkages, cuts, name, best)
+    figures.cells(figure, job.spec.metrics, job.spec.linkages, cuts, name, best)
 
 
 def _curves(job: Job, figure: "Figure") -> None:
-    grid.curves(figure, job.result.combinations, job.result.best)
+    figures.curves(figure, job.result.combinations, job.result.best)
 
 
 def _tree_figure(job: Job, figure: "Figure") -> None:
-    expression.cut_dendrogram(figure, _tree(job, job.result.best), np.array(job.result.clusters), job.result.ids)
+    gene_figures.cut_dendrogram(figure, _tree(job, job.result.best), np.array(job.result.clusters), job.result.ids)
 
 
 def _heatmap(job: Job, figure: "Figure") -> None:
-    expression.heatmap(figure, _tree(job, job.result.best), _expression(job))
+    gene_figures.heatmap(figure, _tree(job, job.result.best), _expression(job))
 
 
 def _profiles(job: Job, figure: "Figure") -> None:
-    expression.profiles(figure, _expression(job))
+    gene_figures.profiles(figure, _expression(job))
 
 
 def _means(job: Job, figure: "Figure") -> None:
-    expression.cluster_means(figure, _expression(job))
+    gene_figures.cluster_means(figure, _expression(job))

@@ -24,7 +24,8 @@ def combination_phrase(choice: Choice) -> str:
 def summary(
     spec: LinkageGrid, dataset: Dataset, best: Choice, by_fitness: Choice | None, ensembles: list[Combined]
 ) -> list[str]:
-    trees, score = len(spec.metrics) * len(spec.linkages), best.score or 0
+    trees = len(spec.metrics) * len(spec.linkages)
+    score = best.score or 0
     lines = [
         f"Scored {counted(trees * len(spec.ks), 'cut')} of {counted(trees, 'tree')} of {table_phrase(dataset)}.",
         f"The best is {combination_phrase(best)} (score {score:.3f}), with {sizes_phrase(best.sizes)}.",
@@ -44,9 +45,9 @@ def summary(
 
 
 def _why_weak(best: Choice) -> str:
-    apart = sum(best.sizes) - best.largest
-    if apart < FULL_SHARE * sum(best.sizes) and (best.silhouette or 0) > 2 * _WEAK:
-        return f"the best cut sets {counted(apart, 'item')} well apart, and leaves the rest as one cluster"
+    n_outside_largest = sum(best.sizes) - best.largest
+    if n_outside_largest < FULL_SHARE * sum(best.sizes) and (best.silhouette or 0) > 2 * _WEAK:
+        return f"the best cut sets {counted(n_outside_largest, 'item')} well apart, and leaves the rest as one cluster"
     return "even the best cut is a weak division of the items"
 
 

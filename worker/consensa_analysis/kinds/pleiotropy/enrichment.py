@@ -14,12 +14,14 @@ from consensa_engine.numeric.ranks import ranks
 
 def join(genes: list[SharedGene], table: Table, loose: bool) -> list[EnrichmentColumn]:
     """Give each gene its row of the table, if it has one, and describe each column."""
-    rows, spellings = {id: row for row, id in enumerate(table.ids)}, Counter(map(bare, table.ids))
+    rows = {id: row for row, id in enumerate(table.ids)}
+    spellings = Counter(map(bare, table.ids))
     near = {bare(id): row for id, row in rows.items() if loose and spellings[bare(id)] == 1}
     columns = {name: _as_scores(cells) for name, cells in table.annotations.items()}
     columns |= {name: list(numbers(values)) for name, values in zip(table.features, table.values.T, strict=True)}
     for gene in genes:
-        if (row := rows.get(gene.id, near.get(bare(gene.id)))) is not None:
+        row = rows.get(gene.id, near.get(bare(gene.id)))
+        if row is not None:
             gene.enrichment = {name: cells[row] for name, cells in columns.items()}
     return [_described(name, genes) for name in columns]
 

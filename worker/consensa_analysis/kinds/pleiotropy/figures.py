@@ -15,9 +15,12 @@ if TYPE_CHECKING:
 
 
 def means(figure: "Figure", genes: list[SharedGene], names: list[str]) -> None:
+    """Each gene's mean ± SD in each condition."""
     axes = figure.add_axes((0.07, 0.3, 0.92, 0.6), ylabel="Expression")
-    offsets, tints = np.linspace(-0.25, 0.25, len(names)), first_colours(len(names))
-    centres, spreads = np.array([gene.mean for gene in genes]).T, np.array([gene.sd for gene in genes]).T
+    offsets = np.linspace(-0.25, 0.25, len(names))
+    tints = first_colours(len(names))
+    centres = np.array([gene.mean for gene in genes]).T
+    spreads = np.array([gene.sd for gene in genes]).T
     for name, offset, centre, spread, tint in zip(names, offsets, centres, spreads, tints, strict=True):
         along = np.arange(len(genes)) + offset
         axes.vlines(along, centre - spread, centre + spread, color=tint, linewidth=1)
@@ -33,11 +36,13 @@ def means(figure: "Figure", genes: list[SharedGene], names: list[str]) -> None:
 def trees(figure: "Figure", by_title: dict[str, Floats], names: list[str]) -> None:
     """Three across, all on one scale."""
     across = min(len(by_title), 3)
-    down, reach = -(-len(by_title) // across), max(tree[:, 2].max() for tree in by_title.values()) or 1
+    down = -(-len(by_title) // across)
+    reach = max(tree[:, 2].max() for tree in by_title.values()) or 1
     width, height = figure.get_size_inches()
     for position, (title, tree) in enumerate(by_title.items()):
         row, column = divmod(position, across)
-        left, bottom = column / across + 0.15 / width, 1 - (row + 1) / down + 0.33 / height
+        left = column / across + 0.15 / width
+        bottom = 1 - (row + 1) / down + 0.33 / height
         axes = figure.add_axes((left, bottom, 1 / across - 1.5 / width, 1 / down - 0.68 / height))
         dendrogram(axes, tree, sideways=True)
         axes.set_yticks(range(len(names)), [short(names[leaf], 20) for leaf in leaf_spans(tree).order])
@@ -48,7 +53,9 @@ def trees(figure: "Figure", by_title: dict[str, Floats], names: list[str]) -> No
 
 
 def differences(figure: "Figure", genes: list[SharedGene]) -> None:
-    axes, values = figure.add_subplot(xlabel="Difference", ylabel="Genes"), [gene.difference for gene in genes]
+    """A histogram of the genes' differences, with a tick for each control probe."""
+    axes = figure.add_subplot(xlabel="Difference", ylabel="Genes")
+    values = [gene.difference for gene in genes]
     axes.hist(values, min(60, 5 + len(genes) // 5), range=(0, max(values) or 1), color=ACCENT)
     controls = [gene.difference for gene in genes if gene.control]
     axes.plot(controls, [0] * len(controls), "|", color=ORANGE, markersize=14, clip_on=False)

@@ -23,33 +23,37 @@ _CONTROL = re.compile(
 
 @dataclass(frozen=True)
 class Shared:
+    """The genes that all the datasets have, and the ids that nearly match."""
+
     rows: Ints
     """(datasets, shared genes): each gene's position in each dataset, in the first one's order."""
     near: list[NearMatch]
 
 
 def is_control(id: str) -> bool:
+    """Whether the id is that of a platform's control probe or a spike-in."""
     return _CONTROL.match(id) is not None
 
 
 def share(ids: list[list[str]], loose: bool) -> Shared:
     """The ids that all the lists hold and, if `loose`, the near matches that have one spelling in each list."""
-    positions = [{id: position for position, id in enumerate(own)} for own in ids]
+    positions = [{id: position for position, id in enumerate(dataset_ids)} for dataset_ids in ids]
     exact = set(ids[0]).intersection(*ids[1:])
     spellings: dict[str, list[list[str]]] = defaultdict(lambda: [[] for _ in ids])
-    for number, own in enumerate(ids):
-        for id in own:
+    for number, dataset_ids in enumerate(ids):
+        for id in dataset_ids:
             if id not in exact:
                 spellings[bare(id)][number].append(id)
     near = [
-        NearMatch(ids=found, joined=loose and all(len(own) == 1 for own in found))
-        for found in spellings.values()
-        if all(found)
+        NearMatch(ids=by_dataset, joined=loose and all(len(spelled) == 1 for spelled in by_dataset))
+        for by_dataset in spellings.values()
+        if all(by_dataset)
     ]
-    same, joined = [id for id in ids[0] if id in exact], [match.ids for match in near if match.joined]
-    rows = np.array(
-        [[own[id] for id in same + [gene[number][0] for gene in joined]] for number, own in enumerate(positions)], int
-    )
+    same = [id for id in ids[0] if id in exact]
+    rows = np.empty((len(ids), len(same) + sum(match.joined for match in near)), int)
+    for number, position_of in enumerate(positions):
+        joined = [match.ids[number][0] for match in near if match.joined]
+        rows[number] = [position_of[id] for id in same + joined]
     return Shared(rows[:, np.argsort(rows[0])], near)
 
 
@@ -58,12 +62,14 @@ def none_shared(names: list[str], ids: list[list[str]], near: list[NearMatch]) -
     sets = dict(zip(names, map(set, ids), strict=True))
     overlaps = sorted((len(sets[a] & sets[b]), a, b) for a, b in combinations(names, 2))
     sentences = [f"The {len(names)} datasets share no gene id."]
-    sentences += [f"{name} has ids such as {listing(own[:3])}." for name, own in zip(names[:6], ids, strict=False)]
+    sentences += [
+        f"{name} has ids such as {listing(dataset_ids[:3])}." for name, dataset_ids in zip(names[:6], ids, strict=False)
+    ]
     sentences += [f"{a} and {b} share {count:,}." for count, a, b in overlaps[:6] if len(names) > 2]
     if near:
         sentences.append(
             f"{counted(len(near), 'id differs', 'ids differ')} only in case or punctuation, "
-            f"such as {listing([own[0] for own in near[0].ids])}"
+            f"such as {listing([dataset_ids[0] for dataset_ids in near[0].ids])}"
             "; `match` loose joins those that have one spelling in each dataset."
         )
     else:

@@ -30,7 +30,7 @@ def page(job: Job) -> Page:
     ]
     if len(result.conditions) > 2 or spec.show:
         sections.append(Section("Each gene's tree of conditions", Figures("trees")))
-    overall = ["conditions"] * (len(result.conditions) > 2)  # All trees of two conditions have one shape.
+    overall = ["conditions"] if len(result.conditions) > 2 else []  # All trees of two conditions have one shape.
     sections.append(Section("The conditions", Figures(*overall, "differences", across=2), Grid(conditions)))
     if result.enrichment:
         scores: Columns = {

@@ -1,5 +1,7 @@
 """Running a pleiotropy job."""
 
+from itertools import chain
+
 import numpy as np
 
 from consensa.errors import InvalidInput
@@ -29,6 +31,7 @@ _ON_CLUSTERING = ("Outlying items", "Duplicate items", "The values look like raw
 
 
 def run(spec: Pleiotropy, context: Context) -> Outcome[PleiotropyResult]:
+    """Put the genes that all the datasets share on one scale, and rank them by how much they differ."""
     assert spec.names
     with context.stage("Matching the genes", 0.2):
         tables = [_genes_in_rows(spec, context, id) for id in spec.datasets]
@@ -36,7 +39,8 @@ def run(spec: Pleiotropy, context: Context) -> Outcome[PleiotropyResult]:
         if not shared.rows.size:
             raise none_shared(spec.names, [table.ids for table in tables], shared.near)
         ids = np.array(tables[0].ids, object)[shared.rows[0]]
-        counts = np.stack([np.isfinite(t.values).sum(axis=1)[own] for t, own in zip(tables, shared.rows, strict=True)])
+        n_known = [np.isfinite(table.values).sum(axis=1) for table in tables]
+        counts = np.stack([known[rows] for known, rows in zip(n_known, shared.rows, strict=True)])
         usable = counts.min(axis=0) >= 2
         if not usable.any():
             raise InvalidInput("no_shared_genes", f"None of the {len(ids):,} shared genes has two values everywhere.")
@@ -74,7 +78,8 @@ def run(spec: Pleiotropy, context: Context) -> Outcome[PleiotropyResult]:
 
 
 def _genes_in_rows(spec: Pleiotropy, context: Context, id: str) -> Table:
-    dataset, table = context.dataset(id), context.data(id, Table)
+    dataset = context.dataset(id)
+    table = context.data(id, Table)
     for warning in dataset.warnings:
         if not warning.startswith(_ON_CLUSTERING):
             context.warn(f"{dataset.filename}: {warning}")
@@ -86,15 +91,16 @@ def _genes_in_rows(spec: Pleiotropy, context: Context, id: str) -> Table:
 
 
 def _ranked(spec: Pleiotropy, names: list[str], ids: Array, summaries: Floats, counts: Ints) -> list[SharedGene]:
-    found = contrasts(summaries, counts)
-    order = np.argsort(-found.difference.round(12), kind="stable")
+    contrast = contrasts(summaries, counts)
+    order = np.argsort(-contrast.difference.round(12), kind="stable")
     ids, summaries = ids[order], summaries[order]
-    means, trees = summaries[:, :, 0], condition_trees(summaries, spec.metric, spec.linkage)
+    means = summaries[:, :, 0]
+    trees = condition_trees(summaries, spec.metric, spec.linkage)
     columns: Columns = {
         "id": ids.tolist(),
         "rank": list(range(1, len(ids) + 1)),
-        "difference": found.difference[order].tolist(),
-        "explained": numbers(found.explained[order]),
+        "difference": contrast.difference[order].tolist(),
+        "explained": numbers(contrast.explained[order]),
         "control": list(map(is_control, ids)),
         "highest": [names[condition] for condition in means.argmax(axis=1).tolist()],
         "lowest": [names[condition] for condition in means.argmin(axis=1).tolist()],
@@ -107,13 +113,13 @@ def _ranked(spec: Pleiotropy, names: list[str], ids: Array, summaries: Floats, c
 
 def _summary(conditions: list[Condition], genes: list[SharedGene]) -> list[str]:
     named = ", ".join(f"{condition.name} ({condition.n_samples:,} samples)" for condition in conditions)
-    real = [gene for gene in genes if not gene.control]
+    biological = [gene for gene in genes if not gene.control]
     lines = [f"{len(conditions)} conditions share {counted(len(genes), 'gene')}: {named}."]
-    if not real:
+    if not biological:
         return [*lines, "All of them are control probes, so the datasets share no biological gene."]
-    if not real[0].difference:
+    if not biological[0].difference:
         return [*lines, "No gene differs between the conditions."]
-    top = ", ".join(f"{gene.id} (highest in {gene.highest})" for gene in real[:3])
+    top = ", ".join(f"{gene.id} (highest in {gene.highest})" for gene in biological[:3])
     return [*lines, f"The genes that differ most are {top}."]
 
 
@@ -122,12 +128,14 @@ def _near_warnings(near: list[NearMatch]) -> list[str]:
         True: "They were joined.",
         False: "They were not joined; `match` loose joins those that have one spelling in each dataset.",
     }
-    return [
-        f"{counted(len(found), 'id differs', 'ids differ')} only in case or punctuation, such as "
-        f"{listing(list(dict.fromkeys(id for own in found[0].ids for id in own)))}. {outcome}"
-        for joined, outcome in outcomes.items()
-        if (found := [match for match in near if match.joined == joined])
-    ]
+    warnings = []
+    for joined, outcome in outcomes.items():
+        matches = [match for match in near if match.joined == joined]
+        if matches:
+            spellings = list(dict.fromkeys(chain.from_iterable(matches[0].ids)))
+            which = counted(len(matches), "id differs", "ids differ")
+            warnings.append(f"{which} only in case or punctuation, such as {listing(spellings)}. {outcome}")
+    return warnings
 
 
 def _warnings(spec: Pleiotropy, result: PleiotropyResult) -> list[str]:
@@ -136,12 +144,17 @@ def _warnings(spec: Pleiotropy, result: PleiotropyResult) -> list[str]:
     absent = sorted(set(spec.show).difference(gene.id for gene in result.genes))
     unscored = sum(not gene.enrichment for gene in result.genes) if spec.enrichment else 0
     unscaled = spec.scale != "none" and result.n_shared < FEWEST_REFERENCE_GENES
-    messages = [
-        controls and f"{len(controls):,} shared ids are control probes, not biological genes: {listing(controls)}.",
-        missing and f"{counted(missing, 'missing value was', 'missing values were')} left out of the summaries.",
-        result.left_out and f"Left out for having under two values in some condition: {listing(result.left_out)}.",
-        absent and f"`show` names genes that are not shared: {listing(absent)}.",
-        unscored and f"{unscored:,} of the {result.n_shared:,} shared genes have no row in the enrichment scores.",
-        unscaled and f"Under {FEWEST_REFERENCE_GENES} genes are shared, so each sample was scaled on all its genes.",
-    ]
-    return [message for message in messages if isinstance(message, str)]
+    warnings = []
+    if controls:
+        warnings.append(f"{len(controls):,} shared ids are control probes, not biological genes: {listing(controls)}.")
+    if missing:
+        warnings.append(f"{counted(missing, 'missing value was', 'missing values were')} left out of the summaries.")
+    if result.left_out:
+        warnings.append(f"Left out for having under two values in some condition: {listing(result.left_out)}.")
+    if absent:
+        warnings.append(f"`show` names genes that are not shared: {listing(absent)}.")
+    if unscored:
+        warnings.append(f"{unscored:,} of the {result.n_shared:,} shared genes have no row in the enrichment scores.")
+    if unscaled:
+        warnings.append(f"Under {FEWEST_REFERENCE_GENES} genes are shared, so each sample was scaled on all its genes.")
+    return warnings

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from consensa.kinds.pleiotropy import Pleiotropy, PleiotropyResult, SharedGene
-from consensa_analysis.kinds.pleiotropy import figures as conditions
+from consensa_analysis.kinds.pleiotropy import figures
 from consensa_analysis.report.newick import newick
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Document, Finished, Plot, Sheet, View
@@ -21,7 +21,8 @@ Job = Finished[Pleiotropy, PleiotropyResult]
 
 def views(job: Job) -> list[View]:
     result = job.result
-    count, rows = len(result.conditions), -(-len(shown(job)) // 3)
+    count = len(result.conditions)
+    rows = -(-len(shown(job)) // 3)
     return [
         Sheet("genes", "The shared genes by rank, with their trees and scores.", partial(_genes, result)),
         Sheet("summaries", "Each gene's summaries in each condition.", partial(_summaries, result)),
@@ -51,13 +52,13 @@ def views(job: Job) -> list[View]:
         Plot(
             "conditions",
             "The tree of the conditions, from their distances averaged over the genes.",
-            lambda figure: conditions.trees(figure, {"All genes": _overall(job)}, _names(result)),
+            lambda figure: figures.trees(figure, {"All genes": _overall(job)}, _names(result)),
             (5, max(3.4, 0.8 + 0.17 * count)),
         ),
         Plot(
             "differences",
             "How much the shared genes differ between conditions. Ticks mark control probes.",
-            lambda figure: conditions.differences(figure, result.genes),
+            lambda figure: figures.differences(figure, result.genes),
             (5, 3.4),
         ),
     ]
@@ -116,11 +117,11 @@ def _overall(job: Job) -> Floats:
 
 
 def _top(result: PleiotropyResult, figure: "Figure") -> None:
-    conditions.means(figure, biological(result)[:25], _names(result))
+    figures.means(figure, biological(result)[:25], _names(result))
 
 
 def _trees(job: Job, figure: "Figure") -> None:
     genes = shown(job)
     trees = condition_trees(_array(genes), job.spec.metric, job.spec.linkage)
     titled = {f"{gene.rank}. {gene.id}": tree for gene, tree in zip(genes, trees, strict=True)}
-    conditions.trees(figure, titled, _names(job.result))
+    figures.trees(figure, titled, _names(job.result))

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 
 def class_sizes(figure: "Figure", labels: list[str], before: list[int], after: list[int]) -> None:
-    axes, places = figure.add_axes((0.2, 0.16, 0.72, 0.8)), np.arange(len(labels))
+    """A pair of bars for each class: its rows before undersampling, and after."""
+    axes = figure.add_axes((0.2, 0.16, 0.72, 0.8))
+    places = np.arange(len(labels))
     for offset, sizes, colour, name in ((-0.2, before, MUTED, "before"), (0.2, after, ACCENT, "kept")):
         bars = axes.barh(places + offset, sizes, 0.38, color=colour, label=name)
         axes.bar_label(bars, [f"{size:,}" for size in sizes], padding=2, fontsize=8)
@@ -25,6 +27,7 @@ def class_sizes(figure: "Figure", labels: list[str], before: list[int], after: l
 
 
 def elbow(figure: "Figure", inertia: dict[int, float], chosen: int) -> None:
+    """k-means' inertia against k, with the chosen k marked."""
     axes = figure.add_axes((0.15, 0.16, 0.8, 0.8))
     axes.plot(list(inertia), list(inertia.values()), "o-", color=MUTED)
     axes.plot(chosen, inertia.get(chosen, np.nan), "o", color=ACCENT, markersize=11)
@@ -33,7 +36,7 @@ def elbow(figure: "Figure", inertia: dict[int, float], chosen: int) -> None:
 
 
 def shift(figure: "Figure", percentiles: Array) -> None:
-    """`percentiles` is (2, kept rows): of density, then of distance."""
+    """Where the kept rows lie in their clusters. `percentiles` is (2, kept rows): of density, then of distance."""
     figure.subplots_adjust(left=0.07, bottom=0.17, wspace=0.08)
     names = ("Density", "Distance to the boundary")
     for axes, values, name in zip(figure.subplots(1, 2, sharey=True), percentiles, names, strict=True):
@@ -46,9 +49,9 @@ def shift(figure: "Figure", percentiles: Array) -> None:
 def strategies(figure: "Figure", names: list[str], rows: Sequence[StrategyScores]) -> None:
     """Average precision, and its paired difference from random, each with one standard error."""
     figure.subplots_adjust(left=0.18, bottom=0.6 / figure.get_figheight(), wspace=0.1)
-    own, paired = figure.subplots(1, 2, sharey=True)
+    absolute, paired = figure.subplots(1, 2, sharey=True)
     for axes, values, title in (
-        (own, [(row.average_precision, row.average_precision_error) for row in rows], "Average precision"),
+        (absolute, [(row.average_precision, row.average_precision_error) for row in rows], "Average precision"),
         (paired, [(row.gain_over_random, row.gain_error) for row in rows], "Gain over random, on the same folds"),
     ):
         means, errors = np.array(values, float).T
@@ -56,5 +59,5 @@ def strategies(figure: "Figure", names: list[str], rows: Sequence[StrategyScores
         axes.set_xlabel(title)
         axes.locator_params(axis="x", nbins=6)
     paired.axvline(0, color=MUTED, linewidth=1)
-    own.set_yticks(range(len(rows)), names)
-    own.set_ylim(len(rows) - 0.5, -0.5)
+    absolute.set_yticks(range(len(rows)), names)
+    absolute.set_ylim(len(rows) - 0.5, -0.5)

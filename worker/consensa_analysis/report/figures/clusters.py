@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MOST_POINTS, _MOST_SCALED, _MOST_SHAPES = 20_000, 2000, 50
+_MOST_POINTS = 20_000
+_MOST_SCALED = 2000
+_MOST_SHAPES = 50
 
 
 def curves(figure: "Figure", ks: Sequence[int], scores: Mapping[str, Sequence[float | None]], chosen: int) -> None:
@@ -32,7 +34,8 @@ def curves(figure: "Figure", ks: Sequence[int], scores: Mapping[str, Sequence[fl
 
 def silhouettes(figure: "Figure", widths: Array, labels: Ints) -> None:
     """Falling widths, cluster by cluster. Labels are from 1; noise is left out."""
-    axes, known = figure.add_subplot(), np.flatnonzero(np.isfinite(widths))
+    axes = figure.add_subplot()
+    known = np.flatnonzero(np.isfinite(widths))
     order = known[np.lexsort((-widths[known], labels[known]))][evenly(len(known), 1500)]
     clusters, starts, sizes = np.unique(labels[order], return_index=True, return_counts=True)
     if len(known):
@@ -52,7 +55,9 @@ def scatter(figure: "Figure", space: Space, labels: Ints, ids: list[str], core: 
     """The first two principal components, or coordinates if there are only distances. Labels are from 1."""
     shown = evenly(len(ids), _MOST_SCALED if space.points is None else _MOST_POINTS)
     points, names = _plane(space if len(shown) == len(ids) else space.subset(shown))
-    axes, tint, solid = figure.add_subplot(), colours(labels[shown]), np.ones(len(ids)) if core is None else core
+    axes = figure.add_subplot()
+    tint = colours(labels[shown])
+    solid = np.ones(len(ids)) if core is None else core
     axes.scatter(
         points[:, 0],
         points[:, 1],
@@ -70,18 +75,23 @@ def scatter(figure: "Figure", space: Space, labels: Ints, ids: list[str], core: 
 
 def cluster_legend(axes: "Axes", labels: Ints) -> None:
     """One row above the axes, unless there is one cluster or more than fit."""
-    if 1 < len(clusters := np.unique(labels)) <= 12:
+    clusters = np.unique(labels)
+    if 1 < len(clusters) <= 12:
         for cluster, colour in zip(clusters, colours(clusters), strict=True):
             axes.plot([], [], "o", color=colour, markersize=5, label=str(cluster) if cluster > 0 else "none")
         axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.99), ncols=12, columnspacing=0.4, handletextpad=0)
 
 
 def _plane(space: Space) -> tuple[Floats, list[str]]:
+    """The items on their first two axes, and those axes' names."""
     if space.points is None:
-        stem, (points, shares) = "Coordinate ", principal_coordinates(space.distances.matrix, 2)
+        stem = "Coordinate "
+        points, shares = principal_coordinates(space.distances.matrix, 2)
     else:
         rows = on_sphere(space.coordinates(), space.metric) if space.metric in CORRELATIONS else space.coordinates()
         components = principal_components(rows, 2)
-        stem, points, shares = "PC", components.project(rows), components.explained
+        stem = "PC"
+        points = components.project(rows)
+        shares = components.explained
     names = [f"{stem}{axis + 1} ({share:.0%})" for axis, share in enumerate(shares)]
     return np.pad(points, ((0, 0), (0, 2 - points.shape[1]))), [*names, ""]

@@ -22,8 +22,11 @@ _SOURCES = {"alignment": ("with an alignment", _RIGHT), "profile": ("from a prof
 
 def contact_map(figure: "Figure", chain: Chain, probabilities: Array, note: str) -> None:
     """Probabilities above the diagonal. Below it, the L likeliest pairs, over the true map if there is one."""
-    (first, second), contacts, length = chain.pairs(), chain.contacts(), len(chain)
-    image, solved = np.full((length, length, 3), 255, np.uint8), chain.coordinates is not None
+    first, second = chain.pairs()
+    contacts = chain.contacts()
+    length = len(chain)
+    image = np.full((length, length, 3), 255, np.uint8)
+    solved = chain.coordinates is not None
     image[first, second] = 255 - np.sqrt(probabilities)[:, np.newaxis] * _DARKENING
     if solved:
         image[second, first] = np.array([255, _TRUE, _UNSOLVED])[contacts, np.newaxis]
@@ -33,8 +36,8 @@ def contact_map(figure: "Figure", chain: Chain, probabilities: Array, note: str)
     best = np.argpartition(-probabilities, length)[:length]
     marks = [(1, _RIGHT, "top L, right"), (0, _WRONG, "top L, wrong")] if solved else [(-1, INK, "top L")]
     for place, (truth, colour, label) in enumerate(marks):
-        own = best[contacts[best] == truth]
-        axes.plot(first[own] + 1, second[own] + 1, "o", color=colour, markersize=max(1.9, 230 / length), mew=0)
+        marked = best[contacts[best] == truth]
+        axes.plot(first[marked] + 1, second[marked] + 1, "o", color=colour, markersize=max(1.9, 230 / length), mew=0)
         figure.text(0.19 + 0.24 * place, 0.035, f"● {label}", color=colour)  # A legend takes a fifth of the time.
     if solved:
         figure.text(0.69, 0.035, "■ true contact", color=MUTED)
@@ -44,25 +47,29 @@ def contact_map(figure: "Figure", chain: Chain, probabilities: Array, note: str)
 
 
 def reliability(figure: "Figure", validation: list[Validation]) -> None:
-    """Bands of under 20 pairs are too noisy to show."""
+    """Observed against predicted contacts. Bands of under 20 pairs are too noisy to show."""
     axes = figure.add_subplot(xlim=(0, 1), ylim=(0, 1), xlabel="Predicted probability", ylabel="Share of true contacts")
     axes.plot([0, 1], [0, 1], color=MUTED, linewidth=1, linestyle="--")
-    for each in validation:
-        bands, (label, colour) = [band for band in each.reliability if band.pairs >= 20], _SOURCES[each.evidence]
+    for entry in validation:
+        bands = [band for band in entry.reliability if band.pairs >= 20]
+        label, colour = _SOURCES[entry.evidence]
         axes.plot([b.predicted for b in bands], [b.observed for b in bands], "o-", color=colour, label=label)
     axes.legend(loc="upper left")
 
 
 def precision_by_chain(figure: "Figure", chains: list[TrainedChain]) -> None:
+    """Each held-out chain's long-range precision against its length."""
     axes = figure.add_subplot(ylim=(-0.03, 1.03), xlabel="Residues", ylabel="Long-range precision, top L/5")
     for evidence, (label, colour) in _SOURCES.items():
-        if own := [(c.length, c.top_precision.long) for c in chains if c.evidence == evidence and c.top_precision]:
-            lengths, precision = np.array(own, float).T
+        points = [(c.length, c.top_precision.long) for c in chains if c.evidence == evidence and c.top_precision]
+        if points:
+            lengths, precision = np.array(points, float).T
             axes.scatter(lengths, precision, 18, colour, alpha=0.8, linewidths=0, label=label)
     axes.legend(loc="lower right", bbox_to_anchor=(1, 0.99), ncols=2)
 
 
 def by_threshold(figure: "Figure", names: list[str], rows: list[Compared]) -> None:
+    """A panel for each measure against the threshold, with a line for each strategy."""
     figure.subplots_adjust(left=0.05, bottom=0.17, wspace=0.2)
     measures = {"sensitivity": "Sensitivity", "specificity": "Specificity", "precision": "Precision", "mcc": "MCC"}
     for axes, (measure, title) in zip(figure.subplots(1, len(measures)), measures.items(), strict=True):

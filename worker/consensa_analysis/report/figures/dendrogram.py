@@ -27,22 +27,27 @@ def node_positions(tree: Floats) -> Floats:
 
 def branches(tree: Floats) -> tuple[Floats, Floats]:
     """The tree as one broken line: its points' positions and heights."""
-    n, positions = len(tree) + 1, node_positions(tree)
+    n = len(tree) + 1
+    positions = node_positions(tree)
     wide = tree[:, 3] > n / _FINEST
     heights = np.concatenate([np.zeros(n), tree[:, 2] * wide])
     left, right = tree[wide, :2].astype(np.int64).T
-    gap, top = np.full(len(left), np.nan), tree[wide, 2]
+    gap = np.full(len(left), np.nan)
+    top = tree[wide, 2]
     along = np.column_stack([positions[left], positions[left], positions[right], positions[right], gap]).ravel()
     return along, np.column_stack([heights[left], top, top, heights[right], gap]).ravel()
 
 
 def branch_style(n: int) -> dict[str, Any]:
+    """The lines of a tree of n leaves."""
     return {"color": INK, "linewidth": 0.9 if n <= 100 else 0.5}
 
 
 def dendrogram(axes: "Axes", tree: Floats, sideways: bool = False) -> None:
     """Leaves along the bottom or, if `sideways`, down the right edge."""
-    n, (along, up), reach = len(tree) + 1, branches(tree), 1.03 * (tree[:, 2].max() or 1)
+    n = len(tree) + 1
+    along, up = branches(tree)
+    reach = 1.03 * (tree[:, 2].max() or 1)
     axes.plot(*((up, along) if sideways else (along, up)), **branch_style(n))
     if sideways:
         axes.set(xlim=(reach, 0), ylim=(n - 0.5, -0.5))
@@ -62,7 +67,9 @@ def cut_tree_figure(
 
     `marks` gives merges a text, and says whether to stress it. Of many, the stressed and then the highest are drawn.
     """
-    n, order, k = len(ids), leaf_spans(tree).order, int(labels.max())
+    n = len(ids)
+    order = leaf_spans(tree).order
+    k = int(labels.max())
     font = min(9, 600 / n)
     names = [short(ids[item], 20) for item in order] if n <= _MOST_NAMED else []
     longest = max(map(len, names), default=0)
@@ -78,7 +85,8 @@ def cut_tree_figure(
     if 1 < k < n:
         axes.axhline(tree[n - k - 1 : n - k + 1, 2].mean(), color=MUTED, linestyle=":", linewidth=1)
     positions = node_positions(tree)
-    for step, (text, stressed) in sorted((marks or {}).items(), key=lambda mark: (mark[1][1], mark[0]))[-_MOST_MARKS:]:
+    by_precedence = sorted((stressed, step, text) for step, (text, stressed) in (marks or {}).items())
+    for stressed, step, text in by_precedence[-_MOST_MARKS:]:
         axes.annotate(
             text,
             (positions[n + step], tree[step, 2]),

@@ -19,6 +19,7 @@ _MOST_NAMED = 60
 
 
 def axis_name(axis: int, explained: Sequence[float]) -> str:
+    """Such as `PC1 (42%)`; empty for a component that does not exist."""
     return f"PC{axis + 1} ({explained[axis]:.0%})" if axis < len(explained) else ""
 
 
@@ -30,6 +31,7 @@ def _plane(figure: "Figure", rows: list[list[float]], explained: list[float]) ->
 
 
 def residue_plane(figure: "Figure", scores: list[list[float]], explained: list[float]) -> None:
+    """The residues on the first two components, coloured by class."""
     axes, points = _plane(figure, scores, explained)
     for (name, members), colour in zip(CLASSES.items(), first_colours(len(CLASSES)), strict=True):
         axes.plot(*points[[RESIDUES.index(residue) for residue in members]].T, "o", color=colour, label=name)
@@ -38,7 +40,7 @@ def residue_plane(figure: "Figure", scores: list[list[float]], explained: list[f
 
 
 def loading_plane(figure: "Figure", loadings: list[list[float]], explained: list[float], names: list[str]) -> None:
-    """Those farthest from the origin are named."""
+    """The properties' loadings on the first two components. Those farthest from the origin are named."""
     axes, points = _plane(figure, loadings, explained)
     order = np.argsort(-np.hypot(*points.T))
     axes.plot(*points.T, "o", color=ACCENT, markersize=3)
@@ -46,6 +48,7 @@ def loading_plane(figure: "Figure", loadings: list[list[float]], explained: list
 
 
 def scree(figure: "Figure", explained: list[float]) -> None:
+    """The variance that each component explains, and the running total."""
     along = np.arange(1, len(explained) + 1)
     axes = figure.add_axes((0.13, 0.17, 0.84, 0.78), xlabel="Component", ylabel="Variance explained (%)", xticks=along)
     axes.bar(along, 100 * np.array(explained), color=ACCENT)

@@ -34,8 +34,11 @@ def name_points(axes: "Axes", points: Floats, names: Sequence[str], size: float 
     widths = [size * sum(0.56 if letter.islower() else 0.66 for letter in name) for name in names]
     axes.margins(min(0.06 + 1.5 * max(widths) * unit / axes.bbox.width, 0.4), 0.12)
     axes.autoscale_view()
-    places, (low, high) = axes.transData.transform(points) / unit, axes.bbox.get_points() / unit
-    centres, halves, leaders = places, np.full(places.shape, _DOT), []
+    places = axes.transData.transform(points) / unit
+    low, high = axes.bbox.get_points() / unit
+    centres = places
+    halves = np.full(places.shape, _DOT)
+    leaders = []
     far = _REACHES.min() < _REACHES
     for place, name, width in zip(places, names, widths, strict=False):
         half = np.array([width / 2, 0.58 * size])
@@ -43,8 +46,10 @@ def name_points(axes: "Axes", points: Floats, names: Sequence[str], size: float 
         covered = _overlap(spots, half, centres, halves)
         crossed = sum(_overlap(place + share * _OFFSETS, _LINE, centres, halves) for share in _ALONG) * far
         outside = np.maximum(np.maximum(low - spots, spots - high) + half, 0).sum(axis=1)
-        best = int((covered + crossed + size * outside + 0.1 * _REACHES + 0.2 * np.abs(np.sin(_ANGLES))).argmin())
-        centres, halves = np.vstack([centres, spots[best]]), np.vstack([halves, half])
+        penalties = covered + crossed + size * outside + 0.1 * _REACHES + 0.2 * np.abs(np.sin(_ANGLES))
+        best = int(penalties.argmin())
+        centres = np.vstack([centres, spots[best]])
+        halves = np.vstack([halves, half])
         start, anchor = axes.transData.inverted().transform(unit * np.array([place, place + _OFFSETS[best]]))
         across, up = _SIDES[best] + 1
         ha, va = ("right", "center", "left")[across], ("top", "center", "bottom")[up]

@@ -6,7 +6,10 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats
 
-INK, MUTED, ACCENT, ORANGE = "#1f2933", "#8a94a0", "#0b63a8", "#e69f00"
+INK = "#1f2933"
+MUTED = "#8a94a0"
+ACCENT = "#0b63a8"
+ORANGE = "#e69f00"
 MOST_LABELS = 40
 """The most items that are named along an axis."""
 
