@@ -51,11 +51,26 @@ class Ended(Generic[ResultT]):
 
 
 class Client:
-    """A connection to one server. The address and key default to `CONSENSA_URL` and `CONSENSA_API_KEY`.
+    """A connection to one server.
 
-    While the server cannot be reached, a request is repeated for up to `retry_for` seconds. A method that
-    creates something takes an idempotency `key`, with which a later process can repeat the call safely too.
-    `envelope` stands for `external_id`, `tags` and `callback_url`.
+    A method that creates something takes an idempotency `key`, with which a later process can repeat the call safely.
+
+    Parameters
+    ----------
+    url
+        By default `CONSENSA_URL`, or else http://127.0.0.1:8000.
+    api_key
+        By default `CONSENSA_API_KEY`.
+    retry_for
+        The seconds for which a request is repeated while the server cannot be reached.
+
+    Examples
+    --------
+    >>> from consensa import Client, Cluster
+    >>> client = Client()
+    >>> result = client.run(Cluster(dataset=client.sample("wine"), k=3))
+    >>> result.table("assignments").shape[0]
+    178
     """
 
     def __init__(self, url: str | None = None, api_key: str | None = None, retry_for: float = 120) -> None:
@@ -69,12 +84,36 @@ class Client:
         self.close()
 
     def close(self) -> None:
+        """Close the connection. A later request, such as for a result's table, opens it again."""
         self._transport.close()
 
     def upload(
         self, data: Any, *, key: str | None = None, recipe: Recipe | str | None = None, **options: Any
     ) -> LabelledDataset:
-        """Store a path, a DataFrame or an array. The options are `external_id`, `tags` and the fields of `Upload`."""
+        """Store data as a dataset.
+
+        Parameters
+        ----------
+        data : path, pandas or polars DataFrame, or array
+            A file is streamed, whatever its size.
+        key
+            The idempotency key.
+        recipe
+            A saved recipe, whose reading options apply.
+        **options
+            `external_id`, `tags`, and the fields of `Upload`, such as `items` and `id_column`.
+
+        Returns
+        -------
+        LabelledDataset
+            What the server understood. It stands for the data in a spec.
+
+        Examples
+        --------
+        >>> dataset = Client().upload([[0.5, 1.5], [2.5, 0.1], [3.5, 2.2]])
+        >>> dataset.n_items, dataset.n_features
+        (3, 2)
+        """
         labels = Labels(**{name: options.pop(name) for name in Labels.model_fields if name in options})
         is_path = isinstance(data, str | os.PathLike)
         with _seekable(Path(data)) if is_path else tempfile.TemporaryFile() as file:
@@ -85,6 +124,7 @@ class Client:
             return self._ask(LabelledDataset, "POST", "/v1/datasets", key=key, params=query, file=file)
 
     def dataset(self, id: str) -> LabelledDataset:
+        """The dataset of this id."""
         return self._ask(LabelledDataset, "GET", f"/v1/datasets/{_step(id)}")
 
     def samples(self) -> list[Sample]:
@@ -100,7 +140,36 @@ class Client:
         return TypeAdapter(list[DescriptorSet]).validate_json(self._transport.request("GET", "/v1/descriptor-sets"))
 
     def submit(self, spec: Request, wait: int = 0, *, key: str | None = None, **envelope: Any) -> Job:
-        """Queue a job, and wait up to `wait` seconds for its end."""
+        """Queue a job.
+
+        Parameters
+        ----------
+        spec
+            A kind's spec, or the JSON of a request.
+        wait
+            The most seconds to wait for the job's end before returning.
+        key
+            The idempotency key.
+        **envelope
+            `external_id`, `tags`, `callback_url` and `recipe`.
+
+        Returns
+        -------
+        Job
+
+        Raises
+        ------
+        InvalidInput
+            If the job cannot work.
+
+        Examples
+        --------
+        >>> from consensa import Cluster
+        >>> client = Client()
+        >>> job = client.submit(Cluster(dataset=client.sample("wine"), k=3), external_id="run 7")
+        >>> client.wait(job).state
+        'succeeded'
+        """
         return self._ask(Job, "POST", "/v1/jobs", key=key, wait=wait, json=_request(spec, envelope))
 
     def dry_run(self, spec: Request, recipe: Recipe | str | None = None) -> DryRun:
@@ -108,14 +177,33 @@ class Client:
         return self._ask(DryRun, "POST", "/v1/jobs", params={"dry_run": True}, json=_body(spec, recipe))
 
     def job(self, job: AnyJob, wait: int = 0) -> Job:
+        """The job as it is now or, after up to `wait` seconds, as it has ended."""
         return self._ask(Job, "GET", _path(job), wait=wait)
 
     def wait(self, job: AnyJob, timeout: float | None = None, progress: OnProgress | bool | None = None) -> Job:
-        """The job once it has ended, in whatever state. Raises `TimeoutError` after `timeout` seconds.
+        """Wait for a job's end.
 
-        `progress` is a function that is given the job every second, or True for a bar.
+        Parameters
+        ----------
+        job
+            The job, or its id.
+        timeout
+            In seconds; by default there is none.
+        progress
+            True for a bar, or a function that is given the job every second.
+
+        Returns
+        -------
+        Job
+            In whatever state it ended.
+
+        Raises
+        ------
+        TimeoutError
+            After `timeout`. The job goes on.
         """
-        started, current = time.monotonic(), job if isinstance(job, Job) else self.job(job)
+        started = time.monotonic()
+        current = job if isinstance(job, Job) else self.job(job)
         with progress_line(progress is True) as show:
             while not current.finished:
                 show(current.progress, current.stage or current.state)
@@ -128,7 +216,23 @@ class Client:
         return current
 
     def result(self, job: AnyJob) -> Result:
-        """The result of a job, once it has ended. Raises `JobFailed` unless it succeeded."""
+        """Wait for a job's end, and fetch its result.
+
+        Parameters
+        ----------
+        job
+            The job, or its id.
+
+        Returns
+        -------
+        Result
+            Of the job's kind. It fetches its tables and figures through this client.
+
+        Raises
+        ------
+        JobFailed
+            Unless the job succeeded.
+        """
         ended = job if isinstance(job, JobBrief) and job.finished else self.wait(job)
         if ended.state != "succeeded":
             raise JobFailed.carrying(ended.error) if ended.error else JobFailed("cancelled", "The job was cancelled.")
@@ -138,16 +242,49 @@ class Client:
     def run(
         self, spec: Spec[ResultT] | Mapping[str, Any], progress: OnProgress | bool | None = None, **envelope: Any
     ) -> ResultT:
-        """Submit a job and return its result."""
+        """Submit a job, wait for it and fetch its result.
+
+        Parameters
+        ----------
+        spec, **envelope
+            As for `submit`.
+        progress
+            As for `wait`.
+
+        Returns
+        -------
+        Result
+            Of the spec's kind.
+
+        Raises
+        ------
+        InvalidInput
+            If the job is refused.
+        JobFailed
+            If it fails or is cancelled.
+        """
         return cast(ResultT, self.result(self.wait(self.submit(spec, wait=1, **envelope), progress=progress)))
 
     def cancel(self, job: AnyJob) -> Job:
+        """End a queued or running job. One that has ended stays as it is."""
         return self._ask(Job, "POST", f"{_path(job)}/cancel")
 
     def download(self, job: AnyJob, name: str, to: str | os.PathLike[str] = ".") -> Path:
-        """Save `report.html`, or a file that the result lists, as the file or in the folder `to`.
+        """Save one of a job's files, whole or not at all.
 
-        A folder that does not exist yet is written with a final slash.
+        Parameters
+        ----------
+        job
+            The job, its result or its id.
+        name
+            `report.html`, or a file that the result lists.
+        to
+            The file to write, or its folder. A folder that does not exist yet is written with a final slash.
+
+        Returns
+        -------
+        Path
+            The file.
         """
         target = _target(name, to)
         with whole_file(target) as file:
@@ -155,17 +292,43 @@ class Client:
         return target
 
     def table(self, job: AnyJob, name: str = "assignments") -> Any:
-        """One of a job's tables, with its text exact: a DataFrame or, without pandas, a dict of columns."""
+        """Fetch one of a job's tables, with its text exact.
+
+        Parameters
+        ----------
+        job
+            The job, its result or its id.
+        name
+            One of the result's `tables`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Or, without pandas, a dict of columns.
+        """
         name = f"{name.removesuffix('.csv').removesuffix('.json')}.json"
         return frames.read_table(self._transport.request("GET", f"{_path(job)}/files/{_step(name)}"))
 
     def submit_batch(self, specs: Iterable[Request], *, key: str | None = None, **envelope: Any) -> Batch:
-        """Queue up to 10,000 jobs. One that is refused is a failed job of the batch."""
+        """Queue up to 10,000 jobs. One that is refused is a failed job of the batch.
+
+        Parameters
+        ----------
+        specs
+            Each as for `submit`.
+        key, **envelope
+            As for `submit`, of the batch.
+
+        Returns
+        -------
+        Batch
+        """
         recipe = envelope.pop("recipe", None)
         body = {"jobs": [_body(spec, recipe) for spec in specs], **_envelope(envelope)}
         return self._ask(Batch, "POST", "/v1/batches", key=key, json=body)
 
     def batch(self, batch: BatchBrief | str, wait: int = 0) -> Batch:
+        """The batch as it is now or, after up to `wait` seconds, as it has ended."""
         return self._ask(Batch, "GET", _batch_path(batch), wait=wait)
 
     def retry_batch(self, batch: BatchBrief | str, *, key: str | None = None) -> Batch:
@@ -173,6 +336,7 @@ class Client:
         return self._ask(Batch, "POST", f"{_batch_path(batch)}/retry", key=key)
 
     def cancel_batch(self, batch: BatchBrief | str) -> Batch:
+        """End those of the batch's jobs that have not ended."""
         return self._ask(Batch, "POST", f"{_batch_path(batch)}/cancel")
 
     def run_batch(
@@ -185,15 +349,49 @@ class Client:
     ) -> Iterator[Ended[ResultT]]:
         """Submit a batch now, and yield each of its jobs as it ends.
 
-        Called again with the same specs and `key`, it joins the same batch, so nothing is computed twice.
+        Parameters
+        ----------
+        specs, **envelope
+            As for `submit_batch`.
+        key
+            Called again with the same specs and key, it joins the same batch, so nothing is computed twice.
+        progress
+            True for a bar.
+
+        Returns
+        -------
+        iterator of Ended
+
+        Examples
+        --------
+        >>> from consensa import Cluster
+        >>> client = Client()
+        >>> wine = client.sample("wine")
+        >>> sorted(ended.result.k for ended in client.run_batch(Cluster(dataset=wine, k=k) for k in (2, 3)))
+        [2, 3]
         """
         return self.batch_results(self.submit_batch(specs, key=key, **envelope), progress=progress)
 
     def batch_results(
         self, batch: BatchBrief | str, skip: Iterable[int] = (), progress: bool = False
     ) -> Iterator[Ended[Any]]:
-        """Yield each job as it ends, beginning with those that have ended, but for the indices in `skip`."""
-        seen, current = set(skip), self.batch(batch)
+        """Yield each of a batch's jobs as it ends, beginning with those that have ended.
+
+        Parameters
+        ----------
+        batch
+            The batch, or its id.
+        skip
+            The indices of jobs that were handled before.
+        progress
+            True for a bar.
+
+        Returns
+        -------
+        iterator of Ended
+        """
+        seen = set(skip)
+        current = self.batch(batch)
         with progress_line(progress) as show:
             while True:
                 news = [job for job in current.jobs if job.finished and job.index not in seen]
@@ -273,7 +471,20 @@ class Client:
         return self._ask(SigningSecret, "GET", "/v1/callbacks/secret").secret
 
     def delete(self, thing: Dataset | BatchBrief | AnyJob, cascade: bool = False) -> None:
-        """Delete a dataset, job or batch. Raises `Conflict` if it is in use, unless `cascade` deletes its users too."""
+        """Delete a dataset, a job or a batch.
+
+        Parameters
+        ----------
+        thing
+            It, or its id.
+        cascade
+            Also delete the jobs that use it.
+
+        Raises
+        ------
+        Conflict
+            If it is in use, without `cascade`.
+        """
         id = _id(thing)
         route = _ROUTES.get(id.partition("_")[0], "jobs")
         self._transport.request("DELETE", f"/v1/{route}/{_step(id)}", params={"cascade": cascade})

@@ -16,7 +16,8 @@ class Show(Protocol):
 @contextmanager
 def progress_line(shown: bool) -> Iterator[Show]:
     """One line on the standard error that is written over, as both terminals and notebooks allow."""
-    last, began = "", time.monotonic()
+    last = ""
+    began = time.monotonic()
 
     def show(fraction: float, words: str) -> None:
         nonlocal last

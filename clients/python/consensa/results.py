@@ -12,10 +12,11 @@ from io import BytesIO
 from pathlib import Path, PurePath
 from typing import Any, BinaryIO, Protocol, Self
 
-from pydantic import BaseModel, Field, PrivateAttr
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
 from consensa import frames
 from consensa.datasets import Reading
+from consensa.docstrings import keep_prose, with_fields
 from consensa.errors import ConsensaError, NotFound, Unavailable
 from consensa.wording import listing
 
@@ -105,7 +106,8 @@ class Figure:
         return self.png
 
     def _repr_html_(self) -> str:
-        image, caption = base64.b64encode(self.svg).decode(), html.escape(self.caption)
+        image = base64.b64encode(self.svg).decode()
+        caption = html.escape(self.caption)
         return (
             f'<figure style="margin: 0"><img src="data:image/svg+xml;base64,{image}" alt="{caption}">'
             f"<figcaption>{caption}</figcaption></figure>"
@@ -115,12 +117,18 @@ class Figure:
 class Result(BaseModel):
     """What a job found. Each kind adds its own fields; undefined numbers are null."""
 
+    model_config = ConfigDict(json_schema_extra=keep_prose)
+
     summary: list[str] = Field(description="A few plain sentences: what was analysed, then the answer.")
     warnings: list[str] = []
     files: list[File] = []
     provenance: Provenance = Provenance()
 
     _source: FileSource | None = PrivateAttr(None)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        cls.__doc__ = with_fields(cls, "Attributes")
 
     @property
     def tables(self) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, cast
 from pydantic import BaseModel, ConfigDict, Field
 
 from consensa.datasets import Dataset, DatasetType
+from consensa.docstrings import keep_prose, with_fields
 from consensa.jobs import Job
 from consensa.models import ModelVersion
 from consensa.results import Result as Result
@@ -50,7 +51,11 @@ class Cost:
 class Parameters(BaseModel):
     """A frozen group of parameters that refuses unknown fields."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, json_schema_extra=keep_prose)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        cls.__doc__ = with_fields(cls, "Parameters")
 
 
 class Spec(Parameters, Generic[ResultT]):
@@ -64,8 +69,9 @@ class Spec(Parameters, Generic[ResultT]):
 
     @classmethod
     def result_type(cls) -> type[ResultT]:
-        arguments = (getattr(base, "__pydantic_generic_metadata__", {}).get("args") for base in cls.__mro__)
-        return cast(type[ResultT], next(found for found in arguments if found)[0])
+        """The class of this kind's results: the argument that it gave to `Spec`."""
+        by_base = (getattr(base, "__pydantic_generic_metadata__", {}).get("args") for base in cls.__mro__)
+        return cast(type[ResultT], next(filter(None, by_base))[0])
 
     @abstractmethod
     def resolve(self, inputs: Inputs) -> Self:

@@ -28,10 +28,12 @@ def dataset_fields(kind: str) -> list[str]:
 
 
 def takes_list(field: FieldInfo) -> bool:
+    """Whether the field accepts a list."""
     return '"array"' in json.dumps(TypeAdapter(field.annotation or Any).json_schema())
 
 
 def invalid_parameters(errors: Sequence[Mapping[str, Any]]) -> InvalidInput:
+    """The coded error for pydantic's complaints, with one sentence for each parameter."""
     # A value that fits no side of a union draws a complaint from each; the one past the type check says most.
     messages: dict[str, str] = {}
     for error in sorted(errors, key=lambda error: error["type"].endswith("_type")):

@@ -18,7 +18,7 @@ def listing(names: Sequence[str], most: int = 5) -> str:
     """The first few names, quoted, for a message: `'a', 'b' and 3 more`."""
     first = list(names[:most])
     short = [shortened(name) for name in first]
-    if len(set(short)) < len(set(first)):
+    if len(set(short)) < len(set(first)):  # They differ only in their middles, so show them from where they do.
         start = max(len(commonprefix([name for name in first if len(name) > 64])) - 15, 0)  # noqa: RUF071
         short = [name if len(name) <= 64 else f"…{name[start : start + 200]}" for name in first]
     shown = ", ".join(map(repr, short))

@@ -11,6 +11,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
 from consensa.datasets import Upload
+from consensa.docstrings import prose_of
 from consensa.kinds import KINDS
 from consensa.validation import dataset_types, takes_list
 
@@ -23,7 +24,7 @@ def main_input(spec: type[BaseModel]) -> str:
 def add_kinds(run: argparse.ArgumentParser, storage: argparse.ArgumentParser) -> None:
     kinds = run.add_subparsers(dest="kind", required=True, metavar="KIND")
     for kind, spec in KINDS.items():
-        about = (spec.__doc__ or "").replace("%", "%%")
+        about = prose_of(spec.__doc__ or "").replace("%", "%%")
         parser = kinds.add_parser(
             kind,
             parents=[storage],

@@ -192,7 +192,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 dataset = LocalInput.of(id, MemoryStorage({id: HeldDataset.of_table(id, "X", table)}))
             result: Any = run({"kind": kind, "dataset": dataset, **parameters}, progress=bool(self.verbose))
         except InvalidInput as error:
-            raise InvalidValue(error.code, error.detail) from None
+            raise InvalidValue.carrying(error.problem) from None
         for warning in result.warnings:
             warnings.warn(warning, UserWarning, stacklevel=3)
         return result

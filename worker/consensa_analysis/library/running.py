@@ -73,7 +73,8 @@ def run(spec: Spec[ResultT] | Mapping[str, Any], progress: OnProgress | bool | N
     >>> placed.clusters == result.clusters[:3]
     True
     """
-    storage, limits = MemoryStorage(), current_limits()
+    storage = MemoryStorage()
+    limits = current_limits()
     with computing():
         by_id = _with_ids(spec if isinstance(spec, Spec) else _parsed(spec), storage)
         accepted = accept(by_id, Lookup(storage.dataset, storage.job, limits.memory_limit, limits.threads))
@@ -130,7 +131,8 @@ def _identity(dataset: Dataset) -> str:
 
 
 def _started_job(spec: Spec[Any]) -> Job:
-    now, fields = datetime.now(UTC), spec.model_dump(mode="json")
+    now = datetime.now(UTC)
+    fields = spec.model_dump(mode="json")
     return Job(
         id=new_id("job"), kind=spec.kind, state="running", progress=0, spec=fields, created_at=now, started_at=now
     )

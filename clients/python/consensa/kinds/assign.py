@@ -51,7 +51,15 @@ class AssignResult(Result):
 
 
 class Assign(Spec[AssignResult]):
-    """Place new items in the clusters of a finished job, with its preprocessing frozen."""
+    """Place new items in the clusters of a finished job, with its preprocessing frozen.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> model = consensa.run(consensa.Cluster(dataset="wine", algorithm="kmeans", k=3))
+    >>> consensa.run(consensa.Assign(dataset="wine", model=model)).clusters == model.clusters
+    True
+    """
 
     kind: Literal["assign"] = "assign"
     dataset: Id = Field(

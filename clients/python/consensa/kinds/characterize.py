@@ -102,7 +102,16 @@ class CharacterizeResult(Result):
 
 
 class Characterize(Spec[CharacterizeResult]):
-    """Find the markers of a finished job's clusters, and test the clusters against annotations."""
+    """Find the markers of a finished job's clusters, and test the clusters against annotations.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> clustering = consensa.run(consensa.Cluster(dataset="wine", k=3))
+    >>> markers = consensa.run(consensa.Characterize(job=clustering)).table("markers")
+    >>> "proline" in set(markers["feature"])
+    True
+    """
 
     kind: Literal["characterize"] = "characterize"
     job: Id = Field(description=f"The id of a finished job: {', '.join(CLUSTERING_KINDS)}.")

@@ -61,7 +61,15 @@ class ClusterResult(ItemsResult, Indices):
 
 
 class Cluster(ItemsSpec[ClusterResult]):
-    """Cluster the items once, by one algorithm, and measure how good the clusters are."""
+    """Cluster the items once, by one algorithm, and measure how good the clusters are.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> result = consensa.run(consensa.Cluster(dataset="wine", algorithm="kmeans", k=3))
+    >>> sorted(set(result.clusters))
+    [1, 2, 3]
+    """
 
     kind: Literal["cluster"] = "cluster"
     algorithm: Algorithm = Field("hierarchical", description="dbscan, hdbscan and butina find their own k.")

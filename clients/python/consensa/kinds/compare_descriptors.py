@@ -49,7 +49,15 @@ class CompareDescriptorsResult(Result):
 
 
 class CompareDescriptors(Spec[CompareDescriptorsResult]):
-    """Compare amino-acid descriptor sets by the distances that they put between residues."""
+    """Compare amino-acid descriptor sets by the distances that they put between residues.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> result = consensa.run(consensa.CompareDescriptors(sets=["z-scales-3", "z-scales-5", "vhse"]))
+    >>> result.disagreements[-1].sets
+    ['z-scales-3', 'z-scales-5']
+    """
 
     kind: Literal["compare_descriptors"] = "compare_descriptors"
     sets: list[NumericSet] = Field(list(NUMERIC_SETS), description="The built-in sets: all 12 numeric ones by default.")
@@ -82,16 +90,18 @@ class CompareDescriptors(Spec[CompareDescriptorsResult]):
     def resolve(self, inputs: Inputs) -> Self:
         sets = list(dict.fromkeys(self.sets))
         names = names_for([residue_table(inputs, id) for id in self.datasets], self.names, sets)
-        every = [*sets, *names]
-        if len(every) < 2:
+        all_names = [*sets, *names]
+        if len(all_names) < 2:
             raise InvalidInput("invalid_parameter", "A comparison needs two sets, from `sets` and `datasets` together.")
-        if self.pair and len(set(self.pair) & set(every)) < 2:
-            raise InvalidInput("invalid_parameter", f"`pair` needs two different sets out of {listing(every, 32)}.")
-        return self.model_copy(update={"sets": sets, "names": names, "count": min(self.count, len(every))})
+        if self.pair and len(set(self.pair) & set(all_names)) < 2:
+            raise InvalidInput("invalid_parameter", f"`pair` needs two different sets out of {listing(all_names, 32)}.")
+        return self.model_copy(update={"sets": sets, "names": names, "count": min(self.count, len(all_names))})
 
     def cost(self, inputs: Inputs) -> Cost:
-        own = sum(n_properties(residue_table(inputs, id)) for id in self.datasets)
-        return Cost(memory=1e6 + 800 * own, seconds=0.02 + 1e-6 * own, advice="Use sets with fewer components.")
+        n_uploaded = sum(n_properties(residue_table(inputs, id)) for id in self.datasets)
+        return Cost(
+            memory=1e6 + 800 * n_uploaded, seconds=0.02 + 1e-6 * n_uploaded, advice="Use sets with fewer components."
+        )
 
     def citations(self) -> list[str]:
         return citations_of(self.sets)

@@ -79,7 +79,15 @@ class ConsensusResult(Verdict, ItemsResult):
 
 
 class Consensus(ItemsSpec[ConsensusResult]):
-    """Cluster many subsamples, count how often each pair falls together, and say how many clusters there are."""
+    """Cluster many subsamples, count how often each pair falls together, and say how many clusters there are.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> result = consensa.run(consensa.Consensus(dataset="wine", k=range(2, 7)))
+    >>> result.k
+    3
+    """
 
     kind: Literal["consensus"] = "consensus"
     k: Ks | None = Field(

@@ -76,7 +76,15 @@ class ContactModelResult(Result):
 
 
 class ContactModel(BalancingSpec[ContactModelResult]):
-    """Learn which residues touch, from structures and their PSSMs or alignments."""
+    """Learn which residues touch, from structures and their PSSMs or alignments.
+
+    Examples
+    --------
+    For `consensa.run`, the dataset is a folder or an archive of protein files:
+
+    >>> ContactModel(dataset="proteins/solved", compare=True).compared_strategies
+    ['baseline', 'random', 'ldld', 'mdmd']
+    """
 
     kind: Literal["contact_model"] = "contact_model"
     dataset: Id = Field(
@@ -122,11 +130,11 @@ class ContactModel(BalancingSpec[ContactModelResult]):
     def cost(self, inputs: Inputs) -> Cost:
         counts = ProteinCounts.of(inputs.dataset(self.dataset, "proteins"))
         networks = self.stages * (8 + 3 * self.folds * len(self.compared_strategies) * len(self.compared_sizes))
-        each = 1e-5 * counts.contacts * self.epochs * (1 if self.trainer == "adam" else 10)
+        network_seconds = 1e-5 * counts.contacts * self.epochs * (1 if self.trainer == "adam" else 10)
         return Cost(
             memory=(100 + 130 * bool(counts.alignments) + 6 * self.folds * self.compare) * counts.cells
             + counts.working_memory(inputs.threads),
-            seconds=0.2 + (3e-6 + 2e-9 * counts.trainable) * counts.cells + networks * each,
+            seconds=0.2 + (3e-6 + 2e-9 * counts.trainable) * counts.cells + networks * network_seconds,
             advice=proteins.MEMORY_ADVICE,
         )
 

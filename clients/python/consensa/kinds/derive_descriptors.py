@@ -28,7 +28,15 @@ class DeriveDescriptorsResult(Result):
 
 
 class DeriveDescriptors(Spec[DeriveDescriptorsResult]):
-    """Make a descriptor set from amino-acid properties: drop the redundant ones, then run a PCA."""
+    """Make a descriptor set from amino-acid properties: drop the redundant ones, then run a PCA.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> derived = consensa.run(consensa.DeriveDescriptors(dataset="amino-acids", properties=12))
+    >>> consensa.run(consensa.Cluster(dataset=derived.dataset, k=4)).n_items
+    20
+    """
 
     kind: Literal["derive_descriptors"] = "derive_descriptors"
     dataset: Id = Field(

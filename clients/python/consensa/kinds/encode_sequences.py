@@ -42,7 +42,16 @@ class EncodeSequencesResult(Result):
 
 
 class EncodeSequences(Spec[EncodeSequencesResult]):
-    """Turn sequences into a table of amino-acid descriptors, ready for clustering."""
+    """Turn sequences into a table of amino-acid descriptors, ready for clustering.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> from pathlib import Path
+    >>> _ = Path("peptides.fasta").write_text(">a\\nACDEFGHIK\\n>b\\nLMNPQRSTV\\n")
+    >>> consensa.run(consensa.EncodeSequences(dataset="peptides.fasta", method="mean")).table().shape
+    (2, 6)
+    """
 
     kind: Literal["encode_sequences"] = "encode_sequences"
     dataset: Id = Field(
@@ -73,16 +82,19 @@ class EncodeSequences(Spec[EncodeSequencesResult]):
         return inputs.dataset(self.dataset, "sequences", "table", "annotations")
 
     def method_for(self, shortest: int, longest: int) -> Method:
-        """Given the lengths with gaps."""
+        """The method to use, given the sequences' lengths with gaps."""
         if self.method == "position" and shortest < longest:
             raise InvalidInput(
                 "not_aligned",
                 f"`method` position needs sequences of one length, but they run from {shortest:,} to {longest:,}. "
                 "Align them, or choose mean or acc.",
             )
-        return self.method if self.method != "auto" else "position" if shortest == longest else "mean"
+        if self.method != "auto":
+            return self.method
+        return "position" if shortest == longest else "mean"
 
     def no_column(self, dataset: Dataset) -> InvalidInput:
+        """The error for a table in which no column of sequences is found."""
         named = f"column {self.sequence_column!r}" if self.sequence_column else "column"
         others = f" Its other columns are {listing(dataset.annotations)}." if dataset.annotations else ""
         hint = f" If they are the ids, give `sequence_column` {dataset.id_column!r}." if dataset.id_column else ""
@@ -102,10 +114,10 @@ class EncodeSequences(Spec[EncodeSequencesResult]):
             return spec
         if dataset.type != "sequences":
             if self.sequence_column:
-                found = self.sequence_column == dataset.id_column
+                may_have_sequences = self.sequence_column == dataset.id_column
             else:
-                found = bool(dataset.annotations or re.search("(?i)seq|peptide", dataset.id_column or ""))
-            if not found:
+                may_have_sequences = bool(dataset.annotations or re.search("(?i)seq|peptide", dataset.id_column or ""))
+            if not may_have_sequences:
                 raise self.no_column(dataset)
             return spec
         if self.nonstandard == "refuse" and counts["nonstandard"]:
@@ -133,4 +145,5 @@ class EncodeSequences(Spec[EncodeSequencesResult]):
         )
 
     def citations(self) -> list[str]:
-        return [*citations_of([self.descriptors] if self.descriptors else []), *[_WOLD] * (self.method == "acc")]
+        cited = citations_of([self.descriptors] if self.descriptors else [])
+        return [*cited, _WOLD] if self.method == "acc" else cited

@@ -86,7 +86,14 @@ class EnsembleResult(ItemsResult, Setting):
 
 
 class Ensemble(ItemsSpec[EnsembleResult]):
-    """Combine several clusterings, built here or uploaded, by voting and by graph partitioning."""
+    """Combine several clusterings, built here or uploaded, by voting and by graph partitioning.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> sorted(set(consensa.run(consensa.Ensemble(dataset="wine", k=3)).clusters))
+    [1, 2, 3]
+    """
 
     kind: Literal["ensemble"] = "ensemble"
     dataset: Id = Field(

@@ -71,7 +71,14 @@ class ExploreResult(ItemsResult):
 
 
 class Explore(ItemsSpec[ExploreResult]):
-    """Choose a linkage and a k, test how stable the clusters are, and compare three algorithms."""
+    """Choose a linkage and a k, test how stable the clusters are, and compare three algorithms.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> consensa.run(consensa.Explore(dataset="amino-acids")).table("assignments").shape[0]
+    20
+    """
 
     kind: Literal["explore"] = "explore"
     metric: Metric | None = Field(

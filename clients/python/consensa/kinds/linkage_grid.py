@@ -62,7 +62,15 @@ class LinkageGridResult(ItemsResult):
 
 
 class LinkageGrid(Spec[LinkageGridResult]):
-    """Cluster genes by every distance and linkage, score every cut, and choose the best."""
+    """Cluster genes by every distance and linkage, score every cut, and choose the best.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> result = consensa.run(consensa.LinkageGrid(dataset="wine", k=range(2, 11)))
+    >>> len(result.combinations)
+    12
+    """
 
     kind: Literal["linkage_grid"] = "linkage_grid"
     dataset: Id = Field(description="The id of a table whose items are genes.", json_schema_extra=upload_as("table"))
@@ -103,7 +111,9 @@ class LinkageGrid(Spec[LinkageGridResult]):
 
     def cost(self, inputs: Inputs) -> Cost:
         dataset = with_genes_as_items(inputs.dataset(self.dataset, "table"))
-        n, cells, trees = dataset.n_items, dataset.n_items * dataset.n_features, len(self.linkages)
+        n = dataset.n_items
+        cells = dataset.n_items * dataset.n_features
+        trees = len(self.linkages)
         width = self.preprocess.width(dataset)
         return Cost(
             memory=4 * n * n + min(trees, 4) * (0.6 * n * n + 8 * n * self.ks[-1]) + 56 * cells,
@@ -112,7 +122,8 @@ class LinkageGrid(Spec[LinkageGridResult]):
         )
 
     def citations(self) -> list[str]:
-        return [CHOUDHURY, TRAITS["hierarchical"].citation, citations.ROUSSEEUW, *[citations.STREHL] * self.ensemble]
+        cited = [CHOUDHURY, TRAITS["hierarchical"].citation, citations.ROUSSEEUW]
+        return [*cited, citations.STREHL] if self.ensemble else cited
 
 
 def _listed(value: T | list[T]) -> list[T]:

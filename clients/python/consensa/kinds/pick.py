@@ -54,7 +54,14 @@ class PickResult(Result):
 
 
 class Pick(ItemsSpec[PickResult]):
-    """Choose exactly `count` representative or diverse compounds, or items of a table."""
+    """Choose exactly `count` representative or diverse compounds, or items of a table.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> len(consensa.run(consensa.Pick(dataset="drugs", count=12)).picks)
+    12
+    """
 
     kind: Literal["pick"] = "pick"
     dataset: IdOrEmpty = Field(

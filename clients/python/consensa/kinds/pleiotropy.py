@@ -67,7 +67,18 @@ class PleiotropyResult(Result):
 
 
 class Pleiotropy(Spec[PleiotropyResult]):
-    """Find the genes that several datasets share, and rank them by how much they differ between the conditions."""
+    """Find the genes that several datasets share, and rank them by how much they differ between the conditions.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> import pandas as pd
+    >>> liver = pd.DataFrame({"a": [9.1, 2.0], "b": [8.9, 2.2]}, index=["ALB", "ACTB"])
+    >>> lung = pd.DataFrame({"c": [1.2, 2.1], "d": [0.8, 1.9]}, index=["ALB", "ACTB"])
+    >>> result = consensa.run(consensa.Pleiotropy(datasets=[liver, lung], names=["liver", "lung"], scale="none"))
+    >>> result.genes[0].id, result.genes[0].highest
+    ('ALB', 'liver')
+    """
 
     kind: Literal["pleiotropy"] = "pleiotropy"
     datasets: list[Id] = Field(
@@ -104,14 +115,18 @@ class Pleiotropy(Spec[PleiotropyResult]):
     example: ClassVar[dict[str, Any]] = {"datasets": ["vhse", "fasgai", "blosum"]}
 
     def transposes(self, dataset: Dataset) -> bool:
-        return (turned_by_format(dataset) or is_wide(dataset)) if self.genes == "auto" else self.genes == "features"
+        """Whether the genes are this dataset's features."""
+        if self.genes == "auto":
+            return turned_by_format(dataset) or is_wide(dataset)
+        return self.genes == "features"
 
     def resolve(self, inputs: Inputs) -> Self:
         datasets = [inputs.dataset(id, "table") for id in self.datasets]
         if len(set(self.datasets)) < len(datasets):
             raise InvalidInput("invalid_parameter", "`datasets` names one dataset twice; each is one condition.")
         for dataset in datasets:
-            if (dataset.n_items if self.transposes(dataset) else dataset.n_features) < 2:
+            n_samples = dataset.n_items if self.transposes(dataset) else dataset.n_features
+            if n_samples < 2:
                 raise InvalidInput("too_few_samples", f"{dataset.filename} has one sample, and an SD needs two.")
         if self.enrichment:
             inputs.dataset(self.enrichment, "annotations", "table")

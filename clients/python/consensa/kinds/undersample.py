@@ -56,7 +56,15 @@ class UndersampleResult(Result):
 
 
 class Undersample(BalancingSpec[UndersampleResult]):
-    """Cut the large classes of a labelled table down to a ratio, keeping each of their clusters represented."""
+    """Cut the large classes of a labelled table down to a ratio, keeping each of their clusters represented.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> result = consensa.run(consensa.Undersample(dataset="wine", ratio=1))
+    >>> result.table("classes")["kept"].tolist()
+    [48, 48, 48]
+    """
 
     kind: Literal["undersample"] = "undersample"
     dataset: Id = Field(description="The id of a table.", json_schema_extra=upload_as("table"))
