@@ -5,13 +5,14 @@ from functools import partial
 
 import numpy as np
 
+from consensa.working_sizes import STRIP_CELLS
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.matrix import Tiles, tiles
 from consensa_engine.errors import DataError
 from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.space import Space
 
-_STRIP_CELLS, _TILE_CELLS = 2**22, 2**18
+_TILE_CELLS = 2**18
 
 
 def between(space: Space, rows: Ints, columns: Ints) -> Floats:
@@ -34,7 +35,7 @@ def between(space: Space, rows: Ints, columns: Ints) -> Floats:
 
 def strips(space: Space, rows: Ints, columns: Ints, height: int | None = None) -> Iterator[tuple[int, Floats]]:
     """`between`, a few rows at a time, each strip with the position of its first row. `rows` is not empty."""
-    height = height or max(_STRIP_CELLS // max(len(columns), 1), 8)
+    height = height or max(STRIP_CELLS // max(len(columns), 1), 8)
     points = None if space.given else Space(space.points, space.metric).subset(np.r_[rows, columns]).points
     source = None if points is None else tiles(points, space.metric)
     for top in range(0, len(rows), height):

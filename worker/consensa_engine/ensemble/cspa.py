@@ -6,13 +6,14 @@ neighbours. So METIS gets a thinned graph, and its answer is then improved on th
 
 import numpy as np
 
+from consensa.working_sizes import CSPA_MEMBERS
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.ensemble.local_search import IMBALANCE, largest_part, polish
 from consensa_engine.ensemble.members import Members, Rows, grouped, offsets
 from consensa_engine.ensemble.metis import partition_graph
 from consensa_engine.runtime.jit import kernel
 
-_LINKS, _MOST_MEMBERS = 100_000, 16
+_LINKS = 100_000
 
 
 def cspa(members: Members, k: int, seed: int) -> Ints:
@@ -28,7 +29,7 @@ def _thinned(members: Members, k: int, seed: int) -> Rows:
     n = members.n_items
     rng = np.random.default_rng(seed)
     room = largest_part(n, k)
-    chosen = rng.permutation(len(members))[: max(_MOST_MEMBERS, _LINKS // n)]
+    chosen = rng.permutation(len(members))[: max(CSPA_MEMBERS, _LINKS // n)]
     alike = members.alike
     links = min(room, max(1, _LINKS // (n * len(chosen))))
     keys = []

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from consensa.working_sizes import TREES_AT_ONCE
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.hierarchical import build_tree
 from consensa_engine.distances.embedding import CORRELATIONS
@@ -16,9 +17,6 @@ from consensa_engine.numeric.ratio import ratio
 from consensa_engine.runtime.threads import parallel_map
 from consensa_engine.validity.cophenetic import cophenetic_correlation
 from consensa_engine.validity.silhouette import cluster_sums, silhouettes
-
-_SIDE_BY_SIDE = 4
-"""The most trees in the making at once, since each has its own scratch rows."""
 
 
 @dataclass(frozen=True)
@@ -86,9 +84,9 @@ def search(
         return ScoredTree(metric, linkage, tree, cophenetic, cut_scores)
 
     trees: list[ScoredTree] = []
-    for first in range(0, len(linkages), _SIDE_BY_SIDE):
+    for first in range(0, len(linkages), TREES_AT_ONCE):
         # Backwards, so that the slowest of the usual linkages start first.
-        trees += parallel_map(scored, linkages[first : first + _SIDE_BY_SIDE][::-1])[::-1]
+        trees += parallel_map(scored, linkages[first : first + TREES_AT_ONCE][::-1])[::-1]
     if _as_lengths(distances.matrix, metric):
         for scored_tree in trees:
             cuts = nested_silhouettes(distances.matrix, scored_tree.tree, ks)

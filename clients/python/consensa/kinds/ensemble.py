@@ -16,6 +16,7 @@ from consensa.schemas.ensembles import ConsensusMethod, Failure, KnownClass, Mem
 from consensa.spec import Cost, Inputs, upload_as
 from consensa.vocabulary import Fingerprint, Id, Ks, Metric, as_list
 from consensa.wording import listing
+from consensa.working_sizes import CSPA_MEMBERS
 
 Name = Annotated[str, Field(min_length=1, max_length=1000)]
 
@@ -228,7 +229,7 @@ class Ensemble(ItemsSpec[EnsembleResult]):
         eac = patterns**2 * ("eac" in methods)
         square = 5 * (n * n * self.has_distances + eac)
         tables = 80 * min(clusters * clusters / r, n * r / 2) + 4 * clusters * k * bool(methods & {"cspa", "hgpa"})
-        graphs = 130 * n * min(r, 16) * ("cspa" in methods) + 60 * n * r * ("hgpa" in methods)
+        graphs = 130 * n * min(r, CSPA_MEMBERS) * ("cspa" in methods) + 60 * n * r * ("hgpa" in methods)
         kept = n * (7 * r + 250 + 8 * ensembles * (built + len(methods)))
         points = 0 if dataset.type == "partitions" else self.points_bytes(dataset)
         combining = 3e-9 * n * r * (r + k / 4) + 1e-6 * n * r * len(methods & {"cspa", "hgpa"})

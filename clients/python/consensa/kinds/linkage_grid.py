@@ -12,6 +12,7 @@ from consensa.schemas.clustering import ItemsResult, check_k, check_metric, defa
 from consensa.schemas.genes import CHOUDHURY, with_genes_as_items
 from consensa.spec import Cost, Inputs, Spec, upload_as
 from consensa.vocabulary import Id, Ks, Linkage, Metric, as_list
+from consensa.working_sizes import TREES_AT_ONCE
 
 T = TypeVar("T", bound=str)
 
@@ -116,7 +117,7 @@ class LinkageGrid(Spec[LinkageGridResult]):
         trees = len(self.linkages)
         width = self.preprocess.width(dataset)
         return Cost(
-            memory=4 * n * n + min(trees, 4) * (0.6 * n * n + 8 * n * self.ks[-1]) + 56 * cells,
+            memory=4 * n * n + min(trees, TREES_AT_ONCE) * (0.6 * n * n + 8 * n * self.ks[-1]) + 56 * cells,
             seconds=len(self.metrics) * n * (7e-11 * n * width + trees * (3e-9 * n + 3e-8 * self.ks[-1])),
             advice="Use fewer genes, such as those that vary most, or a smaller `k`.",
         )

@@ -12,12 +12,11 @@ from consensa.schemas.compounds import ANALOGUE_DISTANCE
 from consensa.spec import Cost, Inputs, Result, upload_as
 from consensa.vocabulary import Id, IdOrEmpty
 from consensa.wording import listing
+from consensa.working_sizes import STRIP_CELLS
 
 Strategy = Literal["one_per_cluster", "proportional", "diverse"]
 
 _PLATE = 96
-_STRIP_CELLS = 2**22
-"""The most distances that are held at once."""
 _MAXMIN = (
     "Ashton M, Barnard J, Casset F, et al. (2002). Identification of diverse database subsets using property-based "
     "and fragment-based molecular descriptions. Quantitative Structure-Activity Relationships 21:598–604."
@@ -137,7 +136,7 @@ class Pick(ItemsSpec[PickResult]):
         clustering = 0 if self.strategy == "diverse" else n * n * pair / (8 if self.metric == "jaccard" else 1)
         matrix = 12 * n * n if self.preprocess.impute == "pairwise" and dataset.facts.n_missing else 0
         by_popcount = self.metric == "jaccard" and self.max_distance is not None
-        strips = 16 * min(n * (count if by_popcount else max(count, 300)), _STRIP_CELLS)
+        strips = 16 * min(n * (count if by_popcount else max(count, 300)), STRIP_CELLS)
         return Cost(
             memory=self.points_bytes(dataset) + 500 * count * (3 + self.backups) + strips + matrix,
             seconds=clustering + 8 * pair * n * count + 1e-4 * count,
