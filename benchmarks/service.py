@@ -98,7 +98,7 @@ def scale_out(n, resamples):
 
     def least_time(workers, jobs=1, **settings):
         with Deployment(True, workers, threads=1, **settings) as deployment, ThreadPoolExecutor() as pool:
-            wait_until(lambda: all(len(worker.records(message="Ready")) == 2 for worker in deployment.workers))
+            wait_until(lambda: all(len(worker.records(message="Ready")) == 3 for worker in deployment.workers))
             dataset = deployment.client().upload(planted([n // 5] * 5, 50)[0], items="rows").id
             request, callers = small(dataset, k=[2, 3, 4, 5, 6], resamples=resamples), [deployment.http()] * jobs
             return timed(lambda: list(pool.map(lambda http: finished(http, request), callers)), repeats=4)[0]

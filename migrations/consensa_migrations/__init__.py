@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, Engine, inspect, text
 
-from consensa.errors import Unavailable
+from consensa.errors import InvalidInput, Unavailable
 
 _FOLDER = Path(__file__).parent
 _LOCK = {
@@ -43,5 +43,18 @@ def upgrade(engine: Engine, revision: str = "head") -> None:
     config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
     with engine.begin() as connection:
         connection.exec_driver_sql(_LOCK[engine.dialect.name])
+        if engine.dialect.name == "postgresql" and current(connection) is None:
+            _check_encoding(connection)
         config.attributes["connection"] = connection
         command.upgrade(config, revision)
+
+
+def _check_encoding(db: Connection) -> None:
+    """Refuse a new database that cannot hold every character. SQL_ASCII stores whatever bytes it is given."""
+    encoding = db.scalar(text("SHOW server_encoding"))
+    if encoding not in ("UTF8", "SQL_ASCII"):
+        raise InvalidInput(
+            "database_encoding",
+            f"The database's encoding is {encoding}, which cannot hold names such as TNFα. Create one with "
+            "`createdb --encoding UTF8 --locale C --template template0 NAME`.",
+        )

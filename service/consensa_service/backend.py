@@ -1,7 +1,7 @@
 """What stands behind the API: the database, a way to the workers, and subprocesses of its own."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 
@@ -10,12 +10,16 @@ from sqlalchemy import Engine
 from consensa.ids import new_id
 from consensa_migrations import upgrade
 from consensa_service import readiness, upkeep
-from consensa_service.courier import start_couriers
+from consensa_service.delegation import Delegator
+from consensa_service.helpers import Helpers, LanedHelpers
 from consensa_service.watcher import Watcher
+from consensa_store import blobs
 from consensa_store.database import connect
+from consensa_store.scheduling import Lane
 from consensa_store.settings import Settings
+from consensa_worker import scratch
 from consensa_worker.slot import Slot, lanes
-from consensa_worker.subprocesses.calls import Call, LoadKind, LoadReaders
+from consensa_worker.subprocesses.calls import Call, LoadDrawing, LoadKind, LoadReaders
 from consensa_worker.subprocesses.pool import Pool
 from consensa_worker.wakeups import Wakeups
 
@@ -26,10 +30,10 @@ class Backend:
     engine: Engine
     wakeups: Wakeups
     watcher: Watcher
-    helpers: Pool
-    """They read uploads and draw figures, so neither waits for a busy worker."""
+    helpers: Helpers
+    """They read uploads and make files, so neither waits for a job."""
     origin: str | None
-    """Set for a server that lives as long as one command. It runs its own jobs alone, and tidies nothing."""
+    """Set for a server that lives as long as one command. It runs its own jobs alone."""
 
 
 @contextmanager
@@ -42,51 +46,75 @@ def server_backend(settings: Settings) -> Iterator[Backend]:
             pool.start(1)
             return pool
 
-        helpers = started([LoadReaders()], settings.helpers)
-        runners = None if settings.production else started([LoadKind()], settings.concurrency + 1)
-        backend, stop = _open(stack, settings, helpers, runners)
-        upkeep.start_tidying(stop, settings, backend.engine)
+        small_pool = started([LoadReaders(), LoadDrawing()], settings.helpers + 1)
+        large_pool = started([LoadReaders()], 2)
+        engine, stop = connect(settings), threading.Event()
+        stack.callback(engine.dispose)
+        watcher = stack.enter_context(closing(Watcher(engine, poked=not settings.production)))
+        if settings.production:
+            from consensa_worker.celery_app import published_wakeups
+
+            readiness.check_at_start(engine)
+            wakeups = stack.enter_context(closing(published_wakeups(settings)))
+            delegator = Delegator(engine, wakeups.send, stop)
+        else:
+            runners, delegator = started([LoadKind()], settings.concurrency + 1), None
+            wakeups = _run_jobs_here(stack, settings, engine, runners, lanes(settings), lambda _: watcher.poke())
+        stack.callback(stop.set)
+        upkeep.start_sweeping(stop, settings, engine, wakeups.send)
+        upkeep.start_tidying(stop, settings, engine)
         if settings.callback_hosts:
-            start_couriers(stop, settings, backend.engine)
-        yield backend
+            from consensa_service.courier import Courier
+
+            Courier(settings, engine).start(stop)
+        yield Backend(settings, engine, wakeups, watcher, LanedHelpers(engine, small_pool, large_pool, delegator), None)
 
 
 @contextmanager
 def command_backend(settings: Settings, pool: Pool) -> Iterator[Backend]:
-    """For a server that lives as long as one command. It does one thing after another, so one pool does them all."""
+    """For a server that lives as long as one command. It does one thing after another, so one pool does them all.
+
+    The command saves its jobs' files, so their copies are not kept. At the end it tidies as a server would.
+    """
+    engine, origin, stop, job_ids = connect(settings), new_id("run"), threading.Event(), set[str]()
+
+    def ended(job_id: str) -> None:
+        job_ids.add(job_id)
+        watcher.poke()
+
+    def tidy() -> None:
+        with upkeep.logging_failures():
+            for job_id in job_ids:
+                with engine.begin() as db:
+                    blobs.drop_files(db, job_id)
+            upkeep.drop_leftovers(engine)
+            upkeep.apply_retention(settings, engine)
+            scratch.sweep()
+
     with ExitStack() as stack:
-        yield _open(stack, settings, pool, pool, new_id("run"))[0]
+        stack.callback(engine.dispose)
+        watcher = stack.enter_context(closing(Watcher(engine, poked=True)))
+        wakeups = _run_jobs_here(stack, settings, engine, pool, ["any"], ended, origin)
+        stack.callback(tidy)
+        stack.callback(stop.set)
+        upkeep.start_sweeping(stop, settings, engine, wakeups.send, origin)
+        yield Backend(settings, engine, wakeups, watcher, Helpers(engine, pool), origin)
 
 
-def _open(
-    stack: ExitStack, settings: Settings, helpers: Pool, runners: Pool | None, origin: str | None = None
-) -> tuple[Backend, threading.Event]:
-    """The back end, and an event that is set when it closes. One with `runners` migrates its own database."""
-    engine, stop = connect(settings), threading.Event()
-    stack.callback(engine.dispose)
-    watcher = stack.enter_context(closing(Watcher(engine, poked=runners is not None)))
-    if runners is None:
-        from consensa_worker.celery_app import published_wakeups
-
-        readiness.check_at_start(engine)
-        wakeups = published_wakeups(settings)
-    else:
-        upgrade(engine)
-        wakeups = Wakeups(len(lanes(settings)))
-        for quick_only in lanes(settings):
-            slot = Slot(
-                settings,
-                engine,
-                runners,
-                quick_only,
-                wakeups.send,
-                lambda: wakeups.closed,
-                origin=origin,
-                ended=watcher.poke,
-            )
-            stack.callback(wakeups.answer(slot).join, 10)  # It hands its task back, to be run by the next server.
+def _run_jobs_here(
+    stack: ExitStack,
+    settings: Settings,
+    engine: Engine,
+    runners: Pool,
+    slots: list[Lane],
+    ended: Callable[[str], None],
+    origin: str | None = None,
+) -> Wakeups:
+    """Migrate the database, and start a thread for each slot. When the stack closes, each hands its task back."""
+    upgrade(engine)
+    wakeups = Wakeups(len(slots))
+    for lane in slots:
+        slot = Slot(settings, engine, runners, lane, wakeups.send, lambda: wakeups.closed, origin=origin, ended=ended)
+        stack.callback(wakeups.answer(slot).join, 10)
     stack.callback(wakeups.close)
-    stack.callback(stop.set)
-    sweep = upkeep.Sweep(settings, engine, wakeups.send, origin)
-    upkeep.repeat(stop, sweep.pause, sweep)
-    return Backend(settings, engine, wakeups, watcher, helpers, origin), stop
+    return wakeups

@@ -1,6 +1,7 @@
 """The `consensa` command, and the boundary at which its errors become one line."""
 
 import argparse
+import io
 import sys
 from pathlib import Path
 from pkgutil import resolve_name
@@ -14,6 +15,9 @@ from consensa_service.commands import flags
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A console in cp1252 has no ≤, and no α for a gene's name.
+            stream.reconfigure(errors="backslashreplace")
     arguments = parse(sys.argv[1:])
     try:
         resolve_name(f"consensa_service.commands.{arguments.command}:main")(arguments)
@@ -57,4 +61,21 @@ def parse(words: list[str]) -> argparse.Namespace:
     keys.add_parser("list", parents=[storage], help="show the keys, without their secrets")
     revoke = keys.add_parser("revoke", parents=[storage], help="end a key at once")
     revoke.add_argument("id", help="the key's id, or the key itself")
+
+    data = commands.add_parser("data", help="list, prune, delete or back up what is stored")
+    _add_data_actions(data, storage)
     return top.parse_args(words)
+
+
+def _add_data_actions(data: argparse.ArgumentParser, storage: argparse.ArgumentParser) -> None:
+    actions = data.add_subparsers(dest="action", required=True)
+    listing = actions.add_parser("list", parents=[storage], help="show the datasets and jobs, with their sizes")
+    prune = actions.add_parser("prune", parents=[storage], help="delete what is old and not in use")
+    prune.add_argument("--older-than", type=float, required=True, metavar="DAYS", help="0 for all that has ended")
+    for action in (listing, prune):
+        action.add_argument("--project", help="only this project's")
+    delete = actions.add_parser("delete", parents=[storage], help="delete datasets, jobs or batches")
+    delete.add_argument("ids", nargs="+", metavar="ID")
+    delete.add_argument("--cascade", action="store_true", help="and the jobs that use them")
+    backup = actions.add_parser("backup", parents=[storage], help="copy the SQLite database, also while it is in use")
+    backup.add_argument("file", type=Path, help="a new file, which only you can read")

@@ -1,10 +1,8 @@
 """From the JSON of a request to queued jobs: envelopes, recipes, inline datasets, specs and idempotency."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -13,7 +11,7 @@ from sqlalchemy.exc import IntegrityError
 
 from consensa import inline
 from consensa.batches import BatchRequest
-from consensa.errors import ConsensaError, Forbidden, InvalidInput, TooLarge
+from consensa.errors import ConsensaError, Forbidden, InvalidInput, TooLarge, disk_errors
 from consensa.jobs import DryRun, Envelope
 from consensa.kinds import KINDS
 from consensa.local import IDS_ONLY
@@ -21,13 +19,13 @@ from consensa.recipes import Recipe
 from consensa.validation import dataset_fields, dataset_types, invalid_parameters
 from consensa_service import recipe_intake
 from consensa_service.backend import Backend
-from consensa_store import batches, callbacks, deletion, leases, resources, tables
+from consensa_store import batches, callbacks, deletion, resources, scheduling, tables
 from consensa_store.database import in_project, reading
 from consensa_store.datasets import Filing
 from consensa_store.keys import Caller
-from consensa_store.leases import Backlog
 from consensa_store.resources import Once
 from consensa_store.submission import JobRequest, Submitter, check_room, refusal
+from consensa_worker.scratch import scratch_file
 from consensa_worker.subprocesses.calls import StoreUpload
 
 
@@ -64,8 +62,8 @@ class Intake:
             if isinstance(order.spec, ConsensaError):
                 raise order.spec
             with self._submitter() as submitter:
-                id, quick = submitter.submit(order, self.once)
-            self.backend.wakeups.send(Backlog(quick=1) if quick else Backlog(long=1))
+                id, backlog = submitter.submit(order, self.once)
+            self.backend.wakeups.send(backlog)
             return id
 
         return self._at_most_once(tables.jobs, create)
@@ -88,7 +86,7 @@ class Intake:
         orders = {position: self._order(fields) for position, fields in requests.items()}
         with self._submitter() as submitter:
             id = submitter.submit_batch(orders, envelope, self.once, retry_of)
-            backlog = leases.backlog(submitter.db, self.backend.origin)
+            backlog = scheduling.backlog(submitter.db, self.backend.origin)
         self.backend.wakeups.send(backlog)
         return id
 
@@ -164,7 +162,6 @@ class Intake:
     def _store(self, table: inline.Inline) -> str:
         if len(content := table.content()) > inline.MOST_BYTES:
             raise TooLarge("inline_limit", f"An inline dataset may have {inline.MOST_BYTES:,} bytes. Upload this one.")
-        with tempfile.TemporaryDirectory(prefix="consensa-") as folder:
-            path, filing = Path(folder, "inline"), Filing(self.project, inline=True)
+        with disk_errors(), scratch_file() as path:
             path.write_bytes(content)
-            return self.backend.helpers.call(StoreUpload(filing, path, table.options())).id
+            return self.backend.helpers.call(StoreUpload(Filing(self.project, inline=True), path, table.options())).id

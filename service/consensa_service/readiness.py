@@ -4,10 +4,11 @@ from contextlib import suppress
 
 from sqlalchemy import Engine
 
-from consensa.errors import Unavailable, database_down
+from consensa.errors import database_down
 from consensa_migrations import is_current
 from consensa_store.database import OUTAGES, schema_outdated
 from consensa_store.settings import Settings
+from consensa_worker import broker
 
 
 def check_at_start(engine: Engine) -> None:
@@ -27,12 +28,4 @@ def check(settings: Settings, engine: Engine) -> None:
     except OUTAGES as error:
         raise database_down() from error
     if settings.broker_url:
-        import kombu
-
-        timeouts = {"socket_timeout": 2, "socket_connect_timeout": 2}
-        with kombu.Connection(settings.broker_url, transport_options=timeouts) as broker:
-            try:
-                broker.ensure_connection(max_retries=0)
-            except kombu.exceptions.OperationalError as error:
-                detail = "The broker did not answer. Jobs are still accepted, and start once it is back."
-                raise Unavailable("broker_unavailable", detail) from error
+        broker.queue_lengths(settings)

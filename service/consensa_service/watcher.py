@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sqlalchemy import Engine
 from sqlalchemy.exc import SQLAlchemyError
 
-from consensa.errors import Unavailable
+from consensa.errors import ConsensaError
 from consensa_store import batches, jobs
 from consensa_store.database import reading
 
@@ -64,7 +64,7 @@ class Watcher:
                 continue
             try:
                 going = self._unfinished({waiter.id for waiter in waiters})
-            except (SQLAlchemyError, Unavailable):
+            except (SQLAlchemyError, ConsensaError):
                 pause = 0.5
                 continue
             self._release([waiter for waiter in waiters if waiter.id not in going])

@@ -9,7 +9,8 @@ import psutil
 import redis
 
 from consensa_store.settings import Settings
-from consensa_worker.celery_app import LONG, QUICK, TASK, create_celery
+from consensa_worker.broker import LONG, QUICK
+from consensa_worker.celery_app import TASK, create_celery
 from testbed.requests import csv_of, endless, refusal, small, upload
 from testbed.servers import gone, wait_until
 from tests.faults.scene import LEASE

@@ -11,7 +11,7 @@ from tests.faults.scene import LEASE
 def pair(needs_production):
     """Two workers, which split all but the tiniest job."""
     with Deployment(True, workers=2, threads=1, split_seconds=1e-6, lease=2 * LEASE, shutdown_grace=0) as deployment:
-        wait_until(lambda: all(len(worker.records(message="Ready")) == 2 for worker in deployment.workers))
+        wait_until(lambda: all(len(worker.records(message="Ready")) == 3 for worker in deployment.workers))
         yield deployment
 
 

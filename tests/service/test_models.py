@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from consensa import Assign, Cluster, Conflict, InvalidInput, NotFound
-from consensa_store import deletion
+from consensa_store import retention
 from testbed.requests import refusal
 
 CENTRES = {"a": (0, 0, 0), "b": (20, 0, 0), "c": (0, 20, 0), "d": (0, 0, 20)}
@@ -102,14 +102,14 @@ def test_neither_retention_nor_a_cascade_takes_a_saved_model(deployment, lab):
     saved, year = lab.save_model("panel", job), 365 * 86_400
     deployment.sql(f"UPDATE jobs SET finished_at = finished_at - {year} WHERE id = :id", id=saved.job)
     deployment.sql(f"UPDATE datasets SET created_at = created_at - {year} WHERE id = :id", id=saved.dataset)
-    deletion.expire(deployment.engine, year / 2)
+    retention.expire(deployment.engine, year / 2)
     for thing in (saved.job, saved.dataset):
         with pytest.raises(Conflict, match="panel@1"):
             lab.delete(thing, cascade=True)
     with pytest.raises(InvalidInput, match="panel@1"):
         lab.delete_model("panel")
     lab.delete_model("panel@1")
-    deletion.expire(deployment.engine, year / 2)
+    retention.expire(deployment.engine, year / 2)
     for ask, name in ((lab.model, "panel"), (lab.job, saved.job), (lab.dataset, saved.dataset)):
         with pytest.raises(NotFound):
             ask(name)

@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-import sys
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -12,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from consensa import Client, NotFound, Unavailable
 from consensa_migrations import current, newest, upgrade
-from consensa_store import datasets, deletion
+from consensa_store import deletion, orphans, retention
 from consensa_store.settings import Settings
 from consensa_store.tables import metadata
 from testbed.data import ROOT, planted
@@ -89,7 +88,7 @@ def test_retention_spares_what_is_recent_or_in_use(deployment, http, key):
         ended = "" if table == "datasets" else f", finished_at = finished_at - {year}"
         for id in ids:
             deployment.sql(f"UPDATE {table} SET created_at = created_at - {year}{ended} WHERE id = :id", id=id)
-    deletion.expire(deployment.engine, year / 2)
+    retention.expire(deployment.engine, year / 2)
     assert {dataset.id for dataset in client.datasets()} == {under_model, recent, aged["datasets"][-1]}
     assert {job.id for job in client.jobs()} == {model, user, *(job.id for job in going.jobs)}
     assert [batch.id for batch in client.batches()] == [going.id]
@@ -107,10 +106,9 @@ def test_a_server_applies_its_retention_period_and_the_file_shrinks():
 
 
 def test_the_chunks_of_an_upload_that_never_ended_are_dropped(deployment):
-    deployment.sql("INSERT INTO uploads VALUES ('ds_cut', 0)")
+    deployment.sql("INSERT INTO orphans VALUES ('ds_cut', 0)")
     deployment.sql("INSERT INTO chunks VALUES ('ds_cut', 'data', 0, :data)", data=b"x")
-    with deployment.engine.begin() as db:
-        datasets.drop_abandoned(db, 86_400)
+    orphans.purge_stale(deployment.engine, 86_400)
     assert deployment.sql("SELECT name FROM chunks WHERE owner = 'ds_cut'") == []
 
 
@@ -140,9 +138,9 @@ def test_a_backup_restores_keys_results_and_unfinished_jobs(back_end, request, t
             restore = [postgres_program("pg_restore"), "--clean", "--if-exists", "--dbname", target.database_url]
             subprocess.run(restore, input=subprocess.check_output(dump), check=True)
         else:
-            (program,) = re.findall(r'python -c "(.*VACUUM INTO.*)" ', MANUAL.read_text())
-            paths = [source.folder / "data" / "consensa.db", tmp_path / "consensa.db"]
-            subprocess.run([sys.executable, "-c", program, *paths], check=True)
+            assert "consensa data backup" in MANUAL.read_text()
+            source.command("data", "backup", str(tmp_path / "consensa.db"))
+            assert [(path.name, path.stat().st_mode & 0o777) for path in tmp_path.iterdir()] == [("consensa.db", 0o600)]
             shutil.rmtree(target.folder / "data")
             shutil.copytree(tmp_path, target.folder / "data")
         client.cancel(going)

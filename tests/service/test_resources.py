@@ -97,7 +97,7 @@ def test_an_inline_table_gives_what_an_uploaded_one_does_and_goes_with_its_job(d
 
 
 def test_what_is_in_use_is_deleted_only_by_a_cascade(deployment, http):
-    dataset, fresh = upload(http, tags="t"), upload(http)
+    dataset, fresh = upload(http, tags="t"), upload(http, csv_of(seed=1))
     model = finished(http, small(dataset, tags=["t"]))["id"]
     user = finished(http, {"kind": "characterize", "job": model})["id"]
     http.get(f"/v1/jobs/{model}/files/assignments.csv").raise_for_status()

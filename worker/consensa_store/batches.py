@@ -12,7 +12,7 @@ from consensa.jobs import Envelope, JobBrief, State
 from consensa.kinds import KINDS
 from consensa.tagging import Page
 from consensa_store import callbacks, resources
-from consensa_store.database import now
+from consensa_store.database import UpdateReturning, now
 from consensa_store.resources import Search
 from consensa_store.tables import batches, jobs
 
@@ -77,7 +77,7 @@ def count_ended(db: Connection, id: str, count: int, with_warnings: int = 0) -> 
     left = batches.c.unfinished - count
     counted = batches.update().filter_by(id=id).values(unfinished=left, finished_at=case((left == 0, now())))
     counted = counted.values(with_warnings=batches.c.with_warnings + with_warnings)
-    row = db.execute(counted.returning(batches)).one()
+    (row,) = UpdateReturning(counted, *batches.c).rows(db)
     if row.unfinished == 0 and row.callback_url:
         callbacks.write(db, row.project, row.callback_url, _brief(row))
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import BinaryIO, cast
 
-from sqlalchemy import Connection, Engine, Integer, bindparam, exists, literal_column, select
+from sqlalchemy import Connection, Engine, Integer, bindparam, exists, func, literal_column, select
 
 from consensa.errors import NotFound
+from consensa_store import space
 from consensa_store.database import reading
 from consensa_store.tables import chunks
 
@@ -18,7 +19,10 @@ DATA = "data"
 RESULT = "result"
 """The name of a job's result, as JSON."""
 REPORT = "report.html"
+UPLOAD = "upload"
+"""The name of a file as it was uploaded, while it waits for a worker to read it."""
 
+_DERIVED = chunks.c.name.startswith("file/") | (chunks.c.name == REPORT)
 _INSERT = chunks.insert()
 _KEY: dict[str, object] = {name: bindparam(name) for name in ("owner", "name", "position")}
 _DATA = select(chunks.c.data).filter_by(**_KEY).execution_options(binary=True)
@@ -40,19 +44,33 @@ def piece(start: int) -> str:
     return f"piece/{start}"
 
 
-def rows(owner: str, name: str, source: bytes | BinaryIO) -> Iterator[dict[str, object]]:
+def pieces(source: bytes | BinaryIO) -> Iterator[bytes]:
     """The last chunk is always short, if need be empty, so a blob that is cut off cannot pass for a whole one."""
     reader = BytesIO(source) if isinstance(source, bytes) else source
-    position, more = 0, True
-    while more:
-        data = reader.read(CHUNK_BYTES)
-        yield {"owner": owner, "name": name, "position": position, "data": data}
-        position, more = position + 1, len(data) == CHUNK_BYTES
+    while len(data := reader.read(CHUNK_BYTES)) == CHUNK_BYTES:
+        yield data
+    yield data
 
 
 def put(db: Connection, owner: str, name: str, source: bytes | BinaryIO) -> None:
-    for row in rows(owner, name, source):
-        db.execute(_INSERT, row)
+    for position, data in enumerate(pieces(source)):
+        put_chunk(db, owner, name, position, data)
+
+
+def put_chunk(db: Connection, owner: str, name: str, position: int, data: bytes) -> None:
+    space.require(db, len(data))
+    db.execute(_INSERT, {"owner": owner, "name": name, "position": position, "data": data})
+
+
+def job_size(db: Connection, job_id: str) -> int:
+    """The bytes of a job's result and artifacts."""
+    size = select(func.sum(func.length(chunks.c.data))).where(chunks.c.owner == job_id, ~_DERIVED)
+    return int(db.scalar(size) or 0)
+
+
+def drop_files(db: Connection, job_id: str) -> None:
+    """Delete the files and the report that were made of a job. They are made again on request."""
+    db.execute(chunks.delete().where(chunks.c.owner == job_id, _DERIVED))
 
 
 def has(db: Connection, owner: str, name: str) -> bool:

@@ -1,22 +1,26 @@
-"""Connecting to Postgres or SQLite, and the little that differs between them."""
+"""Connections and transactions, on Postgres or SQLite alike. `postgres.py` and `sqlite.py` hold what differs."""
 
 import re
-from collections.abc import Iterator
+import sqlite3
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import pydantic_core
-from sqlalchemy import Connection, Double, Engine, create_engine, event, exc, make_url, text
+from sqlalchemy import ColumnElement, Connection, Double, Engine, Update, event, exc, select, text
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
-from consensa.errors import Unavailable
+from consensa.errors import ConsensaError, Unavailable
+from consensa_store import postgres, sqlite
 from consensa_store.settings import Settings
 
 OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
-"""What a database that is down, restarting or overloaded raises."""
+"""What a database that is down, restarting or overloaded raises. A fault that will not pass is a `ConsensaError`."""
 
 _OPTIONS: dict[str, Any] = {
     "hide_parameters": True,
@@ -25,24 +29,16 @@ _OPTIONS: dict[str, Any] = {
     "pool_use_lifo": True,
     "json_serializer": lambda value: pydantic_core.to_json(value, inf_nan_mode="null").decode(),
 }
+_connections_of: dict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(4))
+"""A project's transactions can wait for one another, so each project gets only a part of a process's pool."""
 
 
 def connect(settings: Settings) -> Engine:
     if settings.database_url:
-        url = make_url(settings.database_url).set(drivername="postgresql+psycopg")
-        timeouts = {"connect_timeout": 5, "tcp_user_timeout": 60_000, "keepalives_idle": 30}
-        engine = create_engine(url, pool_pre_ping=True, connect_args=timeouts, **_OPTIONS)
-        event.listen(engine, "connect", partial(_configure_postgres, settings.lease))
-        event.listen(engine, "do_execute", _execute_in_binary)
-        event.listen(engine, "handle_error", _name_a_wrong_schema)
-        return engine
-    settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path = settings.data_dir / "consensa.db"
-    if not path.exists():  # Closing a descriptor of the file would drop this process's locks on it.
-        path.touch(mode=0o600)
-    engine = create_engine(make_url("sqlite://").set(database=str(path)), connect_args={"timeout": 120}, **_OPTIONS)
-    event.listen(engine, "connect", _configure_sqlite)
-    event.listen(engine, "handle_error", _name_a_wrong_schema)
+        engine = postgres.connect(settings.database_url, settings.lease, **_OPTIONS)
+    else:
+        engine = sqlite.connect(settings.data_dir, **_OPTIONS)
+    event.listen(engine, "handle_error", partial(_name_a_lasting_fault, engine))
     return engine
 
 
@@ -50,33 +46,19 @@ def schema_outdated() -> Unavailable:
     return Unavailable("schema_outdated", "The database's schema is not this version's. Run `consensa migrate`.")
 
 
-def _name_a_wrong_schema(context: ExceptionContext) -> Exception | None:
-    """A missing table or column is no outage, so nobody should wait for it to pass."""
+def _name_a_lasting_fault(engine: Engine, context: ExceptionContext) -> Exception | None:
+    """What is no outage gets an error of its own, so that nobody waits for it to pass."""
     error = context.original_exception
-    in_postgres = getattr(error, "sqlstate", None) in ("42P01", "42703")
-    in_sqlite = re.match(r"no such (table|column)|table \w+ has no column", str(error))
-    return schema_outdated() if in_postgres or in_sqlite else None
-
-
-def _configure_postgres(lease: float, connection: Any, _: object) -> None:
-    """A process that freezes inside a transaction must not keep its locks for ever."""
-    connection.execute(f"SET idle_in_transaction_session_timeout = {int(max(lease, 30) * 1000)}")
-    connection.commit()
-
-
-def _execute_in_binary(cursor: Any, statement: str, parameters: Any, context: Any) -> bool | None:
-    """Postgres sends bytes as hexadecimal text unless asked otherwise."""
-    if context is None or not context.execution_options.get("binary"):
-        return None
-    cursor.execute(statement, parameters, binary=True)
-    return True
-
-
-def _configure_sqlite(connection: Any, _: object) -> None:
-    if connection.execute("PRAGMA page_count").fetchone()[0] == 0:
-        connection.executescript("PRAGMA page_size=16384; PRAGMA auto_vacuum=FULL")
-    for pragma in ("journal_mode=WAL", "journal_size_limit=33554432", "synchronous=NORMAL", "foreign_keys=ON"):
-        connection.execute(f"PRAGMA {pragma}")
+    if getattr(error, "sqlstate", None) in ("42P01", "42703"):
+        return schema_outdated()
+    if re.match(r"no such (table|column)|table \w+ has no column", str(error)):
+        return schema_outdated()
+    dialect = sqlite if engine.dialect.name == "sqlite" else postgres
+    if named := dialect.name_fault(engine, error):
+        return cast(ConsensaError, named)
+    if isinstance(context.sqlalchemy_exception, OUTAGES) and not dialect.will_pass(error):
+        return ConsensaError("database_error", f"The database refused: {str(error).splitlines()[0]}.")
+    return None
 
 
 def reading(engine: Engine) -> Connection:
@@ -97,18 +79,36 @@ def writing(engine: Engine) -> Iterator[Connection]:
 @contextmanager
 def in_project(engine: Engine, project: str, alone: bool = False) -> Iterator[Connection]:
     """A transaction during which nobody else deletes anything of the project. One that deletes runs `alone`."""
-    with writing(engine) as db:
+    with _connections_of[project], writing(engine) as db:
         if engine.dialect.name == "postgresql":
             lock = "pg_advisory_xact_lock" if alone else "pg_advisory_xact_lock_shared"
             db.execute(text(f"SELECT {lock}(1, hashtext(:project))"), {"project": project})
         yield db
 
 
-def shrink(engine: Engine) -> None:
-    """Give SQLite's free pages back to the disk. Postgres's autovacuum reuses its own."""
-    if engine.dialect.name == "sqlite":
-        with engine.connect() as db:
-            db.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+class UpdateReturning:
+    """An update of a table with an `id`, which gives these columns of the rows that it changed.
+
+    SQLite before 3.35 has no RETURNING. There the rows are looked up before and after, under the write lock.
+    """
+
+    def __init__(self, update: Update, *columns: ColumnElement[Any]) -> None:
+        self._update, self._columns, self._returning = update, columns, update.returning(*columns)
+
+    def rows(self, db: Connection, parameters: dict[str, Any] | None = None) -> Sequence[Any]:
+        if db.dialect.update_returning:
+            return db.execute(self._returning, parameters).all()
+        if not cast(sqlite3.Connection, db.connection).in_transaction:
+            db.exec_driver_sql("BEGIN IMMEDIATE")
+        id, which = self._update.table.c.id, self._update.whereclause
+        assert which is not None
+        ids = db.scalars(select(id).where(which), parameters).all()
+        db.execute(self._update, parameters)
+        return db.execute(select(*self._columns).where(id.in_(ids))).all()
+
+    def first(self, db: Connection, parameters: dict[str, Any] | None = None) -> Any:
+        """The first row, or None."""
+        return next(iter(self.rows(db, parameters)), None)
 
 
 class now(FunctionElement[float]):

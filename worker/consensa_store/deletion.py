@@ -1,18 +1,24 @@
-"""Deleting datasets, jobs and batches with all that they store: on request, or by age."""
+"""Deleting datasets, jobs and batches with all that they store.
 
-from collections.abc import Collection, Iterator
+A deletion goes in steps, each of which takes a few things that nothing builds on. So it holds up nobody, and one that
+is cut off leaves all the rest whole.
+"""
+
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, Engine, Select, String, Table, exists, select, union
+from sqlalchemy import Column, ColumnElement, Connection, Engine, Select, Table, exists, select
 
 from consensa.errors import Conflict
 from consensa.wording import listing
+from consensa_store import blobs, orphans, resources, space
 from consensa_store import jobs as job_store
-from consensa_store import resources
-from consensa_store.database import in_project, now, shrink
-from consensa_store.tables import batches, callbacks, chunks, datasets, job_inputs, jobs, models, tags
+from consensa_store.database import in_project, now, reading
+from consensa_store.steps import ROWS, in_steps
+from consensa_store.tables import batches, callbacks, datasets, job_inputs, jobs, models, tags
 
-_AT_ONCE = 10_000
+_AT_ONCE = 500
 """Ids in one statement, which both databases limit."""
 _CASCADE = "Add `cascade=true` to cancel and delete those too."
 _UNUSED_INLINE = datasets.c.inline & ~exists().where(job_inputs.c.input_id == datasets.c.id)
@@ -20,29 +26,18 @@ _UNUSED_INLINE = datasets.c.inline & ~exists().where(job_inputs.c.input_id == da
 
 def delete(engine: Engine, table: Table, project: str, id: str, cascade: bool) -> None:
     """Without `cascade`, refuse if that would end an unfinished job or take another job's input away."""
-    with in_project(engine, project, alone=True) as db:
+    with reading(engine) as db:
         resources.find(db, table, project, id)
-        own = {id} | set(db.scalars(select(jobs.c.id).filter_by(batch=id)))
-        doomed, newest = set(own), own
-        while newest := _among(db, select(job_inputs.c.job_id), job_inputs.c.input_id, newest) - doomed:
-            doomed |= newest
-        _spare_models(db, doomed)
-        if not cascade and doomed != own:
-            raise Conflict("in_use", f"{id} is in use by the jobs {listing(sorted(doomed - own))}. {_CASCADE}")
-        running = _among(db, select(jobs.c.id).where(jobs.c.finished_at.is_(None)), jobs.c.id, doomed)
-        if not cascade and running:
-            raise Conflict("in_use", f"The jobs {listing(sorted(running))} have not ended. {_CASCADE}")
-        for some in _slices(running):
-            job_store.end(db, jobs.c.id.in_(some), "cancelled")
-        _remove(db, doomed)
-    shrink(engine)
+        _refuse_if_a_model_needs(db, project, id)
+        if not cascade:
+            _refuse_if_in_use(db, id)
+    remove_in_steps(engine, project, partial(_next_to_go, table, id, cascade))
 
 
 def discard_inline(engine: Engine, project: str, ids: Collection[str]) -> None:
     """Delete those of these inline datasets that no job uses, as after a refusal."""
     if ids:
-        with in_project(engine, project, alone=True) as db:
-            _remove(db, _unused_inline(db, ids))
+        remove_in_steps(engine, project, lambda db: set(sorted(_unused_inline(db, ids))[:ROWS]))
 
 
 def drop_stray_inline(engine: Engine, seconds: float) -> None:
@@ -54,58 +49,96 @@ def drop_stray_inline(engine: Engine, seconds: float) -> None:
         discard_inline(engine, project, [id])
 
 
-def expire(engine: Engine, seconds: float) -> int:
-    """Delete what is older than this and not in use, and return how many things that was.
+def remove_in_steps(engine: Engine, project: str, choose: Callable[[Connection], set[str]]) -> int:
+    """Delete what `choose` names, until it names nothing, and return how many things that was."""
+    count = freed = 0
 
-    A job's age counts from its end, or its batch's. What a remaining job has as an input stays, and so
-    do the job and the dataset of a saved model.
-    """
-    cutoff, count = now() - seconds, 0
-    in_recent_batch = exists().where(batches.c.id == jobs.c.batch, (batches.c.finished_at < cutoff).is_not(True))
-    old = {
-        jobs: (jobs.c.finished_at < cutoff) & ~in_recent_batch,
-        batches: (batches.c.finished_at < cutoff) & ~exists().where(jobs.c.batch == batches.c.id),
-        datasets: datasets.c.created_at < cutoff,
-    }
-    with engine.connect() as db:
-        projects = db.scalars(union(*(select(table.c.project).where(aged) for table, aged in old.items()))).all()
-    for project in projects:
-        for table, aged in old.items():
-            unused = ~exists().where(job_inputs.c.input_id == table.c.id) & ~_in_a_model(table)
-            due = select(table.c.id).where(table.c.project == project, aged, unused).limit(200)
-            while True:
-                with in_project(engine, project, alone=True) as db:
-                    if not (ids := db.scalars(due).all()):
-                        break
-                    _remove(db, ids)
-                count += len(ids)
-    with engine.begin() as db:
-        db.execute(callbacks.delete().where(callbacks.c.created_at < cutoff, callbacks.c.due_at.is_(None)))
-    shrink(engine)
+    def step() -> bool:
+        nonlocal count, freed
+        with in_project(engine, project, alone=True) as db:
+            if not (ids := choose(db)):
+                return False
+            owners = _remove(db, ids)
+        count += len(ids)
+        for start in range(0, len(owners), _AT_ONCE):
+            freed += orphans.purge(engine, owners[start : start + _AT_ONCE])
+        return True
+
+    in_steps(engine, step)
+    if freed >= blobs.CHUNK_BYTES or (count and engine.dialect.name == "sqlite"):
+        space.give_back(engine)
     return count
 
 
-def _in_a_model(table: Table) -> ColumnElement[bool]:
+def in_a_model(table: Table) -> ColumnElement[bool]:
     column = models.c.dataset if table is datasets else models.c.job
     return exists().where(column == table.c.id, models.c.deleted_at.is_(None))
 
 
-def _spare_models(db: Connection, doomed: Collection[str]) -> None:
-    """No cascade takes a saved model with it."""
-    references = select(models.c.name + "@" + models.c.version.cast(String)).filter_by(deleted_at=None)
-    if held := _among(db, references, models.c.job, doomed) | _among(db, references, models.c.dataset, doomed):
+def _refuse_if_a_model_needs(db: Connection, project: str, id: str) -> None:
+    """No cascade takes a saved model with it. Each model's inputs are followed back, since they are few."""
+    held, saved = [], select(*models.c["name", "version", "job", "dataset"]).filter_by(project=project, deleted_at=None)
+    for model in db.execute(saved).all():
+        needed = newest = {model.job, model.dataset}
+        while newest := _among(db, select(job_inputs.c.input_id), job_inputs.c.job_id, newest) - needed:
+            needed = needed | newest
+        if id in needed or _among(db, select(jobs.c.id).filter_by(batch=id), jobs.c.id, needed):
+            held.append(f"{model.name}@{model.version}")
+    if held:
         raise Conflict("in_use", f"The saved models {listing(sorted(held))} need this. Delete them first.")
 
 
-def _remove(db: Connection, ids: Collection[str]) -> None:
-    """A callback that is still to be sent stays, so that its receiver learns of the end."""
+def _refuse_if_in_use(db: Connection, id: str) -> None:
+    its_jobs = select(jobs.c.id).where((jobs.c.id == id) | (jobs.c.batch == id))
+    users = select(job_inputs.c.job_id).limit(ROWS)
+    direct = db.scalars(users.filter_by(input_id=id)).all()
+    if used := set(direct or db.scalars(users.where(job_inputs.c.input_id.in_(its_jobs)))):
+        raise _in_use(id, used)
+    if running := db.scalars(its_jobs.where(jobs.c.finished_at.is_(None)).limit(ROWS)).all():
+        raise Conflict("in_use", f"The jobs {_some(running)} have not ended. {_CASCADE}")
+
+
+def _in_use(id: str, users: Collection[str]) -> Conflict:
+    return Conflict("in_use", f"{id} is in use by the jobs {_some(users)}. {_CASCADE}")
+
+
+def _some(ids: Collection[str]) -> str:
+    """A step's worth of ids may be only a part of them."""
+    return listing(sorted(ids)) if len(ids) < ROWS else f"{', '.join(map(repr, sorted(ids)[:3]))} and many more"
+
+
+def _next_to_go(table: Table, id: str, cascade: bool, db: Connection) -> set[str]:
+    """A step's worth of the thing's jobs, or of the jobs that build on it, and at last the thing itself."""
+    ids = set(db.scalars(select(jobs.c.id).filter_by(batch=id).limit(ROWS)))
+    ids = ids or set(db.scalars(select(table.c.id).filter_by(id=id)))
+    while users := _among(db, select(job_inputs.c.job_id).limit(ROWS), job_inputs.c.input_id, ids):
+        if not cascade:
+            raise _in_use(id, users)
+        ids = users
+    for its_table in (jobs, datasets):
+        if _among(db, select(its_table.c.id).where(in_a_model(its_table)), its_table.c.id, ids):
+            raise Conflict("in_use", f"A model that needs {id} was saved meanwhile. Delete it first.")
+    return ids
+
+
+def _remove(db: Connection, ids: Collection[str]) -> list[str]:
+    """Delete a step's worth of rows, with their callbacks, sent or not. Returns the owners of the chunks to purge."""
+    unfinished = select(jobs.c.id).where(jobs.c.finished_at.is_(None))
+    if running := _among(db, unfinished, jobs.c.id, ids):
+        job_store.end(db, jobs.c.id.in_(running), "cancelled")
     inputs = _among(db, select(job_inputs.c.input_id), job_inputs.c.job_id, ids)
-    for some in _slices(ids):
-        for column in (jobs.c.id, batches.c.id, datasets.c.id, chunks.c.owner, tags.c.owner):
+    job_ids = _among(db, select(jobs.c.id), jobs.c.id, ids)
+    for column in (jobs.c.id, batches.c.id):
+        db.execute(column.table.delete().where(column.in_(ids)))
+    doomed = {*ids, *_unused_inline(db, inputs)}
+    data_owners = _among(db, select(datasets.c.data_owner), datasets.c.id, doomed)
+    for some in _slices(doomed):
+        for column in (datasets.c.id, tags.c.owner, callbacks.c.about):
             db.execute(column.table.delete().where(column.in_(some)))
-        db.execute(callbacks.delete().where(callbacks.c.about.in_(some), callbacks.c.due_at.is_(None)))
-    if orphans := _unused_inline(db, inputs):
-        _remove(db, orphans)
+    still_shared = _among(db, select(datasets.c.data_owner).distinct(), datasets.c.data_owner, data_owners)
+    owners = sorted(job_ids | (data_owners - still_shared))
+    orphans.abandon(db, owners)
+    return owners
 
 
 def _unused_inline(db: Connection, ids: Collection[str]) -> set[str]:
@@ -113,9 +146,9 @@ def _unused_inline(db: Connection, ids: Collection[str]) -> set[str]:
 
 
 def _among(db: Connection, query: Select[Any], column: Column[Any], ids: Collection[str]) -> set[str]:
-    return {found for some in _slices(ids) for found in db.scalars(query.where(column.in_(some)))}
+    return {value for some in _slices(ids) for value in db.scalars(query.where(column.in_(some)))}
 
 
-def _slices(ids: Collection[str]) -> Iterator[list[str]]:
+def _slices(ids: Collection[str]) -> list[list[str]]:
     ordered = sorted(ids)
-    return (ordered[start : start + _AT_ONCE] for start in range(0, len(ordered), _AT_ONCE))
+    return [ordered[start : start + _AT_ONCE] for start in range(0, len(ordered), _AT_ONCE)]

@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Engine, Row, bindparam, func, select
 
 from consensa.errors import Conflict, Problem
 from consensa.jobs import UNFINISHED, Job, JobBrief, State
 from consensa.tagging import Label, Page
 from consensa_store import batches, callbacks, resources
-from consensa_store.database import now
+from consensa_store.database import UpdateReturning, in_project, now
 from consensa_store.resources import Search
+from consensa_store.steps import ROWS, in_steps
 from consensa_store.tables import chunks, jobs, parts, tasks
 
 _BRIEF = [jobs.c[name] for name in (*JobBrief.model_fields, "project", "batch", "callback_url")]
@@ -57,6 +58,21 @@ def cancel(db: Connection, project: str, id: str) -> Job:
     return get(db, project, id)
 
 
+def cancel_batch(engine: Engine, project: str, batch: str) -> None:
+    """End the batch's unfinished jobs in steps, beginning with those that would start next."""
+    with engine.connect() as db:
+        its = select(jobs.c.id).filter_by(batch=batches.brief(db, project, batch).id, finished_at=None)
+        left = list(db.scalars(its.order_by(jobs.c.position)))
+
+    def step() -> bool:
+        with in_project(engine, project, alone=True) as db:
+            end(db, jobs.c.id.in_(left[: 2 * ROWS]), "cancelled")
+        del left[: 2 * ROWS]
+        return bool(left)
+
+    in_steps(engine, step)
+
+
 def end(
     db: Connection, which: ColumnElement[bool], state: State, error: Problem | None = None, n_warnings: int = 0
 ) -> None:
@@ -66,10 +82,11 @@ def end(
         values |= {"progress": 1, "started_at": func.coalesce(jobs.c.started_at, now())}
     if error:
         values["error"] = error.model_dump()
-    ended = db.execute(jobs.update().where(which, jobs.c.finished_at.is_(None)).values(values).returning(*_BRIEF)).all()
+    ended = UpdateReturning(jobs.update().where(which, jobs.c.finished_at.is_(None)).values(values), *_BRIEF).rows(db)
     chosen = select(jobs.c.id).where(which)
     db.execute(tasks.delete().where(tasks.c.job_id.in_(chosen)))
-    if split := set(db.scalars(parts.delete().where(parts.c.job_id.in_(chosen)).returning(parts.c.job_id))):
+    if split := set(db.scalars(select(parts.c.job_id).where(parts.c.job_id.in_(chosen)))):
+        db.execute(parts.delete().where(parts.c.job_id.in_(split)))
         db.execute(chunks.delete().where(chunks.c.owner.in_(split), chunks.c.name.startswith("piece/")))
     for row in ended:
         if row.callback_url:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from consensa.errors import Forbidden, NotFound
 from consensa.ids import new_id
-from consensa_store.database import now
+from consensa_store.database import UpdateReturning, now
 from consensa_store.tables import api_keys
 
 DEFAULT_PROJECT = "default"
@@ -72,10 +72,10 @@ def every(db: Connection) -> list[Key]:
 def revoke(db: Connection, key: str) -> str:
     """`key` is its id, or the secret itself, which is all that the finder of a leaked one has. Returns the id."""
     named = api_keys.update().where((api_keys.c.id == key) | (api_keys.c.digest == _digest(key)))
-    id = db.scalar(named.values(revoked_at=func.coalesce(api_keys.c.revoked_at, now())).returning(api_keys.c.id))
-    if id is None:
+    revoked = named.values(revoked_at=func.coalesce(api_keys.c.revoked_at, now()))
+    if (row := UpdateReturning(revoked, api_keys.c.id).first(db)) is None:
         raise NotFound("key_not_found", "There is no such key; `consensa keys list` shows the ids.")
-    return str(id)
+    return str(row.id)
 
 
 def _digest(secret: str) -> str:

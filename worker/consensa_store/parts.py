@@ -8,12 +8,9 @@ from typing import BinaryIO
 
 from sqlalchemy import Connection, or_, select
 
-from consensa_store import blobs
+from consensa_store import blobs, scheduling
 from consensa_store.leases import Claim
 from consensa_store.tables import parts, tasks
-
-_LAST = 2**31 - 1
-"""The rank of the added tasks. Each repeats the job's preparation, so it is for a worker with nothing else to do."""
 
 
 def plan(db: Connection, claim: Claim, cuts: list[range]) -> int:
@@ -22,8 +19,7 @@ def plan(db: Connection, claim: Claim, cuts: list[range]) -> int:
         return 0
     rows = [{"job_id": claim.job_id, "start": part.start, "stop": part.stop, "done": False} for part in cuts]
     db.execute(parts.insert(), rows)
-    added = {"job_id": claim.job_id, "rank": _LAST, "quick": False, "attempt": 0, "losses": 0}
-    db.execute(tasks.insert(), [added] * (len(cuts) - 1))
+    scheduling.enqueue_spares(db, claim.project, claim.job_id, len(cuts) - 1)
     return len(cuts) - 1
 
 
@@ -37,6 +33,10 @@ def take(db: Connection, claim: Claim) -> range | None:
         return None
     db.execute(parts.update().filter_by(job_id=claim.job_id, start=rows[0].start).values(task_id=claim.task_id))
     return range(*rows[0])
+
+
+def any_untaken(db: Connection, claim: Claim) -> bool:
+    return db.scalar(select(parts.c.start).filter_by(job_id=claim.job_id, task_id=None).limit(1)) is not None
 
 
 def store(db: Connection, claim: Claim, part: range, piece: BinaryIO) -> None:

@@ -25,12 +25,13 @@ class ProjectStorage:
     project: str
     _loaded: dict[tuple[str, str], Any] = field(default_factory=dict)
     _datasets: dict[str, Dataset] = field(default_factory=dict)
+    _data_owners: dict[str, str] = field(default_factory=dict)
     _jobs: dict[str, Job] = field(default_factory=dict)
 
     def dataset(self, id: str) -> Dataset:
         if id not in self._datasets:
             with reading(self.engine) as db:
-                self._datasets[id] = datasets.get(db, self.project, id)
+                self._datasets[id], self._data_owners[id] = datasets.with_data_owner(db, self.project, id)
         return self._datasets[id]
 
     def job(self, id: str) -> Job:
@@ -45,7 +46,7 @@ class ProjectStorage:
             return models.get(db, self.project, reference, deleted_too=True)
 
     def data(self, dataset: str, cls: type[T]) -> T:
-        return self._load(self.dataset(dataset).id, blobs.DATA, cls)
+        return self._load(self._data_owners[self.dataset(dataset).id], blobs.DATA, cls)
 
     def artifact(self, job: str, name: str, cls: type[T]) -> T:
         return self._load(self.job(job).id, blobs.artifact(name), cls)

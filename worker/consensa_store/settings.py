@@ -12,6 +12,8 @@ from consensa_analysis.jobs.limits import Limits
 
 
 class Settings(Limits):
+    """Beside the limits that the library has too."""
+
     database_url: str | None = Field(None, repr=False, description="Postgres, for production mode.")
     broker_url: str | None = Field(None, repr=False, description="Redis, for production mode.")
     data_dir: Path = Field(
@@ -19,12 +21,13 @@ class Settings(Limits):
         description="Embedded mode's storage.",
     )
     concurrency: int = Field(1, ge=1, description="Jobs of any size that a worker runs at once, beside one small one.")
-    helpers: int = Field(2, ge=1, description="The API's subprocesses, which read uploads and draw figures.")
+    helpers: int = Field(2, ge=1, description="Small uploads and files that the API works on at once for a project.")
     time_limit: float = Field(6 * 3600, gt=0, description="Seconds that one job may run.")
     lease: float = Field(30, gt=0, description="Seconds of silence after which a worker's task is given away.")
     shutdown_grace: float = Field(5, ge=0, description="Seconds that a stopping worker gives its jobs to end.")
     split_seconds: float = Field(2, gt=0, description="Estimated seconds of work from which a job is split.")
     request_limit: ByteSize = Field(ByteSize(32 * 2**20), description="For a JSON body.")
+    body_timeout: float = Field(60, gt=0, description="Seconds for which a request's body may stand still.")
     queue_limit: int = Field(50_000, ge=1, description="Unfinished jobs in one project.")
     retention_days: float | None = Field(None, gt=0, description="The age at which what is not in use is deleted.")
     callback_hosts: Annotated[list[str], NoDecode] = Field([], description="HOST or HOST:PORT, with commas between.")

@@ -10,13 +10,14 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
 from consensa.checking import Lookup, accept
-from consensa.errors import ConsensaError, QueueFull, Unavailable, internal_error
+from consensa.errors import ConsensaError, QueueFull, StorageFull, Unavailable, internal_error
 from consensa.ids import new_id
 from consensa.jobs import DryRun, Envelope, JobBrief
 from consensa.spec import Spec
-from consensa_store import batches, callbacks, datasets, jobs, leases, models, resources, tables
+from consensa_store import batches, blobs, callbacks, datasets, jobs, models, resources, scheduling, space, tables
 from consensa_store.database import now
 from consensa_store.resources import Once
+from consensa_store.scheduling import Backlog
 from consensa_store.settings import Settings
 
 
@@ -49,12 +50,12 @@ class Submitter:
         """Check a job as `submit` does, and record nothing."""
         return accept(spec, self._inputs()).as_dry_run(self.settings.memory_limit)
 
-    def submit(self, order: JobRequest, once: Once | None = None) -> tuple[str, bool]:
-        """The job's id, and whether it is small. A job that cannot work is refused."""
+    def submit(self, order: JobRequest, once: Once | None = None) -> tuple[str, Backlog]:
+        """The job's id, and the task that waits. A job that cannot work is refused."""
         check_room(self.db, self.settings, self.project, 1)
         inputs = self._inputs()
         row = self._row(order, once) | self._checked(order, inputs)
-        return row["id"], self._record([row], [(row["id"], id) for id in inputs.used])
+        return row["id"], self._record([row], [(row["id"], id) for id in inputs.used], batched=False)
 
     def submit_batch(
         self,
@@ -79,7 +80,7 @@ class Submitter:
             uses += [(row["id"], id) for id in inputs.used]
         head = {"callback_url": envelope.callback_url, "retry_of": retry_of, "unfinished": len(rows)}
         resources.insert(self.db, tables.batches, [resources.new_row(batch, self.project, envelope, once) | head])
-        self._record(rows, uses)
+        self._record(rows, uses, batched=True)
         if refused := [row for row in rows if row["error"]]:
             self.db.execute(tables.jobs.update().filter_by(batch=batch, state="failed").values(finished_at=now()))
             for row in refused:
@@ -122,20 +123,18 @@ class Submitter:
             "seconds": float(accepted.cost.seconds),
         }
 
-    def _record(self, rows: list[dict[str, Any]], uses: list[tuple[str, str]]) -> bool:
+    def _record(self, rows: list[dict[str, Any]], uses: list[tuple[str, str]], batched: bool) -> Backlog:
+        space.require(self.db, min(2000 * len(rows), blobs.CHUNK_BYTES))
         resources.insert(self.db, tables.jobs, rows)
         if uses:
             self.db.execute(tables.job_inputs.insert(), [{"job_id": job, "input_id": used} for job, used in uses])
-        accepted = (row for row in rows if not row["error"])
-        tasks = [leases.new_task(row["id"], row["seconds"], row["position"], self.origin) for row in accepted]
-        if tasks:
-            self.db.execute(tables.tasks.insert(), tasks)
-        return all(task["quick"] for task in tasks)
+        estimates = {row["id"]: row["seconds"] for row in rows if not row["error"]}
+        return scheduling.enqueue(self.db, self.project, estimates, batched, self.origin) if estimates else Backlog()
 
 
 def refusal(error: Exception) -> ConsensaError:
     """Why one job was not accepted. Trouble with the database is raised, since it is no fault of that job."""
-    if isinstance(error, SQLAlchemyError | Unavailable):
+    if isinstance(error, SQLAlchemyError | Unavailable | StorageFull):
         raise error
     if isinstance(error, ConsensaError):
         return error

@@ -65,6 +65,10 @@ datasets = _resource(
     Column("type", String, nullable=False),
     Column("contents", JSON, nullable=False),
     Column("inline", Boolean, nullable=False, doc="It came inside a job, and goes with the last job that uses it."),
+    Column("data_owner", String, nullable=False, server_default="", doc="Its id, or that of the same file's first."),
+    Column("reading_key", String, doc="A hash of the file's size, the options and the release that read it."),
+    Index("datasets_by_data_owner", "data_owner"),
+    Index("datasets_by_reading", "project", "reading_key", "sha256"),
 )
 
 batches = _resource(
@@ -153,16 +157,44 @@ tasks = Table(
     Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
     Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), nullable=False),
     Column("origin", String, doc="The `consensa run` that waits for it."),
-    Column("rank", Integer, nullable=False, doc="The lowest is claimed first."),
+    Column("project", String, nullable=False, server_default=""),
+    Column("rank", Integer, nullable=False, doc="A small job, a long one, a batch's, or a spare for a split job."),
+    Column("turn", Double, nullable=False, server_default="0", doc="In its project, the lowest is claimed first."),
     Column("quick", Boolean, nullable=False, doc="The slot kept for small jobs may take it."),
     Column("attempt", Integer, nullable=False, doc="The fence: each claim raises it."),
     Column("losses", Integer, nullable=False),
+    Column("lane", String, doc="That of the slot that holds it."),
+    Column("host", String, doc="The machine that holds it."),
     Column("pid", Integer, doc="The process that holds it."),
     Column("lease_ends_at", Double, doc="Null while it waits."),
     Index("tasks_by_job", "job_id"),
-    Index("tasks_in_order", "rank", "id"),
-    Index("tasks_by_lane", "quick", "rank", "id"),
+    Index("tasks_in_turn", "project", "turn", "id"),
+    Index("tasks_by_rank", "project", "quick", "rank", "turn", "id"),
+    Index("tasks_by_lane", "lane", "project"),
     sqlite_autoincrement=True,
+)
+
+shares = Table(
+    "shares",
+    metadata,
+    Column("project", String, primary_key=True),
+    Column("used_small", Double, nullable=False, doc="Seconds for which it has held the slots for small jobs."),
+    Column("used_any", Double, nullable=False, doc="The same for the other slots."),
+)
+
+chores = Table(
+    "chores",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("project", String, nullable=False),
+    Column("subject", String, unique=True, doc="The file that an unfinished chore makes, so that it is made once."),
+    Column("call", JSON, nullable=False),
+    Column("turn", Integer, nullable=False),
+    Column("attempt", Integer, nullable=False, doc="The fence: each claim raises it."),
+    Column("lease_ends_at", Double, nullable=False),
+    Column("wanted_until", Double, nullable=False),
+    Column("outcome", JSON(none_as_null=True), doc="The answer, or the problem."),
+    Column("created_at", Double, nullable=False),
 )
 
 parts = Table(
@@ -188,22 +220,24 @@ callbacks = Table(
     Column("last_error", String),
     Column("due_at", Double),
     Column("created_at", Double, nullable=False),
+    Column("receiver", String, nullable=False, server_default="", doc="The URL's scheme, host and port."),
+    Index("callbacks_by_receiver", "project", "receiver", "due_at"),
     Index("callbacks_by_due", "due_at"),
     Index("callbacks_by_about", "about"),
     Index("callbacks_by_project", "project", "created_at", "id"),
 )
 
-uploads = Table(
-    "uploads",
+orphans = Table(
+    "orphans",
     metadata,
-    Column("id", String, primary_key=True, doc="A dataset whose chunks are still being written."),
-    Column("created_at", Double, nullable=False),
+    Column("id", String, primary_key=True, doc="An owner of chunks that are still being written, or being deleted."),
+    Column("touched_at", Double, nullable=False),
 )
 
 chunks = Table(
     "chunks",
     metadata,
-    Column("owner", String, primary_key=True, doc="The id of a dataset, a job or a model."),
+    Column("owner", String, primary_key=True, doc="The id of a dataset, a job, a model or a chore."),
     Column("name", String, primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("data", LargeBinary, nullable=False),

@@ -6,26 +6,34 @@ import threading
 from functools import partial
 from multiprocessing import parent_process
 from multiprocessing.process import BaseProcess
+from typing import Literal
 
 from celery import Celery, signals
 from celery.worker import state
 
 from consensa_store.database import connect
-from consensa_store.leases import Backlog
+from consensa_store.scheduling import Backlog, Lane
 from consensa_store.settings import Settings
+from consensa_worker import broker
+from consensa_worker.broker import CHORES, LONG, QUICK
+from consensa_worker.chore_slot import ChoreSlot
 from consensa_worker.slot import Slot
-from consensa_worker.subprocesses.calls import LoadKind
+from consensa_worker.subprocesses.calls import LoadKind, LoadReaders
 from consensa_worker.subprocesses.pool import Pool
 from consensa_worker.wakeups import Wakeups
 
 TASK = "consensa.drain"
-QUICK, LONG = "consensa.quick", "consensa.long"
+
+Role = Literal[Lane, "chores"]
+_QUEUES: dict[Role, list[str]] = {"small": [QUICK], "any": [QUICK, LONG], "chores": [CHORES]}
 
 log = logging.getLogger(__name__)
 
 
 def create_celery(settings: Settings) -> Celery:
-    app = Celery("consensa", broker=settings.broker_url, set_as_current=False)
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]  # They are another program's, and Celery would prefer them to our settings.
+    app = Celery("consensa", broker=broker.address(settings), set_as_current=False)
     # Leases recover lost work, so messages are acknowledged early. Late acknowledgement together with remote
     # control keeps a worker from resuming after Redis restarts.
     app.conf.update(
@@ -55,7 +63,7 @@ def _publish(app: Celery, calls: Backlog) -> None:
         connection = producer.connection
         try:
             connection.ensure_connection(max_retries=0)
-            for queue, count in ((QUICK, calls.quick), (LONG, calls.long)):
+            for queue, count in ((QUICK, calls.quick), (LONG, calls.long), (CHORES, calls.chores)):
                 waiting = connection.default_channel.queue_declare(queue).message_count if count else 0
                 for _ in range(count - waiting):
                     app.send_task(TASK, queue=queue, producer=producer, ignore_result=True)
@@ -69,26 +77,28 @@ def _exit_after(parent: BaseProcess) -> None:
     os._exit(1)
 
 
-def run_slot(settings: Settings, quick_only: bool) -> None:
+def run_slot(settings: Settings, role: Role) -> None:
     """A process's whole life. The solo pool suffices, since the computing happens in a subprocess."""
     if parent := parent_process():
         threading.Thread(target=_exit_after, args=[parent], daemon=True).start()
-    runners = Pool(settings, [[LoadKind()]])
-    runners.start(1)
-    slot = Slot(
-        settings,
-        connect(settings),
-        runners,
-        quick_only,
-        wake=published_wakeups(settings).send,
-        stopping=lambda: state.should_stop is not None or state.should_terminate is not None,
-        grace=settings.shutdown_grace,
-    )
+
+    def stopping() -> bool:
+        return state.should_stop is not None or state.should_terminate is not None
+
+    slot: Slot | ChoreSlot
+    if role == "chores":
+        runners = Pool(settings, [[LoadReaders()]])  # It starts with the first chore.
+        slot = ChoreSlot(settings, connect(settings), runners, stopping)
+    else:
+        runners = Pool(settings, [[LoadKind()]])
+        runners.start(1)
+        wake = published_wakeups(settings).send
+        slot = Slot(settings, connect(settings), runners, role, wake, stopping, grace=settings.shutdown_grace)
 
     def drain() -> None:
         slot.drain()
 
-    app, queues = create_celery(settings), [QUICK] if quick_only else [QUICK, LONG]
+    app, queues = create_celery(settings), _QUEUES[role]
     app.task(name=TASK)(drain)
     signals.setup_logging.connect(lambda **_: None, weak=False)
     signals.worker_ready.connect(lambda **_: log.info("Ready", extra={"fields": {"queues": queues}}), weak=False)

@@ -29,4 +29,5 @@ class Products:
             blobs.put(db, claim.job_id, name, data)
         for new in self.datasets:
             blobs.put(db, new.id, blobs.DATA, new.data)
-            datasets.record(db, new.id, datasets.Filing(claim.project), new.filename, new.sha256, new.contents)
+            origin = datasets.Origin(new.filename, new.sha256)
+            datasets.record(db, new.id, datasets.Filing(claim.project), origin, new.contents, data_owner=new.id)

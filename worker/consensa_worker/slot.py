@@ -1,24 +1,31 @@
 """Taking tasks from the queue to their end. Embedded and Celery workers both do it this way."""
 
 import logging
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 from sqlalchemy import Connection, Engine
 
-from consensa.errors import ConsensaError, Unavailable
-from consensa_store import leases
+from consensa.errors import ConsensaError, StorageFull, Unavailable
+from consensa_store import leases, scheduling, space
 from consensa_store.database import OUTAGES
-from consensa_store.leases import Backlog, Claim
+from consensa_store.leases import Claim
+from consensa_store.scheduling import Backlog, Lane
 from consensa_store.settings import Settings
 from consensa_worker import logs
 from consensa_worker.subprocesses.calls import Progress, RunJob
-from consensa_worker.subprocesses.pool import Crashed, Pool, Subprocess
+from consensa_worker.subprocesses.pool import Crashed, Overran, Pool
 
 _PATIENCE = 300
 """Seconds for which an outcome is kept while the database is down. After that the work is done again."""
+_SMALL_BUDGET = 2.5 * scheduling.SMALL_SECONDS
+"""Seconds of processor time after which a job gives up the slot for small ones, and starts again in another."""
+
+Write = Callable[[Connection], None]
 
 log = logging.getLogger(__name__)
 
@@ -31,9 +38,27 @@ class _Stopping(Exception):
     """The worker is shutting down."""
 
 
-def lanes(settings: Settings) -> list[bool]:
-    """For each of a worker's slots, whether it takes small jobs alone. One does, so they never wait for long ones."""
-    return [True] + [False] * settings.concurrency
+def lanes(settings: Settings) -> list[Lane]:
+    """Those of a worker's slots. One takes small jobs alone, so they never wait for long ones."""
+    general: list[Lane] = ["any"] * settings.concurrency
+    return ["small", *general]
+
+
+@dataclass
+class _Tenure:
+    """A slot's hold on a task. The time that it lasts is charged to the task's project."""
+
+    claim: Claim
+    lane: Lane
+    lease: float
+    _charged_until: float = field(default_factory=time.monotonic)
+
+    def renew(self, db: Connection) -> bool:
+        """Whether the claim still stands."""
+        held, moment = leases.hold(db, self.claim, self.lease), time.monotonic()
+        if held and scheduling.charge(db, self.claim.project, self.lane, moment - self._charged_until):
+            self._charged_until = moment
+        return held
 
 
 @dataclass(frozen=True)
@@ -43,54 +68,71 @@ class Slot:
     settings: Settings
     engine: Engine
     runners: Pool
-    quick_only: bool
+    lane: Lane
     wake: Callable[[Backlog], None]
     stopping: Callable[[], bool]
     grace: float = 0
     origin: str | None = None
-    ended: Callable[[], None] = lambda: None
+    ended: Callable[[str], None] = lambda job_id: None
 
     def drain(self) -> None:
         """Run tasks, best first, until none waits. If the database is down, the next sweep wakes the slot again."""
         while not self.stopping():
             try:
-                with self.engine.begin() as db:
-                    claim = leases.claim(db, self.settings.lease, self.quick_only, self.origin)
-            except OUTAGES as error:
+                claim = space.even_if_full(self.engine, self._claim)
+            except (*OUTAGES, ConsensaError) as error:
                 log.warning("The database did not answer: %s", error)
                 return
             if claim is None:
                 return
-            with logs.about(job_id=claim.job_id), self.runners.borrow() as runner:
-                self._execute(claim, runner)
-                if not self.stopping():
-                    runner.start()  # In case it was killed.
+            with logs.about(job_id=claim.job_id):
+                self._execute(_Tenure(claim, self.lane, self.settings.lease))
 
-    def _execute(self, claim: Claim, runner: Subprocess) -> None:
-        began = time.monotonic()
+    def _claim(self) -> Claim | None:
+        with self.engine.begin() as db:
+            return leases.claim(db, self.settings.lease, self.lane, self.origin)
+
+    def _execute(self, tenure: _Tenure) -> None:
+        began, claim = time.monotonic(), tenure.claim
         log.info("Started", extra={"fields": {"kind": claim.spec["kind"], "attempt": claim.attempt}})
         try:
-            outcome, write = self._compute(claim, runner)
+            outcome, write = self._compute(tenure)
         except _Superseded:
             outcome = "superseded"
         else:
-            outcome = outcome if self._settle(claim, write) else "superseded"
-            self.ended()
+            try:
+                written = self._settle(tenure, write)
+            except ConsensaError as error:  # The result does not fit, say, and computing it again would not help.
+                outcome, fail = "failed", partial(leases.fail, claim=claim, problem=error.problem)
+                space.give_back(self.engine)
+                written = space.even_if_full(self.engine, partial(self._settle, tenure, fail))
+            outcome = outcome if written else "superseded"
+            self.ended(claim.job_id)
+        if outcome == "overran":
+            self.wake(Backlog(long=1))
         log.info("Ended", extra={"fields": {"outcome": outcome, "seconds": round(time.monotonic() - began, 4)}})
 
-    def _compute(self, claim: Claim, runner: Subprocess) -> tuple[str, Callable[[Connection], None]]:
+    def _compute(self, tenure: _Tenure) -> tuple[str, Write]:
         """A word for the log, and what is to be written if the claim still stands."""
+        claim, budget = tenure.claim, _SMALL_BUDGET if self.lane == "small" else math.inf
+        requeue = partial(leases.requeue, job_id=claim.job_id, task_id=claim.task_id)
+
+        def move_to_the_long_lane(db: Connection) -> None:
+            requeue(db, lost=False)
+            scheduling.reclassify_as_long(db, claim.project, claim.job_id)
+
         try:
-            products = runner.call(RunJob(claim), pulse=self._pulse(claim))
+            products = self.runners.call(RunJob(claim), self._pulse(tenure), budget)
         except _Stopping:
-            return "handed back", lambda db: leases.requeue(db, claim.job_id, claim.task_id, lost=False)
+            return "handed back", partial(requeue, lost=False)
+        except Overran:
+            return "overran", move_to_the_long_lane
         except (Crashed, Unavailable):
-            return "lost", lambda db: leases.requeue(db, claim.job_id, claim.task_id, lost=True)
+            return "lost", partial(requeue, lost=True)
         except ConsensaError as error:
-            problem = error.problem
-            return "failed", lambda db: leases.fail(db, claim, problem)
+            return "failed", partial(leases.fail, claim=claim, problem=error.problem)
         if products is None:
-            return "shared", lambda db: leases.leave(db, claim)
+            return "shared", partial(leases.leave, claim=claim)
 
         def succeed(db: Connection) -> None:
             products.store(db, claim)
@@ -98,8 +140,8 @@ class Slot:
 
         return "succeeded", succeed
 
-    def _pulse(self, claim: Claim) -> Callable[[Progress], None]:
-        deadline = float("inf")
+    def _pulse(self, tenure: _Tenure) -> Callable[[Progress], None]:
+        deadline = math.inf
 
         def pulse(progress: Progress) -> None:
             nonlocal deadline
@@ -109,19 +151,20 @@ class Slot:
                 deadline = min(deadline, time.monotonic() + self.grace)
             if time.monotonic() >= deadline:
                 raise _Stopping
-            with suppress(*OUTAGES), self.engine.begin() as db:
-                if not leases.hold(db, claim, self.settings.lease):
+            with suppress(*OUTAGES, StorageFull), self.engine.begin() as db:
+                if not tenure.renew(db):
                     raise _Superseded
-                leases.show_progress(db, claim, progress.fraction, progress.stage)
+                leases.show_progress(db, tenure.claim, progress.fraction, progress.stage)
 
         return pulse
 
-    def _settle(self, claim: Claim, write: Callable[[Connection], None]) -> bool:
+    def _settle(self, tenure: _Tenure, write: Write) -> bool:
+        """Whether the claim stood. Only an outage is waited out."""
         deadline = time.monotonic() + _PATIENCE
         while True:
             try:
                 with self.engine.begin() as db:
-                    if held := leases.hold(db, claim, self.settings.lease):
+                    if held := tenure.renew(db):
                         write(db)
                 return held
             except OUTAGES as error:

@@ -7,9 +7,9 @@ left. So a message that is lost, late or repeated does no harm, and order does n
 import logging
 import threading
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import astuple, replace
 
-from consensa_store.leases import Backlog
+from consensa_store.scheduling import Backlog
 from consensa_worker.slot import Slot
 
 MOST_CALLS = 64
@@ -27,8 +27,8 @@ class Wakeups:
 
     def send(self, backlog: Backlog) -> None:
         with self._changed:
-            quick, long = self._calls.quick + backlog.quick, self._calls.long + backlog.long
-            self._calls = Backlog(min(quick, self._most), min(long, self._most))
+            pairs = zip(astuple(self._calls), astuple(backlog), strict=True)
+            self._calls = Backlog(*(min(before + added, self._most) for before, added in pairs))
             self._changed.notify_all()
 
     def close(self) -> None:
@@ -60,10 +60,12 @@ class Wakeups:
             while not self.closed:
                 with self._changed:
                     self._changed.wait_for(
-                        lambda: self.closed or self._calls.quick or (self._calls.long and not slot.quick_only)
+                        lambda: self.closed or self._calls.quick or (self._calls.long and slot.lane == "any")
                     )
-                    lane = "quick" if self._calls.quick else "long"
-                    self._calls = replace(self._calls, **{lane: getattr(self._calls, lane) - 1})
+                    if self._calls.quick:
+                        self._calls = replace(self._calls, quick=self._calls.quick - 1)
+                    else:
+                        self._calls = replace(self._calls, long=self._calls.long - 1)
                 try:
                     slot.drain()
                 except Exception:

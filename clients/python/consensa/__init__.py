@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from consensa.errors import JobFailed as JobFailed
     from consensa.errors import NotFound as NotFound
     from consensa.errors import QueueFull as QueueFull
+    from consensa.errors import RequestTimeout as RequestTimeout
+    from consensa.errors import StorageFull as StorageFull
     from consensa.errors import TooLarge as TooLarge
     from consensa.errors import Unauthorized as Unauthorized
     from consensa.errors import Unavailable as Unavailable
@@ -49,7 +51,7 @@ if TYPE_CHECKING:
 else:
     _ERRORS = (
         *("ConsensaError", "Conflict", "Forbidden", "InvalidInput", "JobFailed"),
-        *("NotFound", "QueueFull", "TooLarge", "Unauthorized", "Unavailable"),
+        *("NotFound", "QueueFull", "RequestTimeout", "StorageFull", "TooLarge", "Unauthorized", "Unavailable"),
     )
     _CONTRACT = [
         "consensa.batches:Batch",

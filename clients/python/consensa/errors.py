@@ -1,10 +1,13 @@
 """RFC 9457 problem documents, and the exceptions that carry them on both sides of the wire."""
 
-from collections.abc import Sequence
+import errno
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import ClassVar, Self
 
 from pydantic import BaseModel, Field
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _MOST_LISTED = 1000
 
 
@@ -82,6 +85,10 @@ class NotFound(ConsensaError):
     status, title = 404, "Not found"
 
 
+class RequestTimeout(ConsensaError):
+    status, title = 408, "Request timeout"
+
+
 class Conflict(ConsensaError):
     status, title = 409, "Conflict"
 
@@ -102,6 +109,10 @@ class Unavailable(ConsensaError):
     status, title = 503, "Service unavailable"
 
 
+class StorageFull(ConsensaError):
+    status, title = 507, "Storage full"
+
+
 class JobFailed(ConsensaError):
     """Raised by the client for a job that failed or was cancelled."""
 
@@ -115,3 +126,23 @@ def internal_error() -> ConsensaError:
 
 def database_down() -> Unavailable:
     return Unavailable("database_unavailable", "The database did not answer. Try again shortly.")
+
+
+def database_full() -> StorageFull:
+    detail = "The database's disk has no room for this. Delete datasets or jobs, or have the operator add space."
+    return StorageFull("storage_full", detail)
+
+
+def spool_full() -> StorageFull:
+    return StorageFull("storage_full", "The disk of the server's temporary folder (TMPDIR) has no room for this.")
+
+
+@contextmanager
+def disk_errors() -> Iterator[None]:
+    """Raise `StorageFull` for a temporary file that did not fit."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            raise spool_full() from error
+        raise

@@ -3,13 +3,16 @@
 import os
 import random
 import secrets
+import ssl
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, BinaryIO, TypeVar
 
+import certifi
 import httpx
+import truststore
 
 from consensa.errors import ConsensaError, Problem, Unavailable
 
@@ -42,7 +45,7 @@ class Transport:
             headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
             timeout=httpx.Timeout(3600, connect=10),
             trust_env=not local,  # No proxy can reach this machine's loopback.
-            verify=not local,  # Loading the certificates takes longer than a small job.
+            verify=not local and _trusted_certificates(),  # Loading the certificates takes longer than a small job.
         )
         self._http = self._connect()
 
@@ -100,6 +103,15 @@ class Transport:
                 raise error
             time.sleep(pause * random.uniform(0.5, 1))
             pause = min(2 * pause, 5)
+
+
+def _trusted_certificates() -> ssl.SSLContext:
+    """The system's, where an institute keeps its own authority, and certifi's. OpenSSL's variables replace both."""
+    if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
+        return httpx.create_ssl_context()
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.load_verify_locations(certifi.where())
+    return context
 
 
 def _error_of(response: httpx.Response) -> ConsensaError:

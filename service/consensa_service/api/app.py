@@ -1,6 +1,5 @@
 """Putting the API together."""
 
-import anyio
 from fastapi import FastAPI
 
 from consensa import __version__
@@ -18,6 +17,7 @@ from consensa_service.api import (
     results,
 )
 from consensa_service.api.access import Access, LoopbackOnly
+from consensa_service.api.requests import RequestThreads
 from consensa_service.api.tracing import Tracing
 from consensa_service.backend import Backend
 
@@ -33,7 +33,7 @@ def create_app(backend: Backend, access: Access) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend, app.state.access = backend, access
-    app.state.slow_threads = anyio.CapacityLimiter(256)
+    app.state.request_threads = RequestThreads()
     for routes in (datasets, jobs, results, batches, models, recipes, callbacks, descriptor_sets, health):
         app.include_router(routes.router)
     problems.install(app)

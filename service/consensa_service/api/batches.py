@@ -17,7 +17,6 @@ from consensa_service.api.spool import Scratch
 from consensa_service.backend import Backend
 from consensa_service.intake import Intake
 from consensa_store import batches, deletion, jobs, tables
-from consensa_store.database import in_project
 from consensa_store.resources import once
 from consensa_worker.subprocesses.calls import WriteBatchTable
 
@@ -92,17 +91,18 @@ async def retry_batch(
 
 
 @router.post("/{id}/cancel")
-def cancel_batch(backend: BackendOf, project: Project, id: str) -> Batch:
+async def cancel_batch(request: Request, backend: BackendOf, project: Project, id: str) -> Batch:
     """Stop each of its jobs that has not ended."""
-    with in_project(backend.engine, project, alone=True) as db:
-        jobs.end(db, tables.jobs.c.batch == batches.brief(db, project, id).id, "cancelled")
-        return batches.get(db, project, id)
+    await slowly(request, jobs.cancel_batch, backend.engine, project, id)
+    return await _awaited(backend, project, id, prefer="")
 
 
 @router.delete("/{id}", status_code=204)
-def delete_batch(backend: BackendOf, project: Project, id: str, cascade: Cascade = False) -> None:
+async def delete_batch(
+    request: Request, backend: BackendOf, project: Project, id: str, cascade: Cascade = False
+) -> None:
     """Delete a batch and its jobs. 409 if one has not ended, or another job builds on one."""
-    deletion.delete(backend.engine, tables.batches, project, id, cascade)
+    await slowly(request, deletion.delete, backend.engine, tables.batches, project, id, cascade)
 
 
 async def _awaited(backend: Backend, project: str, id: str, prefer: str) -> Batch:

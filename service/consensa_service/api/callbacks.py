@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request
 
-from consensa.callbacks import Delivery, SigningSecret
+from consensa.callbacks import Cancellation, Cancelled, Delivery, SigningSecret
 from consensa.tagging import Page
 from consensa_service.api.access import BackendOf, Project
+from consensa_service.api.requests import slowly
 from consensa_store import callbacks
 
 router = APIRouter(prefix="/v1/callbacks", tags=["callbacks"])
@@ -19,6 +20,14 @@ def list_callbacks(
     """What has been sent, what is still being tried, and the last error of each."""
     with backend.engine.connect() as db:
         return callbacks.page(db, project, search)
+
+
+@router.post("/cancel")
+async def cancel_callbacks(
+    request: Request, backend: BackendOf, project: Project, which: Annotated[Cancellation, Query()]
+) -> Cancelled:
+    """Stop sending the pending callbacks that match, or all the project's."""
+    return Cancelled(cancelled=await slowly(request, callbacks.cancel, backend.engine, project, which))
 
 
 @router.get("/secret")

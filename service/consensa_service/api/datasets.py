@@ -63,7 +63,7 @@ async def upload_dataset(
         del given["recipe"]  # An idempotency key that 0.2.0 stored knows its request by the other fields.
     options = Upload.model_validate(reading)
     call = StoreUpload(Filing(project, Labels.model_validate(given)), path, options, idempotency_key, given)
-    dataset = await slowly(request, lambda: backend.helpers.call(call))
+    dataset = await slowly(request, lambda: backend.helpers.call(call), large=not backend.helpers.is_small(call))
     response.headers["Location"] = f"/v1/datasets/{dataset.id}"
     return dataset
 
@@ -83,9 +83,11 @@ def get_dataset(backend: BackendOf, project: Project, id: str) -> LabelledDatase
 
 
 @router.delete("/datasets/{id}", status_code=204)
-def delete_dataset(backend: BackendOf, project: Project, id: str, cascade: Cascade = False) -> None:
+async def delete_dataset(
+    request: Request, backend: BackendOf, project: Project, id: str, cascade: Cascade = False
+) -> None:
     """Delete a dataset and free its storage. 409 if a stored job has it as an input."""
-    deletion.delete(backend.engine, tables.datasets, project, id, cascade)
+    await slowly(request, deletion.delete, backend.engine, tables.datasets, project, id, cascade)
 
 
 @router.get("/samples")

@@ -70,9 +70,9 @@ def cancel_job(backend: BackendOf, project: Project, id: str) -> Job:
 
 
 @router.delete("/{id}", status_code=204)
-def delete_job(backend: BackendOf, project: Project, id: str, cascade: Cascade = False) -> None:
+async def delete_job(request: Request, backend: BackendOf, project: Project, id: str, cascade: Cascade = False) -> None:
     """Delete a job with its result and files. 409 if it has not ended, or another job builds on it."""
-    deletion.delete(backend.engine, tables.jobs, project, id, cascade)
+    await slowly(request, deletion.delete, backend.engine, tables.jobs, project, id, cascade)
 
 
 def _read(backend: Backend, project: str, id: str) -> Job:

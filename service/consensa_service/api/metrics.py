@@ -7,12 +7,14 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
-from sqlalchemy import Engine
+from sqlalchemy import Engine, QueuePool
 
-from consensa.errors import Unavailable
+from consensa.errors import ConsensaError, Unavailable
+from consensa_service.api.requests import RequestThreads
 from consensa_service.backend import Backend
 from consensa_store import census
 from consensa_store.database import OUTAGES
+from consensa_worker import broker
 
 
 class _Stored(Collector):
@@ -25,7 +27,7 @@ class _Stored(Collector):
         try:
             with self._engine.connect() as db:
                 gauges = census.take(db)
-        except (*OUTAGES, Unavailable):
+        except (*OUTAGES, ConsensaError):
             gauges = []
         yield GaugeMetricFamily("consensa_database_up", "Whether the database answered.", value=bool(gauges))
         for gauge in gauges:
@@ -35,10 +37,43 @@ class _Stored(Collector):
             yield family
 
 
+class _Queues(Collector):
+    """The queues outside the database: this replica's own, and the broker's."""
+
+    def __init__(self, backend: Backend, request_threads: RequestThreads) -> None:
+        self._backend, self._request_threads = backend, request_threads
+
+    def collect(self) -> Iterator[Metric]:
+        calls = GaugeMetricFamily("consensa_helper_calls", "Uploads and files.", labels=["lane", "state"])
+        for lane, turns in self._backend.helpers.lanes.items():
+            calls.add_metric([lane, "running"], turns.running)
+            calls.add_metric([lane, "waiting"], turns.waiting)
+        yield calls
+        waiting = self._request_threads.waiting
+        yield GaugeMetricFamily("consensa_requests_waiting", "Behind their own project's like requests.", value=waiting)
+        pool = self._backend.engine.pool
+        assert isinstance(pool, QueuePool)
+        yield GaugeMetricFamily("consensa_database_connections", "In use, of 15.", value=pool.checkedout())
+        if self._backend.settings.production:
+            yield from self._broker()
+
+    def _broker(self) -> Iterator[Metric]:
+        try:
+            lengths = broker.queue_lengths(self._backend.settings)
+        except Unavailable:
+            lengths = {}
+        yield GaugeMetricFamily("consensa_broker_up", "Whether the broker answered.", value=bool(lengths))
+        messages = GaugeMetricFamily("consensa_broker_messages", "Wake-up calls that wait.", labels=["queue"])
+        for queue, length in lengths.items():
+            messages.add_metric([queue], length)
+        yield messages
+
+
 def install(app: FastAPI, backend: Backend) -> None:
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
     registry.register(_Stored(backend.engine))
+    registry.register(_Queues(backend, app.state.request_threads))
     requests = Histogram("consensa_http_request_seconds", "Time to answer.", ["operation", "status"], registry=registry)
     app.state.observe = lambda operation, status, seconds: requests.labels(operation, status).observe(seconds)
 

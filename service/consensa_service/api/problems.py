@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from consensa.errors import ConsensaError, InvalidInput, Problem, database_down, internal_error
+from consensa.errors import NO_ROOM, ConsensaError, InvalidInput, Problem, database_down, internal_error, spool_full
 from consensa.validation import invalid_parameters
 from consensa_store.database import OUTAGES
 
@@ -20,7 +20,12 @@ _PROBLEM = {
     "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
 }
 RESPONSES: dict[int | str, dict[str, Any]] = {"4XX": _PROBLEM, "5XX": _PROBLEM}
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "30"}, 503: {"Retry-After": "1"}}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    408: {"Connection": "close"},
+    429: {"Retry-After": "30"},
+    503: {"Retry-After": "1"},
+}
 
 
 def respond(problem: Problem, headers: Mapping[str, str] | None = None) -> Response:
@@ -48,6 +53,8 @@ def response_to(error: Exception) -> Response:
     elif isinstance(error, OUTAGES):
         logging.getLogger(__name__).error("The database did not answer: %s", error)
         error = database_down()
+    elif isinstance(error, OSError) and error.errno in NO_ROOM:
+        error = spool_full()
     if not isinstance(error, ConsensaError):
         error = internal_error()
     return respond(error.problem)

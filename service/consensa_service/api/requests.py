@@ -1,16 +1,19 @@
 """What several routes read from a request: a bounded body, an idempotency key, and how long to wait."""
 
+import asyncio
 import codecs
 import re
+import time
 from collections.abc import AsyncIterator, Callable
 from typing import Annotated, Any, TypeVar
 
 import anyio
 import pydantic_core
-from fastapi import Header, Query, Request
-from pydantic import BaseModel, ValidationError
+from fastapi import Depends, Header, Query, Request
+from pydantic import AfterValidator, BaseModel, ValidationError
 
-from consensa.errors import InvalidInput, TooLarge
+from consensa import inline
+from consensa.errors import InvalidInput, RequestTimeout, TooLarge
 from consensa.validation import invalid_parameters
 
 T = TypeVar("T")
@@ -18,8 +21,27 @@ M = TypeVar("M", bound=BaseModel)
 
 LONGEST_WAIT = 300
 DEEPEST_JSON = 16
+_LEAST_PROGRESS = 16 * 2**10
+"""The bytes that a body must gain within each timeout, so that dripping does not keep a request open."""
+_THREADS_EACH = 16
 
-Prefer = Annotated[str, Header(description=f"`wait=N` waits up to N seconds ({LONGEST_WAIT} at most) for the end.")]
+
+async def _preferences(
+    request: Request,
+    _: Annotated[
+        str, Header(alias="prefer", description=f"`wait=N` waits up to N seconds ({LONGEST_WAIT} at most) for the end.")
+    ] = "",
+) -> str:
+    return ", ".join(request.headers.getlist("prefer"))
+
+
+def _unquoted(key: str) -> str:
+    """The header's specification has the key in double quotes, and most callers send it bare."""
+    quoted = re.fullmatch(r'"((?:[^"\\]|\\["\\])+)"', key)
+    return re.sub(r"\\(.)", r"\1", quoted[1]) if quoted else key
+
+
+Prefer = Annotated[str, Depends(_preferences)]
 IdempotencyKey = Annotated[
     str,
     Header(
@@ -27,6 +49,7 @@ IdempotencyKey = Annotated[
         pattern=r"^[ -~]*$",
         description="The same request with the same key returns what it created the first time.",
     ),
+    AfterValidator(_unquoted),
 ]
 Cascade = Annotated[bool, Query(description="Cancel and delete the jobs that stand in the way.")]
 
@@ -41,16 +64,43 @@ async def bounded(request: Request, limit: int, setting: str) -> AsyncIterator[b
     refusal = TooLarge(setting, f"The body is past the limit of {limit:,} bytes (CONSENSA_{setting.upper()}).")
     if int(request.headers.get("content-length", 0)) > limit:
         raise refusal
-    size = 0
-    async for piece in request.stream():
-        if (size := size + len(piece)) > limit:
+    pieces, timeout = request.stream(), request.app.state.backend.settings.body_timeout
+    size, size_due, seconds_left = 0, _LEAST_PROGRESS, timeout
+    while True:
+        began = time.monotonic()
+        try:
+            async with asyncio.timeout(seconds_left):
+                piece = await anext(pieces, None)
+        except TimeoutError as error:
+            detail = f"The body stood still for {timeout:g} s (CONSENSA_BODY_TIMEOUT)."
+            raise RequestTimeout("body_timeout", detail) from error
+        if piece is None:
+            return
+        size, seconds_left = size + len(piece), seconds_left - (time.monotonic() - began)
+        if size > limit:
             raise refusal
+        if size >= size_due:
+            size_due, seconds_left = size + _LEAST_PROGRESS, timeout
         yield piece
 
 
 async def body_of(request: Request) -> bytes:
-    limit = request.app.state.backend.settings.request_limit
-    return b"".join([piece async for piece in bounded(request, limit, "request_limit")])
+    """A JSON body. One with an inline dataset that is far too large is refused as soon as that shows.
+
+    No dataset spans the start of a JSON object, so what has come since the last one bounds its size from below: each
+    comma is a byte of its CSV, and an escape writes one byte in six characters at most.
+    """
+    pieces, commas, characters = [], 0, 0
+    async for piece in bounded(request, request.app.state.backend.settings.request_limit, "request_limit"):
+        pieces.append(piece)
+        _, opens, since = piece.rpartition(b"{")
+        if opens:
+            commas = characters = 0
+        commas += since.count(b",")
+        characters += len(since) - since.count(b" ")
+        if max(commas, characters / 6) > 1.1 * inline.MOST_BYTES:  # A tenth more leaves room for the parameters.
+            raise TooLarge("inline_limit", f"An inline dataset may have {inline.MOST_BYTES:,} bytes. Upload this one.")
+    return b"".join(pieces)
 
 
 def json_object(body: bytes) -> dict[str, Any]:
@@ -88,6 +138,23 @@ def _too_deep() -> InvalidInput:
     return InvalidInput("json_too_deep", f"The JSON is nested more than {DEEPEST_JSON} levels deep.")
 
 
-async def slowly(request: Request, work: Callable[..., T], *arguments: Any) -> T:
-    """Run what may wait for a subprocess on threads of its own, so that it cannot use up the other requests'."""
-    return await anyio.to_thread.run_sync(work, *arguments, limiter=request.app.state.slow_threads)
+class RequestThreads:
+    """Threads for work that may wait. Each project has its own for each sort of request, so none takes another's."""
+
+    def __init__(self) -> None:
+        self._limiters: dict[tuple[str, ...], anyio.CapacityLimiter] = {}
+
+    @property
+    def waiting(self) -> int:
+        return sum(limiter.statistics().tasks_waiting for limiter in list(self._limiters.values()))
+
+    def of(self, *sort: str) -> anyio.CapacityLimiter:
+        if sort not in self._limiters:
+            self._limiters[sort] = anyio.CapacityLimiter(_THREADS_EACH)
+        return self._limiters[sort]
+
+
+async def slowly(request: Request, work: Callable[..., T], *arguments: Any, large: bool = False) -> T:
+    """Run what may wait for a subprocess or a lock. `large` keeps it from the threads of its route's small work."""
+    sort = request.state.project, request.scope["route"].name, "large" if large else "small"
+    return await anyio.to_thread.run_sync(work, *arguments, limiter=request.app.state.request_threads.of(*sort))

@@ -5,6 +5,7 @@ from pathlib import PurePath
 from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, StreamingResponse
 
 from consensa.errors import NotFound
@@ -59,16 +60,18 @@ async def _derived(request: Request, backend: Backend, project: str, id: str, na
     """The file of this name or, without one, the report."""
     blob = blobs.REPORT if name is None else blobs.file(name)
     media_type = "text/html" if name is None else _MEDIA_TYPES.get(PurePath(name).suffix, "text/plain")
+    call = RenderFile(project, id, name)
 
-    def answer() -> Response:
+    def look() -> tuple[bool, bool]:
         with reading(backend.engine) as db:
             jobs.succeeded(db, project, id)
             stored = blobs.has(db, id, blob)
-        if not stored:
-            backend.helpers.call(RenderFile(project, id, name))
-        return _sent(backend, id, blob, media_type)
+        return stored, stored or backend.helpers.is_small(call)
 
-    return await slowly(request, answer)
+    stored, small = await run_in_threadpool(look)
+    if not stored:
+        await slowly(request, backend.helpers.call, call, large=not small)
+    return await run_in_threadpool(_sent, backend, id, blob, media_type)
 
 
 def _sent(backend: Backend, id: str, blob: str, media_type: str) -> Response:

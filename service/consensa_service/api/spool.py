@@ -1,7 +1,7 @@
 """Writing the body of an upload to disk as it arrives."""
 
 import asyncio
-import tempfile
+import shutil
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from pathlib import Path
 from typing import Annotated, Any, cast
@@ -12,16 +12,17 @@ from pydantic import BaseModel
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
-from consensa.errors import InvalidInput
+from consensa.errors import InvalidInput, spool_full
 from consensa.validation import takes_list
 from consensa_service.api.requests import bounded
+from consensa_worker.scratch import scratch_file
 
 _BLOCK = 2**21
 
 
 def _scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="consensa-") as folder:
-        yield Path(folder, "upload")
+    with scratch_file() as path:
+        yield path
 
 
 Scratch = Annotated[Path, Depends(_scratch)]
@@ -30,6 +31,8 @@ Scratch = Annotated[Path, Depends(_scratch)]
 
 async def spool(request: Request, path: Path, limit: int, query: type[BaseModel]) -> dict[str, Any]:
     """Returns the fields of `query` that a form gave with the file."""
+    if shutil.disk_usage(path.parent).free < int(request.headers.get("content-length", 0)) <= limit:
+        raise spool_full()
     body = cast(AsyncGenerator[bytes, None], bounded(request, limit, "upload_limit"))
     if not request.headers.get("content-type", "").startswith("multipart/form-data"):
         await _write(body, path)

@@ -1,6 +1,7 @@
 """`consensa run`: upload, submit, show progress, and save what comes out."""
 
 import os
+import signal
 import sys
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +23,9 @@ from consensa_service.commands.inputs import plan, saved_result
 
 def main(arguments: Namespace) -> None:
     """One bad input of several does not stop the rest, but the command still fails."""
+    for name in ("SIGTERM", "SIGHUP"):  # They cancel the job, as Ctrl-C does. `nohup` has the second one ignored.
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     with _client(arguments) as client:
         jobs, failed = plan(client, arguments), []
         for job in jobs:
@@ -61,7 +65,7 @@ def _run(client: Client, spec: Spec[Any]) -> Result:
     job = client.submit(spec)
     try:
         return client.result(client.wait(job, progress=sys.stderr.isatty() or log_stage))
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemExit):
         client.cancel(job)
         raise
 

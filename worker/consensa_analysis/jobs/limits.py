@@ -1,28 +1,21 @@
 """What a job may use of the machine, on a server and in the library alike."""
 
-from contextlib import suppress
-from pathlib import Path
-
 import psutil
 from pydantic import ByteSize, Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from consensa_analysis.jobs import cgroups
+
 
 def _cores() -> int:
-    """Those that this process may use, within its container's quota."""
+    """Those that this process may use, within the quota of its container, service or batch job."""
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
-    with suppress(OSError, ValueError):
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        cores = min(cores, max(1, quota // period))
-    return cores
+    return max(1, int(min(cores, cgroups.core_limit())))
 
 
 def _half_the_memory() -> ByteSize:
-    memory = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):
-        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return ByteSize(memory // 2)
+    return ByteSize(min(psutil.virtual_memory().total, cgroups.memory_limit()) // 2)
 
 
 class Limits(BaseSettings):

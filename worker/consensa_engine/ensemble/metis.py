@@ -6,6 +6,7 @@ import numpy as np
 
 from consensa_engine.arrays import Ints
 from consensa_engine.ensemble.members import Rows
+from consensa_engine.errors import DataError
 
 _EFFORT = 100_000
 """One try passes over the edges at each level of bisection, and spends about 50 edges' time on each part."""
@@ -26,7 +27,11 @@ def partition_graph(graph: Rows, k: int, seed: int, slack: float, weights: Ints 
     Either side of a bisection may exceed its share of the vertices' `weights` by `slack`. Small graphs get
     up to ten tries at each cut.
     """
-    import pymetis
+    try:
+        import pymetis
+    except ImportError as error:
+        message = "This method needs the package pymetis, which is not installed; it has no build for Windows."
+        raise DataError("method_unavailable", message) from error
 
     if k >= (len(graph) if weights is None else np.count_nonzero(weights)):
         return np.arange(len(graph)) % k

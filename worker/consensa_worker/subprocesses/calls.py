@@ -3,11 +3,12 @@
 `main.answer` does the work of each call.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from consensa.datasets import Upload
+from consensa.ids import new_id
 from consensa.models import ModelRequest
 from consensa.tagging import LabelledDataset
 from consensa_store.datasets import Filing
@@ -37,7 +38,9 @@ class StoreUpload(Call[LabelledDataset]):
     path: Path
     options: Upload
     key: str = ""
-    query: object = None
+    query: Any = None
+    id: str = field(default_factory=lambda: new_id("ds"))
+    """For the new dataset. The caller knows it, and so can clean up if the subprocess is killed."""
 
 
 @dataclass(frozen=True)

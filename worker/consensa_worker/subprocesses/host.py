@@ -8,6 +8,7 @@ from sqlalchemy import Engine
 
 from consensa_store.settings import Settings
 from consensa_worker.subprocesses.calls import Progress
+from consensa_worker.subprocesses.pool import Exempt
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,6 @@ class Host:
 
     settings: Settings
     engine: Engine
-    report: Callable[[Progress], None]
+    report: Callable[[Progress | Exempt], None]
     cache: dict[str, Any] = field(default_factory=dict)
     """What a call leaves for the next of its type. A pause, or a call of another type, empties it."""

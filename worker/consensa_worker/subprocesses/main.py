@@ -3,20 +3,23 @@
 import gc
 import logging
 import os
-import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, BinaryIO
 
-from consensa.errors import ConsensaError, database_down, internal_error
+import numba.core.event
+
+from consensa.errors import ConsensaError, database_down, disk_errors, internal_error
 from consensa_analysis.jobs.errors import coded_errors
 from consensa_engine.runtime.threads import use_threads
 from consensa_store.database import OUTAGES, connect
 from consensa_worker import logs
 from consensa_worker.subprocesses import calls
 from consensa_worker.subprocesses.host import Host
-from consensa_worker.subprocesses.pool import read_messages, write_message
+from consensa_worker.subprocesses.pool import Began, Exempt, read_messages, write_message
 
 _PAUSE = 2
 """Seconds without a request, after which memory is given back."""
@@ -24,13 +27,12 @@ _PAUSE = 2
 
 def main() -> None:
     """Answer one call after another, until the parent goes away."""
-    # Native libraries print to the standard output, so the replies move to a descriptor of their own.
-    replies, lock = os.fdopen(os.dup(1), "wb"), threading.Lock()
-    os.dup2(2, 1)
+    incoming, replies = _private_pipes()
+    lock = threading.Lock()
     requests: SimpleQueue[Any] = SimpleQueue()
 
     def listen() -> None:
-        read_messages(sys.stdin.buffer, requests)
+        read_messages(incoming, requests)
         os._exit(0)
 
     def send(message: object) -> None:
@@ -42,6 +44,7 @@ def main() -> None:
     logs.configure(logging.WARNING)
     use_threads(settings.job_threads)
     host = Host(settings, connect(settings), send)
+    numba.core.event.register("numba:compile", _CompilingIsExempt(send))
     last_type = None
     while True:
         while warm_ups and requests.empty():
@@ -51,8 +54,34 @@ def main() -> None:
             host.cache.clear()
         last_type = type(call)
         logs.context.set(log_context)
-        send(calls.Progress())
+        send(Began(os.getpid()))
         send(_answer_or_error(call, host))
+
+
+def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Move the parent's pipes away from the standard input and output, where native libraries would find them.
+
+    They print to the one. On Windows, SciPy's libraries hang as they load if a thread is waiting on the other.
+    """
+    incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, 0)
+    os.close(nothing)
+    os.dup2(2, 1)
+    return incoming, replies
+
+
+@dataclass(eq=False)
+class _CompilingIsExempt(numba.core.event.Listener):  # type: ignore[misc]
+    """A first call is not large because it compiles, and killing it would only have the next one compile again."""
+
+    send: Callable[[Exempt], None]
+
+    def on_start(self, _: object) -> None:
+        self.send(Exempt(begins=True))
+
+    def on_end(self, _: object) -> None:
+        self.send(Exempt(begins=False))
 
 
 def answer(call: calls.Call[Any], host: Host) -> object:
@@ -104,7 +133,7 @@ def _next_request(requests: SimpleQueue[Any], host: Host) -> Any:
 
 def _answer_or_error(call: calls.Call[Any], host: Host) -> object:
     try:
-        with coded_errors():
+        with coded_errors(), disk_errors():
             return answer(call, host)
     except ConsensaError as error:
         return error.with_traceback(None)

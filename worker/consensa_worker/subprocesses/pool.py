@@ -4,24 +4,28 @@ Native code can hold the GIL or crash, so it runs in no server's own process. Th
 since thread pools do not survive a fork. Messages are pickles on a private pipe.
 """
 
+import math
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
-from queue import Empty, LifoQueue, SimpleQueue
+from dataclasses import dataclass, replace
+from queue import Empty, SimpleQueue
 from typing import IO, Any, cast
 
 import psutil
 
-from consensa.errors import ConsensaError, InvalidInput
+from consensa.errors import ConsensaError, InvalidInput, Unavailable
 from consensa_store.settings import Settings
 from consensa_worker import logs
 from consensa_worker.subprocesses.calls import Answer, Call, Progress
+
+Pulse = Callable[[Progress], None]
 
 _PULSE = 0.2
 _STARTING = 600
@@ -32,6 +36,28 @@ _INTERPRETER_BYTES = 512 * 2**20
 
 class Crashed(ConsensaError):
     """The subprocess died without an answer."""
+
+
+class Overran(Exception):
+    """A call that was taken for small has used up its budget of processor time."""
+
+
+@dataclass(frozen=True)
+class Began:
+    """A subprocess's first message for each call. On Windows its process is not the one that was launched."""
+
+    pid: int
+
+
+@dataclass(frozen=True)
+class Exempt:
+    """From a subprocess: work that does not count against the budget, such as compiling, begins or ends."""
+
+    begins: bool
+
+
+def server_stopping() -> Unavailable:
+    return Unavailable("stopping", "The server is stopping. Try again shortly.")
 
 
 def read_messages(pipe: IO[bytes], messages: SimpleQueue[Any]) -> None:
@@ -46,6 +72,38 @@ def write_message(pipe: IO[bytes], message: object) -> None:
     pipe.flush()
 
 
+class _Meter:
+    """The wall time, processor time and memory of one call, from when the subprocess began it."""
+
+    def __init__(self) -> None:
+        self.process: psutil.Process | None = None
+        self.began = time.monotonic() + _STARTING
+        self._exemptions, self._counted, self._last_reading = 0, 0.0, 0.0
+
+    def begin(self, pid: int) -> None:
+        self.began = time.monotonic()
+        with suppress(psutil.Error):
+            self.process = psutil.Process(pid)
+            self._last_reading = sum(self.process.cpu_times()[:2])
+
+    def exempt(self, begins: bool) -> None:
+        self.cpu_seconds()
+        self._exemptions += 1 if begins else -1
+
+    def cpu_seconds(self) -> float:
+        with suppress(psutil.Error):
+            reading = sum(self.process.cpu_times()[:2]) if self.process else 0
+            if not self._exemptions:
+                self._counted += reading - self._last_reading
+            self._last_reading = reading
+        return self._counted
+
+    def resident_bytes(self) -> int:
+        with suppress(psutil.Error):
+            return self.process.memory_info().rss if self.process else 0
+        return 0
+
+
 class Subprocess:
     """One call at a time. It starts on first use, and again after it has been killed.
 
@@ -56,49 +114,49 @@ class Subprocess:
         self._settings, self._warm_ups = settings, warm_ups
         self._child: subprocess.Popen[bytes] | None = None
         self._replies: SimpleQueue[Any] = SimpleQueue()
+        self._meter, self._closed, self._starting = _Meter(), False, threading.Lock()
+
+    @property
+    def running(self) -> bool:
+        child = self._child
+        return child is not None and child.poll() is None
 
     def start(self) -> None:
-        """Nothing happens if it is running."""
-        if self._child is not None and self._child.poll() is None:
-            return
-        self.kill()
-        # The engine spreads work over threads itself; one BLAS thread also keeps sums in one order.
-        single = dict.fromkeys(["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
-        threads = dict.fromkeys(["OMP_NUM_THREADS", "POLARS_MAX_THREADS"], str(self._settings.job_threads))
-        role = [type(call).__name__ for call in self._warm_ups]  # It tells the subprocesses apart in `ps`.
-        self._child = child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "consensa_worker.subprocesses.main", *role],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | single | threads,
-            start_new_session=True,
-        )
-        replies: SimpleQueue[Any] = SimpleQueue()
-        self._replies = replies
+        """Nothing happens if it is running, or has been closed."""
+        with self._starting:
+            if self.running or self._closed:
+                return
+            self.kill()
+            self._child = child = self._launch()
+            replies: SimpleQueue[Any] = SimpleQueue()
+            self._replies = replies
 
-        def listen() -> None:
-            assert child.stdout
-            read_messages(child.stdout, replies)
-            replies.put(Crashed("crashed", "The computation stopped unexpectedly."))
+            def listen() -> None:
+                assert child.stdout
+                read_messages(child.stdout, replies)
+                replies.put(Crashed("crashed", "The computation stopped unexpectedly."))
 
-        threading.Thread(target=listen, daemon=True).start()
-        self._send((self._settings, list(self._warm_ups)))
+            threading.Thread(target=listen, daemon=True).start()
+            self._send((self._settings, list(self._warm_ups)))
 
-    def call(self, call: Call[Answer], pulse: Callable[[Progress], None] = lambda _: None) -> Answer:
-        """Return the call's answer, or raise its `ConsensaError`.
+    def call(self, call: Call[Answer], pulse: Pulse = lambda _: None, budget: float = math.inf) -> Answer:
+        """Return the call's answer, or raise its `ConsensaError`, or `Overran` after `budget` processor seconds.
 
         `pulse` is called five times a second. If it raises, or a limit is passed, the process is killed.
         """
         self.start()
         self._send((call, logs.context.get()))
         try:
-            reply = self._await(pulse)
+            reply = self._await(pulse, budget)
         except BaseException:
             self.kill()
             raise
         # What the allocator has kept from this call must not count against the next one.
-        if isinstance(reply, Crashed) or self._resident() > _INTERPRETER_BYTES + self._settings.memory_limit / 4:
+        bloated = self._meter.resident_bytes() > _INTERPRETER_BYTES + self._settings.memory_limit / 4
+        if isinstance(reply, Crashed) or bloated:
             self.kill()
+        if isinstance(reply, Crashed) and self._closed:
+            raise server_stopping()
         if isinstance(reply, ConsensaError):
             raise reply
         return cast(Answer, reply)
@@ -106,43 +164,86 @@ class Subprocess:
     def kill(self) -> None:
         child, self._child = self._child, None
         if child is not None and child.stdin:
+            with suppress(psutil.Error):
+                if self._meter.process:
+                    self._meter.process.kill()
             child.kill()
             child.wait()
             with suppress(OSError):
                 child.stdin.close()
 
-    def _send(self, message: object) -> None:
-        assert self._child
-        assert self._child.stdin
-        with suppress(BrokenPipeError):
-            write_message(self._child.stdin, message)
+    def close(self) -> None:
+        with self._starting:
+            self._closed = True
+            self.kill()
 
-    def _await(self, pulse: Callable[[Progress], None]) -> Any:
-        progress, started, due = Progress(), time.monotonic() + _STARTING, time.monotonic() + _PULSE
+    def _launch(self) -> subprocess.Popen[bytes]:
+        # The engine spreads work over threads itself; one BLAS thread also keeps sums in one order.
+        single = dict.fromkeys(["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
+        threads = dict.fromkeys(["OMP_NUM_THREADS", "POLARS_MAX_THREADS"], str(self._settings.job_threads))
+        role = [type(call).__name__ for call in self._warm_ups]  # It tells the subprocesses apart in `ps`.
+        with _stop_signals_blocked():
+            return subprocess.Popen(
+                [sys.executable, "-P", "-m", "consensa_worker.subprocesses.main", *role],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | single | threads,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # Windows's way to ignore Ctrl-C.
+            )
+
+    def _send(self, message: object) -> None:
+        child = self._child
+        if child and child.stdin:
+            with suppress(OSError, ValueError):  # It has died or was closed, which its replies will show.
+                write_message(child.stdin, message)
+
+    def _await(self, pulse: Pulse, budget: float) -> Any:
+        progress, due, self._meter = Progress(), time.monotonic() + _PULSE, _Meter()
         while True:
             with suppress(Empty):
-                reply = self._replies.get(timeout=max(due - time.monotonic(), 0))
-                if not isinstance(reply, Progress):
-                    return reply
-                progress, started = reply, min(started, time.monotonic())
+                match reply := self._replies.get(timeout=max(due - time.monotonic(), 0)):
+                    case Began():
+                        self._meter.begin(reply.pid)
+                    case Exempt():
+                        self._meter.exempt(reply.begins)
+                    case Progress():
+                        progress = reply
+                    case _:
+                        return reply
             if time.monotonic() >= due or progress.new_tasks:
-                self._check_limits(time.monotonic() - started)
+                self._check_limits(budget)
                 pulse(progress)
                 progress, due = replace(progress, new_tasks=0), time.monotonic() + _PULSE
 
-    def _check_limits(self, elapsed: float) -> None:
+    def _check_limits(self, budget: float) -> None:
         seconds, memory = self._settings.time_limit, self._settings.memory_limit
-        if elapsed > seconds:
+        if self._closed:
+            raise server_stopping()
+        if time.monotonic() - self._meter.began > seconds:
             raise InvalidInput("time_limit", f"The work passed the time limit of {seconds:g} s (CONSENSA_TIME_LIMIT).")
-        if self._resident() > memory + _INTERPRETER_BYTES:
+        if self._meter.resident_bytes() > memory + _INTERPRETER_BYTES:
             raise InvalidInput(
                 "memory_limit", f"The work passed the memory limit of {memory / 1e9:,.2f} GB (CONSENSA_MEMORY_LIMIT)."
             )
+        if self._replies.empty() and self._meter.cpu_seconds() > budget:
+            raise Overran
 
-    def _resident(self) -> int:
-        with suppress(psutil.Error):
-            return psutil.Process(self._child.pid).memory_info().rss if self._child else 0
-        return 0
+
+@contextmanager
+def _stop_signals_blocked() -> Iterator[None]:
+    """A process that starts meanwhile is deaf to them for life, and ends when its parent closes the pipe.
+
+    systemd and Slurm signal every process. Only the parent may react, or else its job would seem to have crashed.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM, signal.SIGINT, signal.SIGHUP})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 class Pool:
@@ -151,27 +252,34 @@ class Pool:
     def __init__(self, settings: Settings, warm_ups: Iterable[Sequence[Call[None]]]) -> None:
         self._all = [Subprocess(settings, calls) for calls in warm_ups]
         self.size = len(self._all)
-        self._idle: LifoQueue[Subprocess] = LifoQueue()
-        for process in reversed(self._all):
-            self._idle.put(process)
+        self._idle, self._returned = list(self._all), threading.Condition()
 
     def start(self, count: int) -> None:
-        """Start the subprocesses that are lent first, ahead of their use."""
-        for process in self._all[:count]:
+        """Start the idle subprocesses that will be lent next, ahead of their use."""
+        with self._returned:
+            next_in_line = self._idle[:count]
+        for process in next_in_line:
             process.start()
 
     @contextmanager
     def borrow(self) -> Iterator[Subprocess]:
-        process = self._idle.get()
+        """One that is killed while it is lent is started again, and goes to the back."""
+        with self._returned:
+            self._returned.wait_for(lambda: self._idle)
+            process = self._idle.pop(0)
         try:
             yield process
         finally:
-            self._idle.put(process)
+            with self._returned:
+                started = sum(other.running for other in self._idle)
+                self._idle.insert(0 if process.running else started, process)
+                self._returned.notify()
+            process.start()
 
-    def call(self, call: Call[Answer]) -> Answer:
+    def call(self, call: Call[Answer], pulse: Pulse = lambda _: None, budget: float = math.inf) -> Answer:
         with self.borrow() as process:
-            return process.call(call)
+            return process.call(call, pulse, budget)
 
     def close(self) -> None:
         for process in self._all:
-            process.kill()
+            process.close()

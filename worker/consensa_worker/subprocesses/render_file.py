@@ -1,8 +1,9 @@
 """Making a finished job's files and report on first request, inside a subprocess."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import BinaryIO, cast
 
 import numpy as np
@@ -21,21 +22,21 @@ def render_file(host: Host, call: RenderFile) -> None:
     project, job_id = call.project, call.job_id
     files = _files_of(host, project, job_id)
 
-    def ensure(name: str) -> None:
+    def ensure(blob: str, render: Callable[[], Iterable[bytes]]) -> None:
         with reading(host.engine) as db:
-            if blobs.has(db, job_id, blobs.file(name)):
+            if blobs.has(db, job_id, blob):
                 return
-        _store(host, project, job_id, blobs.file(name), files.render(name))
+        _store(host, project, job_id, blob, render())
 
     def content(name: str) -> bytes:
-        ensure(name)
+        ensure(blobs.file(name), partial(files.render, name))
         return blobs.read(host.engine, job_id, blobs.file(name))
 
     with np.errstate(all="ignore"):
         if call.name is None:
-            _store(host, project, job_id, blobs.REPORT, [files.report(content)])
+            ensure(blobs.REPORT, lambda: [files.report(content)])
         else:
-            ensure(call.name)
+            ensure(blobs.file(call.name), partial(files.render, call.name))
 
 
 def _files_of(host: Host, project: str, job_id: str) -> JobFiles:

@@ -1,7 +1,8 @@
 """One worker's share of a split job, inside its subprocess.
 
 It takes parts until none is left, so fast workers do more and each prepares only once. Whoever stores the last
-piece goes on to finish the job. No worker waits for another.
+piece goes on to finish the job. No worker waits for another. Between parts, it gives way to a project that has
+less than its share of the workers.
 """
 
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from consensa_analysis.data import codec
-from consensa_store import blobs, leases, parts
+from consensa_store import blobs, leases, parts, scheduling
 from consensa_store.leases import Claim
 from consensa_store.settings import Settings
 from consensa_worker.subprocesses.host import Host
@@ -59,7 +60,12 @@ def share(
             else:
                 added = 0
                 parts.store(db, claim, part, codec.stream(mine[part]))
-            part, done = parts.take(db, claim), parts.every(db, claim)
+            if part is not None and parts.any_untaken(db, claim) and scheduling.holds_too_many(db, claim.project):
+                leases.requeue(db, claim.job_id, claim.task_id, lost=False)
+                part = None
+            else:
+                part = parts.take(db, claim)
+            done = parts.every(db, claim)
             if complete := all(done.values()):
                 parts.go_on_alone(db, claim)
         announce(added, sum(len(each) for each in done if done[each] and each not in mine) / cuts[-1].stop)

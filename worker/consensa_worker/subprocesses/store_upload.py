@@ -4,6 +4,7 @@ import hashlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from consensa import __version__
 from consensa.errors import InvalidInput
 from consensa.tagging import LabelledDataset
 from consensa_analysis.data import codec, samples
@@ -11,29 +12,45 @@ from consensa_analysis.readers import read
 from consensa_analysis.readers.source import Source
 from consensa_store import datasets, resources, tables
 from consensa_store.database import reading
+from consensa_store.datasets import Filing, Origin
 from consensa_store.resources import once
 from consensa_worker.subprocesses.calls import StoreSample, StoreUpload
 from consensa_worker.subprocesses.host import Host
+from consensa_worker.subprocesses.pool import Exempt
 
 
 def store_upload(host: Host, call: StoreUpload) -> LabelledDataset:
-    """The stored dataset. The file is hashed while it is read; if the call's key has been used, it is not read."""
-    filing, path, options, key, query = call.filing, call.path, call.options, call.key, call.query
-    if "\0" in (options.filename or ""):
+    """The stored dataset. The file is hashed while it is read, unless it may be one that need not be read again."""
+    engine, project, filename = host.engine, call.filing.project, call.options.filename or "upload"
+    if "\0" in filename:
         raise InvalidInput("invalid_parameter", "`filename` holds a null character.")
-    with path.open("rb") as file, ThreadPoolExecutor(1) as pool:
+    reading_key = _reading_key(host, call)
+    with call.path.open("rb") as file, ThreadPoolExecutor(1) as pool:
         hashing = pool.submit(lambda: hashlib.file_digest(file, "sha256").hexdigest())
-        with reading(host.engine) as db:
-            used = key and resources.with_key(db, tables.datasets, filing.project, key)
-        if used:
-            request = once(key, query, hashing.result())
-            with reading(host.engine) as db:
-                if id := resources.earlier(db, tables.datasets, filing.project, request):
-                    return datasets.get(db, filing.project, id)
-        contents, data = read(Source(path, options, host.settings.upload_limit, host.settings.item_limit))
-    sha256 = hashing.result()
-    filing = replace(filing, once=once(key, query, sha256)) if key else filing
-    return datasets.store(host.engine, filing, options.filename or "upload", sha256, contents, codec.stream(data))
+
+        def filing() -> Filing:
+            return replace(call.filing, once=once(call.key, call.query, hashing.result())) if call.key else call.filing
+
+        def origin() -> Origin:
+            return Origin(filename, hashing.result(), reading_key)
+
+        with reading(engine) as db:
+            key_is_used = call.key and resources.with_key(db, tables.datasets, project, call.key)
+            if key_is_used and (id := resources.earlier(db, tables.datasets, project, filing().once)):
+                return datasets.get(db, project, id)
+            may_be_stored = datasets.has_read_alike(db, project, reading_key)
+        if may_be_stored and (again := datasets.store_again(engine, call.id, filing(), origin())):
+            return again
+        contents, data = read(Source(call.path, call.options, host.settings.upload_limit, host.settings.item_limit))
+    host.report(Exempt(begins=True))  # Giving up now would save nothing.
+    return datasets.store(engine, call.id, filing(), origin(), contents, codec.stream(data))
+
+
+def _reading_key(host: Host, call: StoreUpload) -> str:
+    """A hash of all but the file's bytes that decides what is read from it."""
+    limits = host.settings.upload_limit, host.settings.item_limit
+    decisive = call.path.stat().st_size, call.options.model_dump_json(), limits, __version__
+    return hashlib.sha256(repr(decisive).encode()).hexdigest()
 
 
 def store_sample(host: Host, call: StoreSample) -> LabelledDataset:

@@ -1,0 +1,67 @@
+"""`consensa data`: list, prune, delete and back up what is stored."""
+
+from argparse import Namespace
+
+from sqlalchemy import Engine
+
+from consensa.errors import InvalidInput
+from consensa_migrations import upgrade
+from consensa_service import upkeep
+from consensa_service.commands.storage import plain_errors, settings_of
+from consensa_store import deletion, inventory, retention, sqlite
+from consensa_store.database import connect
+
+
+def main(arguments: Namespace) -> None:
+    settings = settings_of(arguments)
+    with plain_errors():
+        engine = connect(settings)
+        if arguments.action == "backup":  # Before any migration, since a backup is what one makes before an upgrade.
+            _back_up(engine, arguments)
+            return
+        if not settings.production:
+            upgrade(engine)
+        {"list": _list, "prune": _prune, "delete": _delete}[arguments.action](engine, arguments)
+        engine.dispose()
+
+
+def _list(engine: Engine, arguments: Namespace) -> None:
+    with engine.connect() as db:
+        entries = inventory.entries(db, arguments.project)
+    for entry in entries:
+        print(entry.id, entry.project, f"{entry.created_at:%Y-%m-%d}", _megabytes(entry.size), entry.about, sep="\t")
+    print(f"{_megabytes(sum(entry.size for entry in entries))} in all.")
+
+
+def _prune(engine: Engine, arguments: Namespace) -> None:
+    if not arguments.older_than >= 0:
+        raise InvalidInput("invalid_parameter", "`--older-than` takes a number of days, from 0.")
+    before = _stored_bytes(engine)
+    upkeep.drop_leftovers(engine)
+    count = retention.expire(engine, arguments.older_than * upkeep.DAY, arguments.project)
+    freed = max(before - _stored_bytes(engine), 0)
+    print(f"Deleted {count:,} of the datasets, jobs and batches, and freed {_megabytes(freed)}.")
+
+
+def _delete(engine: Engine, arguments: Namespace) -> None:
+    for id in arguments.ids:
+        with engine.connect() as db:
+            table, project = inventory.locate(db, id)
+        deletion.delete(engine, table, project, id, arguments.cascade)
+        print(f"Deleted {id}.")
+
+
+def _back_up(engine: Engine, arguments: Namespace) -> None:
+    if engine.dialect.name != "sqlite":
+        raise InvalidInput("invalid_parameter", "The data is in Postgres, so back it up with pg_dump.")
+    sqlite.back_up(engine, arguments.file)
+    print(f"Wrote {arguments.file}. It holds secrets, so only you can read it.")
+
+
+def _stored_bytes(engine: Engine) -> int:
+    with engine.connect() as db:
+        return inventory.total_size(db)
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:,.2f} MB"

@@ -1,0 +1,139 @@
+"""Reading uploads and making files, so that small work never waits for large.
+
+A file's size says little of its cost: a megabyte of SMILES takes longer than a hundred of numbers. So work starts in
+the lane that its size suggests, and moves on when it has used up that lane's budget of processor time.
+
+| lane | runs in | takes |
+|---|---|---|
+| small | subprocesses of its own, of which no project holds all | small files |
+| trial | one subprocess | the rest, for a few seconds |
+| large | the workers or, without any, one more subprocess | what is left |
+"""
+
+import math
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import cast
+
+from sqlalchemy import Engine
+
+from consensa_service.delegation import Delegator, NoWorker
+from consensa_service.turns import Turns
+from consensa_store import blobs
+from consensa_store.database import reading
+from consensa_worker.subprocesses.calls import (
+    Answer,
+    Call,
+    RenderFile,
+    SaveModel,
+    StoreSample,
+    StoreUpload,
+    WriteBatchTable,
+)
+from consensa_worker.subprocesses.pool import Overran, Pool
+from consensa_worker.uploads import discarding_on_failure
+
+_SMALL_UPLOAD = 64 * 2**10
+_SMALL_JOB = 256 * 2**10
+"""The bytes of the result and the artifacts of a job whose files are taken for small."""
+_SMALL_BUDGET, _TRIAL_BUDGET = 8, 4
+"""Seconds of processor time. The first has room for a report with many figures."""
+
+
+@dataclass
+class Helpers:
+    """One pool and no lanes, for a server that lives as long as one command."""
+
+    engine: Engine
+    pool: Pool
+    _making: dict[RenderFile, Future[None]] = field(default_factory=dict, init=False)
+    _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
+
+    @property
+    def lanes(self) -> dict[str, Turns]:
+        return {}
+
+    def call(self, call: Call[Answer]) -> Answer:
+        """The call's answer. Requests for a file that is being made wait for that one."""
+        if not isinstance(call, RenderFile):
+            return self._place(call)
+        mine: Future[None] = Future()
+        with self._lock:
+            making = self._making.setdefault(call, mine)
+        if making is mine:
+            try:
+                mine.set_result(self._place(call))
+            except Exception as error:
+                mine.set_exception(error)
+            with self._lock:
+                del self._making[call]
+        return cast(Answer, making.result())
+
+    def is_small(self, call: Call[Answer]) -> bool:
+        match call:
+            case StoreUpload():
+                return call.path.stat().st_size <= _SMALL_UPLOAD
+            case RenderFile():
+                with reading(self.engine) as db:
+                    return blobs.job_size(db, call.job_id) <= _SMALL_JOB
+        return not isinstance(call, WriteBatchTable)
+
+    def _place(self, call: Call[Answer]) -> Answer:
+        return self._run(self.pool, call)
+
+    def _run(
+        self, pool: Pool, call: Call[Answer], budget: float = math.inf, pulse: Callable[[object], None] = lambda _: None
+    ) -> Answer:
+        if not isinstance(call, StoreUpload):
+            return pool.call(call, pulse, budget)
+        with discarding_on_failure(self.engine, call) as attempt:
+            return cast(Answer, pool.call(attempt, pulse, budget))
+
+
+@dataclass
+class LanedHelpers(Helpers):
+    """A server's. `pool` is for the small lane, and `large_pool` has a subprocess for each of the other two."""
+
+    large_pool: Pool
+    delegator: Delegator | None
+
+    def __post_init__(self) -> None:
+        self._small = Turns(self.pool.size, most_each=self.pool.size - 1)
+        self._trial, self._large = Turns(1, 1), Turns(1, 1)
+
+    @property
+    def lanes(self) -> dict[str, Turns]:
+        return {"small": self._small, "trial": self._trial, "large": self._large}
+
+    def _place(self, call: Call[Answer]) -> Answer:
+        project = _project_of(call)
+        with suppress(Overran):
+            if self.is_small(call):
+                with self._small.place(project):  # While this one is busy, the next caller's is kept warm.
+                    return self._run(self.pool, call, _SMALL_BUDGET, lambda _: self.pool.start(1))
+            if not (self.delegator and self.delegator.can_take(call)):
+                with self._large.place(project, wait=False) as placed:
+                    if placed:
+                        return self._run(self.large_pool, call)
+            if not (self.delegator and self.delegator.is_under_way(call)):
+                with self._trial.place(project):
+                    return self._run(self.large_pool, call, _TRIAL_BUDGET)
+        if self.delegator and self.delegator.can_take(call):
+            with suppress(NoWorker):
+                return self.delegator.call(project, call)
+        with self._large.place(project):
+            return self._run(self.large_pool, call)
+
+
+def _project_of(call: Call[Answer]) -> str:
+    match call:
+        case StoreUpload() | StoreSample():
+            return call.filing.project
+        case SaveModel():
+            return call.author.project
+        case RenderFile() | WriteBatchTable():
+            return call.project
+    raise TypeError(f"{type(call).__name__} is no call for a helper")

@@ -1,0 +1,29 @@
+"""Room on the database's disk: asked for before anything is stored, and given back after a deletion."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from sqlalchemy import Connection, Engine
+
+from consensa.errors import StorageFull
+from consensa_store import postgres, sqlite
+
+T = TypeVar("T")
+
+
+def require(db: Connection, size: int) -> None:
+    """Raise `StorageFull` unless so many bytes, a chunk's at most, can be stored and still leave room to delete."""
+    (sqlite if db.dialect.name == "sqlite" else postgres).require_space(db, size)
+
+
+def give_back(engine: Engine) -> None:
+    (sqlite if engine.dialect.name == "sqlite" else postgres).give_space_back(engine)
+
+
+def even_if_full(engine: Engine, write: Callable[[], T]) -> T:
+    """Do a small write that ends or frees something. If the disk is full, make what room can be made, and repeat it."""
+    try:
+        return write()
+    except StorageFull:
+        give_back(engine)
+        return write()
