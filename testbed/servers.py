@@ -1,4 +1,4 @@
-"""Real servers on loopback, each in a folder of its own. Tests and benchmarks share these."""
+"""Real servers, on loopback or in network namespaces, each in a folder of its own. For tests and benchmarks."""
 
 import json
 import os
@@ -10,7 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -32,7 +33,11 @@ CONSENSA = [sys.executable, "-m", "consensa_service"]
 def clean_environment(**settings):
     """The environment with no Consensa setting but those given, such as `memory_limit="1GB"`."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("CONSENSA_")}
-    return inherited | {f"CONSENSA_{name.upper()}": str(value) for name, value in settings.items()}
+    return inherited | _variables(settings)
+
+
+def _variables(settings):
+    return {f"CONSENSA_{name.upper()}": str(value) for name, value in settings.items()}
 
 
 def free_port():
@@ -63,6 +68,37 @@ def postgres_program(name):
 
 def production_is_installed():
     return bool(postgres_program("initdb") and shutil.which("redis-server"))
+
+
+def can_mount():
+    return sys.platform == "linux" and os.geteuid() == 0
+
+
+@contextmanager
+def small_disk(megabytes):
+    """A folder on a file system of its own, in memory, which a test may fill. It needs root."""
+    with tempfile.TemporaryDirectory(prefix="consensa-disk-") as folder:
+        subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={megabytes}m,mode=1777", "tmpfs", folder], check=True)
+        try:
+            yield Path(folder)
+        finally:
+            subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+@dataclass(frozen=True)
+class Host:
+    """Where a server runs: on loopback, or in a network namespace."""
+
+    address: str = "127.0.0.1"
+    namespace: str | None = None
+
+    def command(self, words):
+        return ["nsenter", f"--net=/run/netns/{self.namespace}", *words] if self.namespace else words
+
+
+def unprivileged(words):
+    """Postgres and PgBouncer refuse to run as root."""
+    return ["setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups", *words] if os.geteuid() == 0 else words
 
 
 class Process:
@@ -118,12 +154,16 @@ class Process:
 class Deployment(ExitStack):
     """`consensa serve`, embedded or with Postgres, Redis and Celery workers. Use it in a `with`.
 
-    `restore` is given the deployment while its database is empty, before anything migrates it.
+    `restore` is given the deployment while its database is empty, before anything migrates it. `disk` is a folder for
+    the database, `variables` are added to the environment, and `hosts` places servers by name, such as `worker0`.
     """
 
-    def __init__(self, production=False, workers=1, restore=lambda deployment: None, **settings):
+    def __init__(
+        self, production=False, workers=1, restore=lambda _: None, *, disk=None, variables=None, hosts=None, **settings
+    ):
         super().__init__()
         self.production, self._worker_count, self._restore, self._settings = production, workers, restore, settings
+        self._disk, self._variables, self._hosts = disk, variables or {}, hosts or {}
 
     def __enter__(self):
         try:
@@ -151,10 +191,18 @@ class Deployment(ExitStack):
 
     def add_worker(self, **settings):
         """Its settings are the deployment's, but for those given."""
-        log = self.folder / f"worker{len(self.workers)}.log"
-        environment = self.environment | clean_environment(**settings)
-        self.workers.append(self._run([*CONSENSA, "worker"], log, env=environment))
+        name = f"worker{len(self.workers)}"
+        self.workers.append(self._run(name, [*CONSENSA, "worker"], env=self.environment | _variables(settings)))
         return self.workers[-1]
+
+    def add_api(self):
+        """A replica, whose address is its `url`."""
+        name, port = f"api{len(self.apis) or ''}", str(free_port())
+        address = self._host(name).address
+        url, command = f"http://{address}:{port}", [*CONSENSA, "serve", "--host", address, "--port", port]
+        self.apis.append(self._run(name, command, lambda: httpx.get(f"{url}/healthz").is_success, env=self.environment))
+        self.apis[-1].url = url
+        return self.apis[-1]
 
     @cached_property
     def engine(self):
@@ -175,59 +223,59 @@ class Deployment(ExitStack):
 
     def _start(self):
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="consensa-test-")))
-        self.key, self.workers, port = None, [], free_port()
-        self.url = f"http://127.0.0.1:{port}"
-        places = {"data_dir": self.folder / "data"}
+        self.key, self.workers, self.apis, self._disk = None, [], [], self._disk or self.folder
+        places = {"data_dir": self._disk / "data"}
         if self.production:
             self.database_url, self.broker_url = self._start_postgres(), self._start_redis()
             places = {"database_url": self.database_url, "broker_url": self.broker_url}
         self._places = {"database_url": None, "broker_url": None} | places
-        self.environment = clean_environment(**places, **self._settings)
+        self.environment = clean_environment(**places, **self._settings) | self._variables
         self._restore(self)
         if self.production:
             self.command("migrate")
             for _ in range(self._worker_count):
                 self.add_worker()
             self.key = self.new_key("lab")
-        self.api = self._run(
-            [*CONSENSA, "serve", "--port", str(port)],
-            self.folder / "api.log",
-            ready=lambda: httpx.get(f"{self.url}/healthz").is_success,
-            env=self.environment,
-        )
+        self.api = self.add_api()
+        self.url = self.api.url
 
-    def _run(self, *arguments, **options):
-        process = Process(*arguments, **options)
+    def _host(self, name):
+        return self._hosts.get(name, Host())
+
+    def _run(self, name, command, *arguments, **options):
+        process = Process(self._host(name).command(command), self.folder / f"{name}.log", *arguments, **options)
         self.callback(process.stop)
         return process
 
     def _start_postgres(self):
-        home, port, password = self.folder / "postgres", free_port(), secrets.token_hex(16)
+        home, port, password = self._disk / "postgres", free_port(), secrets.token_hex(16)
+        address = self._host("postgres").address
         home.mkdir(mode=0o700)
         (home / "password").write_text(password)
-        owner = {"cwd": home}
-        if os.geteuid() == 0:  # Postgres refuses to run as root.
+        if os.geteuid() == 0:
             self.folder.chmod(0o711)
             shutil.chown(home, "nobody")
-            owner["user"] = "nobody"
         options = ["-U", "consensa", "-A", "scram-sha-256", "--pwfile=password", "-E", "UTF8", "--no-sync"]
-        subprocess.run([postgres_program("initdb"), "-D", "data", *options], check=True, capture_output=True, **owner)
-        url = f"postgresql://consensa:{password}@127.0.0.1:{port}/postgres"
+        initdb = unprivileged([postgres_program("initdb"), "-D", "data", *options])
+        subprocess.run(initdb, check=True, capture_output=True, cwd=home)
+        with (home / "data" / "pg_hba.conf").open("a") as rules:
+            rules.write("host all all samenet scram-sha-256\n")
+        url = f"postgresql://consensa:{password}@{address}:{port}/postgres"
         self.postgres = self._run(
-            [postgres_program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", ""],
-            self.folder / "postgres.log",
+            "postgres",
+            unprivileged([postgres_program("postgres"), "-D", "data", "-h", address, "-p", str(port), "-k", ""]),
             ready=lambda: psycopg.connect(url).close() or True,
             halt=signal.SIGINT,
-            **owner,
+            cwd=home,
         )
         return url
 
     def _start_redis(self):
-        port = free_port()
-        url = f"redis://127.0.0.1:{port}/0"
+        address, port = self._host("redis").address, free_port()
+        url = f"redis://{address}:{port}/0"
         self.redis = self._run(
-            ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""],
-            self.folder / "redis.log",
+            "redis",
+            ["redis-server", "--bind", address, "--port", str(port), "--save", "", "--protected-mode", "no"],
             ready=lambda: redis.from_url(url).ping(),
             cwd=self.folder,
         )

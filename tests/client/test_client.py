@@ -12,9 +12,9 @@ from consensa_analysis.data import codec
 from consensa_analysis.data.table import Table
 from consensa_store import blobs
 from testbed.data import planted
+from testbed.receiver import receiver
 from testbed.requests import TABLE, endless, small
 from testbed.servers import free_port
-from tests.support.receiver import receiver
 
 VALUES = planted([6, 6], 3)[0] * [1e-9, 1, 1e9]
 IDS = ["007", "1E5", "NA", "=SUM(A1)", "a,b", 'q"', "ü", *"vwxyz"]

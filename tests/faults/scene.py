@@ -10,6 +10,14 @@ from testbed.servers import wait_until
 LEASE = 4
 
 
+def signal_every_process(server, number):
+    """As systemd and Slurm do, to the subprocesses first."""
+    parent = psutil.Process(server.popen.pid)
+    for process in reversed([parent, *parent.children(recursive=True)]):
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
+
+
 class Scene(ExitStack):
     """An empty project on a deployment, with a small job and its undisturbed result."""
 

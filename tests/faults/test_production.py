@@ -11,10 +11,10 @@ import redis
 from consensa_store.settings import Settings
 from consensa_worker.broker import LONG, QUICK
 from consensa_worker.celery_app import TASK, create_celery
+from testbed.receiver import receiver
 from testbed.requests import csv_of, endless, refusal, small, upload
 from testbed.servers import gone, wait_until
 from tests.faults.scene import LEASE
-from tests.support.receiver import receiver
 
 
 @contextmanager

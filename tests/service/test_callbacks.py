@@ -5,9 +5,9 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from consensa import InvalidInput
 from consensa_store.callbacks import check_url
+from testbed.receiver import receiver
 from testbed.requests import TABLE, endless, refusal, small
 from testbed.servers import wait_until
-from tests.support.receiver import receiver
 
 
 @pytest.fixture
