@@ -137,7 +137,8 @@ class Characterize(Spec[CharacterizeResult]):
 
     def check_columns(self, known: list[str]) -> None:
         named = [*self.categorical_columns, *self.numeric_columns, *(self.batch_columns or [])]
-        if unknown := [name for name in (*named, self.time_column, self.event_column) if name and name not in known]:
+        named += filter(None, [self.time_column, self.event_column])
+        if unknown := [name for name in named if name not in known]:
             there = f"The annotations are {listing(known, 20)}." if known else "There are no annotations."
             raise InvalidInput("unknown_column", f"There is no annotation {listing(unknown)}. {there}")
 

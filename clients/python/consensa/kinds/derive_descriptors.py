@@ -43,7 +43,9 @@ class DeriveDescriptors(Spec[DeriveDescriptorsResult]):
         description="The id of a table of properties, such as AAindex, with the 20 amino acids as rows or as columns.",
         json_schema_extra=upload_as("table"),
     )
-    properties: int = Field(58, ge=1, description="Drop the most co-varying properties until at most this many remain.")
+    properties: int = Field(
+        58, ge=1, le=2**53, description="Drop the most co-varying properties until at most this many remain."
+    )
     max_correlation: Fraction = Field(
         0.99, description="Go on dropping while two correlate above this, in either sign."
     )
