@@ -44,7 +44,7 @@ REPLACEMENTS = [
     ("spectral", "eigsh", "consensa_engine.cluster.spectral.leading_eigenvectors", by_eigsh),
     ("spectral", "lobpcg", "consensa_engine.cluster.spectral.leading_eigenvectors", by_lobpcg),
 ]
-TABLES = [(150, 12, 100), (1000, 20, 40), (5000, 5, 10)]
+TABLES = [(160, 12, 100), (1000, 20, 40), (5000, 5, 10)]
 """Items, features and resamples."""
 
 
@@ -60,7 +60,8 @@ def main():
     header("algorithm", "table, resamples", "library", "our job", "with the library", "ratio", "in resampling", "ARI")
     for algorithm, library, target, replacement in REPLACEMENTS:
         for n_items, n_features, resamples in TABLES:
-            dataset = consensa.read(planted([n_items // 4] * 3 + [n_items - 3 * (n_items // 4)], n_features, 2)[0])
+            values, _ = planted([n_items // 4] * 4, n_features, separation=2)
+            dataset = consensa.read(values, items="rows")
             our_resampling, ours, our_labels = consensus(dataset, algorithm, resamples)
             with patch(target, replacement):
                 their_resampling, theirs, their_labels = consensus(dataset, algorithm, resamples)

@@ -44,6 +44,15 @@ def test_the_tumour_subtyping_tutorial(follow, shared_data, tmp_path):
     assert "2 clusters" in (tmp_path / "report.html").read_text("utf-8")
 
 
+def test_the_librarys_page(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text("utf-8"), re.DOTALL):
+        exec(code, names)
+    assert names["result"].k == names["model"].n_clusters_ == 3
+    assert (tmp_path / "results/report.html").exists()
+
+
 def test_a_kind_is_two_new_files(tmp_path):
     for package in (consensa, consensa_analysis):
         shutil.copytree(Path(package.__file__).parent, tmp_path / package.__name__)

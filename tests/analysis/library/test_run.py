@@ -133,6 +133,13 @@ def test_a_missing_file_and_an_unknown_option_are_named():
         consensa.read(FRAME, itmes="rows")
 
 
+def test_a_question_about_the_reading_says_where_to_answer_it():
+    tall = np.random.default_rng(0).normal(size=(2000, 10))
+    with pytest.raises(InvalidInput, match=r"consensa\.read\(data, items=") as error:
+        consensa.run(Consensus(dataset=tall))
+    assert error.value.code == "ambiguous_orientation"
+
+
 def test_the_servers_limits_hold(monkeypatch):
     monkeypatch.setenv("CONSENSA_MEMORY_LIMIT", "1kB")
     with pytest.raises(InvalidInput, match="CONSENSA_MEMORY_LIMIT"):

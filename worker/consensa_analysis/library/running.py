@@ -75,7 +75,7 @@ def run(spec: Spec[ResultT] | Mapping[str, Any], progress: OnProgress | bool | N
     """
     storage = MemoryStorage()
     limits = current_limits()
-    with computing():
+    with computing(), _pointing_to_read():
         by_id = _with_ids(spec if isinstance(spec, Spec) else _parsed(spec), storage)
         accepted = accept(by_id, Lookup(storage.dataset, storage.job, limits.memory_limit, limits.threads))
         job = _started_job(accepted.spec)
@@ -89,6 +89,19 @@ def run(spec: Spec[ResultT] | Mapping[str, Any], progress: OnProgress | bool | N
     for id, (filename, table) in context.new_tables.items():
         storage.datasets[id] = HeldDataset.of_table(id, filename, table)
     return cast(ResultT, _for_caller(result, storage))
+
+
+@contextmanager
+def _pointing_to_read() -> Iterator[None]:
+    """An error is worded as over HTTP. Where it asks for an option of the upload, a note says where that goes here."""
+    try:
+        yield
+    except InvalidInput as error:
+        if error.code.startswith("ambiguous_") or "upload" in error.detail.lower():
+            error.add_note(
+                'Here an upload\'s options go to `consensa.read`, as in `consensa.read(data, items="rows")`.'
+            )
+        raise
 
 
 def _parsed(request: Mapping[str, Any]) -> Spec[Any]:
