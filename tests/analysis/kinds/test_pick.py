@@ -95,7 +95,7 @@ def test_the_defaults_pick_a_tenth(local, library):
         ({"hit": "NSAID"}, InvalidInput, "do not guide"),
         ({"dataset": ""}, InvalidInput, "Give a `dataset`"),
         ({"include": ["asprin"]}, JobFailed, "'asprin'"),
-        ({"count": 60, "exclude": ["aspirin"]}, JobFailed, "leaves 59"),
+        ({"count": 60, "exclude": ["aspirin"]}, JobFailed, "59 items are left"),
     ],
 )
 def test_a_list_that_cannot_be_made_is_refused(local, library, options, error, message):

@@ -76,12 +76,32 @@ def test_crippen_counts_cover_every_atom_and_determine_log_p():
         ("CCO.OC(=O)c1ccccc1", "OC(=O)c1ccccc1"),
         ("CN.OP(=O)(O)O", "CN"),
         ("C[C@H](N)CO.Br", "C[C@H](N)CO"),
+        ("C1N2CN3CN1CN(C2)C3.OC(=O)CNC(=O)c1ccccc1", "C1N2CN3CN1CN(C2)C3"),
+        ("CNC(C)CCC=C(C)C.OC(=O)[C@@H](O)[C@H](O)[C@H](O)[C@@H](O)C(=O)O", "CNC(C)CCC=C(C)C"),
+        ("CCCC(CCC)C(=O)O.N[C@@H](CCCNC(N)=N)C(=O)O", "CCCC(CCC)C(=O)O"),
+        ("NC(CCCNC(N)=N)C(=O)O.OC(=O)CC(O)(CC(=O)O)C(=O)O", "NC(CCCNC(N)=N)C(=O)O"),
+        ("[Na]OC(=O)[C@@H](C)c1ccccc1", "OC(=O)[C@@H](C)c1ccccc1"),
+        ("CCCC(=O)O[Ca]OC(=O)CCC.O", "CCCC(=O)O"),
+        ("[K]n1ccnc1", "c1c[nH]cn1"),
+        ("[Ag]N(c1ncccn1)S(=O)(=O)c1ccc(N)cc1", "N(c1ncccn1)S(=O)(=O)c1ccc(N)cc1"),
+        ("CCCC(=O)O[Fe]OC(=O)CCC", "CCCC(=O)O"),
     ],
 )
 def test_a_salt_gives_its_parent_in_any_order(mixture, parent):
     for text in (mixture, ".".join(reversed(mixture.split(".")))):
         found = structures.from_smiles(text)
         assert (Chem.CanonSmiles(found.smiles), found.stripped) == (Chem.CanonSmiles(parent), True)
+
+
+@pytest.mark.parametrize("smiles", ["N[Pt](N)(Cl)Cl", "CC[Hg]Sc1ccccc1", "CCCC[Li]", "C[Mg]Br", "CS[Au]", "[Na+]"])
+def test_a_complex_or_an_organometallic_keeps_its_metal(smiles):
+    structure = structures.from_smiles(smiles)
+    assert (structure.smiles, structure.stripped) == (smiles, False)
+
+
+def test_a_structure_that_was_stored_with_its_metal_keeps_its_fingerprint():
+    with_metal, without = (library.fingerprints([smiles], "ecfp6", 512) for smiles in ("[Na]OC(=O)CC", "OC(=O)CC"))
+    assert with_metal != without
 
 
 def test_a_dot_within_one_molecule_strips_nothing():

@@ -11,7 +11,7 @@ from rdkit import DataStructs
 from rdkit.ML.Cluster.Butina import ClusterData
 from scipy.spatial.distance import pdist, squareform
 
-from consensa_engine.cluster.butina import butina
+from consensa_engine.cluster.butina import butina, butina_sweep
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.distances.screening import EuclideanPairs
@@ -123,3 +123,21 @@ def test_memory_stays_small_when_every_pair_is_near(request):
     assert found.centres.tolist() == [11_999]
     assert sum(done) == 12_000
     assert peak < 12_000**2 / 4
+
+
+def test_a_sweep_gives_rdkits_clusters_whether_or_not_a_cutoffs_pairs_are_kept(library):
+    space, distances = library
+    cutoffs = [0.35, 0.96, 0, 0.6, 0.3, 1]
+    for cutoff, clustering in zip(cutoffs, butina_sweep(space, cutoffs), strict=True):
+        expected = ClusterData(distances, len(distances), cutoff, isDistData=True)
+        assert clustering.centres.tolist() == [cluster[0] for cluster in expected]
+        assert all(set(clustering.labels[list(cluster)]) == {label} for label, cluster in enumerate(expected))
+
+
+@given(
+    st.sampled_from(["jaccard", "hamming"]), st.lists(st.integers(0, 21), min_size=1, max_size=5), st.integers(0, 99)
+)
+def test_a_sweep_equals_its_single_runs(metric, twentieths, seed):
+    space, cutoffs = Space(Bits.pack(families(50, 20, 8, seed)), metric), [each / 20 for each in twentieths]
+    swept = [clustering.labels.tolist() for clustering in butina_sweep(space, cutoffs)]
+    assert swept == [butina(space, cutoff).labels.tolist() for cutoff in cutoffs]

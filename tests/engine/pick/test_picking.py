@@ -15,7 +15,7 @@ from consensa_engine.space import Space
 @pytest.fixture(params=["points", "distances"])
 def grid(request, monkeypatch):
     """Whole-number distances, so full of ties, in strips of a few rows."""
-    monkeypatch.setattr(blocks, "_STRIP_CELLS", 20_000)
+    monkeypatch.setattr(blocks, "STRIP_CELLS", 20_000)
     points = np.random.default_rng(0).integers(0, 12, (1500, 3)).astype(float)
     square = squareform(pdist(points, "cityblock"))
     return Space(points, "manhattan") if request.param == "points" else Space.precomputed(Distances.of(square)), square

@@ -17,11 +17,11 @@ from consensa_analysis.report.page import Page
 from consensa_analysis.report.views import Finished, View
 
 
-def run(own: Callable[[Any, Context], Outcome[Any]], spec: ItemsSpec[Any], context: Context) -> Outcome[Any]:
+def run(run_kind: Callable[[Any, Context], Outcome[Any]], spec: ItemsSpec[Any], context: Context) -> Outcome[Any]:
     """The activities are read first, so that a mistake in them costs no clustering."""
     molecules = context.data(spec.dataset, Molecules)
     known = activities(context, spec, molecules)
-    outcome = own(spec, context)
+    outcome = run_kind(spec, context)
     result = outcome.result
     if isinstance(result, ItemsResult) and result.ids == molecules.ids:
         with context.stage("Describing the compounds", 1):
@@ -37,6 +37,6 @@ def views(job: Finished[Any, Any]) -> list[View]:
     return clusters + report.reading_views(job.storage, job.spec.dataset)
 
 
-def page(job: Finished[Any, Any], own: Page) -> Page:
+def page(job: Finished[Any, Any], kinds_page: Page) -> Page:
     compounds = job.result.compounds if isinstance(job.result, ItemsResult) else None
-    return report.with_clusters(own, compounds) if compounds and compounds.clusters else own
+    return report.with_clusters(kinds_page, compounds) if compounds and compounds.clusters else kinds_page

@@ -45,8 +45,13 @@ def activities(storage: Storage, spec: ItemsSpec[Any], molecules: Molecules) -> 
     if column is None:
         return None
     cells = join(storage, molecules.ids, molecules.annotations, spec.assay).columns[column]
-    signs = "+" in cells
-    return interpret(column, ["-" if signs and cell == "-" else cleaned(cell) for cell in cells], spec.hit)
+    return interpret(column, cleaned_column(cells), spec.hit)
+
+
+def cleaned_column(cells: list[str | None]) -> list[str]:
+    """Each cell `cleaned`. A dash means untested, unless the column has plus signs too."""
+    has_signs = "+" in cells
+    return ["-" if has_signs and cell == "-" else cleaned(cell) for cell in cells]
 
 
 def cleaned(cell: str | None) -> str:
@@ -78,11 +83,11 @@ def interpret(column: str, cells: list[str], hit: str | None = None, coded: bool
 def _labelled(column: str, cells: list[str], hit: str | None) -> Activities:
     """A hit is a cell that holds the label `hit` or, without one, a word for yes."""
     wanted = {hit.strip().casefold()} if hit else _YES
-    found = [cell for cell in dict.fromkeys(cells) if wanted & {name.casefold() for name in [cell, *_classes(cell)]}]
-    if hit and not found:
+    matching = [cell for cell in dict.fromkeys(cells) if wanted & {name.casefold() for name in [cell, *_classes(cell)]}]
+    if hit and not matching:
         held = listing(sorted(set(cells) - {""})) or "nothing"
         raise InvalidInput("invalid_parameter", f"`hit` is {hit!r}, but column {column!r} holds {held}.")
-    rule, hits = f"{column} is {hit or next(iter(found), 'yes')}", set(found)
+    rule, hits = f"{column} is {hit or next(iter(matching), 'yes')}", set(matching)
     return Activities(column, rule, _as_hits([cell in hits for cell in cells], [bool(cell) for cell in cells]))
 
 
@@ -108,10 +113,10 @@ def _compared(column: str, cells: list[str], sign: str, threshold: float) -> Act
 
 def _bounds(column: str, cells: list[str]) -> tuple[Floats, Floats, list[str]]:
     """The least and the greatest value that each cell allows. A comma is a decimal one, unless that is in doubt."""
-    found = [_MEASUREMENT.fullmatch(cell) for cell in cells]
-    doubtful = all(_THOUSANDS.fullmatch(match[3]) for match in found if match and "," in match[3])
+    matches = [_MEASUREMENT.fullmatch(cell) for cell in cells]
+    doubtful = all(_THOUSANDS.fullmatch(match[3]) for match in matches if match and "," in match[3])
     low, high = np.full((2, len(cells)), np.nan)
-    for index, match in enumerate(found):
+    for index, match in enumerate(matches):
         if match and not (doubtful and "," in match[3]):
             value = float(match[3].replace(",", "."))
             edge = value if match[2] or not match[1] else np.nextafter(value, np.inf if match[1] == ">" else -np.inf)
@@ -121,4 +126,4 @@ def _bounds(column: str, cells: list[str]) -> tuple[Floats, Floats, list[str]]:
 
 
 def _as_hits(hit: list[bool], tested: list[bool]) -> Hits:
-    return [[""] * own if known else None for own, known in zip(hit, tested, strict=True)]
+    return [([""] if is_hit else []) if is_tested else None for is_hit, is_tested in zip(hit, tested, strict=True)]

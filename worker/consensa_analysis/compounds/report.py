@@ -19,7 +19,16 @@ Job = Finished[ItemsSpec[Any], ItemsResult]
 
 _FIRST_DRAWN, _MOST_ENRICHED = 20, 10
 _COLUMNS = (
-    *("cluster", "size", "medoid", "mean_similarity", "activity_class", "median_activity"),
+    *(
+        "cluster",
+        "size",
+        "medoid",
+        "medoid_class",
+        "mean_similarity",
+        "activity_class",
+        "tied_classes",
+        "median_activity",
+    ),
     *("tested", "hits", "hit_rate", "enrichment", "scaffold"),
 )
 _ALWAYS_FETCHED = 20_000
@@ -105,8 +114,15 @@ def _medoids(clusters: list[CompoundCluster]) -> Pictures:
 
 
 def _caption(cluster: CompoundCluster) -> str:
+    """Only the medoid's own class stands beside its name. Any other is marked as the cluster's."""
     parts = [f"Cluster {cluster.cluster}, n = {cluster.size:,}", cluster.medoid[:40]]
-    if cluster.tested and cluster.enrichment is not None:
-        name = (cluster.activity_class or "hits")[:40]
-        parts.append(f"{name} {cluster.hits:,}/{cluster.tested:,} ({cluster.enrichment:.1f}×)")
-    return " · ".join(parts)
+    if not cluster.tested or cluster.enrichment is None:
+        return " · ".join(parts)
+    share, name = f"{cluster.hits:,}/{cluster.tested:,}", cluster.activity_class
+    if name is None or (name == cluster.medoid_class and not cluster.tied_classes):
+        return " · ".join([*parts, f"{(name or 'hits')[:40]} {share} ({cluster.enrichment:.1f}×)"])
+    if cluster.medoid_class:
+        parts[1] += f" ({cluster.medoid_class[:40]})"
+    if cluster.tied_classes:
+        return " · ".join([*parts, f"{cluster.tied_classes.count(';') + 2} classes tie, at {share} each"])
+    return " · ".join([*parts, f"commonest class: {name[:40]} {share} ({cluster.enrichment:.1f}×)"])

@@ -49,7 +49,7 @@ def by_cluster(
         "size": sizes.tolist(),
         "medoid": [molecules.ids[medoid] for medoid in medoids],
         "mean_similarity": numbers((1 - np.bincount(ranks + 1, sums)[1:] / pairs).round(6)),
-        **(_activity(ranks, known) if known else {}),
+        **(_activity(ranks, medoids, known) if known else {}),
         **_structures(molecules, medoids),
     }
 
@@ -63,26 +63,32 @@ def _structures(molecules: Molecules, medoids: Ints) -> Columns:
     return {"scaffold": [scaffold or None for scaffold in scaffolds(smiles)], "smiles": smiles}
 
 
-def _activity(ranks: Ints, known: Activities) -> Columns:
+def _activity(ranks: Ints, medoids: Ints, known: Activities) -> Columns:
     groups = np.split(np.argsort(ranks, kind="stable"), np.cumsum(np.bincount(ranks + 1))[:-1])[1:]
     columns: Columns = {}
     if known.values is not None:
         measured = (values[~np.isnan(values)] for values in map(known.values.take, groups))
         columns["median_activity"] = [number(np.median(values)) if len(values) else None for values in measured]
-    return columns if known.hits is None else columns | _hit_rates(groups, known.hits)
+    return columns if known.hits is None else columns | _hit_rates(groups, medoids, known.hits)
 
 
-def _hit_rates(groups: list[Ints], hits: Hits) -> Columns:
-    """Of two classes that are equally common in a cluster, the rarer in the library is named."""
-    overall, all_tested = Counter(name for own in hits for name in own or []), len(hits) - hits.count(None)
-    columns: Columns = {name: [] for name in ("activity_class", "tested", "hits", "hit_rate", "enrichment")}
-    for members in groups:
-        tested = [own for member in members if (own := hits[member]) is not None]
-        counts = Counter(name for own in tested for name in own)
-        *_, name = min(((-count, overall[name], name) for name, count in counts.items()), default=("",))
-        rate = counts[name] / len(tested) if tested else None
-        enrichment = None if rate is None or not overall else rate * all_tested / max(overall[name], 1)
-        row = (name or None, len(tested), counts[name], rate, enrichment)
-        for column, value in zip(columns.values(), row, strict=True):
-            column.append(value)
-    return {name: column for name, column in columns.items() if name != "activity_class" or any(overall)}
+def _hit_rates(groups: list[Ints], medoids: Ints, hits: Hits) -> Columns:
+    """Of classes that are equally common in a cluster, the rarest in the library gives the rates."""
+    overall = Counter(name for classes in hits for name in classes or [])
+    all_tested = len(hits) - hits.count(None)
+    rows = []
+    for members, medoid in zip(groups, medoids, strict=True):
+        tested = [classes for member in members if (classes := hits[member]) is not None]
+        counts, of_medoid = Counter(name for classes in tested for name in classes), hits[medoid] or []
+        most = max(counts.values(), default=0)
+        leaders = sorted((name for name in counts if counts[name] == most), key=lambda name: (overall[name], name))
+        commonest, *tied = leaders or [""]
+        rate = most / len(tested) if tested else None
+        enrichment = None if rate is None or not overall else rate * all_tested / max(overall[commonest], 1)
+        named = ("; ".join(names) or None for names in (of_medoid, [commonest], tied))
+        rows.append((*named, len(tested), most, rate, enrichment))
+    names = ("medoid_class", "activity_class", "tied_classes", "tested", "hits", "hit_rate", "enrichment")
+    has_classes = any(overall)  # With one kind of hit, its class is the empty text.
+    return {
+        name: [row[place] for row in rows] for place, name in enumerate(names) if has_classes or "class" not in name
+    }

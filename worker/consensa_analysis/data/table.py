@@ -7,6 +7,22 @@ from consensa_engine.arrays import Floats
 
 
 @dataclass(frozen=True)
+class Limit:
+    """A feature's detection limit, and the items whose results, such as `<LOD`, stated none and so took this one."""
+
+    feature: str
+    above: bool
+    """Whether it is the upper limit."""
+    value: float
+    """The tightest that the file states, or else the feature's most extreme measurement; NaN without either."""
+    share: float
+    """The part of the limit that stands in for a result: a half under `censored=half_limit`, otherwise all."""
+    ids: list[str]
+    weights: list[float]
+    """The part of each item's value that the stand-in makes up: 1, unless replicates were combined."""
+
+
+@dataclass(frozen=True)
 class Table:
     """Items in rows, whichever way the file had them.
 
@@ -19,6 +35,10 @@ class Table:
     """(items, features); NaN where missing."""
     annotations: dict[str, list[str | None]] = field(default_factory=dict)
     """Columns that describe the items, as the text in the file; None where missing."""
+    units: dict[str, str] = field(default_factory=dict)
+    """By feature, where the file gave one apart from the feature's name."""
+    limits: list[Limit] = field(default_factory=list)
+    """Those that stand in for censored results."""
 
     def features_as_text(self) -> dict[str, list[str | None]]:
         """In the form of `annotations`."""

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
-from consensa.datasets import Dataset
+from consensa.datasets import Contents, Dataset
 from consensa.ids import new_id
 from consensa.jobs import Job
 from consensa.models import ModelVersion
@@ -60,8 +60,8 @@ class Context:
     external_id: str | None = None
     warnings: list[str] = field(default_factory=list)
     timings: dict[str, float] = field(default_factory=dict)
-    new_tables: dict[str, tuple[str, Table]] = field(default_factory=dict)
-    """The file name and the contents of each dataset that the job creates, by its id."""
+    new_datasets: dict[str, tuple[str, Contents, object]] = field(default_factory=dict)
+    """The file name, the description and the data of each dataset that the job creates, by its id."""
     fraction_done: float = 0.0
     stage_name: str | None = None
     _done_elsewhere: Callable[[float], None] = lambda share: None
@@ -134,6 +134,12 @@ class Context:
 
     def create_table(self, filename: str, table: Table) -> str:
         """The id of a new dataset, which exists once the job has succeeded."""
+        from consensa_analysis.readers.facts import describe
+
+        return self.create_dataset(filename, describe(table, "table", "rows"), table)
+
+    def create_dataset(self, filename: str, contents: Contents, data: object) -> str:
+        """The same for data of any type, in its stored form."""
         id = new_id("ds")
-        self.new_tables[id] = filename, table
+        self.new_datasets[id] = filename, contents, data
         return id

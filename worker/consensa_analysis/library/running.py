@@ -1,5 +1,6 @@
 """`consensa.run`: a job of any kind, in the caller's process."""
 
+import hashlib
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from consensa.progress import progress_line
 from consensa.results import Result
 from consensa.spec import ResultT, Spec
 from consensa.validation import dataset_types, invalid_parameters
+from consensa_analysis.data import codec
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.jobs.run import run_job
 from consensa_analysis.library.files import LocalFiles
@@ -86,8 +88,9 @@ def run(spec: Spec[ResultT] | Mapping[str, Any], progress: OnProgress | bool | N
     result = type(outcome.result).model_validate_json(outcome.result.model_dump_json())
     ended = job.model_copy(update={"state": "succeeded", "progress": 1.0, "finished_at": datetime.now(UTC)})
     storage.jobs[job.id] = HeldJob(ended, result, outcome.artifacts)
-    for id, (filename, table) in context.new_tables.items():
-        storage.datasets[id] = HeldDataset.of_table(id, filename, table)
+    for id, (filename, contents, data) in context.new_datasets.items():
+        sha256 = hashlib.sha256(codec.pack(data)).hexdigest()
+        storage.datasets[id] = HeldDataset.of(id, filename, sha256, contents, data)
     return cast(ResultT, _for_caller(result, storage))
 
 

@@ -21,7 +21,7 @@ def two_nearest(queries: Floats, known: Screened, labels: Ints, apart: bool, ind
 def _search(
     queries: Floats,
     references: Floats,
-    own: Singles,
+    query_norms: Singles,
     norms: Singles,
     products: Singles,
     labels: Array,
@@ -38,7 +38,7 @@ def _search(
     high_bits, bound_bits = high.view(np.uint32), bound.view(np.uint32)
     for i in range(len(queries)):
         for j in range(m):
-            low[j], high[j] = bounds(own[i] + norms[j], products[i, j], features)
+            low[j], high[j] = bounds(query_norms[i] + norms[j], products[i, j], features)
         barred = np.int32(0)
         for rank in range(2):
             least = _NONE
@@ -49,7 +49,7 @@ def _search(
             limit, best, shortest = bound[0], -rank, np.inf
             for j in range(m):
                 if not low[j] > limit and labels[j] != barred:
-                    found = np.sqrt(squared_distance(queries[i], references[j]))
-                    if found < shortest and (found > 0 or not apart):
-                        best, shortest = j, found
+                    between = np.sqrt(squared_distance(queries[i], references[j]))
+                    if between < shortest and (between > 0 or not apart):
+                        best, shortest = j, between
             index[i, rank], distance[i, rank], barred = best, shortest, labels[best]

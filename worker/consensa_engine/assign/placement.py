@@ -50,7 +50,18 @@ class Rule:
     """The share of the core items that get their own label; under the rule of the nearest item, from another item."""
 
     def place(self, points: Points) -> Placed:
-        """Confidence is 0 halfway between two clusters, 0.9 at the margin of a typical training item, and at most 1."""
+        """Give each new item a cluster. Its answer does not depend on the other items.
+
+        Parameters
+        ----------
+        points
+            Prepared as the training items were, and all `measurable`.
+
+        Returns
+        -------
+        Placed
+            Confidence is 0 halfway between two clusters, 0.9 at the margin of a typical training item, and at most 1.
+        """
         queries = embedded(points, self.metric, self.unit)
         near = chosen = nearest(queries, self.points, self.labels, self.metric)
         names = self.labels
@@ -87,7 +98,29 @@ def measurable(points: Points, metric: str) -> Flags:
 
 
 def fit_rule(points: Points, metric: str, labels: Ints, core: Flags) -> Rule:
-    """`labels` are from 1; noise (-1) takes no part. At least one item is in a cluster."""
+    """Turn a clustering into a rule for new items, with the limits beyond which they are outliers.
+
+    Parameters
+    ----------
+    points
+        The training items, prepared as they were for clustering.
+    metric
+        The distance that they were clustered by.
+    labels
+        Their clusters, from 1, and perhaps with gaps. Noise (-1) takes no part. At least one item is in a cluster.
+    core
+        The items whose cluster is not in doubt.
+
+    Returns
+    -------
+    Rule
+
+    Examples
+    --------
+    >>> points, labels = np.array([[0.0], [1.0], [9.0], [10.0]]), np.array([1, 1, 2, 2])
+    >>> fit_rule(points, "euclidean", labels, np.ones(4, bool)).place(np.array([[8.0], [2.0]])).labels
+    array([2, 1])
+    """
     unit = 1.0 if isinstance(points, Bits) else range_unit(points)
     points, clustered = embedded(points, metric, unit), labels > 0
     sure = core & clustered if core[clustered].any() else clustered
@@ -96,13 +129,13 @@ def fit_rule(points: Points, metric: str, labels: Ints, core: Flags) -> Rule:
     if by_centres:
         kept = kept[_sample(labels[kept], _MOST_WITH_CENTRES)]
     items, probes = kept[np.lexsort((kept, ~core[kept]))], kept[:_PROBES]
-    references, theirs = points[items], labels[items]
-    others = nearest(points[probes], references, theirs, metric, apart=True)
-    judged = sure[probes] | ~sure[probes].any()
-    trial = by_centres or _Trial(None, (theirs[others.index] == labels[probes])[judged].mean(), others.margin)
+    references, kept_labels = points[items], labels[items]
+    others = nearest(points[probes], references, kept_labels, metric, apart=True)
+    judged = sure[probes] if sure[probes].any() else np.ones(len(probes), np.bool_)
+    trial = by_centres or _Trial(None, (kept_labels[others.index] == labels[probes])[judged].mean(), others.margin)
     limits = _limits(others.distance, np.searchsorted(clusters, labels[probes]), len(clusters))
     margin = max(float(np.median(trial.margins)), _LEAST_MARGIN)
-    return Rule(metric, unit, items, references, theirs, trial.centres, clusters, limits, margin, trial.agreement)
+    return Rule(metric, unit, items, references, kept_labels, trial.centres, clusters, limits, margin, trial.agreement)
 
 
 @dataclass(frozen=True)
@@ -119,10 +152,10 @@ def _try_centres(points: Points, metric: str, labels: Ints, clusters: Ints, sure
     if isinstance(points, Bits) or metric == "hamming":
         return None
     centres = cluster_means(points, np.where(labels > 0, np.searchsorted(clusters, labels), -1))
-    found = nearest(points, centres, clusters, metric)
-    right = clusters[found.index] == labels
+    closest = nearest(points, centres, clusters, metric)
+    right = clusters[closest.index] == labels
     fits = right[sure].mean() >= _CORE_AGREEMENT and right[labels > 0].mean() >= _WHOLE_AGREEMENT
-    return _Trial(centres, right[sure].mean(), found.margin[sure]) if fits else None
+    return _Trial(centres, right[sure].mean(), closest.margin[sure]) if fits else None
 
 
 def _sample(labels: Ints, count: int) -> Flags:

@@ -75,12 +75,12 @@ def _two_nearest(distances: Singles, labels: Ints, apart: bool, index: Ints, dis
     for i in range(len(distances)):
         first, second, least, next_least = 0, -1, np.inf, np.inf
         for j in range(distances.shape[1]):
-            found = distances[i, j]
-            if found < next_least and not (apart and found == 0):
-                if found < least:
+            between = distances[i, j]
+            if between < next_least and not (apart and between == 0):
+                if between < least:
                     if labels[j] != labels[first] and least < np.inf:
                         second, next_least = first, least
-                    first, least = j, found
+                    first, least = j, between
                 elif labels[j] != labels[first]:
-                    second, next_least = j, found
+                    second, next_least = j, between
         index[i, 0], distance[i, 0], index[i, 1], distance[i, 1] = first, least, second, next_least

@@ -24,9 +24,24 @@ class Encoder:
 
 
 def encoder(name: str, bits: int) -> Encoder:
-    """`name` is maccs, crippen, or ecfp or fcfp with a diameter; `bits` is the length of the last two.
+    """Set up one of RDKit's fingerprints. Stereochemistry is ignored.
 
-    Stereochemistry is ignored. MACCS key n is bit n − 1, as in FPS files; RDKit's unused bit 0 is dropped.
+    Parameters
+    ----------
+    name
+        maccs, crippen, or ecfp or fcfp with a diameter. MACCS key n is bit n − 1, as in FPS files; RDKit's unused
+        bit 0 is dropped.
+    bits
+        The length of an ecfp or fcfp.
+
+    Returns
+    -------
+    Encoder
+
+    Examples
+    --------
+    >>> len(encoder("ecfp4", 1024).encode(Chem.MolFromSmiles("CCO")))
+    128
     """
     if name == "maccs":
         return Encoder(_maccs, _MACCS_KEYS)

@@ -6,84 +6,87 @@ from typing import Any
 from rdkit import Chem
 from rdkit.Chem.MolStandardize.rdMolStandardize import Uncharger
 
-_ORGANIC_PARTNERS = {
-    "acetate": "CC(=O)O",
-    "adipate": "OC(=O)CCCCC(=O)O",
-    "benzoate": "OC(=O)c1ccccc1",
-    "besylate": "OS(=O)(=O)c1ccccc1",
-    "camsylate": "CC1(C)C2CCC1(CS(=O)(=O)O)C(=O)C2",
-    "carbonate": "OC(=O)O",
-    "citrate": "OC(=O)CC(O)(CC(=O)O)C(=O)O",
-    "edisylate": "OS(=O)(=O)CCS(=O)(=O)O",
-    "esylate": "CCS(=O)(=O)O",
-    "formate": "OC=O",
-    "fumarate, maleate": "OC(=O)C=CC(=O)O",
-    "gluconate": "OCC(O)C(O)C(O)C(O)C(=O)O",
-    "isethionate": "OCCS(=O)(=O)O",
-    "lactate": "CC(O)C(=O)O",
-    "lactobionate": "OCC(O)C(OC1OC(CO)C(O)C(O)C1O)C(O)C(O)C(=O)O",
-    "lauryl sulfate": "CCCCCCCCCCCCOS(=O)(=O)O",
-    "malate": "OC(=O)CC(O)C(=O)O",
-    "malonate": "OC(=O)CC(=O)O",
-    "mandelate": "OC(=O)C(O)c1ccccc1",
-    "mesylate": "CS(=O)(=O)O",
-    "methyl sulfate": "COS(=O)(=O)O",
-    "napadisylate": "OS(=O)(=O)c1cccc2c(cccc12)S(=O)(=O)O",
-    "napsylate": "OS(=O)(=O)c1ccc2ccccc2c1",
-    "oxalate": "OC(=O)C(=O)O",
-    "palmitate": "CCCCCCCCCCCCCCCC(=O)O",
-    "pamoate": "OC(=O)c1cc2ccccc2c(Cc2c(O)c(C(=O)O)cc3ccccc23)c1O",
-    "picrate": "Oc1c(cc(cc1[N+](=O)[O-])[N+](=O)[O-])[N+](=O)[O-]",
-    "salicylate": "OC(=O)c1ccccc1O",
-    "stearate": "CCCCCCCCCCCCCCCCCC(=O)O",
-    "succinate": "OC(=O)CCC(=O)O",
-    "tartrate": "OC(=O)C(O)C(O)C(=O)O",
-    "tosylate": "Cc1ccc(cc1)S(=O)(=O)O",
-    "triflate": "OS(=O)(=O)C(F)(F)F",
-    "trifluoroacetate": "OC(=O)C(F)(F)F",
-    "xinafoate": "OC(=O)c1ccc2ccccc2c1O",
-    "benzathine": "C(NCCNCc1ccccc1)c1ccccc1",
-    "choline": "C[N+](C)(C)CCO",
-    "dicyclohexylamine": "C1CCC(CC1)NC1CCCCC1",
-    "diethylamine": "CCNCC",
-    "diolamine": "OCCNCCO",
-    "erbumine": "CC(C)(C)N",
-    "ethylenediamine": "NCCN",
-    "meglumine": "CNCC(O)C(O)C(O)C(O)CO",
-    "olamine": "NCCO",
-    "pyridine": "c1ccncc1",
-    "tetrabutylammonium": "CCCC[N+](CCCC)(CCCC)CCCC",
-    "triethylamine": "CCN(CC)CC",
-    "tromethamine": "NC(CO)(CO)CO",
-    "acetone": "CC(C)=O",
-    "acetonitrile": "CC#N",
-    "dichloromethane": "ClCCl",
-    "dimethyl sulfoxide": "CS(C)=O",
-    "dimethylformamide": "CN(C)C=O",
-    "dioxane": "C1COCCO1",
-    "ethanol": "CCO",
-    "ethyl acetate": "CCOC(C)=O",
-    "isopropanol": "CC(C)O",
-    "methanol": "CO",
-    "toluene": "Cc1ccccc1",
-}
+from consensa_engine.chem.counter_ions import ACIDS, ALSO_DRUGS, BASES, SOLVENTS
+
 _CARBON = Chem.MolFromSmarts("[#6]")
+_ACID_OXYGEN = Chem.MolFromSmarts("[#8][#6,#15,#16]=[#8]")
+_SALT_METALS = {"Li", "Na", "K", "Rb", "Cs", "Mg", "Ca", "Sr", "Ba", "Al", "Zn", "Ag"}
+"""Their bonds to N, O, S and the halogens are taken as ionic."""
+_CARBOXYLATE_METALS = {"Mn", "Fe", "Co", "Ni", "Cu", "Cd", "Pb", "Bi"}
+"""These form complexes too, so their bonds count as ionic only if all of them go to the oxygens of acids."""
+_ANIONS = {"N", "O", "S", "F", "Cl", "Br", "I"}
+
+METALS = _SALT_METALS | _CARBOXYLATE_METALS
+
+
+def with_ionic_bonds_broken(molecule: Any) -> Any:
+    """Redraw a salt that has a bond to its metal, such as `[Na]OC(C)=O`, as ions.
+
+    Parameters
+    ----------
+    molecule
+        RDKit's, sanitised. It is not changed.
+
+    Returns
+    -------
+    rdkit.Chem.Mol
+        A metal that is bound to carbon, and a complex such as cisplatin, stay as they were drawn.
+
+    Examples
+    --------
+    >>> Chem.MolToSmiles(with_ionic_bonds_broken(Chem.MolFromSmiles("[Na]OC(C)=O")))
+    'CC(=O)[O-].[Na+]'
+    """
+    acid_oxygens = {match[0] for match in molecule.GetSubstructMatches(_ACID_OXYGEN)}
+    ions = Chem.RWMol(molecule)
+    for metal in (atom for atom in molecule.GetAtoms() if _is_counter_ion(atom, acid_oxygens)):
+        for bond in metal.GetBonds():
+            ends = metal.GetIdx(), bond.GetOtherAtomIdx(metal.GetIdx())
+            ions.RemoveBond(*ends)
+            if bond.GetBondType() == Chem.BondType.SINGLE:  # A dative bond moves no charge.
+                for atom, change in zip(map(ions.GetAtomWithIdx, ends), (1, -1), strict=True):
+                    atom.SetFormalCharge(atom.GetFormalCharge() + change)
+    return molecule if Chem.SanitizeMol(ions, catchErrors=True) else ions.GetMol()
+
+
+def _is_counter_ion(atom: Any, acid_oxygens: set[int]) -> bool:
+    if atom.GetSymbol() not in METALS:
+        return False
+    if any(bond.GetBondType() not in (Chem.BondType.SINGLE, Chem.BondType.DATIVE) for bond in atom.GetBonds()):
+        return False
+    if atom.GetSymbol() in _SALT_METALS:
+        return all(neighbour.GetSymbol() in _ANIONS for neighbour in atom.GetNeighbors())
+    return all(neighbour.GetIdx() in acid_oxygens for neighbour in atom.GetNeighbors())
 
 
 def parent(mixture: Any) -> Any:
-    """The one fragment of a sanitised molecule that is the compound.
+    """Choose the one fragment of a mixture that is the compound.
 
     Fragments with carbon come first, then those that are no common counter-ion or solvent, then the largest;
     the order in which they are written never matters. A charge that only balanced the others is neutralised
     where a proton can do it, so a salt and its free acid or base give one structure.
+
+    Parameters
+    ----------
+    mixture
+        RDKit's molecule, sanitised.
+
+    Returns
+    -------
+    rdkit.Chem.Mol
+
+    Examples
+    --------
+    >>> Chem.MolToSmiles(parent(Chem.MolFromSmiles("C1N2CN3CN1CN(C2)C3.OC(=O)CNC(=O)c1ccccc1")))
+    'C1N2CN3CN1CN(C2)C3'
     """
     kept = max(Chem.GetMolFrags(mixture, asMols=True), key=_precedence)
     return kept if Chem.GetFormalCharge(kept) == Chem.GetFormalCharge(mixture) else _neutral(kept)
 
 
-def _precedence(fragment: Any) -> tuple[bool, bool, int, str]:
-    organic = fragment.HasSubstructMatch(_CARBON)
-    return organic, _key(fragment) not in _partners(), fragment.GetNumHeavyAtoms(), Chem.MolToSmiles(fragment)
+def _precedence(fragment: Any) -> tuple[bool, int, int, str]:
+    is_organic, standing = fragment.HasSubstructMatch(_CARBON), _standings().get(_key(fragment), 0)
+    return is_organic, standing, fragment.GetNumHeavyAtoms(), Chem.MolToSmiles(fragment)
 
 
 def _neutral(fragment: Any) -> Any:
@@ -97,5 +100,7 @@ def _key(fragment: Any) -> str:
 
 
 @cache
-def _partners() -> frozenset[str]:
-    return frozenset(_key(Chem.MolFromSmiles(smiles)) for smiles in _ORGANIC_PARTNERS.values())
+def _standings() -> dict[str, int]:
+    """For each listed partner, how far it ranks below a fragment that is not listed."""
+    tiers = {-2: ACIDS | BASES | SOLVENTS, -1: ALSO_DRUGS}
+    return {_key(Chem.MolFromSmiles(smiles)): tier for tier, listed in tiers.items() for smiles in listed.values()}

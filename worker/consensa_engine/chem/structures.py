@@ -7,7 +7,7 @@ from typing import Any
 from rdkit import Chem, rdBase
 from rdkit.Chem.rdchem import MolSanitizeException
 
-from consensa_engine.chem.salts import parent
+from consensa_engine.chem.salts import METALS, parent, with_ionic_bonds_broken
 from consensa_engine.errors import DataError
 
 MOST_ATOMS = 1000
@@ -17,6 +17,8 @@ _PARSER = Chem.SmilesParserParams()
 _PARSER.sanitize = _PARSER.removeHs = False
 _SMILES = re.compile(r"([!-~]+)( +\|.*\|)?")
 """Printable ASCII, since RDKit would stop silently at any other character; then perhaps a CXSMILES block, ignored."""
+_METAL = re.compile(rf"\[\d*({'|'.join(sorted(METALS))})(?![a-z])")
+"""Few structures have one, so this spares the rest a walk over their atoms."""
 
 
 @dataclass(frozen=True)
@@ -29,14 +31,41 @@ class Structure:
 
 
 def from_smiles(smiles: str) -> Structure:
-    """Raises `DataError` with the reason, in words that follow an id, if the text is no valid structure."""
+    """Read a SMILES, and strip its salts and solvents.
+
+    Parameters
+    ----------
+    smiles
+        Perhaps with a CXSMILES block, which is ignored.
+
+    Returns
+    -------
+    Structure
+
+    Raises
+    ------
+    DataError
+        With the reason, in words that follow an id, if the text is no valid structure.
+
+    Examples
+    --------
+    >>> from_smiles("[Na]OC(=O)c1ccccc1OC(C)=O").smiles
+    'CC(=O)Oc1ccccc1C(=O)O'
+    """
     if not smiles:
         raise _unreadable("no structure")
     with rdBase.BlockLogs():  # Only here: a library's caller may want RDKit's messages about other molecules.
-        molecule = _sanitised(_parsed(smiles), "not valid SMILES")
-        if "." in smiles and len(Chem.GetMolFrags(molecule)) > 1:
-            return replace(from_smiles(Chem.MolToSmiles(parent(molecule))), stripped=True)
+        molecule, has_metal = _sanitised(_parsed(smiles), "not valid SMILES"), _METAL.search(smiles)
+        mixture = with_ionic_bonds_broken(molecule) if has_metal else molecule
+        if (has_metal or "." in smiles) and len(Chem.GetMolFrags(mixture)) > 1:
+            return replace(from_smiles(Chem.MolToSmiles(parent(mixture))), stripped=True)
     return Structure(molecule, smiles, False)
+
+
+def molecule_of(smiles: str) -> Any:
+    """RDKit's molecule, with nothing stripped. So a stored structure stays what it was when it was read."""
+    with rdBase.BlockLogs():
+        return _sanitised(_parsed(smiles), "not valid SMILES")
 
 
 def from_mol_block(block: str) -> Structure:
@@ -57,20 +86,20 @@ def is_smiles(text: str) -> bool:
 
 def canonical(smiles: str) -> str:
     """One spelling for a structure that `from_smiles` gave. Stereoisomers differ."""
-    return str(Chem.MolToSmiles(from_smiles(smiles).molecule))
+    return str(Chem.MolToSmiles(molecule_of(smiles)))
 
 
 def scaffold(smiles: str) -> str:
     """The rings and their linkers (Bemis and Murcko 1996), without stereochemistry; empty if there is no ring."""
-    core = Chem.MurckoDecompose(from_smiles(smiles).molecule)
+    core = Chem.MurckoDecompose(molecule_of(smiles))
     core.UpdatePropertyCache(strict=False)
     Chem.FastFindRings(core)
     return str(Chem.MolToSmiles(core, isomericSmiles=False))
 
 
 def _parsed(text: str) -> Any:
-    found = _SMILES.fullmatch(text)
-    return Chem.MolFromSmiles(found[1], _PARSER) if found else None
+    match = _SMILES.fullmatch(text)
+    return Chem.MolFromSmiles(match[1], _PARSER) if match else None
 
 
 def _sanitised(molecule: Any, otherwise: str) -> Any:

@@ -27,12 +27,32 @@ class Coverage:
 
 
 def cover(space: Space, picks: Ints, radius: float) -> Coverage:
+    """Find each item's nearest pick, and the first pick that covers it.
+
+    Parameters
+    ----------
+    space
+        The items.
+    picks
+        Some of them, in order.
+    radius
+        A pick covers the items within this distance, inclusive.
+
+    Returns
+    -------
+    Coverage
+
+    Examples
+    --------
+    >>> cover(Space(np.array([[0.0], [1.0], [5.0]]), "manhattan"), np.array([0]), 1).first
+    array([ 0,  0, -1])
+    """
     n = len(space)
-    found = Coverage(np.zeros(n, np.int64), np.full(n, np.inf), np.full(n, -1))
+    coverage = Coverage(np.zeros(n, np.int64), np.full(n, np.inf), np.full(n, -1))
     for top, distances in strips(space, picks, np.arange(n)):
-        _update(distances, top, inclusive(radius), found.nearest, found.distances, found.first)
-    found.nearest[picks] = np.arange(len(picks))
-    return found
+        _update(distances, top, inclusive(radius), coverage.nearest, coverage.distances, coverage.first)
+    coverage.nearest[picks] = np.arange(len(picks))
+    return coverage
 
 
 @kernel
@@ -70,23 +90,50 @@ def even_radius(space: Space, count: int) -> float:
 
 
 def backups(space: Space, picks: Ints, spare: Flags, labels: Ints | None, each: int) -> list[list[tuple[int, float]]]:
-    """For each pick, up to `each` of the nearest spare items with their distances; with `labels`, from its cluster.
+    """Name the items that could replace each pick. No item backs up two picks: the earlier pick chooses first.
 
-    No item backs up two picks: the earlier pick chooses first.
+    Parameters
+    ----------
+    space
+        The items.
+    picks
+        Some of them, in order.
+    spare
+        The items that may serve.
+    labels
+        Every item's cluster, if a backup must come from its pick's own.
+    each
+        The most backups for one pick.
+
+    Returns
+    -------
+    list of list of (int, float)
+        For each pick, the nearest spare items with their distances.
+
+    Examples
+    --------
+    >>> space = Space(np.array([[0.0], [1.0], [4.0]]), "manhattan")
+    >>> backups(space, np.array([0]), np.array([False, True, True]), None, 1)
+    [[(1, 1.0)]]
     """
-    found: list[list[tuple[int, float]]] = [[] for _ in picks]
+    reserves: list[list[tuple[int, float]]] = [[] for _ in picks]
+    if not each:
+        return reserves
     groups = np.zeros(len(space), np.int64) if labels is None else labels
     candidates = np.flatnonzero(spare)[np.argsort(groups[spare], kind="stable")]
     ordered, by_group = groups[candidates], np.argsort(groups[picks], kind="stable")
-    for places in np.split(by_group, np.flatnonzero(np.diff(groups[picks][by_group])) + 1) if each else []:
+    for places in np.split(by_group, np.flatnonzero(np.diff(groups[picks][by_group])) + 1):
         group = groups[picks[places[0]]]
         pool = candidates[np.searchsorted(ordered, group) : np.searchsorted(ordered, group, "right")]
+        if not len(pool):
+            continue
         used, left = np.zeros(len(pool), np.bool_), len(pool)
-        for top, strip in strips(space, picks[places], pool) if len(pool) else []:
+        for top, strip in strips(space, picks[places], pool):
             for place, distances in zip(places[top:], strip, strict=False):
                 distances[used] = np.inf
                 for _ in range(min(each, left)):
                     best = distances.argmin()
-                    found[place].append((int(pool[best]), float(distances[best])))
-                    distances[best], used[best], left = np.inf, True, left - 1
-    return found
+                    reserves[place].append((int(pool[best]), float(distances[best])))
+                    distances[best], used[best] = np.inf, True
+                    left -= 1
+    return reserves

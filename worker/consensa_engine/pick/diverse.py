@@ -14,10 +14,38 @@ _SHORTLIST = 1024
 def most_diverse(
     space: Space, candidates: Ints, given: Ints, count: int, advance: Callable[[int], None] = lambda _: None
 ) -> Ints:
-    """`count` of the candidates, in the order picked, on top of at least one `given` item. Ties go to the earlier.
+    """Pick, again and again, the candidate farthest from all the picks so far. Ties go to the earlier.
 
     A candidate's distance to the picks can only fall. So picks are made within a shortlist of the farthest for
     as long as they beat the best candidate outside it, and only then are the others brought up to date.
+
+    Parameters
+    ----------
+    space
+        The items.
+    candidates
+        Those that may be picked.
+    given
+        At least one item that is picked already.
+    count
+        How many more to pick.
+    advance
+        Is told of each few picks made.
+
+    Returns
+    -------
+    array of int
+        The new picks, in order.
+
+    References
+    ----------
+    Ashton M et al. (2002). Quantitative Structure-Activity Relationships 21:598–604.
+
+    Examples
+    --------
+    >>> space = Space(np.array([[0.0], [1.0], [5.0], [9.0]]), "manhattan")
+    >>> most_diverse(space, np.array([1, 2, 3]), np.array([0]), 2)
+    array([3, 2])
     """
     nearest, picks, fresh = np.full(len(candidates), np.inf), list[int](), given
     while len(picks) < count:

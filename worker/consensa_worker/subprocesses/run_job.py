@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from consensa.datasets import Contents
 from consensa.kinds import parse_spec
 from consensa.results import InputRecord
 from consensa_analysis.data import codec
-from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.jobs.run import run_job
 from consensa_analysis.kinds import runner_of
@@ -40,7 +40,7 @@ def run_claimed_job(host: Host, claim: Claim) -> Products | None:
     except splitting.LeftToOthers:
         return None
     artifacts = {blobs.artifact(name): codec.pack(value) for name, value in outcome.artifacts.items()}
-    datasets = [_new_dataset(id, filename, table) for id, (filename, table) in context.new_tables.items()]
+    datasets = [_new_dataset(id, *created) for id, created in context.new_datasets.items()]
     result = outcome.result.model_dump_json().encode()
     return Products({**artifacts, blobs.RESULT: result}, datasets, len(outcome.result.warnings))
 
@@ -72,8 +72,6 @@ class _ParentLink:
         return splitting.share(self.host, self.claim, parts, compute, cls, announce)
 
 
-def _new_dataset(id: str, filename: str, table: Table) -> NewDataset:
-    from consensa_analysis.readers.facts import describe
-
-    data = codec.pack(table)
-    return NewDataset(id, filename, hashlib.sha256(data).hexdigest(), describe(table, "table", "rows"), data)
+def _new_dataset(id: str, filename: str, contents: Contents, data: object) -> NewDataset:
+    packed = codec.pack(data)
+    return NewDataset(id, filename, hashlib.sha256(packed).hexdigest(), contents, packed)

@@ -1,8 +1,9 @@
 """`assign`: new items placed in the clusters of a finished job."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, WrapValidator
+from pydantic import BaseModel, Field, WrapValidator
 
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
@@ -10,6 +11,7 @@ from consensa.jobs import Job
 from consensa.kinds.cluster import Cluster
 from consensa.local import id_or_local
 from consensa.schemas.clustering import CLUSTERING_KINDS, has_structures
+from consensa.schemas.feature_names import pair_features
 from consensa.schemas.genes import with_genes_as_items
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.versions import Reference, is_job_id
@@ -17,6 +19,23 @@ from consensa.vocabulary import Id, K
 from consensa.wording import listing
 
 _PREPARATION = ("dataset", "fingerprint", "fingerprint_bits", "preprocess")
+
+
+class Conversion(BaseModel):
+    """A feature whose values were brought into the model's unit."""
+
+    feature: str
+    unit: str
+    model_unit: str
+    factor: float
+
+
+class NewGroup(BaseModel):
+    """Molecules that are like one another, and like no training molecule."""
+
+    group: int = Field(description="From 1, by falling size. It is no cluster of the model.")
+    centre: str = Field(description="The id of the member that is within the cutoff of all the others.")
+    ids: list[str]
 
 
 class AssignResult(Result):
@@ -28,7 +47,9 @@ class AssignResult(Result):
     external_id: str | None = Field(None, description="The job's.")
     n_items: int
     ids: list[str]
-    clusters: list[int] = Field(description="As the model numbers them; -1 for an item that cannot be measured.")
+    clusters: list[int] = Field(
+        description="As the model numbers them; -1 for an item that cannot be measured, and for new chemistry."
+    )
     confidence: list[float] = Field(
         description="0 halfway between two clusters, 0.9 for a typical training item, and at most 1. No probability."
     )
@@ -48,6 +69,10 @@ class AssignResult(Result):
     training_sizes: dict[int, int] = Field(description="The training items in each cluster.")
     missing_features: list[str] = Field(description="Features that the model uses and the dataset lacks.")
     extra_features: list[str] = Field(description="Features that the model has never seen; they were ignored.")
+    renamed_features: dict[str, str] = Field({}, description="The dataset's spelling of a feature, where it differs.")
+    conversions: list[Conversion] = Field([], description="The features that came in another metric unit.")
+    cutoff: float | None = Field(None, description="For Butina's clusters of molecules: their `max_distance`.")
+    new_chemistry: list[NewGroup] = Field([], description="The molecules beyond it from every training molecule.")
 
 
 class Assign(Spec[AssignResult]):
@@ -85,7 +110,8 @@ class Assign(Spec[AssignResult]):
             _check_molecules(old, new)
         elif all(dataset.n_features == len(dataset.first_features) for dataset in (old, new)):
             selects = bool(job.spec.get("preprocess", {}).get("top_features"))
-            check_overlap(old.first_features, new.first_features, new.first_ids, selects)
+            pairs = pair_features(old.first_features, new.first_features)
+            check_overlap(old.first_features, pairs, new.first_features, new.first_ids, selects)
         if is_job_id(self.model):
             return self
         version = inputs.model(self.model)
@@ -129,9 +155,13 @@ def training_of(inputs: Inputs, job_id: str) -> tuple[Job, Dataset]:
     return job, with_genes_as_items(dataset) if job.kind == "linkage_grid" else dataset
 
 
-def check_overlap(used: list[str], features: list[str], ids: list[str], any_will_do: bool = False) -> None:
-    """Refuse a table that lacks over half of the features `used` or, if `any_will_do`, all of them."""
-    present = set(features)
+def check_overlap(
+    used: list[str], present: Collection[str], features: list[str], ids: list[str], any_will_do: bool = False
+) -> None:
+    """Refuse a table that lacks over half of the features `used` or, if `any_will_do`, all of them.
+
+    `present` are those that it has, by the model's names. `features` and `ids` are its own.
+    """
     missing = [name for name in used if name not in present]
     if len(missing) == len(used) or (2 * len(missing) > len(used) and not any_will_do):
         turned = not set(used).isdisjoint(ids)

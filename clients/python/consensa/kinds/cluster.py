@@ -1,6 +1,6 @@
 """`cluster`: one algorithm, with validity indices."""
 
-from typing import Any, ClassVar, Literal, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import BaseModel, Field
 
@@ -9,8 +9,9 @@ from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.schemas.annotations import AnnotationsId, annotations_of
 from consensa.schemas.clustering import ItemsResult, ItemsSpec, check_centre, check_k, default_ks
-from consensa.schemas.compounds import ANALOGUE_DISTANCE
+from consensa.schemas.compounds import ANALOGUE_DISTANCE, butina_bytes
 from consensa.schemas.matrix_use import needs_matrix, searches_points
+from consensa.schemas.neighbours import Cutoff, Folds, NearestNeighbours
 from consensa.schemas.validity import INDEX_CITATIONS, TIBSHIRANI, Agreement, GapChoice, Indices, Partition, has_gap
 from consensa.spec import Cost, Inputs
 from consensa.vocabulary import Ks, Linkage, as_list
@@ -31,6 +32,8 @@ _USED_BY = {
     "branch_support": ("hierarchical",),
 }
 _LEAST_FEATURES = 5
+
+Distance = Annotated[float, Field(ge=0)]
 
 
 class ClusterAtK(Partition):
@@ -58,6 +61,9 @@ class ClusterResult(ItemsResult, Indices):
     dimensions: int | None = Field(None, description="For gmm: those in which the mixture was fitted.")
     cophenetic: float | None = Field(None, description="For a tree: how well its heights follow the distances.")
     branches: list[Branch] | None = Field(None, description="With `branch_support`: the merges, in order.")
+    by_cutoff: list[Cutoff] = Field([], description="For butina with several `max_distance`: each, ascending.")
+    nearest_neighbours: NearestNeighbours | None = Field(None, description="For butina.")
+    folds: Folds | None = Field(None, description="With `folds`.")
 
 
 class Cluster(ItemsSpec[ClusterResult]):
@@ -80,10 +86,10 @@ class Cluster(ItemsSpec[ClusterResult]):
     restarts: int = Field(
         RESTARTS, ge=1, le=1000, description="For kmeans and gmm: starts of k-means, of which the best counts."
     )
-    max_distance: float | None = Field(
+    max_distance: Distance | Annotated[list[Distance], Field(min_length=1, max_length=20)] | None = Field(
         None,
-        ge=0,
-        description=f"For butina, a neighbour's distance: {ANALOGUE_DISTANCE} under jaccard. For dbscan, the radius "
+        description=f"For butina, a neighbour's distance: {ANALOGUE_DISTANCE} under jaccard. Several are compared, "
+        "and the first gives `cluster`. For dbscan, the radius "
         "(eps): chosen from the data by default. For hierarchical, a height to cut at, in place of `k`.",
     )
     min_samples: int | None = Field(
@@ -103,6 +109,9 @@ class Cluster(ItemsSpec[ClusterResult]):
     )
     branch_support: bool = Field(False, description="For hierarchical: pvclust's AU and BP for every branch.")
     resamples: int = Field(1000, ge=10, le=100_000, description="For `branch_support`: draws at each of ten scales.")
+    folds: int | None = Field(
+        None, ge=2, le=100, description="Also deal the clusters, whole, into this many folds for training a model."
+    )
     annotations: AnnotationsId = None
 
     example: ClassVar[dict[str, Any]] = {"dataset": "wine", "k": 3}
@@ -110,6 +119,18 @@ class Cluster(ItemsSpec[ClusterResult]):
     @property
     def ks(self) -> list[int]:
         return as_list(self.k)
+
+    @property
+    def cutoffs(self) -> list[float]:
+        """Each `max_distance` once, in the order given."""
+        if self.max_distance is None:
+            return []
+        return list(dict.fromkeys(self.max_distance)) if isinstance(self.max_distance, list) else [self.max_distance]
+
+    @property
+    def radius(self) -> float | None:
+        """The `max_distance` that gives the result's clusters."""
+        return self.cutoffs[0] if self.cutoffs else None
 
     @property
     def traits(self) -> Traits:
@@ -142,6 +163,8 @@ class Cluster(ItemsSpec[ClusterResult]):
             check_centre(dataset, self.metric)
         if self.max_distance is not None and (self.k or self.gap_references):
             raise _invalid("`max_distance` decides the number of clusters, so leave out `k` and `gap_references`.")
+        if len(self.cutoffs) > 1 and self.algorithm != "butina":
+            raise _invalid(f"A list of `max_distance` is for `algorithm` butina, not for {self.algorithm}.")
         if self.algorithm == "butina" and self.max_distance is None and self.metric != "jaccard":
             raise _invalid("butina needs `max_distance`, which has a default under `metric` jaccard alone.")
         if self.gap_references == 1 or (self.gap_references and not has_gap(dataset, self.metric)):
@@ -186,6 +209,12 @@ class Cluster(ItemsSpec[ClusterResult]):
         if self.traits.holds_memberships:
             memory += 24 * max(self.ks) * n
         memory += 50 * n * (self.min_samples or self.neighbours or 0)
+        if self.algorithm == "butina":
+            memory += butina_bytes(n) + 60 * n * len(self.cutoffs)
+            seconds *= 1 if self.metric == "jaccard" else len(self.cutoffs)
+        if self.algorithm == "butina" or self.folds:  # The nearest neighbours of 5,000 items at most.
+            memory += 16 * min(n * n, 2**22)
+            seconds += n * min(n, 5000) * (1e-9 + 3e-11 * words)
         return Cost(
             memory=memory,
             seconds=self.preprocess.seconds(dataset)

@@ -1,4 +1,4 @@
-"""`undersample`: cluster-based balancing of a labelled table."""
+"""`undersample`: cluster-based balancing of a labelled table or of molecules."""
 
 from typing import Any, ClassVar, Literal, Self
 
@@ -7,8 +7,10 @@ from pydantic import BaseModel, Field
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.schemas.balancing import SAGHAFI, STRATEGY_HELP, BalancingSpec, Strategy, StrategyScores
+from consensa.schemas.clustering import DEFAULT_BITS, DEFAULT_FINGERPRINT, has_structures
+from consensa.schemas.compounds import activity_column, chemistry_citations
 from consensa.spec import Cost, Inputs, Result, upload_as
-from consensa.vocabulary import Id
+from consensa.vocabulary import Fingerprint, Id
 from consensa.wording import listing
 
 _LABELS = ("class", "label", "target", "outcome")
@@ -56,7 +58,7 @@ class UndersampleResult(Result):
 
 
 class Undersample(BalancingSpec[UndersampleResult]):
-    """Cut the large classes of a labelled table down to a ratio, keeping each of their clusters represented.
+    """Cut the large classes of a table or of molecules down to a ratio, keeping each of their clusters represented.
 
     Examples
     --------
@@ -67,7 +69,9 @@ class Undersample(BalancingSpec[UndersampleResult]):
     """
 
     kind: Literal["undersample"] = "undersample"
-    dataset: Id = Field(description="The id of a table.", json_schema_extra=upload_as("table"))
+    dataset: Id = Field(
+        description="The id of a table or of molecules.", json_schema_extra=upload_as("table", "molecules")
+    )
     label: str | None = Field(
         None,
         min_length=1,
@@ -75,6 +79,14 @@ class Undersample(BalancingSpec[UndersampleResult]):
         "outcome; or else, among the columns of text or of two values, the only one, or one named active, activity "
         "or diagnosis.",
     )
+    hit: str | None = Field(
+        None,
+        min_length=1,
+        max_length=255,
+        description="For molecules: a label, or a comparison such as >=7, that parts the column into hit and miss.",
+    )
+    fingerprint: Fingerprint | None = Field(None, description=f"For structures: {DEFAULT_FINGERPRINT} by default.")
+    fingerprint_bits: int = Field(DEFAULT_BITS, ge=64, le=16384, description="The length of a Morgan fingerprint.")
     strategy: Strategy = Field("even", description=STRATEGY_HELP)
     compare: bool = Field(False, description="Also cross-validate all the strategies, at the same ratio.")
     save: bool = Field(False, description="Also store the balanced table as a dataset, for further jobs.")
@@ -82,27 +94,39 @@ class Undersample(BalancingSpec[UndersampleResult]):
     example: ClassVar[dict[str, Any]] = {"dataset": "wine", "ratio": 1, "compare": True, "folds": 3}
 
     def resolve(self, inputs: Inputs) -> Self:
-        dataset = inputs.dataset(self.dataset, "table")
+        dataset = inputs.dataset(self.dataset, "table", "molecules")
         self.check_ks()
+        if self.fingerprint and not has_structures(dataset):
+            raise InvalidInput("invalid_parameter", "`fingerprint` is for molecules with their structures.")
+        if dataset.type == "molecules":
+            return self._for_molecules(dataset)
+        if self.hit:
+            raise InvalidInput("invalid_parameter", "`hit` is for molecules, not for a table.")
         if self.label and dataset.n_features == len(dataset.first_features):
             label_among(self.label, dataset.annotations, dataset.first_features)
         return self.model_copy(update={"label": self.label or _default_label(dataset)})
 
+    def _for_molecules(self, dataset: Dataset) -> Self:
+        label = self.label or activity_column(dataset.annotations) or _default_label(dataset)
+        label_among(label, dataset.annotations, [])
+        fingerprint = self.fingerprint or (DEFAULT_FINGERPRINT if has_structures(dataset) else None)
+        return self.model_copy(update={"label": label, "fingerprint": fingerprint})
+
     def cost(self, inputs: Inputs) -> Cost:
         """The classes' sizes are not known yet: `save` is taken to keep a fifth of the rows."""
-        dataset = inputs.dataset(self.dataset, "table")
-        n, cells = dataset.n_items, dataset.n_items * dataset.n_features
+        dataset = inputs.dataset(self.dataset, "table", "molecules")
+        n, width = dataset.n_items, self.fingerprint_bits if self.fingerprint else dataset.n_features
+        cells = n * width
+        stored = n * (600 + width // 2) if dataset.type == "molecules" else (8 + 5 * self.save) * cells
         comparing = self.folds * (0.3 + 3e-6 * n + 3e-8 * cells) * self.compare
         return Cost(
-            memory=(8 + 5 * self.save) * cells
-            + n * (200 + 100 * self.save + 60 * len(dataset.annotations))
-            + 30 * min(n, 2000) * dataset.n_features,
+            memory=stored + n * (200 + 100 * self.save + 60 * len(dataset.annotations)) + 30 * min(n, 2000) * width,
             seconds=0.02 + 1e-6 * n + 1e-8 * cells + comparing,
             advice="Use fewer rows or features.",
         )
 
     def citations(self) -> list[str]:
-        return [SAGHAFI]
+        return [SAGHAFI, *chemistry_citations(self.fingerprint, scaffolds=False)]
 
 
 def label_among(label: str, annotations: list[str], features: list[str]) -> None:

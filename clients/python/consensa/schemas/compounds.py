@@ -24,7 +24,9 @@ class CompoundCluster(BaseModel):
     smiles: str | None = Field(description="The medoid's; null for ready fingerprints.")
     scaffold: str | None = Field(description="The medoid's Bemis–Murcko scaffold; null if it has no ring.")
     mean_similarity: float | None = Field(description="Over the pairs of members; null for a singleton.")
-    activity_class: str | None = Field(None, description="If activity is given as classes: the cluster's commonest.")
+    medoid_class: str | None = Field(None, description="If activity is given as classes: the medoid's own.")
+    activity_class: str | None = Field(None, description="The cluster's commonest class.")
+    tied_classes: str | None = Field(None, description="The classes that are just as common in it, parted by `;`.")
     median_activity: float | None = Field(None, description="If activity is given as measurements.")
     tested: int | None = None
     hits: int | None = None
@@ -38,6 +40,11 @@ class Compounds(BaseModel):
     activity: str | None = Field(None, description="The column that gave the activities.")
     hit: str | None = Field(None, description="What counted as a hit, in words.")
     clusters: list[CompoundCluster] = Field(description=f"The {MOST_CLUSTERS:,} largest, by falling size.")
+
+
+def butina_bytes(n_items: int) -> int:
+    """The most that the pairs of neighbours take which Butina's clustering keeps."""
+    return 24 * min(n_items * n_items // 2, 100 * n_items, 2**23)
 
 
 def activity_column(columns: list[str]) -> str | None:

@@ -51,9 +51,14 @@ def _of_job(storage: Storage, job: Job, k: int | None) -> Frozen:
 
 
 def _butina_cutoff(storage: Storage, job: Job, k: int | None) -> float | None:
-    if job.kind != "cluster" or job.spec["algorithm"] != "butina":
+    """None unless the job is Butina's clustering of molecules. Of cutoffs that give the same k, the least counts."""
+    if job.spec.get("algorithm") != "butina" or storage.dataset(job.spec["dataset"]).type != "molecules":
         return None
-    return float(job.spec["max_distance"])
+    result = storage.result(job.id)
+    assert isinstance(result, ClusterResult)
+    if k in (None, result.k):
+        return result.max_distance
+    return next(cutoff.max_distance for cutoff in result.by_cutoff if cutoff.k == k)
 
 
 def _clusters_at(storage: Storage, job: Job, k: int) -> tuple[Ints, Flags]:
@@ -64,7 +69,9 @@ def _clusters_at(storage: Storage, job: Job, k: int) -> tuple[Ints, Flags]:
         return np.array(result.at(k).labels), np.array(result.at(k).core)
     if isinstance(result, ClusterResult | ExploreResult):
         partitions = {entry.k: entry.labels for entry in result.by_k}
-        _check_tried(job, k, list(partitions))
+        if isinstance(result, ClusterResult):
+            partitions |= {cutoff.k: cutoff.labels for cutoff in reversed(result.by_cutoff)}
+        _check_tried(job, k, sorted(partitions))
         labels = np.array(partitions[k])
     elif isinstance(result, EnsembleResult):
         labels = _ensemble_at(storage, job, k)

@@ -1,17 +1,17 @@
 """The training items and the new ones, in the same features and under the model's frozen preprocessing."""
 
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from consensa.errors import InvalidInput
-from consensa.kinds.assign import Assign, check_overlap
+from consensa.kinds.assign import Assign
 from consensa.preprocess import Preprocess
 from consensa.wording import counted, listing
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
+from consensa_analysis.kinds.assign.features import Aligned, align
 from consensa_analysis.kinds.assign.frozen import Frozen
 from consensa_analysis.preparation.molecules import fingerprints
 from consensa_analysis.readers.facts import describe
@@ -32,8 +32,8 @@ class Matched:
     imputed: Ints
     usable: Flags
     """False for an item that lacks over half of the values that the model uses."""
-    missing: list[str] = field(default_factory=list)
-    extra: list[str] = field(default_factory=list)
+    features: Aligned | None = None
+    """How a table's features were matched."""
     gaps: Flags | None = None
     """Where `points` were filled, if anywhere."""
 
@@ -64,17 +64,11 @@ def _tables(spec: Assign, context: Context, frozen: Frozen) -> Matched:
     if warnings := context.dataset(spec.dataset).warnings:
         advice = describe(new, "table", None).warnings
         context.warnings += [text for text in warnings if text not in advice]
-    _check_unnamed(old.features, new.features)
-    new = _with_features(new, old.features)
-    transform, columns = model.transform, {name: column for column, name in enumerate(new.features)}
-    used = transform.used(len(old.features))
-    names, known = transform.used_names(old.features), set(old.features)
-    check_overlap(names, new.features, new.ids)
-    sources = np.array([columns.get(name, -1) for name in old.features])
-    values = new.values.take(sources, axis=1)
-    values[:, sources < 0] = np.nan
+    transform, used = model.transform, model.transform.used(len(old.features))
+    aligned = align(context, old, new, transform.used_names(old.features))
+    values, missing = aligned.values, aligned.missing
     gaps = np.isnan(values)[:, used]
-    missing, imputed = [name for name in names if name not in columns], gaps.sum(axis=1)
+    imputed = gaps.sum(axis=1)
     if imputed.any():
         steps = Preprocess.model_validate(frozen.job.spec["preprocess"])
         _report_gaps(context, steps, missing, [new.ids[item] for item in np.flatnonzero(imputed > len(missing))])
@@ -83,32 +77,9 @@ def _tables(spec: Assign, context: Context, frozen: Frozen) -> Matched:
         context.warn(
             f"Raised {counted(raised, 'value')} to {transform.log_floor:g}, the floor of the model's logarithm."
         )
-    if extra := [name for name in new.features if name not in known]:
-        context.warn(f"Ignored {counted(len(extra), 'feature')} that the model does not have: {listing(extra)}.")
     training, points = model.transform.before_pca.apply(old.values), transform.before_pca.apply(values)
     usable = 2 * imputed <= len(used)
-    return Matched(old.ids, training, new.ids, points, imputed, usable, missing, extra, gaps if gaps.any() else None)
-
-
-def _check_unnamed(old: list[str], new: list[str]) -> None:
-    """Columns without a header are named by their place, so after a missing one all would be mismatched."""
-    if len(old) != len(new) and all(name == f"V{n}" for names in (old, new) for n, name in enumerate(names, 1)):
-        raise InvalidInput(
-            "missing_features",
-            f"The model has {len(old):,} unnamed features and the dataset {len(new):,}, so they cannot be matched. "
-            "Give the same columns in the same order, or name them in both.",
-        )
-
-
-def _with_features(table: Table, wanted: list[str]) -> Table:
-    """Take back the numeric annotations that are `wanted`: in a few rows, a measurement can pass for a code."""
-    found = {}
-    for name in sorted(table.annotations.keys() & (set(wanted) - set(table.features))):
-        with suppress(ValueError):
-            found[name] = np.array([cell or "nan" for cell in table.annotations[name]], np.float64)
-    if not found:
-        return table
-    return replace(table, features=[*table.features, *found], values=np.column_stack([table.values, *found.values()]))
+    return Matched(old.ids, training, new.ids, points, imputed, usable, aligned, gaps if gaps.any() else None)
 
 
 def _report_gaps(context: Context, steps: Preprocess, features: list[str], items: list[str]) -> None:
@@ -118,9 +89,8 @@ def _report_gaps(context: Context, steps: Preprocess, features: list[str], items
     if items:
         gaps.append(f"There are missing values in {counted(len(items), 'item')}: {listing(items)}.")
     if steps.impute == "none":
-        raise InvalidInput(
-            "missing_values", f"{gaps[0]} The model's `preprocess.impute` is none, so they stay unfilled."
-        )
+        message = f"{gaps[0]} The model's `preprocess.impute` is none, so they stay unfilled."
+        raise InvalidInput("missing_values", message, ids=items, features=features)
     how = {"mean": "the training mean", "knn": "the mean of the nearest training items"}
     context.warnings += [f"{gap} Each was filled with {how.get(steps.impute, 'the training median')}." for gap in gaps]
 

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from consensa.kinds.assign import Assign, AssignResult
+from consensa.kinds.assign import Assign, AssignResult, Conversion
+from consensa_analysis.kinds.assign import new_chemistry
 from consensa_analysis.report.figures.clusters import cluster_legend
 from consensa_analysis.report.figures.point_names import name_points
 from consensa_analysis.report.figures.style import MUTED, colours, dot_size, evenly, short
 from consensa_analysis.report.page import Figures, Grid, Page, Section
-from consensa_analysis.report.sheets import Columns, rows_at
+from consensa_analysis.report.sheets import Columns, columns_of, rows_at
 from consensa_analysis.report.views import Finished, Plot, Sheet, View
 
 if TYPE_CHECKING:
@@ -19,15 +20,22 @@ if TYPE_CHECKING:
 
 Job = Finished[Assign, AssignResult]
 
+_LABELS = ("model_name", "model_version", "external_id")
+"""The result's fields that each row repeats, so that it can be traced once it has left its table."""
+
 
 def views(job: Job) -> list[View]:
     result = job.result
     caption = "Each item, coloured by its cluster. Outliers lie right of the line; items low down lie between clusters."
-    return [
+    listed: list[View] = [
         Sheet("assignments", "Each item's cluster, confidence and outlier flag.", lambda: _assignments(result)),
         Sheet("clusters", "The training items and the new items in each cluster.", lambda: _clusters(result)),
         Plot("placement", caption, partial(_placement, result), (10, 3.6)),
     ]
+    if result.cutoff is not None:
+        about = "The molecules beyond the model's cutoff, in their own groups."
+        listed.append(Sheet("new_chemistry", about, partial(new_chemistry.columns, job)))
+    return listed
 
 
 def page(job: Job) -> Page:
@@ -35,19 +43,25 @@ def page(job: Job) -> Page:
     order = np.lexsort((np.array(result.confidence), ~np.array(result.outlier))).tolist()
     clusters = _clusters(result)
     fullest = np.argsort(-np.array(clusters["new_items"]), kind="stable").tolist()
+    shown = {name: cells for name, cells in _assignments(result).items() if name not in _LABELS}
     sections = [
+        *([new_chemistry.section(job)] if result.new_chemistry else []),
         Section(
             "The items",
-            "Outliers come first, then the least confident. An outlier gets a cluster, but may belong in none.",
+            "Outliers come first, then the least confident. An outlier with a cluster may still belong in none.",
             Figures("placement"),
-            Grid(rows_at(_assignments(result), order), mark=("outlier", True), most=40),
+            Grid(rows_at(shown, order), mark=("outlier", True), most=40),
         ),
         Section("The clusters", Grid(rows_at(clusters, fullest), most=40)),
     ]
+    if result.conversions:
+        sections.append(Section("Converted units", Grid(columns_of(result.conversions, *Conversion.model_fields))))
     if result.missing_features:
         sections.append(Section("Missing features", Grid({"feature": result.missing_features})))
-    outliers = sum(result.outlier)
-    answer = f"{result.n_items - result.clusters.count(-1):,} placed, {outliers:,} flagged"
+    n_novel = sum(len(group.ids) for group in result.new_chemistry)
+    answer = f"{result.n_items - result.clusters.count(-1):,} placed, {sum(result.outlier) - n_novel:,} flagged"
+    if n_novel:
+        answer += f", {n_novel:,} new"
     return Page("Assignment of new items", answer, sections, _methods(result))
 
 
@@ -59,19 +73,21 @@ def _methods(result: AssignResult) -> str:
             f"the clustering. Left out in turn, {result.training_agreement:.1%} of the core "
             "training items get"
         )
+    novelty = ""
+    if result.cutoff is not None:
+        novelty = f" A molecule farther than {result.cutoff:g} from every training molecule got no cluster."
     return (
         f"The new items were preprocessed with the values fitted by job {result.model}, and compared in its metric. "
         f"Each went to {rule} their own cluster. Confidence is the margin over the next cluster, scaled so that a "
         "typical training item has 0.9. An outlier is farther from its nearest training item than about 99% of the "
-        "training items are from theirs (under PCA, before the projection)."
+        f"training items are from theirs (under PCA, before the projection).{novelty}"
     )
 
 
 def _assignments(result: AssignResult) -> Columns:
     names = ("confidence", "outlier", "runner_up", "nearest", "distance", "outlier_limit", "imputed")
     columns = {"id": result.ids, "cluster": result.clusters, **{name: getattr(result, name) for name in names}}
-    labels = ("model_name", "model_version", "external_id")
-    return columns | {name: [getattr(result, name)] * result.n_items for name in labels}
+    return columns | {name: [getattr(result, name)] * result.n_items for name in _LABELS}
 
 
 def _clusters(result: AssignResult) -> Columns:

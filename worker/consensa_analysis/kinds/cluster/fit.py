@@ -8,7 +8,7 @@ import numpy as np
 from consensa.errors import InvalidInput
 from consensa.kinds.cluster import Cluster
 from consensa_engine.arrays import Flags, Floats, Ints
-from consensa_engine.cluster.butina import butina
+from consensa_engine.cluster.butina import butina_sweep
 from consensa_engine.cluster.dbscan import dbscan
 from consensa_engine.cluster.gmm import fit_mixtures
 from consensa_engine.cluster.hdbscan import hdbscan
@@ -40,13 +40,13 @@ def method_of(spec: Cluster) -> Method:
 
 
 def fit(spec: Cluster, space: Space, advance: Callable[[int], None]) -> list[Fit]:
-    """One for each k tried. `advance` counts up to the number of items."""
+    """One for each k, or each cutoff, that is tried. `advance` counts up to the number of items."""
     if spec.algorithm == "butina":
-        assert spec.max_distance is not None
-        return [Fit(butina(space, spec.max_distance, advance).labels, radius=spec.max_distance)]
+        sweep = zip(spec.cutoffs, butina_sweep(space, spec.cutoffs, advance), strict=True)
+        return [Fit(clustering.labels, radius=cutoff) for cutoff, clustering in sweep]
     if spec.algorithm == "dbscan":
         assert spec.min_samples
-        dense = dbscan(space, spec.min_samples, spec.max_distance)
+        dense = dbscan(space, spec.min_samples, spec.radius)
         return [Fit(dense.labels, core=dense.core, radius=dense.radius)]
     if spec.algorithm == "hdbscan":
         assert spec.min_samples
@@ -55,8 +55,8 @@ def fit(spec: Cluster, space: Space, advance: Callable[[int], None]) -> list[Fit
         return [Fit(labels, probabilities=strengths)]
     if spec.traits.builds_tree:
         tree = tree_of(space, spec.linkage)
-        cuts = carry_through(cut_tree(tree, spec.ks or [_clusters_at(tree, spec.max_distance or 0)]))
-        return [Fit(labels, tree, radius=spec.max_distance) for labels in cuts]
+        cuts = carry_through(cut_tree(tree, spec.ks or [_clusters_at(tree, spec.radius or 0)]))
+        return [Fit(labels, tree, radius=spec.radius) for labels in cuts]
     if spec.algorithm == "gmm":
         mixtures = fit_mixtures(space, method_of(spec), spec.ks, spec.seed)
         return [

@@ -1,6 +1,7 @@
 """What a cluster job's report says."""
 
 from consensa.wording import counted
+from consensa_analysis.kinds.cluster import neighbour_views
 from consensa_analysis.kinds.cluster.views import STRONG_SUPPORT, Job, branch_columns
 from consensa_analysis.report import phrases, validity
 from consensa_analysis.report.page import Figures, Grid, Page, Section
@@ -13,6 +14,7 @@ def page(job: Job) -> Page:
     curves = [Figures("indices")] * (len(result.by_k) > 1 or result.gap is not None)
     sizes = [Grid(validity.cluster_columns(job), most=30)] * bool(result.k)
     sections = [
+        *neighbour_views.sections(result),
         Section("The clusters", Figures("pca", "silhouettes"), *sizes),
         *_tree(job),
         Section("Validity indices", *curves, Grid(validity.partition_columns(result.by_k), mark=("k", result.k))),
@@ -45,7 +47,7 @@ def _methods(job: Job) -> str:
         "spectral": f"a graph of the {spec.neighbours or default_neighbours(result.n_items)} nearest neighbours",
         "dbscan": f"core items that have {spec.min_samples} items within {result.max_distance or 0:.4g}",
         "hdbscan": f"clusters of at least {spec.min_cluster_size} items, and densities from {spec.min_samples}",
-    }.get(spec.algorithm, "" if spec.max_distance is None else f"a greatest distance of {spec.max_distance:g}")
+    }.get(spec.algorithm, "" if spec.radius is None else f"a greatest distance of {spec.radius:g}")
     method = phrases.algorithm_phrase(spec.algorithm, spec.linkage, spec.metric)
     sentences = [
         *result.preprocessing.steps,
@@ -56,6 +58,11 @@ def _methods(job: Job) -> str:
     sentences.append(phrases.INDICES + " Noise takes no part in them." * bool(result.noise))
     if result.index_sample:
         sentences.append(f"Silhouette and Dunn measured {result.index_sample:,} random items against all items.")
+    if spec.folds:
+        sentences.append(
+            f"Whole clusters were dealt into {spec.folds} folds from the largest down, each to the fold that kept the "
+            "sizes, and any activity classes, most even."
+        )
     if spec.gap_references:
         sentences.append(phrases.gap_method(spec.gap_references))
     if spec.branch_support:

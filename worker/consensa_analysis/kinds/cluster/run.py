@@ -10,6 +10,8 @@ from consensa_analysis.annotations.join import join
 from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.cluster.fit import Fit, fit, method_of
+from consensa_analysis.kinds.cluster.neighbour_views import leakage_sentence
+from consensa_analysis.kinds.cluster.neighbours import cutoffs_of, folds_of, nearest_neighbours
 from consensa_analysis.kinds.cluster.views import STRONG_SUPPORT
 from consensa_analysis.preparation.items import naming, prepare
 from consensa_analysis.report import phrases
@@ -35,12 +37,16 @@ def run(spec: Cluster, context: Context) -> Outcome[ClusterResult]:
     sample = None if spec.needs_matrix(context.dataset(spec.dataset)) else _sample(space, spec.seed)
     with naming(items.ids):
         with context.stage("Clustering", 0.8 * pace, len(space)) as advance:
-            fits = _distinct(fit(spec, space, advance), spec, context)
+            fits = fit(spec, space, advance)
+        by_cutoff = cutoffs_of(fits) if len(spec.cutoffs) > 1 else []
+        fits = _distinct(fits[:1] if by_cutoff else fits, spec, context)
         with context.stage("Scoring", pace):
             scored = score(space, np.stack([each.labels for each in fits]), sample)
             chosen, best, widths = fits[scored.best], scored.partitions[scored.best], scored.silhouettes[scored.best]
             if (tree := chosen.tree) is not None:
                 cophenetic = number(cophenetic_correlation(space.distances.matrix if sample is None else space, tree))
+            histogram = nearest_neighbours(space, spec.seed) if spec.algorithm == "butina" else None
+            folds = folds_of(spec, context, space, chosen.labels) if spec.folds else None
         if spec.gap_references:
             until = 0.4 if spec.branch_support else 1
             gap = add_gap(context, until, space, method_of(spec), scored, spec.gap_references, spec.seed)
@@ -63,6 +69,9 @@ def run(spec: Cluster, context: Context) -> Outcome[ClusterResult]:
         dimensions=chosen.dimensions,
         cophenetic=cophenetic,
         branches=branches,
+        by_cutoff=by_cutoff,
+        nearest_neighbours=histogram,
+        folds=folds,
     )
     result.summary += _summary(spec, result)
     core = (labels > 0) & ~(widths < 0) if chosen.core is None else chosen.core
@@ -103,6 +112,11 @@ def _summary(spec: Cluster, result: ClusterResult) -> list[str]:
     lines = [f"Found {found}{noise}, by {phrases.algorithm_phrase(spec.algorithm, spec.linkage, spec.metric)}."]
     if spec.algorithm == "dbscan" and spec.max_distance is None:
         lines.append(f"The radius, {result.max_distance:.4g}, was chosen from the data.")
+    if result.by_cutoff:
+        counts = "; ".join(f"{each.max_distance:g}: {each.k:,} ({each.singletons:,})" for each in result.by_cutoff)
+        lines.append(f"That is at a distance of {spec.radius:g}. Clusters (and singletons) by cutoff are {counts}.")
+    if result.folds:
+        lines.append(f"The clusters were dealt, whole, into {spec.folds} folds. {leakage_sentence(result.folds)}")
     if result.silhouette is not None:
         sampled = f" in a random sample of {result.index_sample:,} items" if result.index_sample else ""
         among = f", the best of {phrases.ks_phrase(spec.ks)}" * (len(spec.ks) > 1)

@@ -1,6 +1,7 @@
 """A cluster job's tables and figures."""
 
 from consensa.kinds.cluster import Branch, Cluster, ClusterResult
+from consensa_analysis.kinds.cluster import neighbour_views
 from consensa_analysis.report import validity
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Finished, Sheet, View
@@ -14,10 +15,9 @@ _MOST_MEMBERS = 200
 
 def views(job: Job) -> list[View]:
     listed = [
-        Sheet(
-            "assignments", "Each item's cluster (-1 is noise) and silhouette.", lambda: validity.assignment_columns(job)
-        ),
+        Sheet("assignments", "Each item's cluster (-1 is noise) and silhouette.", lambda: _assignments(job)),
         *validity.partition_views(job),
+        *neighbour_views.views(job.result),
     ]
     if branches := job.result.branches:
         listed += validity.tree_views(job, "Branches give AU/BP, in per cent.", lambda: _marks(branches))
@@ -25,6 +25,10 @@ def views(job: Job) -> list[View]:
     elif job.spec.traits.builds_tree:
         listed += validity.tree_views(job)
     return listed
+
+
+def _assignments(job: Job) -> Columns:
+    return validity.assignment_columns(job) | neighbour_views.item_columns(job.result)
 
 
 def branch_columns(job: Job, most_members: int) -> Columns:

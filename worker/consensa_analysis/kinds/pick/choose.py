@@ -1,6 +1,7 @@
-"""From a spec's lists, job and strategy to the picks."""
+"""From a spec's lists, filters, job and strategy to the picks."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from consensa_analysis.jobs.context import Context
 from consensa_engine.arrays import Flags, Ints
 from consensa_engine.cluster.butina import butina
 from consensa_engine.cluster.medoids import own_sums
-from consensa_engine.pick.clusters import from_clusters
+from consensa_engine.pick.clusters import from_clusters, singled_out
 from consensa_engine.pick.diverse import far_start, most_diverse
 from consensa_engine.space import Space
 
@@ -22,74 +23,120 @@ class Request:
     given: Ints
     """The items that `include` names, in its order."""
     free: Flags
-    """Those that neither list names."""
+    """The others that may be picked, or serve as backups."""
     wanted: int
     """How many of them to pick."""
-    clusters: Ints | None
-    """Those of `job`: from 1, with -1 for noise."""
 
 
 @dataclass(frozen=True)
-class Choice:
-    picks: Ints
-    clusters: Ints | None
-    groups: Ints | None
-    """The clusters that the strategy used: from 0, with each noise item alone in one."""
+class Clusters:
+    numbers: Ints
+    """As they are reported: from 1, with -1 for noise."""
+    groups: Ints
+    """From 0 without gaps, with each noise item alone in one."""
+    centres: Ints | None = None
+    """Of Butina's clusters, by group."""
+
+    @property
+    def singletons(self) -> Flags:
+        return np.asarray(np.bincount(self.groups)[self.groups] == 1)
 
 
-def request(spec: Pick, context: Context, ids: list[str]) -> Request:
+def request(spec: Pick, context: Context, ids: list[str], barred: dict[int, str]) -> Request:
     """An unknown id in `exclude` is only reported, since such a list often serves many libraries."""
     assert spec.count
     position = {id: index for index, id in enumerate(ids)} if spec.include or spec.exclude else {}
     if unknown := [id for id in spec.include if id not in position]:
-        raise InvalidInput("unknown_ids", f"`include` names {listing(unknown)}, which the dataset does not hold.")
+        message = f"`include` names {listing(unknown)}, which the dataset does not hold."
+        raise InvalidInput("unknown_ids", message, ids=unknown)
     if unknown := [id for id in spec.exclude if id not in position]:
         context.warn(f"`exclude` names {listing(unknown)}, which the dataset does not hold.")
+    if failing := [id for id in dict.fromkeys(spec.include) if position[id] in barred]:
+        context.warn(f"Kept {listing(failing)}, as `include` asks, though the filters would bar them.")
     given, free = np.array([position[id] for id in dict.fromkeys(spec.include)], np.int64), np.ones(len(ids), np.bool_)
     free[[position[id] for id in (*spec.include, *spec.exclude) if id in position]] = False
-    if spec.count > (allowed := len(given) + int(free.sum())):
-        raise InvalidInput("count_too_large", f"`count` is {spec.count:,}, but `exclude` leaves {allowed:,} items.")
-    return Request(given, free, spec.count - len(given), _clusters_of(context, spec.job, ids) if spec.job else None)
+    free[list(barred)] = False
+    return _checked(
+        Request(given, free, spec.count - len(given)), "`exclude` and the filters" if barred else "`exclude`"
+    )
 
 
-def _clusters_of(context: Context, job: str, ids: list[str]) -> Ints:
+def without_singletons(asked: Request, clusters: Clusters) -> Request:
+    return _checked(replace(asked, free=asked.free & ~clusters.singletons), "leaving out the singletons")
+
+
+def _checked(asked: Request, cause: str) -> Request:
+    if asked.wanted > asked.free.sum():
+        count, allowed = len(asked.given) + asked.wanted, len(asked.given) + int(asked.free.sum())
+        raise InvalidInput("count_too_large", f"`count` is {count:,}, but {allowed:,} items are left after {cause}.")
+    return asked
+
+
+def clusters_for(spec: Pick, context: Context, space: Space, ids: list[str], radius: float) -> Clusters | None:
+    """Those of `job`, or else Butina's. None if the picks need none."""
+    if spec.job:
+        numbers = _clusters_of_job(context, spec.job, ids)
+        return Clusters(numbers, singled_out(numbers - 1))
+    if not spec.makes_clusters:
+        return None
+    with context.stage("Clustering", 0.6, len(space)) as advance:
+        clustering = butina(space, radius, advance)
+    return Clusters(clustering.labels + 1, clustering.labels, clustering.centres)
+
+
+def _clusters_of_job(context: Context, job: str, ids: list[str]) -> Ints:
     result = context.result(job)
     assert isinstance(result, ItemsResult)
     by_id = dict(zip(result.ids, result.clusters, strict=True))
     if absent := [id for id in ids if id not in by_id]:
-        raise InvalidInput("ids_do_not_match", f"Job {job} did not cluster {listing(absent)}.")
+        raise InvalidInput("ids_do_not_match", f"Job {job} did not cluster {listing(absent)}.", ids=absent)
     return np.array([by_id[id] for id in ids])
 
 
-def choose(spec: Pick, context: Context, space: Space, asked: Request, radius: float) -> Choice:
-    if spec.strategy == "diverse":
-        return Choice(_diverse(spec, context, space, asked), asked.clusters, None)
-    with context.stage("Clustering", 0.7, len(space)) as advance:
-        if asked.clusters is None:
-            found = butina(space, radius, advance)
-            clusters, groups = found.labels + 1, found.labels
-        else:
-            clusters = asked.clusters
-            apart = np.where(clusters > 0, clusters, clusters.max() + 1 + np.arange(len(clusters)))
-            groups = np.unique(apart, return_inverse=True)[1]
-    with context.stage("Picking", 0.8):
-        if asked.clusters is None:
-            # A centre covers its whole cluster. Medoids are needed only where the centre is excluded.
-            orphaned = ~asked.free[found.centres][groups]
-            remoteness = own_sums(space, np.where(orphaned, groups, -1))
-            remoteness[found.centres] = -1
-        else:
-            remoteness = own_sums(space, groups)
-        proportional = spec.strategy == "proportional"
-        more = from_clusters(space, groups, remoteness, asked.given, asked.free, asked.wanted, proportional)
-    return Choice(np.r_[asked.given, more], clusters, groups)
+def choose(spec: Pick, space: Space, asked: Request, clusters: Clusters | None, advance: Callable[[int], None]) -> Ints:
+    """The included items, then the picks in order of precedence. Under `singletons` share, theirs come last."""
+    if spec.singletons != "share":
+        return _by_strategy(spec, space, asked, clusters, advance)
+    assert clusters is not None
+    alone = clusters.singletons
+    quota = _singleton_quota(asked, alone)
+    others = replace(asked, free=asked.free & ~alone, wanted=asked.wanted - quota)
+    picks = _by_strategy(spec, space, others, clusters, advance)
+    return _most_diverse(spec, space, Request(picks, asked.free & alone, quota), advance)
 
 
-def _diverse(spec: Pick, context: Context, space: Space, asked: Request) -> Ints:
-    assert spec.count
-    with context.stage("Picking", 0.6, asked.wanted) as advance:
-        free = np.flatnonzero(asked.free)
-        first = asked.given if len(asked.given) else np.array([far_start(space, free, spec.seed)])
-        return np.concatenate(
-            [first, most_diverse(space, np.setdiff1d(free, first), first, spec.count - len(first), advance)]
-        )
+def _singleton_quota(asked: Request, alone: Flags) -> int:
+    """Their share of the picks, less those that are included, as far as the free items allow."""
+    share = round((len(asked.given) + asked.wanted) * float(alone.mean())) - int(alone[asked.given].sum())
+    least, most = asked.wanted - (asked.free & ~alone).sum(), min(asked.wanted, (asked.free & alone).sum())
+    return int(min(max(share, least, 0), most))
+
+
+def _by_strategy(
+    spec: Pick, space: Space, asked: Request, clusters: Clusters | None, advance: Callable[[int], None]
+) -> Ints:
+    if spec.strategy == "diverse" or not asked.wanted:
+        return _most_diverse(spec, space, asked, advance)
+    assert clusters is not None
+    groups = clusters.groups
+    if clusters.centres is None:
+        remoteness = own_sums(space, groups)
+    else:
+        # A centre covers its whole cluster. Medoids are needed only where the centre is not free.
+        orphaned = ~asked.free[clusters.centres][groups]
+        remoteness = own_sums(space, np.where(orphaned, groups, -1))
+        remoteness[clusters.centres] = -1
+    sizes = np.bincount(groups)
+    if spec.singletons != "allow":  # The clusters share the picks among themselves.
+        sizes[sizes == 1] = 0
+    proportional = spec.strategy == "proportional"
+    more = from_clusters(space, groups, remoteness, asked.given, asked.free, asked.wanted, proportional, sizes)
+    return np.concatenate([asked.given, more])
+
+
+def _most_diverse(spec: Pick, space: Space, asked: Request, advance: Callable[[int], None]) -> Ints:
+    if not asked.wanted:
+        return asked.given
+    free, count = np.flatnonzero(asked.free), len(asked.given) + asked.wanted
+    first = asked.given if len(asked.given) else np.array([far_start(space, free, spec.seed)])
+    return np.concatenate([first, most_diverse(space, np.setdiff1d(free, first), first, count - len(first), advance)])

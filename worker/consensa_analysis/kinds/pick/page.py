@@ -4,7 +4,8 @@ from consensa.kinds.pick import Picked
 from consensa.schemas.compounds import MOST_CLUSTERS
 from consensa.wording import counted
 from consensa_analysis.compounds.report import drawings
-from consensa_analysis.kinds.pick.views import Job, pick_columns
+from consensa_analysis.kinds.pick.plates import plate_layout
+from consensa_analysis.kinds.pick.views import Job, filtered_columns, pick_columns
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.phrases import metric_phrase
 
@@ -12,6 +13,11 @@ _STRATEGIES = {
     "one_per_cluster": "Picks went round the clusters from the largest down, one to each.",
     "proportional": "Each cluster got picks in proportion to its size, by largest remainder.",
 }
+_SINGLETONS = {
+    "share": "The singletons got their share of the picks, each the one farthest from all the picks before it.",
+    "exclude": "Singletons were not picked.",
+}
+_LARGEST_PLATE_SHOWN = 384
 
 
 def page(job: Job) -> Page:
@@ -27,6 +33,12 @@ def page(job: Job) -> Page:
         ),
         Section("The picks", Grid(table, most=len(shown))),
     ]
+    if result.n_filtered:
+        text = "Each has its first failure. They stay in the clusters and in the coverage."
+        sections.append(Section("Barred by the filters", text, Grid(filtered_columns(job), most=20)))
+    if job.spec.plate_wells <= _LARGEST_PLATE_SHOWN:
+        text = "Each well shows its pick's rank. plate_map.csv and plate_layout.csv have the ids."
+        sections.append(Section("The plates", text, Grid(plate_layout(job.spec, table, "rank"), most=32)))
     if shown[0].smiles:
         pictures = drawings([(pick.smiles, _caption(rank, pick)) for rank, pick in enumerate(shown, 1)])
         sections.append(Section("Their structures", pictures))
@@ -35,7 +47,8 @@ def page(job: Job) -> Page:
 
 
 def _caption(rank: int, pick: Picked) -> str:
-    return f"{rank}. {pick.id[:40]} · covers {pick.covers:,}" + " · included" * pick.included
+    caption = f"{rank}. {pick.id[:40]} · covers {pick.covers:,}"
+    return f"{caption} · included" if pick.included else caption
 
 
 def _methods(job: Job) -> str:
@@ -52,6 +65,12 @@ def _methods(job: Job) -> str:
             f"A cluster's first pick was its {'medoid' if spec.job else 'centre'}, and each further one the member "
             "farthest from its picks so far (MaxMin; Ashton et al. 2002).",
         ]
+    if spec.singletons in _SINGLETONS:
+        sentences.append(_SINGLETONS[spec.singletons])
+    if spec.filters:
+        sentences.append(f"Picks and backups had to meet {', '.join(spec.filters)}.")
+    if spec.exclude_pains:
+        sentences.append("Compounds that match RDKit's PAINS catalogue (Baell and Holloway 2010) were barred.")
     if spec.include or spec.exclude:
         sentences.append(f"Ids included beforehand: {len(set(spec.include)):,}; excluded: {len(set(spec.exclude)):,}.")
     if spec.backups:

@@ -1,16 +1,20 @@
 """A pick job's tables and figures."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from consensa.kinds.pick import Pick, PickResult
+from consensa.schemas.clustering import has_structures
 from consensa_analysis.data.molecules import Molecules
+from consensa_analysis.kinds.pick.plates import plate_layout, plate_map
 from consensa_analysis.preparation.items import described
 from consensa_analysis.report.figures.style import ACCENT, INK, MUTED
 from consensa_analysis.report.sheets import Columns
-from consensa_analysis.report.views import Finished, Plot, Sheet, View
+from consensa_analysis.report.views import Document, Finished, Plot, Sheet, View
 from consensa_engine.pick.coverage import Coverage
 
 if TYPE_CHECKING:
@@ -18,19 +22,44 @@ if TYPE_CHECKING:
 
 Job = Finished[Pick, PickResult]
 
-COVERAGE = "coverage"
-"""The artifact's name."""
+COVERAGE, BARRED = "coverage", "barred"
+"""The artifacts' names."""
+_SDF_ALWAYS_FETCHED = 5000
+"""Laying out more structures takes longer than the job did."""
+
+
+@dataclass(frozen=True)
+class Barred:
+    """The items that the filters bar, by position, each with its first failure."""
+
+    items: list[int]
+    reasons: list[str]
 
 
 def views(job: Job) -> list[View]:
     listed: list[View] = [
-        Sheet("picks", "The picks, with their backups and the dataset's annotations.", partial(_annotated, job)),
+        Sheet(
+            "picks",
+            "The picks, with their backups and the dataset's annotations.",
+            lambda: _annotated(job, pick_columns(job)),
+        ),
         Sheet("coverage", "Each item's nearest pick, and whether that covers it.", partial(_coverage, job)),
         Plot("gain", "The share of the items covered, as picks are added in order.", partial(_gain, job.result)),
         Plot("reach", "The share of the items within each distance of a pick.", partial(_reach, job)),
     ]
-    backups = Sheet("backups", "Each backup, and the pick that it would replace.", partial(_backups, job))
-    return [*listed, backups] if job.spec.backups else listed
+    spec = job.spec
+    if spec.backups:
+        listed.append(Sheet("backups", "Each backup, and the pick that it would replace.", partial(_backups, job)))
+    if spec.is_filtered:
+        listed.append(Sheet("filtered", "The items that the filters barred, and why.", partial(filtered_columns, job)))
+    listed += [
+        Sheet("plate_map", "Each pick's plate and well.", lambda: plate_map(spec, pick_columns(job))),
+        Sheet("plate_layout", "The plates as grids of ids.", lambda: plate_layout(spec, pick_columns(job))),
+    ]
+    if has_structures(job.storage.dataset(spec.dataset)):
+        about = "The picks' structures without salts, with the columns of picks.csv and their wells."
+        listed.append(Document("picks.sdf", about, partial(_sdf, job), len(job.result.picks) > _SDF_ALWAYS_FETCHED))
+    return listed
 
 
 def rounded(distance: float, digits: int = 7) -> float:
@@ -41,7 +70,7 @@ def rounded(distance: float, digits: int = 7) -> float:
 def pick_columns(job: Job) -> Columns:
     picks = job.result.picks
     columns: Columns = {"id": [pick.id for pick in picks], "rank": list(range(1, len(picks) + 1))}
-    for name in ("smiles", "cluster", "cluster_size", "included", "covers"):
+    for name in ("smiles", "cluster", "cluster_size", "included", "covers", "reason"):
         if any(values := [getattr(pick, name) for pick in picks]):
             columns[name] = values
     for place in range(job.spec.backups):
@@ -51,14 +80,29 @@ def pick_columns(job: Job) -> Columns:
     return columns
 
 
-def _annotated(job: Job) -> Columns:
-    """An annotation whose name is taken gets a prefix."""
-    columns, data = pick_columns(job), described(job.storage, job.spec.dataset)
+def _annotated(job: Job, columns: Columns) -> Columns:
+    """The picks' columns, then the dataset's annotations. One whose name is taken gets a prefix."""
+    columns, data = dict(columns), described(job.storage, job.spec.dataset)
     position = {id: index for index, id in enumerate(data.ids)}
     rows = [position[id] for id in columns["id"]]
     for name, cells in data.annotations.items():
         columns[f"input_{name}" if name in columns else name] = [cells[row] for row in rows]
     return columns
+
+
+def filtered_columns(job: Job) -> Columns:
+    barred, ids = job.artifact(BARRED, Barred), described(job.storage, job.spec.dataset).ids
+    return {"id": [ids[item] for item in barred.items], "reason": barred.reasons}
+
+
+def _sdf(job: Job) -> Iterator[bytes]:
+    from consensa_engine.chem.sdf import sdf_record
+
+    wells = plate_map(job.spec, pick_columns(job))
+    columns = _annotated(job, pick_columns(job) | {name: wells[name] for name in ("plate", "well")})
+    for values in zip(*columns.values(), strict=True):
+        tags = dict(zip(columns, values, strict=True))
+        yield sdf_record(tags["smiles"], tags["id"], tags)
 
 
 def _backups(job: Job) -> Columns:

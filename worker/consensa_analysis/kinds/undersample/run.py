@@ -10,9 +10,12 @@ from consensa.errors import InvalidInput
 from consensa.kinds.undersample import BalancedClass, Clustering, Position, Undersample, UndersampleResult
 from consensa.schemas.balancing import Strategy, StrategyScores
 from consensa.wording import counted, listing
+from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context, Outcome
-from consensa_analysis.kinds.undersample.classes import Classes, classes_of
+from consensa_analysis.kinds.undersample.classes import Classes, classes_of, classes_of_text
+from consensa_analysis.kinds.undersample.molecules import fingerprint_rows, kept_contents, kept_molecules, label_cells
+from consensa_analysis.preparation.items import described
 from consensa_analysis.report.sheets import rows_at
 from consensa_analysis.results.balancing import against_random, sampling_of, strategy_scores
 from consensa_engine.arrays import Array, Flags, Ints
@@ -20,6 +23,7 @@ from consensa_engine.balance.comparison import compare
 from consensa_engine.balance.scaling import z_scores
 from consensa_engine.balance.selection import Balancer
 from consensa_engine.balance.survey import Survey
+from consensa_engine.learn.network import FeatureRows
 
 KEPT = "kept"
 _FEW = 5
@@ -40,24 +44,25 @@ class Kept:
 def run(spec: Undersample, context: Context) -> Outcome[UndersampleResult]:
     assert spec.label
     with context.stage("Preparing", 0.1):
-        table = context.data(spec.dataset, Table)
-        classes = classes_of(table, spec.label)
+        data = described(context, spec.dataset)
+        assert isinstance(data, Table | Molecules)
+        classes, features = _classes_and_features(spec, context, data)
         rows = np.flatnonzero(classes.codes >= 0)
-        balancer = Balancer(z_scores(table.values, classes.feature), rows, classes.codes[rows], sampling_of(spec))
+        balancer = Balancer(features, rows, classes.codes[rows], sampling_of(spec))
         smallest = int(np.bincount(balancer.classes)[-1])
         _check(spec, context, classes, smallest)
     with context.stage("Undersampling", 0.2 if spec.compare else 0.9):
-        kept, described = _described(balancer, classes, balancer.kept(spec.strategy))
+        kept, by_class = _described(balancer, classes, balancer.kept(spec.strategy))
     folds = min(spec.folds, smallest) if spec.compare else None
     comparison = _comparison(context, balancer, folds) if folds else []
     saved = None
     if spec.save:
         name = f"{PurePath(context.dataset(spec.dataset).filename).stem}-balanced"
-        saved = context.create_table(name, balanced_table(table, spec.label, classes.names, kept))
-    ratio, cut = described[0].n_kept / smallest, sum(each.clustering is not None for each in described)
+        saved = _save(context, spec.dataset, name, balanced(data, spec.label, classes.names, kept))
+    ratio, cut = by_class[0].n_kept / smallest, sum(each.clustering is not None for each in by_class)
     summary = [
-        f"{len(rows):,} rows fall into {len(described)} classes of {spec.label!r}, with the largest "
-        f"{described[0].n_items / smallest:,.1f} times the smallest.",
+        f"{len(rows):,} rows fall into {len(by_class)} classes of {spec.label!r}, with the largest "
+        f"{by_class[0].n_items / smallest:,.1f} times the smallest.",
         f"Kept {len(kept.rows):,} rows, at {ratio:.4g}:1: {counted(cut, 'class was', 'classes were')} cut "
         f"by the strategy {spec.strategy!r}, and every row of the rest stays."
         if cut
@@ -66,16 +71,33 @@ def run(spec: Undersample, context: Context) -> Outcome[UndersampleResult]:
     result = UndersampleResult(
         summary=summary + ([against_random(comparison, folds)] if folds else []),
         label=spec.label,
-        n_items=len(table.ids),
+        n_items=len(data.ids),
         n_kept=len(kept.rows),
         ratio=ratio,
-        classes=described,
-        kept=[table.ids[row] for row in kept.rows.tolist()],
+        classes=by_class,
+        kept=[data.ids[row] for row in kept.rows.tolist()],
         dataset=saved,
         folds=folds,
         comparison=comparison,
     )
     return Outcome(result, {KEPT: kept})
+
+
+def _save(context: Context, source: str, name: str, data: Table | Molecules) -> str:
+    if isinstance(data, Table):
+        return context.create_table(name, data)
+    return context.create_dataset(name, kept_contents(context.dataset(source), data), data)
+
+
+def _classes_and_features(spec: Undersample, context: Context, data: Table | Molecules) -> tuple[Classes, FeatureRows]:
+    assert spec.label
+    if isinstance(data, Table):
+        classes = classes_of(data, spec.label)
+        return classes, z_scores(data.values, classes.feature)
+    cells, warnings = label_cells(spec, data)
+    context.warnings += [*context.dataset(spec.dataset).warnings, *warnings]
+    advice = ", or say in `hit` what parts its values, such as >=7"
+    return classes_of_text(cells, spec.label, advice), fingerprint_rows(spec, data)
 
 
 def _check(spec: Undersample, context: Context, classes: Classes, smallest: int) -> None:
@@ -100,23 +122,25 @@ def _check(spec: Undersample, context: Context, classes: Classes, smallest: int)
 def _described(balancer: Balancer, classes: Classes, rows: Ints) -> tuple[Kept, list[BalancedClass]]:
     codes, chosen = classes.codes[rows].astype(np.uint8), np.zeros(len(classes.codes), bool)
     kept = Kept(rows, codes, np.zeros(len(rows), np.uint8), np.full((2, len(rows)), np.nan, np.float32))
-    chosen[rows], described = True, []
+    chosen[rows], by_class = True, []
     for label, name in enumerate(classes.names):
-        own, clustering = chosen[balancer.members(label)], None
-        if not own.all():
+        is_kept, clustering = chosen[balancer.members(label)], None
+        if not is_kept.all():
             survey = balancer.survey(label)
-            kept.clusters[codes == label] = survey.clusters[own] + 1
-            kept.percentiles[:, codes == label] = survey.percentiles[:, own]
+            kept.clusters[codes == label] = survey.clusters[is_kept] + 1
+            kept.percentiles[:, codes == label] = survey.percentiles[:, is_kept]
             clustering = Clustering(
                 k=survey.k,
                 inertia=survey.inertia,
                 sizes=[len(members) for members in survey.members],
-                kept_sizes=np.bincount(survey.clusters[own], minlength=survey.k).tolist(),
+                kept_sizes=np.bincount(survey.clusters[is_kept], minlength=survey.k).tolist(),
                 all_rows=_position(survey, slice(None)),
-                kept_rows=_position(survey, own),
+                kept_rows=_position(survey, is_kept),
             )
-        described.append(BalancedClass(label=name, n_items=len(own), n_kept=int(own.sum()), clustering=clustering))
-    return kept, described
+        by_class.append(
+            BalancedClass(label=name, n_items=len(is_kept), n_kept=int(is_kept.sum()), clustering=clustering)
+        )
+    return kept, by_class
 
 
 def _position(survey: Survey, rows: Flags | slice) -> Position:
@@ -132,17 +156,23 @@ def _position(survey: Survey, rows: Flags | slice) -> Position:
 def _comparison(context: Context, balancer: Balancer, folds: int) -> list[StrategyScores]:
     strategies = get_args(Strategy)
     with context.stage("Comparing strategies", 0.95, folds * len(strategies)) as advance:
-        found = compare(balancer, strategies, folds, advance)
-    return [strategy_scores(strategy, found[strategy], found["random"]) for strategy in strategies]
+        scores = compare(balancer, strategies, folds, advance)
+    return [strategy_scores(strategy, scores[strategy], scores["random"]) for strategy in strategies]
 
 
-def balanced_table(table: Table, label: str, names: list[str], kept: Kept) -> Table:
+def balanced(data: Table | Molecules, label: str, names: list[str], kept: Kept) -> Table | Molecules:
     """The kept rows as they were. Labels that were a feature become an annotation."""
+    return kept_molecules(data, kept.rows) if isinstance(data, Molecules) else _kept_table(data, label, names, kept)
+
+
+def _kept_table(table: Table, label: str, names: list[str], kept: Kept) -> Table:
     rows = kept.rows.tolist()
     annotations = rows_at(table.annotations, rows)
     if label in annotations:
-        return Table([table.ids[row] for row in rows], table.features, table.values[kept.rows], annotations)
+        return Table(
+            [table.ids[row] for row in rows], table.features, table.values[kept.rows], annotations, table.units
+        )
     columns = np.delete(np.arange(len(table.features)), table.features.index(label))
     annotations[label] = [names[code] for code in kept.classes.tolist()]
     features, values = [table.features[column] for column in columns], table.values[np.ix_(kept.rows, columns)]
-    return Table([table.ids[row] for row in rows], features, values, annotations)
+    return Table([table.ids[row] for row in rows], features, values, annotations, table.units)

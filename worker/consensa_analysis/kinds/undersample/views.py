@@ -6,9 +6,11 @@ import numpy as np
 
 from consensa.kinds.undersample import Undersample, UndersampleResult
 from consensa.schemas.balancing import StrategyScores
+from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.table import Table
-from consensa_analysis.kinds.undersample.run import KEPT, Kept, balanced_table
+from consensa_analysis.kinds.undersample.run import KEPT, Kept, balanced
 from consensa_analysis.kinds.undersample.table_csv import table_columns, table_csv
+from consensa_analysis.preparation.items import described
 from consensa_analysis.report.figures import balance
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Finished, LargeSheet, Plot, Sheet, View
@@ -42,12 +44,12 @@ def views(job: Job) -> list[View]:
             (5, 3.4),
         ),
     ]
-    if found := result.classes[0].clustering:
+    if clustering := result.classes[0].clustering:
         listed += [
             Plot(
                 "elbow",
-                f"k-means on the largest class. The marked k = {found.k} was used.",
-                lambda figure: balance.elbow(figure, found.inertia, found.k),
+                f"k-means on the largest class. The marked k = {clustering.k} was used.",
+                lambda figure: balance.elbow(figure, clustering.inertia, clustering.k),
                 (5, 3.4),
             ),
             Plot(
@@ -66,14 +68,14 @@ def views(job: Job) -> list[View]:
 
 
 def by_class(result: UndersampleResult) -> Columns:
-    found = [each.clustering for each in result.classes]
+    clusterings = [each.clustering for each in result.classes]
     return {
         "class": [each.label for each in result.classes],
         "rows": [each.n_items for each in result.classes],
         "kept": [each.n_kept for each in result.classes],
-        "k": [each and each.k for each in found],
-        "kept_density_percentile": [each and each.kept_rows.density_percentile for each in found],
-        "kept_distance_percentile": [each and each.kept_rows.distance_percentile for each in found],
+        "k": [each and each.k for each in clusterings],
+        "kept_density_percentile": [each and each.kept_rows.density_percentile for each in clusterings],
+        "kept_distance_percentile": [each and each.kept_rows.distance_percentile for each in clusterings],
     }
 
 
@@ -98,6 +100,7 @@ def _kept(job: Job) -> Columns:
     }
 
 
-def _balanced(job: Job) -> Table:
-    table, names = job.storage.data(job.spec.dataset, Table), [each.label for each in job.result.classes]
-    return balanced_table(table, job.result.label, names, job.artifact(KEPT, Kept))
+def _balanced(job: Job) -> Table | Molecules:
+    data, names = described(job.storage, job.spec.dataset), [each.label for each in job.result.classes]
+    assert isinstance(data, Table | Molecules)
+    return balanced(data, job.result.label, names, job.artifact(KEPT, Kept))
