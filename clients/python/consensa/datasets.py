@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 DatasetType = Literal["table", "distances", "partitions", "annotations", "molecules", "sequences", "proteins"]
 Orientation = Literal["rows", "columns"]
@@ -20,7 +20,7 @@ class RoleGroup(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     role: Role
-    names: list[str] = Field([], description="Empty for over 200 items or features, which the dataset itself names.")
+    names: list[str] = Field([], description="Empty for over 1,000 items or features. Of rows, the first 1,000.")
     count: int = 0
     reason: str = ""
 
@@ -58,6 +58,10 @@ class Upload(BaseModel):
     feature_columns: list[str] | None = Field(
         None, description="Columns that hold measurements, whatever their names or values suggest."
     )
+    use_columns: list[str] | None = Field(
+        None, description="The only columns that hold measurements, by name or by a pattern such as `LFQ intensity *`."
+    )
+    ignore_columns: list[str] | None = Field(None, description="Columns to leave unread, by name or by pattern.")
     sheet: str | None = Field(None, description="The sheet of a workbook, by name or by number from 1.")
     header_line: int | None = Field(None, ge=0, description="The header's line, from 1; 0 if there is no header.")
     separator: Literal["comma", "semicolon", "tab", "bar", "space"] | None = Field(
@@ -80,6 +84,21 @@ class Upload(BaseModel):
     replicates: Literal["mean", "median", "first", "last"] | None = Field(
         None, description="How repeated measurements of one item are combined."
     )
+    zeros: Literal["missing", "measured"] | None = Field(None, description="What a value of 0 is.")
+    export: str | None = Field(None, description="The known export that the file is, or `none` for a plain table.")
+    reading: str | None = Field(None, description="A dataset's `reading` as JSON, whole or in part, with any changes.")
+
+    @field_validator("reading", mode="before")
+    @classmethod
+    def _as_json(cls, given: Any) -> str | None:
+        """It is kept as text, since it travels as a query parameter. A `Reading` or a dict is taken too."""
+        if given is None:
+            return None
+        reading = Reading.model_validate_json(given) if isinstance(given, str) else Reading.model_validate(given)
+        Upload.model_validate(reading.detected | reading.options)
+        if any(not group.names and group.role not in ("item", "feature") for group in reading.columns + reading.rows):
+            raise ValueError("Each group of columns or rows needs its `names`")
+        return reading.model_dump_json(exclude_defaults=True)
 
 
 class Facts(BaseModel):

@@ -1,6 +1,5 @@
 """Arrays and DataFrames as files, with every number exact. It imports only what the caller's data came from."""
 
-import io
 import json
 from typing import Any, BinaryIO
 
@@ -11,7 +10,8 @@ def write_table(data: Any, file: BinaryIO, options: dict[str, Any]) -> dict[str,
         data.write_parquet(file)
         return {"filename": "table.parquet", **options}
     if hasattr(data, "to_csv"):
-        return _write_frame(data.to_frame() if data.ndim == 1 else data, file, options)
+        _write_frame(data.to_frame() if data.ndim == 1 else data, file, options)
+        return {"filename": "table.npz", **options}
     if hasattr(data, "__array__"):
         import numpy as np
 
@@ -19,7 +19,10 @@ def write_table(data: Any, file: BinaryIO, options: dict[str, Any]) -> dict[str,
         if array.dtype.kind in "biuf":
             np.save(file, data.astype(float).filled(np.nan) if np.ma.is_masked(data) else array, allow_pickle=False)
             return {"filename": "table.npy", **options}
-        data = {name: array[name] for name in array.dtype.names} if array.dtype.names else array
+        if array.dtype.names:
+            _write_columns(file, list(array.dtype.names), [array[name] for name in array.dtype.names], None)
+            return {"filename": "table.npz", **options}
+        data = array
     file.write(json.dumps(data, default=_plain).encode())
     return {"filename": "table.json", **options}
 
@@ -30,42 +33,49 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
-def _write_frame(frame: Any, file: BinaryIO, options: dict[str, Any]) -> dict[str, Any]:
+def _write_frame(frame: Any, file: BinaryIO, options: dict[str, Any]) -> None:
     """The index holds the ids, unless it is mere row numbers or another column is named as `id_column`."""
     import numpy as np
 
     index, names = frame.index.to_flat_index(), [_name(column) for column in frame.columns.to_flat_index()]
-    unnamed = not any(frame.index.names)
-    numbered = unnamed and index.dtype.kind in "iu"
-    has_ids = "id_column" in options or "id" in map(str.lower, names)
-    indexed = not (numbered and (has_ids or np.array_equal(index, np.arange(len(index)))))
-    ids = [_name(id) for id in index]
-    if all(dtype.kind in "iuf" for dtype in frame.dtypes) and not has_ids and _fits_floats(frame):
-        arrays: dict[str, Any] = {
-            "values": frame.to_numpy(dtype=float, na_value=np.nan),
-            "features": np.array(names, dtype=str),
-        }
-        if indexed:
-            arrays["ids"] = np.array(ids, dtype=str)
-        np.savez(file, **arrays)
-        return {"filename": "table.npz", **options}
-    table = frame.set_axis(names, axis=1)
-    table = table.astype({name: float for name, dtype in table.dtypes.items() if dtype == np.float32})
-    if indexed:
-        label = "id" if unnamed else _name(tuple(frame.index.names))
-        while label in names:
-            label += "_"
-        table, options = table.set_axis(ids).rename_axis(label), {"id_column": label, **options}
-    text = io.TextIOWrapper(file, encoding="utf-8", newline="")
-    table.to_csv(text, index=indexed)
-    text.detach()
-    form = {"filename": "table.csv", "header_line": 1, "separator": "comma", "decimal": "point", "encoding": "utf_8"}
-    return form | options
+    is_numbered = not any(frame.index.names) and index.dtype.kind in "iu"
+    has_ids = options.get("id_column") or "id" in map(str.lower, names)
+    is_indexed = not (is_numbered and (has_ids or np.array_equal(index, np.arange(len(index)))))
+    ids = np.array([_name(id) for id in index], dtype=str) if is_indexed else None
+    index_name = _name(tuple(frame.index.names)) if any(frame.index.names) else ""
+    if all(dtype.kind == "f" for dtype in frame.dtypes):
+        _save(file, names, frame.to_numpy(dtype=float, na_value=np.nan), ids, index_name, list(range(len(names))), {})
+    else:
+        _write_columns(file, names, [column for _, column in frame.infer_objects().items()], ids, index_name)
 
 
-def _fits_floats(frame: Any) -> bool:
-    """An integer first column may hold ids, which the server recognises in text alone."""
-    return bool(len(frame.columns)) and (frame.dtypes.iloc[0].kind == "f" or not frame.iloc[:, 0].is_unique)
+def _write_columns(file: BinaryIO, names: list[str], columns: list[Any], ids: Any, index_name: str = "") -> None:
+    """Numbers stay numbers and text stays text. True and false are both; integers too long for a float are text."""
+    import numpy as np
+
+    values, texts = np.full((len(columns[0]) if columns else 0, len(columns)), np.nan), dict[int, list[str | None]]()
+    for position, column in enumerate(columns):
+        kind, is_series = column.dtype.kind, hasattr(column, "isna")
+        if kind in "biuf":
+            values[:, position] = column.to_numpy(dtype=float, na_value=np.nan) if is_series else column
+        if kind in "iu" and (np.abs(values[:, position]) >= 1e15).any():
+            values[:, position], kind = np.nan, "O"
+        if kind not in "iuf":
+            absent = column.isna().tolist() if is_series else [False] * len(column)
+            cells = column.astype(str).tolist()
+            texts[position] = [None if is_absent else cell for is_absent, cell in zip(absent, cells, strict=True)]
+    floats = [position for position, column in enumerate(columns) if column.dtype.kind == "f"]
+    _save(file, names, values, ids, index_name, floats, texts)
+
+
+def _save(
+    file: BinaryIO, names: list[str], values: Any, ids: Any, index_name: str, floats: list[int], texts: dict[int, Any]
+) -> None:
+    import numpy as np
+
+    types = json.dumps({"index": index_name, "floats": floats, "texts": texts}).encode()
+    arrays = {"values": values, "features": np.array(names, dtype=str), "frame": np.frombuffer(types, np.uint8)}
+    np.savez(file, **arrays, **({} if ids is None else {"ids": ids}))
 
 
 def _name(label: Any) -> str:

@@ -103,11 +103,13 @@ def test_a_stray_cell_in_a_sheet_is_named_by_its_row(refusal, cell):
     assert "Row 4, column 'x'" in refusal(workbook(data=[["id", "x"], ["a", 1], ["b", cell], ["c", 3]]))
 
 
-@pytest.mark.parametrize("labels", ["B A B", "1 0 1"])
+@pytest.mark.parametrize("labels", ["A B A", "0 1 0", "1 0 1", "x y x"])
 def test_cls_labels_go_by_position(read, refusal, labels):
     contents, table = read(f"3 2 1\r\n# A B\r\n{labels}\r\n")
     assert (contents.type, contents.facts.counts) == ("annotations", {"by_position": 1})
-    assert table.annotations == {"class": ["B", "A", "B"]}
+    assert table.annotations == {"class": ["A", "B", "A"]}
+    assert bool(contents.warnings) == (labels == "1 0 1")
+    assert read("3 2 1\n# A B\nB A B\n")[1].annotations == {"class": ["B", "A", "B"]}
     assert "declares 4 samples" in refusal(f"4 2 1\n# A B\n{labels}\n")
 
 

@@ -1,4 +1,4 @@
-"""The compiled path, against the csv module and Python's own float."""
+"""Cutting text against the csv module and Python's own float, and files of many blocks."""
 
 import csv
 import io
@@ -9,71 +9,27 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from consensa_analysis.readers.formats.plain import cut
+from consensa_analysis.readers.formats.fields import split
 
-NUMBER = r"-?0{0,6}[0-9]{0,12}[.,]?[0-9]{0,12}([eE][-+]?[0-9]{0,4})?"
-CELLS = [
-    "",
-    " ",
-    "1",
-    "-2.5",
-    " 3",
-    "4 ",
-    "1e3",
-    "1e",
-    "-",
-    ".",
-    "1.2.3",
-    "é",
-    '"5"',
-    '"a,b"',
-    '""',
-    '"',
-    'a"b',
-    '"a""b"',
-    '""""',
-    '"a""',
-    '"a"b',
-    '" 7"',
-    "\u00a0",
-    "\x1b[0m",
-]
+CELLS = ["", "1", "-2.5", "4 ", "é", '"5"', '"a,b"', '""', 'a"b', '5"', '"a""b"', '""""', '"x\ny"', ' "7,8"', "\x1b[0m"]
 
 
-@settings(max_examples=600)
-@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=3), min_size=1, max_size=3))
-def test_the_fast_path_agrees_with_the_csv_module_or_declines(rows):
+@settings(max_examples=400)
+@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=4), min_size=1, max_size=4))
+def test_text_is_cut_as_the_csv_module_cuts_it(rows):
     text = "".join(",".join(row) + "\n" for row in rows)
-    if found := cut(text, ",", 2):
-        (block, count), expected = found, list(csv.reader(io.StringIO(text), strict=True))
-        filled = {line: [cell.strip() for cell in row] for line, row in enumerate(expected, 1) if "".join(row).strip()}
-        cells = block.text(range(len(block.lines)), [0, 1]).to_list()
-        assert (count, block.lines.tolist()) == (len(expected), list(filled))
-        assert cells == [cell for row in filled.values() for cell in row[:2]]
-        assert not any(cell for row in filled.values() for cell in row[2:])
-        assert all(
-            np.isnan(value) or value == float(cell) for value, cell in zip(block.numbers(".").flat, cells, strict=True)
-        )
+    reader, cut = csv.reader(io.StringIO(text), strict=True, skipinitialspace=True), split(text, ",", strict=True)
+    assert [(line, cut[row]) for row, line in enumerate(cut.lines)] == [
+        (reader.line_num, row or [""]) for row in reader
+    ]
 
 
-@pytest.mark.parametrize("form", ["", ".3f", ".15g", ".17g", ".18e", ".6E", ".0f"])
-def test_numbers_are_rounded_as_python_rounds_them(form):
+@pytest.mark.parametrize("form", ["", ".3f", ".17g", ".6E", ".0f"])
+def test_numbers_are_rounded_as_python_rounds_them(read, form):
     rng = np.random.default_rng(0)
-    cells = [format(value, form) for value in (rng.normal(size=40_000) * 10.0 ** rng.integers(-9, 19, 40_000)).tolist()]
+    cells = [format(value, form) for value in (rng.normal(size=9000) * 10.0 ** rng.integers(-9, 19, 9000)).tolist()]
     cells += ["9007199254740993", "4503599627370496.5", "4503599627370497.5", "0.1e-21", "1" * 30]
-    values = cut("\n".join(cells) + "\n", ",", 1)[0].numbers(".").ravel()
-    known = ~np.isnan(values)
-    assert np.array_equal(values[known], np.array(list(map(float, cells)))[known])
-    assert known.mean() > 0.65
-
-
-@settings(max_examples=300)
-@given(st.lists(st.text("0123456789.,-+eE é/:", max_size=26) | st.from_regex(NUMBER, fullmatch=True), min_size=1))
-def test_no_cell_is_given_a_number_that_python_would_not_give_it(cells):
-    block, _ = cut("".join(f"id\t{cell}\n" for cell in cells), "\t", 2)
-    for mark, other in (".,", ",."):
-        for value, cell in zip(block.numbers(mark)[:, 1], cells, strict=True):
-            assert np.isnan(value) or (other not in cell and value == float(cell.replace(",", ".")))
+    assert read("\n".join(["x", *cells]))[1].values.ravel().tolist() == list(map(float, cells))
 
 
 @pytest.mark.parametrize(("separator", "mark", "items"), [("\t", ".", "columns"), (";", ",", "rows")])
@@ -124,8 +80,3 @@ def test_the_item_limit_counts_items_and_not_rows(read, refusal):
     ]:
         assert read(text, item_limit=3, **options)[0].n_items == 3
         assert refusal(text, item_limit=2, **options).startswith("item_limit")
-
-
-def test_doubled_quotes_stay_on_the_fast_path():
-    block, _ = cut('"say ""a,b""",1\n"""",2\n', ",", 2)
-    assert block.columns([0])[0].to_list() == ['say "a,b"', '"']

@@ -84,7 +84,7 @@ def test_samples_in_columns_keep_their_names_and_annotation_rows(read):
     assert (table.ids, table.features) == (["01005", "1E5", "class"], ["7157", "7157 (2)", "22"])
     assert table.annotations == {"tissue": ["liver", "7", "gut"], "batch": ["1", "01", "2"]}
     assert table.values.tolist() == [[1.5, 4, 0], [2, 5, 1], [3, 6, 1]]
-    assert "'Length'" in contents.warnings[0]
+    assert "'Length'" in " ".join(contents.warnings)
 
 
 @pytest.mark.parametrize(

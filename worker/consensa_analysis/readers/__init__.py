@@ -5,21 +5,24 @@ Each dataset type has a module or package of its name here, with `read(source) -
 
 from importlib import import_module
 
-from consensa.datasets import Contents, Reading
+from consensa.datasets import Contents
+from consensa_analysis.readers.choices import with_options_of_reading
 from consensa_analysis.readers.routing import type_of
 from consensa_analysis.readers.source import Source
 
 
 def read(source: Source) -> tuple[Contents, object]:
-    given = source.options.model_dump(exclude_none=True, exclude={"filename"})
+    """What was understood of the file, with the record of its reading, and its data in the form that is stored."""
+    given = source.options = with_options_of_reading(source.options)
     try:
         type = type_of(source)
         if type == "molecules":  # Their header is found by other rules, so the cells that showed the type are dropped.
             source.kept.pop("cells", None)
-            source.options = source.options.model_copy(update={"type": type})
-        found: tuple[Contents, object] = import_module(f"{__name__}.{type}").read(source)
+            source.options = given.model_copy(update={"type": type})
+        contents, data = import_module(f"{__name__}.{type}").read(source)
     finally:
         source.kept.clear()
-    source.check_items(found[0].n_items)
-    found[0].reading = Reading(options=given)
-    return found
+    source.check_items(contents.n_items)
+    contents.warnings = [*source.record.all_notes(), *contents.warnings]
+    contents.reading = source.record.reading(given)
+    return contents, data

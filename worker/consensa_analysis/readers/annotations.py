@@ -1,53 +1,58 @@
 """Reading a table of text by item id, or a CLS file, whose labels go by position."""
 
+from collections.abc import Collection
+
 import numpy as np
 import polars as pl
 
-from consensa.datasets import Contents, DatasetType, Facts, Upload
+from consensa.datasets import Contents, Facts, Upload
 from consensa_analysis.data.table import Table
 from consensa_analysis.readers import decimals
-from consensa_analysis.readers.cells import MISSING, Annotations, Cells, read_cells
+from consensa_analysis.readers.cells import MISSING, MISSING_LABELS, Annotations, Cells
 from consensa_analysis.readers.facts import even_text
 from consensa_analysis.readers.formats import binary_format, opening
 from consensa_analysis.readers.formats.cls import is_cls, read_cls
-from consensa_analysis.readers.ids import check_ids, id_column, row_numbers
+from consensa_analysis.readers.ids import read_ids, row_numbers
 from consensa_analysis.readers.repeats import same_spelling
 from consensa_analysis.readers.source import Source, no_rows
+from consensa_analysis.readers.tabular import read_cells
 
 
-def read(source: Source, type: DatasetType = "annotations") -> tuple[Contents, Table]:
+def read(source: Source) -> tuple[Contents, Table]:
     if source.suffix == ".cls" or (not binary_format(source) and is_cls(opening(source))):
-        text = read_cls(source.text)
-        ids, facts, notes = row_numbers(len(next(iter(text.values())))), Facts(counts={"by_position": 1}), []
+        source.record.format, text = "cls", read_cls(source.text, source.record.notes)
+        ids, facts = row_numbers(len(next(iter(text.values())))), Facts(counts={"by_position": 1})
     else:
-        cells, facts = read_cells(source), Facts()
-        if not len(cells.text(range(len(cells.header)))[0]):
+        cells, facts, record = read_cells(source), Facts(), source.record
+        if not len(cells.text([*record.undecided(), *record.having("id", "annotation", "feature"), 0])[0]):
             raise no_rows()
-        index = id_column(cells, source.options) or 0
-        ids, notes = cells.column(index), cells.notes
-        check_ids(ids, cells, index, cells.lines)
-        text = annotations_of(cells, [other for other in range(len(cells.header)) if other != index], source.options)
+        ids = read_ids(cells, otherwise=next(iter(record.undecided()), None))
+        record.assign([*record.undecided(), *record.having("feature")], "annotation", "the dataset's type")
+        text = annotations_of(cells, record.having("annotation"), source.options)
         if length := even_text(text):
             facts.counts["even_text"] = length
     contents = Contents(
-        type=type,
+        type="annotations",
         n_items=len(ids),
         n_features=0,
         first_ids=ids[:10],
         annotations=list(text),
         facts=facts,
-        warnings=notes,
     )
     return contents, Table(ids, [], np.empty((len(ids), 0)), text)
 
 
 def annotations_of(cells: Cells, columns: list[int], options: Upload) -> Annotations:
-    """The columns that hold anything, by name."""
-    names = cells.titles(columns)
-    found = {
-        name: labels(_with_points(text, cells), options) for name, text in zip(names, cells.text(columns), strict=True)
-    }
-    return {name: values for name, values in found.items() if any(values)}
+    """The columns that hold anything, by name. The others are recorded as empty."""
+    annotations: Annotations = {}
+    for column, text in zip(columns, cells.text(columns), strict=True):
+        is_typed = column in cells.strings
+        values = labels(text if is_typed else _with_points(text, cells), options, {""} if is_typed else MISSING_LABELS)
+        if any(values):
+            annotations[cells.record.titles[column]] = values
+        else:
+            cells.record.assign([column], "unused", "empty")
+    return annotations
 
 
 def _with_points(text: pl.Series, cells: Cells) -> pl.Series:
@@ -58,7 +63,6 @@ def _with_points(text: pl.Series, cells: Cells) -> pl.Series:
     return text if filled.str.contains(decimals.pattern(".")).all() else text.str.replace(",", ".", literal=True)
 
 
-def labels(text: pl.Series, options: Upload) -> list[str | None]:
-    """None where missing. `none` and `-` are left as they are: they can be a treatment or a test's result."""
-    markers = [*MISSING - {"None", "none", "NONE", "-"}, *(options.missing_values or [])]
-    return same_spelling(text).set(text.is_in(markers), None).to_list()
+def labels(text: pl.Series, options: Upload, missing: Collection[str] = MISSING_LABELS) -> list[str | None]:
+    """None where missing."""
+    return same_spelling(text).set(text.is_in([*missing, *(options.missing_values or [])]), None).to_list()

@@ -4,18 +4,17 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib import import_module
-from typing import cast
 
 import numpy as np
 import polars as pl
 
-from consensa.datasets import Orientation
-from consensa.wording import listing
-from consensa_analysis.readers.blocks import Block, TextBlock, tidied
+from consensa.datasets import Orientation, Role
+from consensa.wording import listing, shortened
+from consensa_analysis.readers.blocks import Block, Places, TextBlock
+from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.repeats import made_unique
-from consensa_analysis.readers.source import Source, ambiguous, no_rows, unreadable
-from consensa_engine.arrays import Ints
+from consensa_analysis.readers.source import no_rows
+from consensa_engine.arrays import Flags, Ints
 
 _MARKERS = (
     *("", "NA", "N/A", "N.A.", "#N/A", "#NA", "<NA>", "NaN", "-NaN", "Null", "Missing", "None"),
@@ -23,10 +22,9 @@ _MARKERS = (
     *("Not Reported", "[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]", "[Discrepancy]"),
 )
 MISSING = frozenset(form(marker) for marker in _MARKERS for form in (str, str.lower, str.upper))
-"""What stands for a missing value in any column."""
-
-_NOT_ITEMS = 100
-"""Rows or columns that may turn out to hold units, totals, notes or descriptions."""
+"""What stands for a missing value among numbers."""
+MISSING_LABELS = MISSING - {"None", "none", "NONE", "-"}
+"""The same among labels, where `none` and `-` can be a treatment or a test's result."""
 
 Annotations = dict[str, list[str | None]]
 
@@ -41,60 +39,44 @@ def unnamed_columns(count: int) -> list[str]:
     return [f"V{number}" for number in range(1, count + 1)]
 
 
-def separated(given: Iterable[str], is_known: Callable[[str], bool]) -> list[str]:
-    """The names that the user gave, where `a,b` stands for `a` and `b` unless it is itself a known name."""
-    names: list[str] = []
-    for name in given:
-        parts = [part.strip() for part in name.split(",")]
-        names += parts if len(parts) > 1 and all(parts) and not is_known(name) else [name]
-    return names
-
-
 @dataclass
 class Cells:
     """Named columns. The rows come in blocks, so that a large file is never held as text."""
 
     header: list[str]
     blocks: Callable[[], Iterable[Block]]
-    notes: list[str] = field(default_factory=list)
-    """What was skipped or assumed, for the dataset's warnings."""
+    record: Record
     separator: str | None = None
     """None where the format has numbers of its own, whose decimal mark is never in doubt."""
     unit: str = "Line"
     """What `lines` counts."""
+    above: str = ""
+    """The first cell of the row above the header."""
     items: Orientation | None = None
     """Where the format has its items."""
-    id_column: int | None = None
-    numeric: frozenset[int] = frozenset()
-    textual: frozenset[int] = frozenset()
-    """The columns that the format declares to hold ids, measurements and descriptions."""
+    floats: frozenset[int] = frozenset()
+    strings: frozenset[int] = frozenset()
+    """The columns that have these types in the format. They are taken as they are, whatever they look like."""
+    is_all_data: bool = False
+    """Whether the format gives every column its role, and has no rows but those of measurements."""
     column_annotations: Annotations = field(default_factory=dict)
-    """What the format says of the columns; each list is as long as the header."""
+    """What is said of the columns; each list is as long as the header."""
+    wanted_rows: dict[str, Role] = field(default_factory=dict)
+    """The roles that the user gave to rows, by their names in the record."""
     check_height: Callable[[int], None] = lambda _: None
     """Told the count of rows so far, during each pass."""
     _text: dict[int, pl.Series] = field(default_factory=dict)
     _named: dict[re.Pattern[str], list[int]] = field(default_factory=dict)
     _lines: Ints | None = None
+    _dropped: list[int] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.record.titles = made_unique([name or f"column {number}" for number, name in enumerate(self.header, 1)])
 
     @classmethod
-    def of(cls, header: list[str], columns: list[list[str]], lines: list[int]) -> "Cells":
+    def of(cls, header: list[str], columns: list[list[str]], lines: list[int], record: Record) -> "Cells":
         block = TextBlock.of(lines, len(header), list(zip(*columns, strict=True)))
-        return cls(header, lambda: [block])
-
-    def find(self, name: str) -> int:
-        """The column that the user named."""
-        found = [index for index, own in enumerate(self.header) if own == name]
-        found = found or [index for index, own in enumerate(self.header) if folded(own) == folded(name)]
-        if not found:
-            raise unreadable(f"The header has no column {name!r}. Its columns are {listing(self.header, 10)}.")
-        if len(found) > 1:
-            raise ambiguous(f"Columns {found[0] + 1} and {found[1] + 1} are both named {name!r}. Rename one.")
-        return found[0]
-
-    def find_each(self, given: list[str] | None) -> list[int]:
-        """The columns that the user named, one by one or with commas between."""
-        names = separated(given or [], lambda name: folded(name) in map(folded, self.header))
-        return [self.find(name) for name in names]
+        return cls(header, lambda: [block], record)
 
     def named(self, pattern: re.Pattern[str]) -> list[int]:
         """The columns whose whole name matches."""
@@ -102,11 +84,16 @@ class Cells:
             self._named[pattern] = [index for index, name in enumerate(self.header) if pattern.fullmatch(name)]
         return self._named[pattern]
 
+    def _remaining(self) -> Iterator[Block]:
+        blocks = (
+            block.take(~np.isin(block.lines, self._dropped)) if self._dropped else block for block in self.blocks()
+        )
+        return (block for block in blocks if len(block.lines))
+
     @cached_property
     def first(self) -> Block:
         """The first rows."""
-        block = next((block for block in self.blocks() if len(block.lines)), None)
-        if block is None:
+        if (block := next(self._remaining(), None)) is None:
             raise no_rows()
         return block
 
@@ -114,15 +101,15 @@ class Cells:
         """One pass over the rows, after which `lines` and the text of the columns `keep` cost nothing."""
         parts = {column: [pl.Series(dtype=pl.String)] for column in keep if column not in self._text}
         lines, height = [np.empty(0, np.int64)], 0
-        for block in self.blocks():
-            if len(block.lines):
-                self.check_height(height := height + len(block.lines))
-                for found, text in zip(parts.values(), block.columns(list(parts), tidy=False), strict=True):
-                    found.append(text)
-                lines.append(block.lines)
-                yield block
+        for block in self._remaining():
+            height += len(block.lines)
+            self.check_height(height)
+            for pieces, text in zip(parts.values(), block.columns(list(parts)), strict=True):
+                pieces.append(text)
+            lines.append(block.lines)
+            yield block
         self._lines = np.concatenate(lines)
-        self._text |= {column: tidied(pl.concat(found, rechunk=True)) for column, found in parts.items()}
+        self._text |= {column: pl.concat(pieces, rechunk=True) for column, pieces in parts.items()}
 
     def text(self, columns: Sequence[int]) -> list[pl.Series]:
         """The columns' cells without surrounding spaces; an empty cell is ""."""
@@ -138,17 +125,6 @@ class Cells:
     def columns(self) -> list[list[str]]:
         return [text.to_list() for text in self.text(range(len(self.header)))]
 
-    def rows(self, rows: Sequence[int], columns: Sequence[int]) -> list[pl.Series]:
-        """The text of some rows, which ascend."""
-        found: list[pl.Series] = []
-        start, blocks = 0, iter(self.blocks())
-        while len(found) < len(rows):
-            block = next(blocks)
-            inside = [row - start for row in rows[len(found) :] if row < start + len(block.lines)]
-            found += [block.text([row], columns) for row in inside]
-            start += len(block.lines)
-        return found
-
     @property
     def lines(self) -> Ints:
         """Each row's line in the file, from 1."""
@@ -156,29 +132,51 @@ class Cells:
         assert self._lines is not None
         return self._lines
 
+    def rows(self, rows: Places, columns: Places) -> list[pl.Series]:
+        """The text of some rows, which ascend."""
+        texts: list[pl.Series] = []
+        blocks = self._remaining()
+        while len(texts) < len(rows):
+            block = next(blocks)
+            texts += [block.text([row], columns) for row in np.flatnonzero(np.isin(block.lines, self.lines[rows]))]
+        return texts
+
+    def row_titles(self, names: pl.Series, rows: Places) -> list[str]:
+        """What the record calls these rows: each one's name if no other row has it, and otherwise its line."""
+        if not len(rows):
+            return []
+        serves = (names.is_unique() & (names != "")).gather(rows)
+        entries = zip(names.gather(rows), serves, self.lines[rows], strict=True)
+        return [name if is_unique else f"line {line}" for name, is_unique, line in entries]
+
+    def leave_out(self, names: pl.Series, reasons: dict[str, Places], role: Role = "unused") -> Flags:
+        """Drop and record the rows under each reason, except those that the user wants. Returns which rows stay."""
+        stays = np.ones(len(names), bool)
+        for reason, rows in reasons.items():
+            titled = zip(rows, self.row_titles(names, rows), strict=True)
+            leaving = {row: title for row, title in titled if stays[row] and self.wanted_rows.get(title, role) == role}
+            if titles := list(leaving.values()):
+                stays[list(leaving)] = False
+                self.record.add_rows(titles, reason, role)
+                self.record.notes.append(f"Rows {'left out' if role == 'unused' else 'read as annotations'} "
+                                         f"({reason}): {listing(titles)}.")  # fmt: skip
+        if not stays.all():
+            self.drop(self.lines[~stays].tolist())
+        return stays
+
+    def drop(self, lines: list[int]) -> None:
+        """From now on, the rows on these lines are not there."""
+        self._dropped += lines
+        vars(self).pop("first", None)
+        if self._lines is not None:
+            stays = ~np.isin(self._lines, lines)
+            self._lines = self._lines[stays]
+            self._text = {column: text.filter(stays) for column, text in self._text.items()}
+
     def name(self, column: int) -> str:
         """A column for a message."""
-        return repr(self.header[column][:60]) if self.header[column] else str(column + 1)
-
-    def titles(self, columns: Iterable[int]) -> list[str]:
-        """A distinct name for each of these columns."""
-        return made_unique([self.header[column] or f"column {column + 1}" for column in columns])
+        return repr(shortened(self.header[column])) if self.header[column] else str(column + 1)
 
     def place(self, row: int, column: int) -> str:
         """A cell for a message."""
         return f"{self.unit} {self.lines[row]}, column {self.name(column)}"
-
-
-def read_cells(source: Source) -> Cells:
-    """The file's cells, which are made once. A pass over them stops where they hold more items than the limit."""
-    if "cells" not in source.kept:
-        from consensa_analysis.readers.formats import format_of
-
-        cells: Cells = import_module(f"consensa_analysis.readers.formats.{format_of(source)}").read(source)
-        if not source.options.replicates:
-            if (source.options.items or cells.items) == "columns":
-                source.check_items(len(cells.header) - _NOT_ITEMS)
-            else:
-                cells.check_height = lambda height: source.check_items(height - _NOT_ITEMS)
-        source.kept["cells"] = cells
-    return cast(Cells, source.kept["cells"])

@@ -1,7 +1,5 @@
 """What is worth knowing of a table before any job runs on it."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from consensa.datasets import Contents, DatasetType, Facts, Orientation
@@ -17,11 +15,10 @@ def describe(
     table: Table,
     type: DatasetType,
     items: Orientation | None,
-    notes: Sequence[str] = (),
     counts: dict[str, int] | None = None,
     id_column: str | None = None,
 ) -> Contents:
-    """`notes` and `counts` are the reader's; what deserves a look is added to them."""
+    """`counts` are the reader's; what deserves a look is added to them."""
     values, (n, width) = table.values, table.values.shape
     low, high, gaps, least, most = _extremes(values)
     twin = twins(values)
@@ -66,14 +63,14 @@ def describe(
         first_features=table.features[:10],
         annotations=list(table.annotations),
         facts=facts,
-        warnings=[*notes, *_warnings(facts, values.size, int(np.count_nonzero(gaps)))],
+        warnings=_warnings(facts, values.size, int(np.count_nonzero(gaps))),
     )
 
 
 def even_text(annotations: Annotations) -> int:
     """The greatest length that all the filled cells of one column share, as aligned sequences do; 0 if none."""
     lengths = (set(map(len, filter(None, cells))) for cells in annotations.values())
-    return max((found.pop() for found in lengths if len(found) == 1), default=0)
+    return max((sizes.pop() for sizes in lengths if len(sizes) == 1), default=0)
 
 
 def _extremes(values: Floats) -> tuple[Floats, Floats, Ints, Floats, Floats]:
@@ -94,28 +91,23 @@ def _extremes(values: Floats) -> tuple[Floats, Floats, Ints, Floats, Floats]:
 
 
 def _warnings(facts: Facts, cells: int, incomplete: int) -> list[str]:
-    found, counts = [], facts.counts
+    warnings, counts = [], facts.counts
     if facts.n_missing:
         share = f"({facts.n_missing / cells:.1%})"
         missing = counted(facts.n_missing, f"value {share} is", f"values {share} are")
-        found.append(f"{missing} missing, in {counted(incomplete, 'item')}.")
+        warnings.append(f"{missing} missing, in {counted(incomplete, 'item')}.")
     if facts.empty_items:
-        found.append(f"The items {listing(facts.empty_items)} have no values.")
+        warnings.append(f"The items {listing(facts.empty_items)} have no values.")
     if facts.constant_features:
-        found.append(f"Constant features ({counts['constant_features']:,}): {listing(facts.constant_features[:5])}.")
+        warnings.append(f"Constant features ({counts['constant_features']:,}): {listing(facts.constant_features[:5])}.")
     if facts.duplicate_items:
         original, copy = facts.duplicate_items[0]
-        found.append(
-            f"Duplicate items ({counts['duplicate_items']:,}): {copy[:60]!r} has the values of {original[:60]!r}."
+        warnings.append(
+            f"Duplicate items ({counts['duplicate_items']:,}): {listing([original, copy])} have the same values."
         )
     if facts.outlying_items:
-        found.append(
+        warnings.append(
             f"Outlying items ({counts['outlying_items']:,}), which may take clusters of their own: "
             f"{listing(facts.outlying_items[:5])}."
         )
-    if facts.raw_counts:
-        found.append(
-            f"The values look like raw counts (whole numbers up to {facts.maximum:,.0f}), so the largest will decide "
-            "the distances. Normalise for depth, and consider `preprocess.log2`."
-        )
-    return found
+    return warnings

@@ -5,43 +5,33 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
-from consensa.datasets import Upload
 from consensa.errors import InvalidInput
 from consensa.wording import listing
 from consensa_analysis.readers import names
 from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.repeats import are_distinct, repeated
-from consensa_engine.arrays import Ints
 
 NUMBERED = "No column holds ids, so the rows are numbered from 1. To choose one, give `id_column`."
 _NUMBER = r"^[-+−(<>]?\s*[\d.,]*\d([eE][-+]?\d+)?\)?%?$"
 
 
-def id_candidates(cells: Cells, options: Upload) -> list[int]:
+def id_candidates(cells: Cells) -> list[int]:
     """The columns whose text `id_column` will look at."""
-    if options.id_column is not None:
-        return [cells.find(options.id_column)]
-    if cells.id_column is not None:
-        return [cells.id_column]
-    return list(dict.fromkeys([0, *cells.named(names.SURE_ID)[:3], *cells.named(names.ID)[:3]]))
+    named = dict.fromkeys([0, *cells.named(names.SURE_ID)[:3], *cells.named(names.ID)[:3]])
+    return cells.record.having("id") or [column for column in named if column not in cells.record.roles]
 
 
-def id_column(cells: Cells, options: Upload, features: Collection[int] = ()) -> int | None:
-    """The column named by the user or the format. Failing that, the first of these that is not in `features`:
+def id_column(cells: Cells, features: Collection[int] = ()) -> int | None:
+    """The column that has the role. Failing that, the first of these that has no other, and is not in `features`:
 
     an unnamed first column, unless it holds row numbers beside named ids; a column named like `id` or `sample_id`;
     a first column that is unnamed or holds text; any column named like an identifier, if its cells differ.
     """
-    candidates = id_candidates(cells, options)
-    if options.id_column is not None or cells.id_column is not None:
-        return candidates[0]
-    described = set(cells.find_each(options.annotation_columns))
-    text = {
-        column: found
-        for column, found in zip(candidates, cells.text(candidates), strict=True)
-        if column not in described and column not in features
-    }
-    distinct = [column for column, found in text.items() if are_distinct(found)]
+    if given := cells.record.having("id"):
+        return given[0]
+    candidates = [column for column in id_candidates(cells) if column not in features]
+    text = dict(zip(candidates, cells.text(candidates), strict=True))
+    distinct = [column for column in text if are_distinct(text[column])]
     unnamed = 0 in text and not cells.header[0]
     if unnamed:
         # pandas and R write the rows' numbers, which sorting and filtering leave in any order.
@@ -64,14 +54,16 @@ def id_column(cells: Cells, options: Upload, features: Collection[int] = ()) -> 
     return next((column for column in distinct if names.ID.fullmatch(cells.header[column])), None)
 
 
-def read_ids(cells: Cells, options: Upload) -> tuple[int | None, list[str], list[str]]:
-    """The id column if there is one, the rows' ids, and notes."""
-    column = id_column(cells, options)
+def read_ids(cells: Cells, features: Collection[int] = (), otherwise: int | None = None) -> list[str]:
+    """The rows' ids, from the column that `id_column` finds, else from the column `otherwise`, else their numbers."""
+    column = id_column(cells, features)
+    column = otherwise if column is None else column
     if column is None:
-        return None, row_numbers(len(cells.lines)), [NUMBERED]
-    (ids,) = cells.text([column])
-    check_ids(ids, cells, column, cells.lines)
-    return column, ids.to_list(), []
+        cells.record.notes.append(NUMBERED)
+        return row_numbers(len(cells.lines))
+    cells.record.roles.setdefault(column, ("id", "its name or place"))
+    check_ids(cells, column)
+    return cells.column(column)
 
 
 def row_numbers(count: int) -> list[str]:
@@ -82,11 +74,11 @@ def numbering(count: int) -> pl.Series:
     return pl.int_range(1, count + 1, eager=True).cast(pl.String)
 
 
-def check_ids(ids: list[str] | pl.Series, cells: Cells, column: int, lines: Ints) -> None:
-    """Refuse empty and repeated ids. `lines` has each one's."""
-    text = pl.Series(ids, dtype=pl.String)
+def check_ids(cells: Cells, column: int) -> None:
+    """Refuse empty and repeated ids."""
+    (text,), lines = cells.text([column]), cells.lines
     if (empty := text.index_of("")) is not None:
-        where = f"{cells.unit} {lines[empty]}, column {cells.name(column)}"
+        where = cells.place(empty, column)
         raise InvalidInput("missing_id", f"{where}: the id is empty. Fill it in, or choose another `id_column`.")
     if not are_distinct(text):
         repeats = repeated(text.to_list())

@@ -3,11 +3,13 @@
 import re
 
 _THING = "sample|specimen|subject|patient|participant|donor|animal|mouse|item|compound|molecule|isolate|strain"
-_THING += "|gene|probe|probeset|protein|peptide|transcript|feature|cell|cell.?line|otu|asv|case|record|row|lab"
+_THING += "|cell.?line|case|record|row|lab"
+_COUNTED = "gene|probe|probeset|protein|peptide|transcript|feature|cell|otu|asv"
+"""Things whose `number` is more often a count of them than an id."""
 
 SURE_ID = re.compile(
     rf"#?\s*(id|ids|identifier|id_ref|iid"
-    rf"|(?:{_THING})[\s_.-]*(id|ids|name|no\.?|nr\.?|number|code|#)|row\.?names|barcode)",
+    rf"|(?:{_THING}|{_COUNTED})[\s_.-]*(id|ids|name|code)|(?:{_THING})[\s_.-]*(no\.?|nr\.?|number|#)|row\.?names|barcode)",
     re.IGNORECASE,
 )
 """Names of the items' own ids."""
@@ -19,7 +21,9 @@ KEY = re.compile(
 )
 """Names of identifiers of any sort, which are never measurements."""
 
-ID = re.compile(rf"{KEY.pattern}|#?\s*(?:{_THING}|name|index|key|.*symbol|no\.?|nr\.?|#|[cfps]id)s?", re.IGNORECASE)
+ID = re.compile(
+    rf"{KEY.pattern}|#?\s*(?:{_THING}|{_COUNTED}|name|index|key|.*symbol|no\.?|nr\.?|#|[cfps]id)s?", re.IGNORECASE
+)
 """Names that mean an id over text or in the first column. Elsewhere, `protein` or `NO` may be a measurement."""
 
 OWNER = re.compile(r"sample|specimen|subject|patient|participant|donor|animal|mouse|pid", re.IGNORECASE)
@@ -28,10 +32,6 @@ AMOUNT = re.compile(r"protein|cells", re.IGNORECASE)
 """Names that mean an id over text alone."""
 VARIABLE = re.compile(r"[a-cx-z]|(?!(V|X|Column)1$)[A-Za-z_ .]*\d+")
 """Names of coordinates, or of one in a series. Those that programs give to an unnamed first column are not."""
-
-INDIVIDUAL = re.compile("iid", re.IGNORECASE)
-PEDIGREE = re.compile("#?fid|pat|mat", re.IGNORECASE)
-"""PLINK's family and parents. Without its individual beside them, they may be measurements."""
 
 OUTCOME = re.compile(r"class|label|target|outcome", re.IGNORECASE)
 LABEL = re.compile(
@@ -44,10 +44,48 @@ LABEL = re.compile(
 )
 """Names of columns that describe an item, even where they hold numbers."""
 
+DESIGN = re.compile(
+    r"(dose|dosage|time([\s_.-]*point)?|days?|hours?|weeks?|visit|passage|dilution|((injection|run)[\s_.-]*)?order)"
+    r"([\s_.-]*[(\[].*|[\s_.-]\D{1,7})?",
+    re.IGNORECASE,
+)
+"""Names of rows that describe the samples, whatever numbers they hold."""
+COVARIATE = re.compile(r"(age|bmi|(body.?)?weight|rin|stage|grade|conc(entration)?|temp(erature)?)(\W.*|_.*)?", re.I)
+"""The same among genes or peaks; among other variables they are measurements."""
+FOOTER = re.compile(
+    r"((plate|max)[\s_.]?)?[lu]?lo[dq]|mdl|missing[\s_.]?(data[\s_.])?freq.*|normali[sz]ation|assay warning"
+    r"|lowest quantifiable level|(detection|reporting)[\s_.]limits?|limits? of (detection|quanti.*)",
+    re.IGNORECASE,
+)
+"""Names of what an assay says of each feature, below or beside the samples."""
+FAILURE = r"(?i)^(#|[-+]?inf(inity)?$|err(or)?\b|fail|invalid|overflow|ovrflw|saturated|filtered|n/f$|not found"
+FAILURE += r"|no\s?(call|amp|data|peak|signal|result|value))"
+"""What programs write in place of a measurement."""
+QUANTITY = re.compile(
+    r"intensity|abundances?|areas?|heights?|counts?|reads|tpm|[fr]pkm|cpm|lfq|ibaq|norm(ali[sz]ed)?|signal|ratio|score"
+    r"|quantity|[pq]?val(ue)?|padj|fdr|fold|(log)?fc|peptides|psms?|coverage|probability|detection|length|len|mass|mw"
+    r"|weight|gc|mean|avg|average|median|stdev|stderr|cv|total|sum|rank|charge|beta",
+    re.IGNORECASE,
+)
+"""Words that say what a column measures, and not in which sample."""
+
+FEATURE_ID = re.compile(
+    r"#?(gene|probe|protein|peptide|transcript|feature|otu|asv|metabolite|ensembl|hugo|cpg|symbol|id_ref).*", re.I
+)
+FEATURE_NAME = re.compile(
+    r".+_[as]t|ENS[A-Z]*[GTP]\d{6,}.*|(ILMN|[NX][MRP]|A_\d+)_P?\d+.*|cg\d{8}|(hsa|mmu)-.+|AT\dG\d{5}|FBgn\d+|sp\|.+"
+    r"|Y[A-P][LR]\d{3}[CW].*|[OPQ]\d[A-Z\d]{3}\d(?<!\d{5})|(?i:gene|probe|otu|asv|prot(ein)?|g)[\s_.-]?\d+.*"
+)
+SYMBOL = re.compile(r"[A-Z][A-Z\d-]{2,9}|[A-Z][a-z]{1,5}\d[a-z\d]{0,3}")
+SAMPLE_NAME = re.compile(
+    r"(GSM|[SED]R[RSX])\d{4,}.*|TCGA\W.+|(sample|patient|subject|s)[\s_.-]?\d+|.+\.(cel|bam|raw|mzml)", re.I
+)
+"""The heading of genes' ids, such ids, genes' symbols, and the names of samples."""
+
 CHROMOSOME = re.compile(r"#?(chr|chrom|chromosome|seqnames?)", re.IGNORECASE)
 AXIS = re.compile(r"(row )?(m/?z|wavelength|wavenumber|ppm|raman[\s_.-]*shift)(\s*[(\[].*)?", re.IGNORECASE)
 FEATURE_DETAIL = re.compile(
-    rf"{CHROMOSOME.pattern}|{AXIS.pattern}|strand|(gene|transcript|effective)?[\s_.-]*length|entrez.*"
+    rf"{CHROMOSOME.pattern}|{AXIS.pattern}|{FOOTER.pattern}|strand|(gene|transcript|effective)?[\s_.-]*length|entrez.*"
     r"|description|gweight|gorder|(row )?retention[\s_.-]*time",
     re.IGNORECASE,
 )

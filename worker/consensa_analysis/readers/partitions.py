@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from consensa.datasets import Contents, Facts, Upload
+from consensa.datasets import Contents, Facts
 from consensa.wording import listing
 from consensa_analysis.data.partitions import Partitions
-from consensa_analysis.readers.cells import MISSING, Cells, read_cells
+from consensa_analysis.readers.annotations import annotations_of
+from consensa_analysis.readers.cells import MISSING, Cells
 from consensa_analysis.readers.ids import read_ids
+from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.repeats import same_spelling
 from consensa_analysis.readers.source import Source, unreadable
+from consensa_analysis.readers.tabular import read_cells
 from consensa_engine.arrays import Array
 
 _NOISE = ("-1", "-1.0")
@@ -45,22 +48,17 @@ class _Coded:
 def read(source: Source) -> tuple[Contents, Partitions]:
     cells, options = read_cells(source), source.options
     if options.items == "columns":
-        cells, options = _turned(cells, options), options.model_copy(update={"id_column": None})
-    index, ids, notes = read_ids(cells, options)
-    described = set(cells.find_each(options.annotation_columns))
-    columns = {column: _Coded() for column in range(len(cells.header)) if column != index}
+        cells = _turned(cells)
+    ids = read_ids(cells)
+    cells.record.assign(cells.record.undecided(), "partition", "the dataset's type")
+    columns = {column: _Coded() for column in cells.record.having("partition", "feature")}
     for block in cells.read():
         for coded, text in zip(columns.values(), block.columns(list(columns)), strict=True):
             coded.add(text)
     missing = {*MISSING, *(options.missing_values or [])}
-    names = cells.titles(columns)
+    names = [cells.record.titles[column] for column in columns]
     named = dict(zip(names, columns.values(), strict=True))
-    descriptions = {
-        name: [None if text in missing else text for text in cells.column(column)]
-        for name, column in zip(names, columns, strict=True)
-        if column in described
-    }
-    names = [name for name in names if name not in descriptions]
+    descriptions = annotations_of(cells, cells.record.having("annotation"), options)
     absent = {name: named[name].absent(missing) for name in names}
     markers = sorted(set().union(*absent.values()) - {"", *_NOISE})
     levels = {name: [label for label in named[name].codes if label not in absent[name]] for name in names}
@@ -68,6 +66,9 @@ def read(source: Source) -> tuple[Contents, Partitions]:
     kept = [name for name in names if counts[name]]
     if not kept:
         raise unreadable("The file has no column of labels beside its ids.")
+    cells.record.assign(
+        [column for column, name in zip(columns, names, strict=True) if not counts[name]], "unused", "empty"
+    )
     remarks = {
         "Columns {} hold no label, and were left out.": [name for name in names if not counts[name]],
         "In {}, -1 was read as noise: no label.": [name for name in names if absent[name] & {*_NOISE}],
@@ -92,18 +93,18 @@ def read(source: Source) -> tuple[Contents, Partitions]:
         first_ids=ids[:10],
         annotations=[*kept, *descriptions],
         facts=facts,
-        warnings=[*cells.notes, *notes, *(text.format(listing(which)) for text, which in remarks.items() if which)],
+        warnings=[text.format(listing(which)) for text, which in remarks.items() if which],
     )
     return contents, Partitions(ids, kept, labels, [levels[name] for name in kept], descriptions)
 
 
-def _turned(cells: Cells, options: Upload) -> Cells:
+def _turned(cells: Cells) -> Cells:
     """From a row for each clustering, with the items' ids in the header."""
-    index, names, _ = read_ids(cells, Upload(id_column=options.id_column))
-    items = [column for column in range(len(cells.header)) if column != index]
+    names, record = read_ids(cells), cells.record
+    record.assign(record.undecided(), "feature", "the dataset's type")
+    items, record.columns_are_items = record.having("feature"), True
     if not items:
         raise unreadable("The file has no column of labels beside its ids.")
     rows = zip(*(cells.columns[column] for column in items), strict=True)
-    ids = [cells.header[column] for column in items]
-    turned = Cells.of(["", *names], [ids, *map(list, rows)], [column + 1 for column in items])
-    return replace(turned, notes=cells.notes, unit="Column", id_column=0)
+    ids, turned = [cells.header[column] for column in items], Record(roles={0: ("id", "")})
+    return replace(Cells.of(["", *names], [ids, *map(list, rows)], [i + 1 for i in items], turned), unit="Column")

@@ -4,10 +4,11 @@ import re
 
 from consensa.datasets import DatasetType
 from consensa_analysis.readers import names
-from consensa_analysis.readers.cells import Cells, read_cells
-from consensa_analysis.readers.formats import binary_format, opening
+from consensa_analysis.readers.cells import Cells
+from consensa_analysis.readers.formats import binary_format, format_of, opening
 from consensa_analysis.readers.formats.cls import is_cls
 from consensa_analysis.readers.source import Source
+from consensa_analysis.readers.tabular import read_cells
 
 _SUFFIXES: dict[DatasetType, tuple[str, ...]] = {
     "molecules": (".smi", ".smiles", ".ism", ".sdf", ".sd", ".mol", ".fps"),
@@ -40,10 +41,12 @@ def type_of(source: Source) -> DatasetType:
         text = opening(source)
         if is_cls(text):
             return "annotations"
-        if found := next((type for type, sign in _CONTENTS.items() if re.search(sign, text, re.MULTILINE)), None):
-            return found
+        if by_content := next((type for type, sign in _CONTENTS.items() if re.search(sign, text, re.MULTILINE)), None):
+            return by_content
         if _lists_smiles(text):
             return "molecules"
+        if format_of(source) == "phylip":
+            return "distances"
     return "table" if options.items == "columns" or options.value_column else _by_columns(read_cells(source))
 
 
@@ -55,7 +58,8 @@ def _lists_smiles(text: str) -> bool:
 
 
 def _by_columns(cells: Cells) -> DatasetType:
-    if cells.items:
+    is_all_numbers = cells.record.format == "npy" and not cells.strings - set(cells.record.having("id"))
+    if cells.items or is_all_numbers:
         return "table"
     for pattern, content in ((names.SMILES, _SMILES), (names.FINGERPRINT, r"^(0x)?[0-9A-Fa-f]{16,}$")):
         for column in cells.first.columns(cells.named(pattern)):

@@ -1,5 +1,6 @@
 """An uploaded file: its bytes, and its text."""
 
+import codecs
 import math
 import re
 import sys
@@ -16,8 +17,10 @@ import charset_normalizer
 from consensa.datasets import Upload
 from consensa.errors import InvalidInput, TooLarge
 from consensa_analysis.readers import compression
+from consensa_analysis.readers.record import Record
 
 _PIECE = 2**18
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def unreadable(detail: str) -> InvalidInput:
@@ -40,6 +43,7 @@ class Source:
     limit: int
     """The most bytes that the file may expand to."""
     item_limit: int = sys.maxsize
+    record: Record = field(default_factory=Record)
     kept: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     """What was made from the file. `readers.read` frees it at the end."""
 
@@ -84,24 +88,29 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        """Judged on the first lines that are not plain ASCII, since no others tell the encodings apart."""
-        names = [self.options.encoding] if self.options.encoding else ["utf_8", "utf_16", "cp1252"]
+        """The one that the upload names, or else UTF-8, UTF-16 or cp1252."""
         with self.file.open("rb") as file:
-            pieces = iter(lambda: file.read(_PIECE), b"")
-            lines = next((piece + file.readline() for piece in pieces if not piece.isascii()), b"id")
-        sample = lines.ljust(len(lines) + len(lines) % 2)
-        # Tables are not prose, so no reading is too messy; UTF-8 wins wherever it is valid.
-        matches = charset_normalizer.from_bytes(sample, cp_isolation=names, threshold=math.inf, enable_fallback=False)
-        if not matches:
-            raise unreadable(f"The file is not text in {', '.join(names)}. Name its `encoding`.")
-        best = min(matches, key=lambda match: match.encoding == "cp1252")
-        return "utf_8_sig" if best.encoding == "utf_8" else best.encoding
+            if self.options.encoding or all(piece.isascii() for piece in iter(lambda: file.read(_PIECE), b"")):
+                return self.options.encoding or "utf_8"  # So a large table of plain numbers is never held whole.
+        # Tables are not prose, so they are not judged as prose: any encoding that decodes the file will do.
+        match = charset_normalizer.from_path(
+            self.file, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS
+        ).best()
+        if match is None:
+            raise unreadable(f"The file is not text in {', '.join(_ENCODINGS)}. Name its `encoding`.")
+        return match.encoding
 
     @contextmanager
     def open_text(self) -> Iterator[TextIO]:
         """The text as a stream, in which every line ends in a line feed."""
+        self.record.detected["encoding"] = self.encoding
         try:
-            with self.file.open(encoding=self.encoding) as stream:
+            is_utf8 = codecs.lookup(self.encoding).name == "utf-8"
+            stream = self.file.open(encoding="utf_8_sig" if is_utf8 else self.encoding)
+        except (LookupError, ValueError) as error:
+            raise unreadable(f"`encoding`: there is no text encoding {self.encoding!r}.") from error
+        try:
+            with stream:
                 yield stream
         except UnicodeError as error:
             raise unreadable(f"Part of the file is not text in {self.encoding}. Name its `encoding`.") from error

@@ -19,6 +19,8 @@ _FOREIGN = {
 }
 _TEXT = {
     "gct": r"\"?#1\.[23]\"?[\s,;]*\n",
+    "res": r"(?i)\"?Description\"?[\t,;]\"?Accession\"?[\t,;]+[^\s,;].*\n.*\n\d{1,12}[\t,; ]*\n",
+    "phylip": r"\s*+\d{1,9}[ \t]*\n\s*+[^\n,;\t]+(\t[-\d.eE]*)*+\n[^\n,;]*[ \t]-?\d[-+\d.eE]*[ \t]*(\n|$)",
     "geo": r"\"?!(Series|Sample|series_matrix)_",
     "arff": r"(?i)(\s*%.*\n)*+\s*@relation\b",
     "records": r"\s*(\[\s*[\[{\]]|\{\s*\")",
@@ -64,5 +66,7 @@ def format_of(source: Source) -> str:
         raise unreadable("The file is not text, nor in a known format. If it is text, name its `encoding`.")
     if re.match(r"(?i)\s*<(!doctype|html|\?xml|table)", text):
         raise unreadable("The file is a web page or XML, not a table. Save the table as CSV, TSV or xlsx.")
+    if source.options.header_line is not None and re.match(_TEXT["phylip"], text):
+        return "delimited"
     otherwise = "records" if source.suffix in (".json", ".jsonl", ".ndjson") else "delimited"
     return next((name for name, pattern in _TEXT.items() if re.match(pattern, text)), otherwise)

@@ -1,22 +1,23 @@
-"""Weka's ARFF, dense and sparse. Attributes that are not numeric become annotations."""
+"""Weka's ARFF, dense and sparse. Attributes that are not numeric become annotations, and so do instance weights."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from consensa_analysis.readers.blocks import Block
+from consensa_analysis.readers.blocks import Block, TextBlock
 from consensa_analysis.readers.cells import Cells
-from consensa_analysis.readers.formats.fields import Fields
 from consensa_analysis.readers.source import Source, unreadable
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_UNCOMMENTED = re.compile(rf"(?:(?<!\w)(?:{_QUOTED})|[^%])*+")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
 _VALUE = re.compile(rf"(?:^|[,\t])\s*+((?:\d+\s+)?(?:{_QUOTED})|[^,\t]*)")
 _NUMERIC = re.compile(r"(numeric|real|integer)\b", re.IGNORECASE)
+_WEIGHTED = re.compile(r"(.*[^,\s])[,\s]*\{\s*([-+\d.eE]+)\s*\}")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
-@dataclass(frozen=True)
-class _Attribute:
+class _Attribute(NamedTuple):
     name: str
     numeric: bool
     zero: str
@@ -24,22 +25,27 @@ class _Attribute:
 
 
 def read(source: Source) -> Cells:
-    lines = [(number, line.strip()) for number, line in enumerate(source.text.split("\n"), 1)]
-    lines = [(number, line) for number, line in lines if line and not line.startswith("%")]
+    bare = (_UNCOMMENTED.findall(line)[0] if "%" in line else line for line in source.text.split("\n"))
+    lines = [(number, line.strip()) for number, line in enumerate(bare, 1) if line.strip()]
     start = next((i for i, (_, line) in enumerate(lines) if line.lower().startswith("@data")), 0)
     if start < 2:
         raise unreadable("The ARFF file lacks its `@attribute` lines or its `@data` line.")
-    attributes = [_attribute(number, line) for number, line in lines[1:start]]
-    source.check_size(8 * len(attributes) * (len(lines) - start))
-    fields = Fields(",", list(range(len(attributes))))
+    attributes, instances = [_attribute(number, line) for number, line in lines[1:start]], lines[start + 1 :]
+    source.check_size(8 * len(attributes) * len(instances))
+    header = [attribute.name for attribute in attributes]
+    strings = frozenset(i for i, attribute in enumerate(attributes) if not attribute.numeric)
+    if any(line.endswith("}") and _WEIGHTED.fullmatch(line) for _, line in instances):
+        header.append("instance weight")
+        source.record.assign([len(attributes)], "annotation", "the format")
+        source.record.notes.append("The instances' weights were kept as an annotation. Each instance counts once.")
 
     def blocks() -> Iterator[Block]:
-        step = 1 + 2**17 // len(attributes)
-        for first in range(start + 1, len(lines), step):
-            yield fields.checked((n, _row(n, line, attributes)) for n, line in lines[first : first + step])
+        step = 1 + 2**17 // len(header)
+        for part in (instances[first : first + step] for first in range(0, len(instances), step)):
+            rows = [_row(number, line, attributes)[: len(header)] for number, line in part]
+            yield TextBlock.of([number for number, _ in part], len(header), rows)
 
-    textual = frozenset(i for i, attribute in enumerate(attributes) if not attribute.numeric)
-    return Cells([attribute.name for attribute in attributes], blocks, items="rows", textual=textual)
+    return Cells(header, blocks, source.record, items="rows", strings=strings)
 
 
 def _attribute(number: int, line: str) -> _Attribute:
@@ -51,17 +57,30 @@ def _attribute(number: int, line: str) -> _Attribute:
 
 
 def _row(number: int, line: str, attributes: list[_Attribute]) -> list[str]:
+    """An instance's values, and then its weight."""
+    weighted = _WEIGHTED.fullmatch(line) if line.endswith("}") else None
+    line, weight = weighted.groups() if weighted else (line, "1")
     if not line.startswith("{"):
-        return list(map(_unquoted, _VALUE.findall(line))) if re.search("['\"\t]", line) else line.split(",")
+        row = list(map(_unquoted, _VALUE.findall(line))) if re.search("['\"\t?]", line) else line.split(",")
+        if len(row) < len(attributes) or "".join(row[len(attributes) :]).strip():
+            raise unreadable(f"Line {number} has {len(row)} values, and there are {len(attributes)} attributes.")
+        return [*row[: len(attributes)], weight]
     row = [attribute.zero for attribute in attributes]
     for entry in filter(None, _VALUE.findall(line.strip("{} "))):
         match = re.fullmatch(r"(\d{1,9})\s+(.+)", entry)
         if not match or int(match[1]) >= len(row):
             raise unreadable(f"Line {number}: {entry[:40]!r} is not an attribute's index and a value.")
         row[int(match[1])] = _unquoted(match[2])
-    return row
+    return [*row, weight]
 
 
 def _unquoted(text: str) -> str:
-    text = text.strip()
-    return re.sub(r"\\(.)", r"\1", text[1:-1]) if re.fullmatch(_QUOTED, text) else text
+    def unescaped(escape: re.Match[str]) -> str:
+        return chr(int(escape[1][1:], 16)) if len(escape[1]) > 1 else _ESCAPES.get(escape[1], escape[1])
+
+    text = "" if text.strip() == "?" else text.strip()
+    return (
+        re.sub(r"\\(u(?![dD][89a-fA-F])[\da-fA-F]{4}|.)", unescaped, text[1:-1])
+        if re.fullmatch(_QUOTED, text)
+        else text
+    )

@@ -12,8 +12,8 @@ def is_cls(text: str) -> bool:
     return bool(_CATEGORICAL.match(text) or _NUMERIC.match(text))
 
 
-def read_cls(text: str) -> dict[str, list[str | None]]:
-    """A label is a class's name, or its number from 0; other labels take the names in order of appearance."""
+def read_cls(text: str, notes: list[str]) -> dict[str, list[str | None]]:
+    """Labels that are not the classes' names take those in order of appearance, as in GSEA, even if numbers."""
     if numeric := _NUMERIC.match(text):
         profiles = [part.partition("\n") for part in text[numeric.end() :].split("#")[1:]]
         if len({len(values.split()) for _, _, values in profiles}) != 1 or not profiles[0][2].split():
@@ -29,7 +29,10 @@ def read_cls(text: str) -> dict[str, list[str | None]]:
             f"Line 1 of the CLS file declares {match[1]} samples in {match[2]} classes, but it names {len(names)} "
             f"classes and has {len(labels)} labels of {len(seen)} kinds."
         )
-    by_number = {str(number): name for number, name in enumerate(names)}
-    readings = ({name: name for name in names}, by_number, dict(zip(seen, names, strict=False)))
-    reading = next(reading for reading in readings if reading.keys() >= set(seen))
-    return {"class": [reading[label] for label in labels]}
+    classes = dict(zip(seen, seen if set(seen) <= set(names) else names, strict=False))
+    if all(map(str.isdigit, seen)) and seen != sorted(seen, key=int) and classes[seen[0]] != seen[0]:
+        notes.append(
+            f"Label {seen[0]} comes first, so it was read as {names[0]!r}, as GSEA reads it. GenePattern gives that "
+            "class to label 0. If that was meant, write the classes' names in place of the numbers."
+        )
+    return {"class": [classes[label] for label in labels]}

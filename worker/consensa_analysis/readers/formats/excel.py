@@ -15,14 +15,17 @@ from consensa_analysis.readers.cells import Cells, folded
 from consensa_analysis.readers.formats.layout import Row, find_layout
 from consensa_analysis.readers.source import Source, ambiguous, unreadable
 
+_FILLED = r'<(?:\w+:)?c (?:[^<>]* )?r="[A-Z]{1,3}\d{1,9}"(?:[^<>]*[^/<>])?><[^/]'
 _ERROR = re.compile(rb'<c r="([A-Z]{1,3}[1-9]\d*)"[^<>]* t="e"[^<>]*>(?:<f[^<]*(?:</f>)?)?<v>(#[ -;=-~]*)</v>')
 
 
 def read(source: Source) -> Cells:
     try:
         book = fastexcel.read_excel(source.content)
-        name, notes = _choose(book, source.options.sheet)
-        text = _text(book, name, _errors(source, name))
+        name = source.record.detected["sheet"] = _choose(book, source)
+        xml = _checked_xml(source, name)
+        errors = _ERROR.findall(xml) if b't="e"' in xml else []
+        text = _text(book, name, [(*xl_cell_to_rowcol(cell.decode()), error.decode()) for cell, error in errors])
     except (fastexcel.FastExcelError, zipfile.BadZipFile, ElementTree.ParseError, KeyError, StopIteration) as error:
         reason = str(error).partition("\n")[0]
         raise unreadable(f"The workbook is damaged or has a password: {reason}.") from error
@@ -34,51 +37,66 @@ def read(source: Source) -> Cells:
     skipped = max((source.options.header_line or 0) - 1, 0)
     head = text.slice(skipped, max(8, min(300, 2**16 // max(text.width, 1)))).iter_rows()
     rows = [Row.of(skipped + line, list(row)) for line, row in enumerate(head, 1)]
-    layout = find_layout(rows, source.options, "Row")
+    layout = find_layout(rows, source.options, source.record, "Row")
     body = text.slice(layout.after)
     filled = body.select(pl.all() != "").to_numpy()
     used = np.flatnonzero(filled.any(axis=0) | np.isin(np.arange(text.width), layout.columns))
     named = dict(zip(layout.columns, layout.header, strict=True))
     kept = np.flatnonzero(filled.any(axis=1))
-    cells = pl.concat(body.get_columns()).gather(np.add.outer(kept, used * body.height).ravel())
-    block = TextBlock(kept + layout.after + 1, len(used), cells)
-    return Cells([named.get(column, "") for column in used.tolist()], lambda: [block], notes + layout.notes, unit="Row")
+    block = TextBlock(kept + layout.after + 1, kept, used * body.height, pl.concat(body.get_columns(), rechunk=True))
+    header = [named.get(column, "") for column in used.tolist()]
+    return Cells(header, lambda: [block], source.record, unit="Row", above=layout.above)
 
 
-def _choose(book: fastexcel.ExcelReader, wanted: str | None) -> tuple[str, list[str]]:
+def _choose(book: fastexcel.ExcelReader, source: Source) -> str:
     """The sheet that the user named or numbered, or the only one that holds a table."""
-    names = book.sheet_names
+    names, wanted = book.sheet_names, source.options.sheet
     if wanted is not None:
         numbered = {str(number): name for number, name in enumerate(names, 1)}
         name = wanted if wanted in names else (numbered | {folded(name): name for name in names}).get(folded(wanted))
         if name is None:
             raise unreadable(f"The workbook has no sheet {wanted!r}. Its sheets are {listing(names, 20)}.")
-        return name, []
+        return name
     if len(names) == 1:
-        return names[0], []
+        return names[0]
+    for name in names:
+        _checked_xml(source, name)
     sheets = [book.load_sheet(name, header_row=None, n_rows=300, dtypes="float") for name in names]
     tables = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1 and sheet.visible == "visible"]
     tables = [sheet for sheet in tables if sum(sheet.to_polars().count().row(0)) > 1] or tables
     if len(tables) != 1:
         raise ambiguous(f"The workbook has the sheets {listing(names, 20)}. Choose one with `sheet`.")
-    return tables[0].name, [f"Read the sheet {tables[0].name!r}, the only one with a table."]
+    source.record.notes.append(f"Read the sheet {tables[0].name!r}, the only one with a table.")
+    return tables[0].name
 
 
-def _errors(source: Source, name: str) -> list[tuple[int, int, str]]:
-    """Row, column and text of an xlsx sheet's cells such as #DIV/0!, which the library reports only through pyarrow."""
+def _checked_xml(source: Source, name: str) -> bytes:
+    """An xlsx sheet's XML, for its cells such as #DIV/0!, which the library reports only through pyarrow.
+
+    The library fills in the whole rectangle around a sheet's cells, so one that lies far from the rest is refused.
+    """
     if not source.start.startswith(b"PK"):
-        return []
+        return b""
     with zipfile.ZipFile(source.file) as archive:
         if "xl/workbook.xml" not in archive.namelist():
-            return []
+            return b""
         sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-        own = next(sheet.attrib for sheet in sheets if sheet.get("name") == name)
-        link = next(value for key, value in own.items() if key.endswith("}id"))
+        attributes = next(sheet.attrib for sheet in sheets if sheet.get("name") == name)
+        link = next(value for key, value in attributes.items() if key.endswith("}id"))
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         target = next(entry.attrib["Target"] for entry in links if entry.get("Id") == link)
         xml = archive.read("xl/" + target.removeprefix("/").removeprefix("xl/"))
-    found = _ERROR.findall(xml) if b't="e"' in xml else []
-    return [(*xl_cell_to_rowcol(cell.decode()), text.decode()) for cell, text in found]
+    cells = pl.Series([xml.decode(errors="replace")]).str.extract_all(_FILLED)[0]
+    letters, numbers = (cells.str.extract(part).unique().to_list() for part in (r'r="([A-Z]+)', r'r="[A-Z]+(\d+)'))
+    height = max(map(int, numbers), default=0)
+    last_letters = max(letters, key=lambda column: (len(column), column), default="A")
+    width = xl_cell_to_rowcol(f"{last_letters}1")[1] + 1
+    if height * width > max(2**22, 4 * len(numbers) * len(letters)):
+        far = f"[A-Z]+{height}" if height * len(letters) > width * len(numbers) else rf"{last_letters}\d+"
+        cell = cells.str.extract(f'r="({far})"').drop_nulls()[-1]
+        raise unreadable(f"Cell {cell} of the sheet {name!r} lies far from the table. Delete it.")
+    source.check_size(8 * height * width)
+    return xml
 
 
 def _text(book: fastexcel.ExcelReader, name: str, errors: list[tuple[int, int, str]]) -> pl.DataFrame:

@@ -1,35 +1,81 @@
-"""Cutting delimited text into blocks of cells."""
+"""Cutting delimited text into blocks of cells.
 
-import csv
-import io
+Polars reads the text as one column, in which each separator ends a "line" and each line ends in a cell of its own.
+So a row may have any length, each keeps its line number, and 20,000 columns cost no more than ten.
+"""
+
 import re
-import sys
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
 from typing import TextIO
 
 import numpy as np
+import polars as pl
 
-from consensa_analysis.readers.blocks import SPACES, Block, TextBlock
+from consensa.errors import InvalidInput
+from consensa_analysis.readers.blocks import SPACES, TextBlock
 from consensa_analysis.readers.source import Source, unreadable
+from consensa_engine.arrays import Ints
 
 _FIRST, _PIECE = 2**16, 2**20
 """Characters in the first block, which is often all that is looked at, and in each later one."""
-_COMPILED = "consensa_analysis.readers.formats.plain"
-_SMALL, _LARGE = 2**14, 2**22
-"""The bytes from which the compiled path is quicker than the csv module: once it is loaded, and even if it is not."""
-_ENCLOSED = re.compile(r'(?<![^\t])"([^"\t]*)"(?![^\t\n])')
-
-csv.field_size_limit(2**30)
+_END = "\x01"
+_COMMENT = re.compile(r"#(?!!|q2:|\d)")
 
 
-def split_rows(lines: Iterable[str], separator: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
-    """Each row's last line, from 1, and its fields."""
-    if separator == " ":
-        lines = (line.strip(" \n") + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    return ((reader.line_num, row) for row in reader)
+@dataclass(frozen=True)
+class Rows:
+    """Rows of any lengths. An empty cell is null."""
+
+    cells: pl.Series
+    starts: Ints
+    widths: Ints
+    lines: Ints
+    """The line on which each ends."""
+
+    def __getitem__(self, row: int) -> list[str]:
+        return [cell or "" for cell in self.cells.slice(self.starts[row], self.widths[row]).to_list()]
+
+
+def split(text: str, separator: str, after: int = 0, strict: bool = False) -> Rows:
+    """The rows of a text that ends in a line feed and follows line `after`. Runs of spaces separate as one."""
+    line_end, cells = f"{separator}{_END}{separator}", None
+
+    def column_of(text: str) -> pl.Series:
+        data = text.encode().replace(b"\n", line_end.encode())
+        options = {"has_header": False, "separator": "\x02", "eol_char": separator, "schema": {"": pl.String}}
+        return pl.read_csv(data, **options).to_series().rechunk()  # type: ignore[arg-type]
+
+    has_quotes = '"' in text
+    if separator == " " or not (has_quotes and ' "' in text):
+        with suppress(pl.exceptions.ComputeError):
+            cells = column_of(text)
+    if cells is None:
+        cells = column_of(_requoted(text, separator, after, strict))
+    cells = cells.drop_nulls() if separator == " " else cells
+    ends = (cells == _END).arg_true().to_numpy().astype(np.int64)
+    starts, lines = np.append(0, ends[:-1] + 1), np.arange(1, len(ends) + 1)
+    if has_quotes and len(ends) < text.count("\n"):
+        lines = cells.str.count_matches(_END, literal=True).cum_sum().gather(ends).to_numpy().astype(np.int64)
+        cells = cells.str.replace_all(line_end, "\n", literal=True)
+    return Rows(cells, starts, ends - starts, lines + after)
+
+
+def _requoted(text: str, separator: str, after: int, strict: bool) -> str:
+    """With every field quoted as RFC 4180 asks. People leave spaces around quotes, and use them as letters."""
+
+    def quoted(field: re.Match[str]) -> str:
+        if field[1] is not None:
+            return f'"{field[1]}"'
+        if strict and separator != "\t" and field[0].startswith('"'):  # Tabs are mostly written without quoting.
+            line = after + 1 + text.count("\n", 0, field.start())
+            raise unreadable(f"Line {line} has a quotation mark that does not close its field.")
+        return '"{}"'.format(field[0].replace('"', '""'))
+
+    stop, padding = re.escape(separator) + "\n", "" if separator == " " else " *+"
+    return re.sub(rf'{padding}"((?:[^"]++|"")*+)"{padding}(?=[{stop}])|[^{stop}]+', quoted, text)
 
 
 def _pieces(stream: TextIO, end: str | None) -> Iterator[str]:
@@ -37,74 +83,72 @@ def _pieces(stream: TextIO, end: str | None) -> Iterator[str]:
     size = _FIRST
     while text := stream.read(size):
         lines = [text, stream.readline()]
-        odd = sum(_quotes(line) for line in lines if '"' in line) % 2
+        is_open = sum(line.count('"') for line in lines if '"' in line) % 2
         # A quote that is still open after a thousand lines is a stray one.
-        while odd and len(lines) < 1000 and (line := stream.readline()):
+        while is_open and len(lines) < 1000 and (line := stream.readline()):
             lines.append(line)
-            odd = (odd + line.count('"')) % 2
+            is_open = (is_open + line.count('"')) % 2
         text, size = "".join(lines), _PIECE
         if end and (last := f"\n{text}".find(f"\n{end}")) >= 0:
-            yield text[:last]
+            yield text[:last] or "\n"
             return
         yield text if text.endswith("\n") else f"{text}\n"
     if end:
         raise unreadable(f"The file is cut short: it has no line {end!r}.")
 
 
-def _quotes(text: str) -> int:
-    """Several times quicker than `str.count`."""
-    return int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord('"')))
+def read_blocks(
+    source: Source, separator: str, fields: list[int], after: int, end: str | None = None
+) -> Iterator[TextBlock]:
+    """These fields of the rows below line `after`, up to a line that starts with `end`. Other fields must be empty.
+
+    Empty rows are passed over. A row that does not fit the header is refused, unless it is a `#` comment, or is among
+    notes that follow an empty line, start without a number and run to the end of the file.
+    """
+    offsets, last_line, footer = np.array(fields), after, None
+    with source.open_text() as stream:
+        for _ in islice(stream, after):
+            pass
+        for text in _pieces(stream, end):
+            rows = split(text, separator, after, strict=True)
+            filled, misfits = _filled_and_misfits(rows, offsets)
+            fitting = np.setdiff1d(filled, misfits, assume_unique=True) if len(misfits) else filled
+            for row in misfits.tolist():
+                line, cells, earlier = int(rows.lines[row]), rows[row], filled[: np.searchsorted(filled, row)]
+                if not footer and not _COMMENT.match(cells[0]):
+                    footer = line, _misfit(line, cells, separator, fields)
+                    is_apart = line > 1 + (rows.lines[earlier[-1]] if len(earlier) else last_line)
+                    if not is_apart or any(re.fullmatch(r"[-+\d.,eE]+", cell.strip()) for cell in cells[1:]):
+                        raise footer[1]
+                source.record.skipped_lines[line] = " ".join(cells).strip()[:60]
+            if footer and len(fitting) and rows.lines[fitting[-1]] > footer[0]:
+                raise footer[1]
+            yield TextBlock(rows.lines[fitting], rows.starts[fitting], offsets, rows.cells)
+            after, last_line = int(rows.lines[-1]), int(rows.lines[filled[-1]]) if len(filled) else last_line
 
 
-@dataclass(frozen=True)
-class Fields:
-    separator: str
-    columns: list[int]
-    """The fields to keep. Others must be empty."""
+def _filled_and_misfits(rows: Rows, fields: Ints) -> tuple[Ints, Ints]:
+    """The rows that hold anything, and those of them that are too short or have something outside `fields`."""
 
-    def blocks(self, source: Source, after: int, end: str | None = None) -> Iterator[Block]:
-        """The rows below line `after`, up to a line that starts with `end`."""
-        width = len(self.columns)
-        pays = source.file.stat().st_size > (_SMALL if _COMPILED in sys.modules else _LARGE)
-        fast = pays and self.columns[-1] < width and self.separator in "\t,;| "
-        if fast:
-            from consensa_analysis.readers.formats.plain import cut
-        with source.open_text() as stream:
-            for _ in islice(stream, after):
-                pass
-            for text in _pieces(stream, end):
-                if found := fast and cut(text, self.separator, width):
-                    yield replace(found[0], lines=found[0].lines + after)
-                else:
-                    yield self.checked(self._split(io.StringIO(text).readlines(), after))
-                after += found[1] if found else text.count("\n")
+    def are_filled(cells: pl.Series) -> pl.Series:
+        return (cells.str.strip_chars(SPACES + _END) != "").fill_null(False)
 
-    def _split(self, lines: list[str], after: int) -> list[tuple[int, list[str]]]:
-        rows: list[tuple[int, list[str]]] = []
-        try:
-            for line, row in split_rows(lines, self.separator):
-                rows.append((after + line, row))
-        except csv.Error as error:
-            if self.separator == "\t":  # Most programs write tabs without quoting, so a quote is just a letter.
-                return [(after + n, _ENCLOSED.sub(r"\1", line).split("\t")) for n, line in enumerate(lines, 1)]
-            line = rows[-1][0] + 1 if rows else after + 1
-            raise unreadable(f"Line {line} has a quotation mark that does not close its field ({error}).") from error
-        return rows
+    needed = fields[-1] + 1
+    if len(fields) == needed and (rows.widths == needed).all() and are_filled(rows.cells.gather(rows.starts)).all():
+        return np.arange(len(rows.starts)), np.empty(0, np.int64)
+    places = are_filled(rows.cells).arg_true().to_numpy()
+    owners = np.searchsorted(rows.starts, places, "right") - 1
+    filled = np.flatnonzero(np.bincount(owners))
+    astray = owners[~np.isin(places - rows.starts[owners], fields)]
+    return filled, np.union1d(filled[rows.widths[filled] < needed], astray)
 
-    def checked(self, rows: Iterable[tuple[int, list[str]]]) -> Block:
-        """Leave out empty rows, and refuse any that does not fit the header."""
-        needed, lines, kept = self.columns[-1] + 1, [], []
-        unused = sorted(set(range(needed)) - set(self.columns))
-        for line, row in rows:
-            if not "".join(row).strip(SPACES + "\x1a"):
-                continue
-            if len(row) < needed or "".join(row[needed:]).strip(SPACES):
-                hint = " A decimal comma or a separator in a text needs quotes." if len(row) > needed else ""
-                start = self.separator.join(row)[:40]
-                raise unreadable(f"Line {line} ({start!r}) has {len(row)} fields, and the header has {needed}.{hint}")
-            for column in unused:
-                if row[column].strip(SPACES):
-                    raise unreadable(f"Line {line} has {row[column][:40]!r} in column {column + 1}, which has no name.")
-            lines.append(line)
-            kept.append([row[column] for column in self.columns] if unused else row[:needed])
-        return TextBlock.of(lines, len(self.columns), kept)
+
+def _misfit(line: int, cells: list[str], separator: str, fields: list[int]) -> InvalidInput:
+    needed, named = fields[-1] + 1, set(fields)
+    if len(cells) >= needed:
+        for column, cell in enumerate(cells[:needed]):
+            if column not in named and cell.strip(SPACES):
+                return unreadable(f"Line {line} has {cell[:40]!r} in column {column + 1}, which has no name.")
+    hint = " A decimal comma or a separator in a text needs quotes." if len(cells) > needed else ""
+    start = separator.join(cells)[:40]
+    return unreadable(f"Line {line} ({start!r}) has {len(cells)} fields, and the header has {needed}.{hint}")

@@ -8,7 +8,10 @@ from consensa.wording import counted
 from consensa_analysis.readers import names
 from consensa_analysis.readers.blocks import SPACES
 from consensa_analysis.readers.cells import unnamed_columns
+from consensa_analysis.readers.exports import recognise
+from consensa_analysis.readers.formats.fields import split
 from consensa_analysis.readers.formats.first_row import NUMBER, WHOLE, is_data, numbers_in
+from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.source import ambiguous, no_rows, unreadable
 
 
@@ -32,6 +35,12 @@ class Row:
         return any(map(NUMBER.fullmatch, self.cells))
 
 
+def rows_of(text: str, separator: str, after: int = 0) -> list[Row]:
+    """The rows of a few lines of delimited text, which follow line `after`."""
+    rows = split(text.removesuffix("\n") + "\n", separator, after)
+    return [Row.of(line, rows[row]) for row, line in enumerate(rows.lines.tolist())]
+
+
 @dataclass(frozen=True)
 class Layout:
     header: list[str]
@@ -39,33 +48,48 @@ class Layout:
     """The field that each name stands over. Other fields must be empty."""
     after: int
     """The last line above the data."""
-    notes: list[str]
+    above: str = ""
+    """The first cell of the row above the header."""
 
 
-def find_layout(rows: list[Row], options: Upload, unit: str = "Line", commas: bool = False) -> Layout:
+def find_layout(rows: list[Row], options: Upload, record: Record, unit: str = "Line", commas: bool = False) -> Layout:
     """Without `header_line`, the header is looked for. The molecule reader tells a header from a record itself."""
     rows, header_line = [row for row in rows if row.filled], options.header_line
+    if header_line and not rows:
+        raise unreadable(f"`header_line` is {header_line}, but the file has nothing there.")
     if not rows:
         raise unreadable("The file is empty.")
-    top = next((i for i, row in enumerate(rows) if row.line >= header_line), None) if header_line else None
-    if header_line and top is None:
-        raise unreadable(f"`header_line` is {header_line}, but the file has nothing there.")
-    if top is None:
-        top = 0 if header_line == 0 else _top(rows)
-    head, body, notes = rows[top], rows[top + 1 :], []
+    known = 0 if header_line is not None else _known_header(rows, options)
+    top = _top(rows) if known is None else known
+    head, body = rows[top], rows[top + 1 :]
     if not body and options.type != "molecules":
         raise no_rows()
-    if top and header_line is None:
+    record.add_rows([f"line {line}" for line in range(1, header_line or 0)], "above the table")
+    record.add_rows([f"line {row.line}" for row in rows[:top]], "above the table")
+    if top:
         title = " ".join(filter(None, rows[0].cells))[:60]
-        notes.append(f"Skipped {counted(top, unit.lower())} above the table, starting with {title!r}.")
-    if header_line == 0 or (header_line is None and options.type != "molecules" and _is_data(head, body, unit, notes)):
+        record.notes.append(f"Skipped {counted(top, unit.lower())} above the table, starting with {title!r}.")
+    if header_line == 0 or (known is None and options.type != "molecules" and _is_data(head, body, unit, record.notes)):
         used = _used([head, *body])
-        return Layout(unnamed_columns(len(used)), used, head.line - 1, notes)
+        record.detected |= {} if top else {"header_line": 0}
+        return Layout(unnamed_columns(len(used)), used, head.line - 1)
+    if options.type != "molecules" and "\n" not in "".join(head.cells):
+        record.detected["header_line"] = head.line
     header = ["", *head.cells] if body and _lacks_corner(head, body, commas) else head.cells
     if body and header[0] == "#" and len(header) == len(body[0].cells) + 1:  # As NumPy writes it.
         header = header[1:]
     used = [column for column in _used([Row.of(0, header), *body]) if column < len(header)]
-    return Layout([header[column] for column in used], used, head.line, notes)
+    return Layout([header[column] for column in used], used, head.line, rows[top - 1].cells[0] if top else "")
+
+
+def _known_header(rows: list[Row], options: Upload) -> int | None:
+    """The row, if there is one, that heads a known export."""
+    firsts = ["", *(next(filter(None, row.cells)) for row in rows)]
+    for index, row in enumerate(rows[:-1]):
+        could_head = row.filled > 1 and (index == 0 or not any(map(NUMBER.fullmatch, row.cells[:3])))
+        if could_head and recognise(row.cells, firsts[index], firsts[index + 2], options.export):
+            return index
+    return None
 
 
 def _used(rows: list[Row]) -> list[int]:
@@ -127,16 +151,16 @@ def _is_data(head: Row, body: list[Row], unit: str, notes: list[str]) -> bool:
     columns = numbers_in(head.cells, body[0].cells)
     if not columns:
         return False
-    found = is_data(head.cells, [row.cells for row in body], columns)
+    are_data = is_data(head.cells, [row.cells for row in body], columns)
     start = f"{unit} {head.line} holds numbers ({', '.join(head.cells[i] for i in columns[:3])})"
-    if found is None:
+    if are_data is None:
         raise ambiguous(
             f"{start}, which may be the columns' names or data. Give `header_line={head.line}` if they are names, or "
             "`header_line=0` if the file has no header."
         )
     notes.append(
         f"{start}, which were read as data. If they are the columns' names, give `header_line={head.line}`."
-        if found
+        if are_data
         else f"{start}, which were read as the columns' names. If they are data, give `header_line=0`."
     )
-    return found
+    return are_data

@@ -14,8 +14,7 @@ from consensa_analysis.readers.source import Source, ambiguous, unreadable
 
 
 def read(source: Source) -> Cells:
-    notes: list[str] = []
-    header, rows = _table(_parse(source.text), source, notes)
+    header, rows = _table(_parse(source.text), source)
     if not header or not rows:
         raise unreadable("The JSON holds no data rows.")
     # Records need not share their keys, so the table can be far larger than the file.
@@ -26,7 +25,7 @@ def read(source: Source) -> Cells:
         "".join(header).encode()
     except (UnicodeError, TypeError) as error:
         raise unreadable("The JSON holds half of a Unicode surrogate pair.") from error
-    return Cells([name.strip() for name in header], lambda: [block], notes, unit="Record")
+    return Cells([name.strip() for name in header], lambda: [block], source.record, unit="Record")
 
 
 def _parse(text: str) -> Any:
@@ -43,13 +42,13 @@ def _parse(text: str) -> Any:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) < len(pairs):
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
         raise ambiguous(f"A JSON object has the key {repeated([key for key, _ in pairs])[0]!r} twice.")
-    return found
+    return entries
 
 
-def _table(data: Any, source: Source, notes: list[str]) -> tuple[list[str], list[Any]]:
+def _table(data: Any, source: Source) -> tuple[list[str], list[Any]]:
     if not isinstance(data, list | dict):
         raise unreadable("The JSON holds one value, not a table.")
     if isinstance(data, list):
@@ -61,7 +60,7 @@ def _table(data: Any, source: Source, notes: list[str]) -> tuple[list[str], list
             return unnamed_columns(len(data[0])), data
         raise unreadable("The JSON list must hold records alone, or rows alone.")
     if data and all(isinstance(inner, dict) for inner in data.values()):
-        return _nested(data, source, notes)
+        return _nested(data, source)
     lists = {key: value for key, value in data.items() if isinstance(value, list)}
     if {"columns", "data"} <= lists.keys() and all(isinstance(row, list) for row in data["data"]):
         header = list(map(str, data["columns"]))
@@ -70,20 +69,20 @@ def _table(data: Any, source: Source, notes: list[str]) -> tuple[list[str], list
         return ["", *header], [[id, *row] for id, row in zip(data["index"], data["data"], strict=True)]
     tables = [value for value in lists.values() if value and isinstance(value[0], dict)]
     if len(tables) == 1:
-        return _table(tables[0], source, notes)
+        return _table(tables[0], source)
     if len(lists) == len(data) and len({len(column) for column in lists.values()}) == 1:
         return list(data), [list(row) for row in zip(*lists.values(), strict=True)]
     raise unreadable('The JSON is not a table. Send a list of records, such as [{"id": "a", "x": 1.5}, …].')
 
 
-def _nested(data: dict[str, dict[str, Any]], source: Source, notes: list[str]) -> tuple[list[str], list[Any]]:
+def _nested(data: dict[str, dict[str, Any]], source: Source) -> tuple[list[str], list[Any]]:
     """{column: {row: value}}, as pandas writes by default, or {row: {column: value}}.
 
     Keys that count from 0 are rows, and a key that has only words is a column. With neither, `items` must be given.
     """
     outer, inner = list(data), list(dict.fromkeys(chain.from_iterable(data.values())))
     source.check_size(8 * len(outer) * len(inner))
-    by_outer = [[own.get(key) for key in inner] for own in data.values()]
+    by_outer = [[entry.get(key) for key in inner] for entry in data.values()]
     by_inner = [list(cells) for cells in zip(*by_outer, strict=True)]
     lean = _has_text(by_outer) - _has_text(by_inner) or _counts(inner) - _counts(outer)
     if not lean and inner and not source.options.items:
@@ -92,7 +91,9 @@ def _nested(data: dict[str, dict[str, Any]], source: Source, notes: list[str]) -
             f"writes by default, give `items=rows`; for the outer ones ({listing(outer, 3)}), `items=columns`."
         )
     header, names, rows = (inner, outer, by_outer) if lean < 0 else (outer, inner, by_inner)
-    notes.append(f"Read the {'inner' if lean < 0 else 'outer'} keys of the JSON, {listing(header, 3)}, as its columns.")
+    source.record.notes.append(
+        f"Read the {'inner' if lean < 0 else 'outer'} keys of the JSON, {listing(header, 3)}, as its columns."
+    )
     return ["", *header], [[name, *row] for name, row in zip(names, rows, strict=True)]
 
 

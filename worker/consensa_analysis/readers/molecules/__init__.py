@@ -4,13 +4,15 @@ import re
 
 from consensa.datasets import Contents
 from consensa_analysis.data.molecules import Molecules
-from consensa_analysis.readers.cells import read_cells
+from consensa_analysis.readers.choices import choose_columns
 from consensa_analysis.readers.formats import binary_format, format_of, opening
 from consensa_analysis.readers.molecules import lines, sdf
 from consensa_analysis.readers.molecules.assemble import assemble
 from consensa_analysis.readers.molecules.columns import read_columns
 from consensa_analysis.readers.molecules.records import Records
+from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.source import Source, unreadable
+from consensa_analysis.readers.tabular import read_cells
 
 _COMMENTS = re.compile(r"^#.*\n", re.MULTILINE)
 _DELIMITED = re.compile(r'\s*+("|(\[[^]\s]*]|[^\s,;[])*+[,;]|(?=.*smiles).*[,;])', re.IGNORECASE)
@@ -26,16 +28,20 @@ def read(source: Source) -> tuple[Contents, Molecules]:
 
 
 def _records(source: Source) -> Records:
-    options = source.options
+    options, source.record = source.options, Record()
     if binary_format(source):
         return read_columns(read_cells(source), options)
     start = opening(source)
     if source.suffix in (".sdf", ".sd", ".mol") or sdf.is_sdf(start):
-        return sdf.read_sdf(source.text, options)
+        source.record.format = "sdf"
+        return sdf.read_sdf(source.text, options, source.record)
     if source.suffix == ".fps" or lines.is_fps(start):
+        source.record.format = "fps"
         return lines.read_fps(source.text)
     laid_out = options.separator or options.header_line is not None or format_of(source) != "delimited"
     if laid_out or source.suffix in (".csv", ".tsv") or _DELIMITED.match(_COMMENTS.sub("", start)[:2000]):
         return read_columns(read_cells(source), options)
-    cells, first_line = lines.split_lines(source.text)
+    source.record.format = "lines"
+    cells, first_line = lines.split_lines(source.text, source.record)
+    choose_columns(source.record, options)
     return read_columns(cells, options, first_line)

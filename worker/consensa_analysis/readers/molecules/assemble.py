@@ -37,7 +37,7 @@ def assemble(records: Records) -> tuple[Contents, Molecules]:
         raise unreadable(
             f"No molecule could be read: {_faults(left_out)}." if left_out else "The file holds no molecule."
         )
-    packed, smiles = [row for row in rows if isinstance(row, bytes)], [found.smiles for found in parsed] or None
+    packed, smiles = [row for row in rows if isinstance(row, bytes)], [entry.smiles for entry in parsed] or None
     molecules = Molecules(
         ids=[ids[index] for index in kept],
         smiles=smiles,
@@ -49,8 +49,8 @@ def assemble(records: Records) -> tuple[Contents, Molecules]:
     )
     if left_out:
         warnings.insert(0, f"Left out {len(left_out):,} of {len(rows):,} records: {_faults(left_out)}.")
-    stripped = np.array([found.stripped for found in parsed], np.bool_)
-    return _describe(molecules, stripped, len(set(packed)), left_out, [*records.notes, *warnings]), molecules
+    stripped = np.array([entry.stripped for entry in parsed], np.bool_)
+    return _describe(molecules, stripped, len(set(packed)), left_out, warnings), molecules
 
 
 def _describe(
@@ -95,16 +95,16 @@ def _faults(left_out: list[LeftOut]) -> str:
 def _unique_ids(given: list[str]) -> tuple[list[str], list[str]]:
     """A record without an id takes its number in the file. A repeated id gets `-2`, `-3` and so on."""
     taken, seen, suffixes, ids = set(given), set[str](), Counter[str](), []
-    for number, own in enumerate(given, 1):
-        id = stem = own or str(number)
-        while id in taken and (not own or own in seen):
+    for number, written in enumerate(given, 1):
+        id = stem = written or str(number)
+        while id in taken and (not written or written in seen):
             suffixes[stem] += 1
             id = f"{stem}-{suffixes[stem] + 1}"
-        seen.add(own)
+        seen.add(written)
         taken.add(id)
         ids.append(id)
-    renamed = [id for id, own in zip(ids, given, strict=True) if own and id != own]
-    unnamed = [id for id, own in zip(ids, given, strict=True) if not own] if any(given) else []
+    renamed = [id for id, written in zip(ids, given, strict=True) if written and id != written]
+    unnamed = [id for id, written in zip(ids, given, strict=True) if not written] if any(given) else []
     notes = {"Repeated ids were given a suffix": renamed, "Records without an id were numbered": unnamed}
     return ids, [f"{note}: {listing(names)}." for note, names in notes.items() if names]
 
@@ -122,5 +122,5 @@ def _duplicates(fingerprints: list[bytes], smiles: list[str] | None) -> Ints:
 
 def _first_equal(values: Sequence[Hashable]) -> Ints:
     first: dict[Hashable, int] = {}
-    found = np.array([first.setdefault(value, index) for index, value in enumerate(values)], np.int64)
-    return np.where(found == np.arange(len(values)), -1, found)
+    firsts = np.array([first.setdefault(value, index) for index, value in enumerate(values)], np.int64)
+    return np.where(firsts == np.arange(len(values)), -1, firsts)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from consensa.datasets import Upload
 from consensa.wording import listing
-from consensa_analysis.readers.cells import MISSING, Annotations, Cells, unnamed_columns
-from consensa_analysis.readers.molecules.records import MOSTLY, Form, Records, annotation, id_name
+from consensa_analysis.readers.cells import MISSING, Cells, unnamed_columns
+from consensa_analysis.readers.molecules.records import MOSTLY, Form, Records, annotation, best_id, id_names
 from consensa_analysis.readers.names import FINGERPRINT
 from consensa_analysis.readers.source import unreadable
 from consensa_engine.chem.structures import is_smiles
@@ -31,43 +31,41 @@ def read_columns(cells: Cells, options: Upload, header_line: int | None = None) 
 
     `header_line` is given for a file of plain lines, which more often than not has no header.
     """
-    described = cells.find_each(options.annotation_columns)
-    id_column = cells.find(options.id_column) if options.id_column else None
-    names, columns, lines = cells.header, cells.columns, cells.lines.tolist()
-    form, chosen = _structure_columns(cells, options, {id_column, *described})
-    others = sorted(set(range(len(names))) - {id_column, *chosen})
-    told = options.smiles_column or options.id_column or described or options.header_line is not None
-    title, notes = names[chosen[0]], cells.notes
+    record, names, columns, lines = cells.record, cells.header, cells.columns, cells.lines.tolist()
+    form, chosen = _structure_columns(cells, options)
+    record.assign(chosen, "structure", f"holds {form}")
+    told = options.smiles_column or options.id_column or options.annotation_columns or options.header_line is not None
+    title = names[chosen[0]]
     titled = _TITLE.fullmatch(title) or FINGERPRINT.fullmatch(title) or (not header_line and "smiles" in title.lower())
     unsure = len(chosen) == 1 and not (told or titled)
     headless = _is_record(cells, form, chosen[0]) if unsure else not told and all(names[i] in _BIT for i in chosen)
     if header_line and unsure and not headless:
-        notes = [*notes, f"Line {header_line}, which holds {title[:60]!r}, was read as the header."]
+        record.notes.append(f"Line {header_line}, which holds {title[:60]!r}, was read as the header.")
     if headless:
         columns = [[name, *column] for name, column in zip(names, columns, strict=True)]
         lines = [header_line or (lines[0] - 1 if lines else 1), *lines]
-        names = unnamed_columns(len(names))
-    if id_column is None and (candidates := [index for index in others if index not in described]):
-        id_column = candidates[0] if headless or options.header_line == 0 else _id_column(cells, candidates, chosen[0])
+        names = record.titles = unnamed_columns(len(names))
+    if not record.having("id") and (free := record.undecided()):
+        id_column = free[0] if headless or options.header_line == 0 else _id_column(cells, free, chosen[0])
+        record.assign([] if id_column is None else [id_column], "id", "its name or place")
     if len(chosen) > 1:
         rows = zip(*(columns[index] for index in chosen), strict=True)
         texts = ["".join(_BIT.get(cell, "?") for cell in row) for row in rows]
     else:
         texts = ["" if cell in MISSING else cell for cell in columns[chosen[0]]]
-    annotations: Annotations = {}
-    for index in others:
-        if index != id_column and (any(columns[index]) or (names[index] and not headless)):
-            name = names[index] if names[index] and names[index] not in annotations else f"{names[index]} V{index + 1}"
-            annotations[name.strip()] = annotation(columns[index])
-    ids = [""] * len(texts) if id_column is None else columns[id_column]
-    return Records(form, texts, ids, lines, annotations, notes=notes)
+    others = [*record.undecided(), *record.having("feature")]
+    record.assign(others, "annotation", "the dataset's type")
+    record.assign([i for i in others if not any(columns[i]) and (headless or not names[i])], "unused", "empty")
+    annotations = {record.titles[index]: annotation(columns[index]) for index in record.having("annotation")}
+    ids = next((columns[index] for index in record.having("id")), [""] * len(texts))
+    return Records(form, texts, ids, lines, annotations)
 
 
-def _structure_columns(cells: Cells, options: Upload, taken: set[int | None]) -> tuple[Form, list[int]]:
+def _structure_columns(cells: Cells, options: Upload) -> tuple[Form, list[int]]:
     """One column of SMILES, bits or hex, by name and then by content; or else a column for each bit."""
+    names, free = cells.header, cells.record.having("structure") or cells.record.undecided()
     if options.smiles_column:
-        return "smiles", [cells.find(options.smiles_column)]
-    names, free = cells.header, [index for index in range(len(cells.header)) if index not in taken]
+        return "smiles", free[:1]
     for pattern in _SMILES_NAMES:
         if named := [index for index in free if pattern.fullmatch(names[index])]:
             return "smiles", [max(named, key=lambda index: _share(cells, index, is_smiles) > 0.5)]
@@ -84,7 +82,7 @@ def _structure_columns(cells: Cells, options: Upload, taken: set[int | None]) ->
     # A short id can pass for a SMILES, and a barcode for hex; so of the columns that fit, the longest is taken.
     fitting = [(form, [index]) for form, fits in _FORMS.items() for index in free if _share(cells, index, fits) >= 0.5]
     if fitting:
-        return max(fitting, key=lambda found: sum(map(len, cells.columns[found[1][0]][:_SAMPLE])))
+        return max(fitting, key=lambda choice: sum(map(len, cells.columns[choice[1][0]][:_SAMPLE])))
     if free and _share(cells, free[0], is_smiles):
         return "smiles", free[:1]
     raise unreadable("No column holds SMILES or fingerprints (bits or hex). Name it with `smiles_column`.")
@@ -122,7 +120,7 @@ def _is_record(cells: Cells, form: Form, index: int) -> bool:
         for column, name in enumerate(cells.header)
         if column != index
     )
-    return not (id_name(cells.header) or any(names_numbers))
+    return not (id_names(cells.header) or any(names_numbers))
 
 
 def _id_column(cells: Cells, candidates: list[int], structures: int) -> int | None:
@@ -138,7 +136,7 @@ def _id_column(cells: Cells, candidates: list[int], structures: int) -> int | No
         return distinct >= MOSTLY * len(column)
 
     names = [cells.header[index] for index in candidates]
-    if named := id_name(names):
+    if named := best_id({cells.header[index]: cells.columns[index] for index in candidates}, cells.columns[structures]):
         return candidates[names.index(named)]
     first = cells.columns[candidates[0]]
     counts_rows = not names[0] and first == [str(row) for row in range(len(first))]

@@ -5,6 +5,7 @@ from statistics import mode
 
 from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.molecules.records import MOSTLY, Records
+from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.source import unreadable
 
 _WORD = re.compile(r"\S+(?: \|[^|]*\|(?=\s|$))?")
@@ -25,7 +26,7 @@ def read_fps(text: str) -> Records:
     return Records("hex", texts, ids, lines, length=int(declared[1]) if declared else None)
 
 
-def split_lines(text: str) -> tuple[Cells, int]:
+def split_lines(text: str, record: Record) -> tuple[Cells, int]:
     """The cells, with the first row as their header whether or not it is one; and that row's line.
 
     Fields are parted by tabs if the first lines have any, and otherwise by spaces. Then all that follows the
@@ -44,14 +45,14 @@ def split_lines(text: str) -> tuple[Cells, int]:
         width = max(2, len(words[0]) if "smiles" in first[0].lower() else usual * regular)
         fields = [_words(row, width) for row in rows]
     columns = [[row[index].strip() if index < len(row) else "" for row in fields] for index in range(width)]
-    return Cells.of([column[0] for column in columns], [column[1:] for column in columns], lines[1:]), lines[0]
+    return Cells.of([column[0] for column in columns], [column[1:] for column in columns], lines[1:], record), lines[0]
 
 
 def _words(row: str, most: int) -> list[str]:
     words, end = list[str](), 0
-    while len(words) < most - 1 and (found := _WORD.search(row, end)):
-        words.append(found[0])
-        end = found.end()
+    while len(words) < most - 1 and (word := _WORD.search(row, end)):
+        words.append(word[0])
+        end = word.end()
     return [*words, row[end:]]
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from consensa_analysis.readers.cells import MISSING
+from consensa_analysis.readers.cells import MISSING_LABELS
 
 Form = Literal["smiles", "mol", "bits", "hex"]
 
@@ -33,15 +33,20 @@ class Records:
     annotations: dict[str, list[str | None]] = field(default_factory=dict)
     length: int | None = None
     """The bits of a ready fingerprint, if the file declares them."""
-    notes: list[str] = field(default_factory=list)
 
 
-def id_name(names: list[str]) -> str | None:
-    """The column or tag whose name most suggests the compounds' ids."""
-    return next((name for pattern in _ID_NAMES for name in names if pattern.fullmatch(name)), None)
+def id_names(names: list[str]) -> list[str]:
+    """The columns or tags whose names suggest the compounds' ids, the likeliest first."""
+    return [name for pattern in _ID_NAMES for name in names if pattern.fullmatch(name)]
+
+
+def best_id(columns: dict[str, list[str]], structures: list[str]) -> str | None:
+    """The likeliest by its name of those that tell the structures apart, as an assay's or a supplier's id does not."""
+    distinct = {name: len(set(columns[name])) for name in id_names(list(columns))}
+    enough = MOSTLY * min(len(set(structures)), max(distinct.values(), default=0))
+    return next((name for name, count in distinct.items() if count >= enough), None)
 
 
 def annotation(cells: list[str]) -> list[str | None]:
-    """None where missing. Beside `+`, a `-` is a result."""
-    missing = MISSING - {"-"} if "+" in cells else MISSING
-    return [None if cell in missing else cell for cell in cells]
+    """None where missing."""
+    return [None if cell in MISSING_LABELS else cell for cell in cells]

@@ -3,9 +3,10 @@
 import re
 
 from consensa.datasets import Upload
-from consensa.wording import listing
-from consensa_analysis.readers.cells import separated
-from consensa_analysis.readers.molecules.records import Records, annotation, id_name
+from consensa.errors import InvalidInput
+from consensa_analysis.readers.choices import choose_columns
+from consensa_analysis.readers.molecules.records import Records, annotation, best_id, id_names
+from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.source import unreadable
 
 _END = re.compile(r"^\$\$\$\$.*\n?", re.MULTILINE)
@@ -18,31 +19,35 @@ def is_sdf(text: str) -> bool:
     return re.search(r"\nM  END\s", text[:1_000_000] + "\n") is not None
 
 
-def read_sdf(text: str, options: Upload) -> Records:
+def read_sdf(text: str, options: Upload, record: Record) -> Records:
     """Tags become annotations. The ids are the tag named, else the titles, else a tag named like an id."""
     blocks, lines, line = [], [], 1
     tags: list[dict[str, str]] = []
-    for record in _END.split(text):
-        if record.strip():
-            block, end, data = record.partition("\nM  END")
+    for entry in _END.split(text):
+        if entry.strip():
+            block, end, data = entry.partition("\nM  END")
             blocks.append(f"{_aligned(block)}{end}\n")
             tags.append({name: value.strip() for name, value in _TAG.findall(data)})
             lines.append(line)
-        line += record.count("\n") + 1
-    names = list(dict.fromkeys(name for found in tags for name in found))
-    described = separated(options.annotation_columns or [], lambda name: name in names)
-    wanted = [name for name in [options.id_column, *described] if name]
-    if absent := [name for name in wanted if name not in names]:
-        raise unreadable(f"No record has the tag {listing(absent)}. The tags are {listing(names, 20) or 'none'}.")
+        line += entry.count("\n") + 1
+    names = record.titles = list(dict.fromkeys(name for values in tags for name in values))
+    try:
+        choose_columns(record, options)
+    except InvalidInput as error:
+        reworded = error.detail.replace("The header has no column", "No record has the tag")
+        raise InvalidInput(error.code, reworded.replace("Its columns", "The tags")) from error
     if options.annotation_columns:
-        names = [name for name in names if name in wanted or name == id_name(names)]
-    if len(names) > _MOST_TAGS:
+        others = [tag for tag in record.undecided() if not id_names([names[tag]])]
+        record.assign(others, "unused", "not named in `annotation_columns`")
+    record.assign(record.undecided(), "annotation", "a tag")
+    if len(kept := record.having("id", "annotation")) > _MOST_TAGS:
         raise unreadable(f"The records have over {_MOST_TAGS} different tags. Choose some with `annotation_columns`.")
-    columns = {name: [found.get(name, "") for found in tags] for name in names}
-    ids = [block.partition("\n")[0].strip() for block in blocks]
-    tag = options.id_column or id_name(names)
-    if tag and (options.id_column or _distinct(columns[tag]) > _distinct(ids)):
-        ids = columns.pop(tag)
+    columns = {names[tag]: [values.get(names[tag], "") for values in tags] for tag in kept}
+    ids, given = [block.partition("\n")[0].strip() for block in blocks], record.having("id")
+    name = names[given[0]] if given else best_id(columns, blocks)
+    if name and (given or _distinct(columns[name]) > _distinct(ids)):
+        ids = columns.pop(name)
+        record.assign([] if given else [names.index(name)], "id", "its name")
     return Records("mol", blocks, ids, lines, {name: annotation(cells) for name, cells in columns.items()})
 
 

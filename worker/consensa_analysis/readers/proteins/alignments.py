@@ -10,7 +10,7 @@ from consensa_analysis.readers.source import unreadable
 
 _WITHOUT_INSERTIONS = str.maketrans("", "", string.ascii_lowercase + ".")
 _GAPS = str.maketrans(".~", "--")
-_NOT_SEQUENCES = ("ss_pred", "ss_conf", "ss_dssp", "sa_dssp")
+_NOT_SEQUENCES = r"^(ss_(pred|conf|dssp)|sa_dssp|aa_(dssp|pred))$"
 """Annotations that HH-suite writes as records."""
 
 
@@ -26,7 +26,7 @@ def read_sequences(text: str, suffix: str, chains: Container[str]) -> Alignment 
     if suffix == ".aln" and not text.startswith(">"):
         return _alignment(text.split())
     records = parse_fasta(text)
-    records = records.filter(~records["id"].is_in(_NOT_SEQUENCES))
+    records = records.filter(~records["id"].str.contains(_NOT_SEQUENCES))
     ids, rows = records["id"].to_list(), records["sequence"].str.strip_suffix("*").to_list()
     matched = [row.translate(_WITHOUT_INSERTIONS) for row in rows]
     if suffix == ".a3m" or (not _even(rows) and _even(matched) and matched[0]):
@@ -45,7 +45,7 @@ def _interleaved(text: str) -> list[str]:
     """The rows of the file's first alignment."""
     pieces: dict[str, list[str]] = {}
     for line in text.partition("\n//")[0].splitlines()[1:]:
-        if len(words := line.split()) > 1 and line[0] not in "# \t":
+        if len(words := line.split()) > 1 and line[0] not in "# \t" and not re.match(_NOT_SEQUENCES, words[0]):
             pieces.setdefault(words[0], []).append(words[1])
     return ["".join(row) for row in pieces.values()]
 

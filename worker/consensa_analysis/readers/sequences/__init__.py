@@ -12,12 +12,13 @@ from consensa.wording import listing
 from consensa_analysis.data.sequences import Gathered, Sequences
 from consensa_analysis.readers import names
 from consensa_analysis.readers.annotations import annotations_of
-from consensa_analysis.readers.cells import MISSING, Annotations, read_cells
+from consensa_analysis.readers.cells import MISSING, Annotations
 from consensa_analysis.readers.fasta import parse_fasta
 from consensa_analysis.readers.formats import binary_format, opening
-from consensa_analysis.readers.ids import NUMBERED, check_ids, id_column, row_numbers
+from consensa_analysis.readers.ids import read_ids, row_numbers
 from consensa_analysis.readers.sequences.notation import gather
 from consensa_analysis.readers.source import Source
+from consensa_analysis.readers.tabular import read_cells
 from consensa_engine.descriptors.encode import STAND_INS
 
 _FASTA = re.compile(r"(?:\s|[;#].*\n)*+>")
@@ -29,12 +30,12 @@ _PEPTIDE = re.compile(f"[{RESIDUES}]+")
 def read(source: Source) -> tuple[Contents, Sequences]:
     start = "" if binary_format(source) else opening(source)
     if _FASTA.match(start):
-        found = _fasta(source)
+        source.record.format, gathered = "fasta", _fasta(source)
     elif start.strip() and _BARE.fullmatch(start) and not names.SEQUENCE.fullmatch(start.split()[0]):
-        found = _lines(source)
+        gathered = _lines(source)
     else:
-        found = _table(source)
-    sequences, lengths = found.sequences, np.diff(found.sequences.starts)
+        gathered = _table(source)
+    sequences, lengths = gathered.sequences, np.diff(gathered.sequences.starts)
     counts = {
         "shortest": int(lengths.min()),
         "longest": int(lengths.max()),
@@ -48,8 +49,8 @@ def read(source: Source) -> tuple[Contents, Sequences]:
         first_ids=sequences.ids[:10],
         annotations=list(sequences.annotations),
         facts=Facts(counts=counts),
-        warnings=found.warnings,
-        left_out=found.left_out,
+        warnings=gathered.warnings,
+        left_out=gathered.left_out,
     )
     return contents, sequences
 
@@ -59,13 +60,13 @@ def sequence_column(columns: Annotations) -> str:
     written = [name for name, cells in columns.items() if _mostly(cells, _WRITTEN)]
     named = [name for name, cells in columns.items() if names.SEQUENCE.fullmatch(name)]
     lettered = [name for name in named if _mostly(columns[name], re.compile(r"[A-Za-z*.\s-]+"))]
-    found = [name for name in named if surely_sequences(name, columns[name])] or lettered or named or written
-    if len(found) != 1:
-        problem = f"Columns {listing(found)} could all hold the sequences" if found else "No column holds sequences"
+    fitting = [name for name in named if surely_sequences(name, columns[name])] or lettered or named or written
+    if len(fitting) != 1:
+        problem = f"Columns {listing(fitting)} could all hold the sequences" if fitting else "No column holds sequences"
         raise InvalidInput(
             "no_sequences", f"{problem}. Name the right one `sequence`, or give the others as `annotation_columns`."
         )
-    return found[0]
+    return fitting[0]
 
 
 def surely_sequences(name: str, cells: list[str | None]) -> bool:
@@ -91,10 +92,10 @@ def _fasta(source: Source) -> Gathered:
             where = f"first on lines {first} and {second}"
             raise InvalidInput("duplicate_ids", f"The headers {listing(repeats)} repeat, {where}. Rename them.")
     annotations = {} if whole or (described == "").all() else {"description": described.replace("", None).to_list()}
-    found = gather(ids.to_list(), records["sequence"], annotations, lines)
+    gathered = gather(ids.to_list(), records["sequence"], annotations, lines)
     if whole:
-        found.warnings.append("The headers' first words repeat, so the whole headers are the ids.")
-    return found
+        gathered.warnings.append("The headers' first words repeat, so the whole headers are the ids.")
+    return gathered
 
 
 def _lines(source: Source) -> Gathered:
@@ -105,20 +106,16 @@ def _lines(source: Source) -> Gathered:
 
 
 def _table(source: Source) -> Gathered:
-    cells, options = read_cells(source), source.options
-    taken = {options.id_column, *(cells.header[column] for column in cells.find_each(options.annotation_columns))}
-    columns = zip(cells.header, cells.columns, strict=True)
-    name = sequence_column({name: list(text) for name, text in columns if name not in taken})
-    column = cells.find(name)
-    index = id_column(cells, options, features=[column])
-    ids = row_numbers(len(cells.lines)) if index is None else cells.columns[index]
-    if index is not None:
-        check_ids(ids, cells, index, cells.lines)
-    others = [other for other in range(len(cells.header)) if other not in (index, column)]
-    written, notes = _without_missing(cells.columns[column])
-    found = gather(ids, written, annotations_of(cells, others, options), pl.Series(cells.lines), name)
-    found.warnings.extend([*cells.notes, *notes, *[NUMBERED] * (index is None)])
-    return found
+    cells, record = read_cells(source), source.record
+    free = {record.titles[column]: column for column in record.having("sequence") or record.undecided()}
+    name = sequence_column({name: list(cells.columns[column]) for name, column in free.items()})
+    record.assign([free[name]], "sequence", "its name or letters")
+    ids = read_ids(cells)
+    record.assign([*record.undecided(), *record.having("feature")], "annotation", "the dataset's type")
+    annotations = annotations_of(cells, record.having("annotation"), source.options)
+    written, notes = _without_missing(cells.columns[free[name]])
+    record.notes += notes
+    return gather(ids, written, annotations, pl.Series(cells.lines), name)
 
 
 def _without_missing(cells: list[str]) -> tuple[list[str], list[str]]:

@@ -10,6 +10,7 @@ from consensa.errors import InvalidInput
 from consensa.wording import counted
 from consensa_analysis.readers import decimals
 from consensa_analysis.readers.cells import MISSING
+from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.source import unreadable
 from consensa_engine.arrays import Floats, Ints
 
@@ -17,7 +18,8 @@ _BELOW = (
     r"n\.?\s?d\.?|n/d|not\s+detected|non-?\s?detect(ed)?|undetect(ed|able)|bdl|blq|bql|bloq|lod|loq|lloq|llod|mdl"
     r"|below\s+(the\s+)?(lod|l?loq|(detection\s+)?limit|detection|range)|oor\s*<"
 )
-_ABOVE = r"aloq|alq|uloq|above\s+(the\s+)?(uloq|limit|range)|oor\s*>"
+_ABOVE = r"aloq|alq|uloq|above\s+(the\s+)?(uloq|limit|range)|oor\s*>|undetermined|undet\.?|no\s?c[tq]"
+"""The last are qPCR's: the signal did not rise within the last cycle."""
 _SIGN = r"^[<>≤≥]=?\s*"
 CENSORED = rf"(?i){_SIGN}([-+−]?[0-9.,'’\s]*[0-9](e[-+]?[0-9]+)?|[a-z]{{2,5}})?$|^({_BELOW}|{_ABOVE})$"
 
@@ -29,10 +31,9 @@ def stand_ins(
     mark: str,
     options: Upload,
     place: Callable[[int], str],
-    notes: list[str],
-    counts: dict[str, int],
+    record: Record,
 ) -> Floats:
-    """A value for each censored cell. What was done is added to `notes` and `counts`.
+    """A value for each censored cell. What was done is added to the `record`.
 
     A cell that states no limit, such as `ND`, takes the tightest that is stated for its analyte, and otherwise the
     analyte's most extreme `measured` value. `place(i)` names cell i.
@@ -63,6 +64,7 @@ def stand_ins(
             "Choose `censored=zero` or `censored=missing`.",
         )
     lower = {"limit": limits, "half_limit": limits / 2, "zero": 0.0, "missing": np.nan}[policy]
+    counts = record.counts
     counts |= {"censored": len(text), "censored_below": int((~above).sum()), "censored_above": int(above.sum())}
     note = (
         f"Replaced {counted(len(text), 'censored value')} ({counts['censored_below']:,} below a limit, "
@@ -70,8 +72,16 @@ def stand_ins(
     )
     if unstated.any():
         note += f" {unstated.sum():,} state no limit, and took their analyte's stated one or its most extreme value."
-    notes.append(note)
+    record.notes.append(note)
     return np.where(above, np.nan if policy == "missing" else limits, lower)
+
+
+def with_zeros_missing(values: Floats, options: Upload, record: Record) -> Floats:
+    """The same array, with NaN for each 0 if the upload or the export says that a zero was not measured."""
+    if (options.zeros or record.detected.get("zeros")) == "missing" and (zeros := values == 0).any():
+        values[zeros], record.counts["zeros"] = np.nan, int(zeros.sum())
+        record.notes.append(f"Read {counted(record.counts['zeros'], 'zero')} as missing. `zeros=measured` keeps them.")
+    return values
 
 
 def with_signs(signs: pl.Series, values: pl.Series) -> pl.Series:

@@ -1,7 +1,6 @@
 """Long tables, as a LIMS exports them: a row for each sample and analyte."""
 
 import unicodedata
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -12,60 +11,46 @@ from consensa.wording import counted, listing
 from consensa_analysis.data.table import Table
 from consensa_analysis.readers import names
 from consensa_analysis.readers.annotations import annotations_of
-from consensa_analysis.readers.blocks import TextBlock
+from consensa_analysis.readers.blocks import Places, TextBlock
 from consensa_analysis.readers.cells import MISSING, Cells, folded
+from consensa_analysis.readers.choices import LONG_ROLES
+from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.repeats import are_distinct, factorised, same_spelling
-from consensa_analysis.readers.source import Source, ambiguous, unreadable
+from consensa_analysis.readers.source import Source, ambiguous, no_rows, unreadable
 from consensa_analysis.readers.table import censored
-from consensa_analysis.readers.table.decimal_mark import check_mark, scan
-from consensa_analysis.readers.table.reading import Reading
+from consensa_analysis.readers.table.decimal_mark import check_numbers, scan_numbers
 from consensa_analysis.readers.table.replicates import combine, shared
-from consensa_analysis.readers.table.text_rows import check_words
 from consensa_engine.arrays import Floats, Ints
 
-_BLOCK = 2**15
+_BLOCK, _MOST_FOOTER = 2**15, 50
+_USUAL = (names.SAMPLE, names.ANALYTE, names.VALUE, names.UNIT, names.QUALIFIER, names.LIMIT)
 
 
-@dataclass(frozen=True)
-class LongColumns:
-    """The columns of a long table."""
-
-    sample: int
-    analyte: int
-    value: int
-    unit: int | None
-    qualifier: int | None
-    limit: int | None
-
-
-def mapping_of(cells: Cells, options: Upload) -> LongColumns | None:
-    """The columns that the user named, and the rest by their usual names. None if the table is not long."""
-    given = [options.sample_column, options.analyte_column, options.value_column]
-    given += [options.unit_column, options.qualifier_column, options.limit_column]
-    if not any(given) and (cells.items or options.items == "columns" or len(cells.header) > 200):
-        return None
-    taken = {cells.find(name) for name in given if name} | set(cells.find_each(options.annotation_columns))
-    usual = (names.SAMPLE, names.ANALYTE, names.VALUE, names.UNIT, names.QUALIFIER, names.LIMIT)
-    found = [
-        [cells.find(name)] if name else [column for column in cells.named(pattern) if column not in taken]
-        for name, pattern in zip([given[0] or options.id_column, *given[1:]], usual, strict=True)
-    ]
-    found[0] = found[0] or [column for column in cells.named(names.ID) if column not in taken][:1] * all(found[1:3])
-    if not any(given) and not all(found[:3]):
-        return None
+def is_long(cells: Cells, options: Upload) -> bool:
+    """Whether it is. If so, the parts that neither the user nor an export named are found by their usual names."""
+    record, free = cells.record, set(cells.record.undecided())
+    is_given = bool(record.having("sample", "analyte", "value", "unit", "limit") or options.qualifier_column)
+    if not is_given and (cells.items or options.items == "columns" or len(cells.header) > 200):
+        return False
+    usual = {role: sorted(free.intersection(cells.named(name))) for role, name in zip(LONG_ROLES, _USUAL, strict=True)}
+    parts = {role: record.having(role) or columns for role, columns in usual.items()}
+    parts["sample"] = record.having("sample") or record.having("id") or usual["sample"]
+    if not parts["sample"] and parts["analyte"] and parts["value"]:
+        parts["sample"] = sorted(free.intersection(cells.named(names.ID)))[:1]
+    if not is_given and not (parts["sample"] and parts["analyte"] and parts["value"]):
+        return False
     cells.check_height = lambda _: None  # An item has many rows.
-    cells.text(range(len(cells.header)))
-    if not any(given) and are_distinct(cells.text(found[0][:1])[0]):
-        return None
-    found[:2] = [columns[:1] if _are_synonyms(cells, columns) else columns for columns in found[:2]]
-    for part, columns in zip(LongColumns.__annotations__, found, strict=True):
-        if (len(columns) > 1 and part != "limit") or (not columns and part in ("sample", "analyte", "value")):
+    cells.text(sorted(set(range(len(cells.header))) - set(record.having("unused"))))
+    if not is_given and are_distinct(cells.text(parts["sample"][:1])[0]):
+        return False
+    for role, columns in parts.items():
+        columns = columns[:1] if role in ("sample", "analyte") and _are_synonyms(cells, columns) else columns
+        if (len(columns) > 1 and role != "limit") or (not columns and role in ("sample", "analyte", "value")):
             shown = listing([cells.header[column] for column in columns] or cells.header, 10)
-            raise ambiguous(f"Which column of this long table holds the {part}? Give `{part}_column`: one of {shown}.")
-    sample, analyte, value = (columns[0] for columns in found[:3])
-    if len({sample, analyte, value}) < 3:
-        raise unreadable("`sample_column`, `analyte_column` and `value_column` must be three different columns.")
-    return LongColumns(sample, analyte, value, *(columns[0] if len(columns) == 1 else None for columns in found[3:]))
+            raise ambiguous(f"Which column of this long table holds the {role}? Give `{role}_column`: one of {shown}.")
+        if len(columns) == 1 and not record.having(role):
+            record.assign(columns, role, "its name")
+    return True
 
 
 def _are_synonyms(cells: Cells, columns: list[int]) -> bool:
@@ -73,56 +58,80 @@ def _are_synonyms(cells: Cells, columns: list[int]) -> bool:
     return len(columns) > 1 and len({factorised(text)[1].tobytes() for text in cells.text(columns)}) == 1
 
 
-def read_long(source: Source, cells: Cells, mapping: LongColumns) -> Reading:
+def read_long(source: Source, cells: Cells) -> Table:
     """Samples in order of appearance. Other columns become annotations if each sample has one value in them."""
-    options, used = source.options, {part: i for part, i in vars(mapping).items() if i is not None}
-    text = cells.text(range(len(cells.header)))
-    parts = ", ".join(f"{part} {cells.name(column)}" for part, column in used.items())
-    notes, counts = [*cells.notes, f"Read as a long table: {parts}."], {"results": len(cells.lines)}
-    for column in (mapping.sample, mapping.analyte):
-        for row in (text[column] == "").arg_true()[:1]:
-            raise InvalidInput("missing_id", f"{cells.place(row, column)} is empty.")
-    ids, samples = factorised(text[mapping.sample])
-    spellings, spelled = factorised(text[mapping.analyte])
+    options, record = source.options, cells.record
+    parts: dict[str, int] = {role: column for role in LONG_ROLES for column in record.having(role)}
+    if not parts.keys() >= {"sample", "analyte", "value"}:
+        raise unreadable("`sample_column`, `analyte_column` and `value_column` must be three different columns.")
+    described = ", ".join(f"{role} {cells.name(column)}" for role, column in parts.items())
+    record.notes.append(f"Read as a long table: {described}.")
+    _drop_rows_without_results(cells, parts)
+    record.counts["results"] = len(cells.lines)
+    sample_names, analyte_names = cells.text([parts["sample"], parts["analyte"]])
+    ids, samples = factorised(sample_names)
+    spellings, spelled = factorised(analyte_names)
     features, meant = factorised(same_spelling(pl.Series(spellings, dtype=pl.String)))
     analytes = meant[spelled]
     source.check_items(len(features if options.items == "columns" else ids))
     source.check_size(8 * len(ids) * len(features))
-    _check_spelling(cells, mapping.analyte, features, analytes)
-    if mapping.unit is not None:
-        _check_units(cells, mapping.unit, features, analytes)
-    values = _values(cells, mapping, analytes, options, notes, counts)
+    _check_spelling(cells, parts["analyte"], features, analytes)
+    if "unit" in parts:
+        _check_units(cells, parts["unit"], features, analytes)
+    values = _values(cells, parts, analytes, options)
     positions = samples * len(features) + analytes
-    _count_replicates(cells, mapping, np.where(np.isnan(values), -1, positions), options, notes, counts)
-    policy = options.replicates if "replicates" in counts else None
+    _count_replicates(cells, parts, np.where(np.isnan(values), -1, positions), options)
+    policy = options.replicates if "replicates" in record.counts else None
     matrix = combine(positions, values, policy, len(ids) * len(features)).reshape(len(ids), -1)
+    others = sorted([*record.undecided(), *record.having("annotation", "feature", "id")])
+    annotations = {} if options.items == "columns" else shared(annotations_of(cells, others, options), samples)
+    record.assign(others, "unused", "has no single value for each item")
+    record.assign([i for i in others if record.titles[i] in annotations], "annotation", "one value for each sample")
     if options.items == "columns":
-        return Reading(
-            Table(features, ids, np.ascontiguousarray(matrix.T)), cells.header[mapping.analyte], notes, counts
-        )
-    others = annotations_of(cells, [i for i in range(len(cells.header)) if i not in used.values()], options)
-    return Reading(Table(ids, features, matrix, shared(others, samples)), cells.header[mapping.sample], notes, counts)
+        return Table(features, ids, np.ascontiguousarray(matrix.T))
+    return Table(ids, features, matrix, annotations)
 
 
-def _values(
-    cells: Cells, mapping: LongColumns, analytes: Ints, options: Upload, notes: list[str], counts: dict[str, int]
-) -> Floats:
+def _drop_rows_without_results(cells: Cells, parts: dict[str, int]) -> None:
+    """Those of a footer, which follows an empty row, and those of empty wells. Any other row needs both its names."""
+    samples, analytes, values = cells.text([parts["sample"], parts["analyte"], parts["value"]])
+    has_value = values.str.contains(rf"\d|{censored.CENSORED}").to_numpy()
+    last = int(np.flatnonzero(has_value).max(initial=0))
+    gaps = last + 1 + np.flatnonzero(np.diff(cells.lines[last:]) > 1)
+    footer = range(gaps[0], len(values)) if len(gaps) and len(values) - gaps[0] <= _MOST_FOOTER else ()
+    unnamed = (((samples == "") | (analytes == "")) & values.is_in(list(MISSING))) | (
+        (samples == "") & (analytes == "")
+    )
+    reasons: dict[str, Places] = {
+        "below the table": footer,
+        "no result of a named sample": unnamed.arg_true().to_numpy(),
+    }
+    if not cells.leave_out(samples, reasons).any():
+        raise no_rows()
+    for column in (parts["sample"], parts["analyte"]):
+        if (row := cells.text([column])[0].index_of("")) is not None:
+            raise InvalidInput("missing_id", f"{cells.place(row, column)} is empty.")
+
+
+def _values(cells: Cells, parts: dict[str, int], analytes: Ints, options: Upload) -> Floats:
     """Each row's result, with stand-ins for those that are censored."""
-    (text,) = cells.text([mapping.value])
-    cuts = [slice(start, start + _BLOCK) for start in range(0, len(text), _BLOCK)]
-    blocks = [TextBlock(cells.lines[cut], 1, text[cut]) for cut in cuts]
-    alone = Cells([cells.header[mapping.value]], lambda: blocks, separator=cells.separator, unit=cells.unit)
-    found = scan(alone, options, [])
-    check_words(alone, found.words, 1, found.mark, by_columns=False)
-    check_mark(alone, found, [0])
-    values = found.column(0)
-    if mapping.qualifier is not None:
-        (signs,) = cells.text([mapping.qualifier])
+    (text,), record, rows = cells.text([parts["value"]]), cells.record, np.arange(len(cells.lines))
+    cuts = np.array_split(rows, 1 + len(rows) // _BLOCK)
+    blocks = [TextBlock(cells.lines[cut], cut - cut[0], np.zeros(1, np.int64), text[cut]) for cut in cuts]
+    record_of_values = Record(detected=record.detected, notes=record.notes)
+    alone = Cells([cells.header[parts["value"]]], lambda: blocks, record_of_values, cells.separator, cells.unit)
+    scan = scan_numbers(alone, options, [0], [])
+    check_numbers(alone, scan, [0], by_columns=False)
+    values = censored.with_zeros_missing(scan.column(0), options, record)
+    if "qualifier" in parts:
+        (signs,) = cells.text([parts["qualifier"]])
         text = censored.with_signs(signs, text)
         if flags := sorted(set(signs.filter(~censored.is_sign(signs))) - MISSING - {"="}):
-            notes.append(f"The qualifiers {listing(flags)} state no limit, so their results were used as they stand.")
-    if mapping.limit is not None:
-        (limits,) = cells.text([mapping.limit])
+            cells.record.notes.append(
+                f"The qualifiers {listing(flags)} state no limit, so their results were used as they stand."
+            )
+    if "limit" in parts:
+        (limits,) = cells.text([parts["limit"]])
         unstated = text.str.contains(censored.CENSORED) & ~text.str.contains("[0-9>≥]") & ~censored.is_above(text)
         text = ("<" + limits).zip_with(unstated & limits.str.contains("[0-9]"), text)
     rows = np.flatnonzero(text.str.contains(censored.CENSORED) & ~text.is_in(options.missing_values or [""]))
@@ -131,36 +140,29 @@ def _values(
         order = np.argsort(analytes, kind="stable")
         by_analyte = np.split(values[order], np.flatnonzero(np.diff(analytes[order])) + 1)
         values[rows] = censored.stand_ins(
-            text[rows],
-            analytes[rows],
-            by_analyte,
-            found.mark,
-            options,
-            lambda i: alone.place(rows[i], 0),
-            notes,
-            counts,
+            text[rows], analytes[rows], by_analyte, scan.mark, options, lambda i: alone.place(rows[i], 0), record
         )
     return values
 
 
-def _count_replicates(
-    cells: Cells, mapping: LongColumns, positions: Ints, options: Upload, notes: list[str], counts: dict[str, int]
-) -> None:
+def _count_replicates(cells: Cells, parts: dict[str, int], positions: Ints, options: Upload) -> None:
     """Refuse them unless there is a policy. `positions` has each row's cell of the wide table, or -1 for no result."""
     again = np.flatnonzero(~pl.Series(positions).is_first_distinct().to_numpy() & (positions >= 0))
     if not len(again):
         return
     if not options.replicates:
         row = int(again[0])
-        sample, analyte = (text[row] for text in cells.text([mapping.sample, mapping.analyte]))
+        sample, analyte = (text[row] for text in cells.text([parts["sample"], parts["analyte"]]))
         raise InvalidInput(
             "replicates",
             f"Sample {sample!r} has replicates of {analyte!r}, on {cells.unit.lower()}s "
             f"{cells.lines[np.argmax(positions == positions[row])]} and {cells.lines[row]} "
             f"({counted(len(again), 'repeat')} in all). Choose `replicates`: mean, median, first or last.",
         )
-    counts["replicates"], merged = len(again), len(np.unique(positions[again]))
-    notes.append(f"Combined {len(again) + merged:,} replicates into {merged:,} by their {options.replicates} value.")
+    cells.record.counts["replicates"], merged = len(again), len(np.unique(positions[again]))
+    cells.record.notes.append(
+        f"Combined {len(again) + merged:,} replicates into {merged:,} by their {options.replicates} value."
+    )
 
 
 def _check_spelling(cells: Cells, column: int, features: list[str], analytes: Ints) -> None:

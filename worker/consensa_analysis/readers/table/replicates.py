@@ -6,6 +6,7 @@ import polars as pl
 from consensa.wording import listing
 from consensa_analysis.data.table import Table
 from consensa_analysis.readers.cells import Annotations
+from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.repeats import factorised
 from consensa_engine.arrays import Floats, Ints
 
@@ -23,16 +24,16 @@ def combine(positions: Ints, values: Floats, policy: str | None, size: int) -> F
 def shared(annotations: Annotations, groups: Ints) -> Annotations:
     """The annotations on which each group agrees, with one value for each group."""
     kept: Annotations = {}
-    for name, own in annotations.items():
-        frame = pl.DataFrame({"group": groups, "text": pl.Series(own, dtype=pl.String)})
+    for name, labels in annotations.items():
+        frame = pl.DataFrame({"group": groups, "text": pl.Series(labels, dtype=pl.String)})
         text = pl.col("text").drop_nulls()
-        found = frame.group_by("group").agg(text.first(), kinds=text.n_unique()).sort("group")
-        if (found["kinds"] <= 1).all():
-            kept[name] = found["text"].to_list()
+        by_group = frame.group_by("group").agg(text.first(), kinds=text.n_unique()).sort("group")
+        if (by_group["kinds"] <= 1).all():
+            kept[name] = by_group["text"].to_list()
     return kept
 
 
-def combine_items(table: Table, policy: str, notes: list[str], counts: dict[str, int]) -> Table:
+def combine_items(table: Table, policy: str, record: Record) -> Table:
     """One item for each id."""
     ids, groups = factorised(pl.Series(table.ids))
     if len(ids) == len(table.ids):
@@ -41,8 +42,10 @@ def combine_items(table: Table, policy: str, notes: list[str], counts: dict[str,
     positions = np.add.outer(groups * width, np.arange(width)).ravel()
     values = combine(positions, table.values.ravel(), policy, len(ids) * width).reshape(-1, width)
     annotations = shared(table.annotations, groups)
-    counts["replicates"] = len(table.ids) - len(ids)
-    notes.append(f"Combined {len(table.ids):,} replicates into {len(ids):,} items by their {policy} value.")
+    record.counts["replicates"] = len(table.ids) - len(ids)
+    record.notes.append(f"Combined {len(table.ids):,} replicates into {len(ids):,} items by their {policy} value.")
     if differing := [name for name in table.annotations if name not in annotations]:
-        notes.append(f"Left out the annotations {listing(differing)}, which differ between replicates.")
+        columns = [column for column in record.having("annotation") if record.titles[column] in differing]
+        record.assign(columns, "unused", "differs between replicates")
+        record.notes.append(f"Left out the annotations {listing(differing)}, which differ between replicates.")
     return Table(ids, table.features, values, annotations)

@@ -1,102 +1,121 @@
 """Which columns of a table hold its ids, its numbers and its descriptions."""
 
-from dataclasses import dataclass
+import re
 
 import numpy as np
 import polars as pl
 
 from consensa.datasets import Upload
-from consensa.wording import listing
 from consensa_analysis.readers import names
 from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.ids import id_candidates, id_column
+from consensa_analysis.readers.table.decimal_mark import scan_numbers
 from consensa_analysis.readers.table.numeric_labels import numeric_labels
 from consensa_analysis.readers.table.scan import Scan, is_whole
-from consensa_analysis.readers.table.signs import sign_columns
 from consensa_analysis.readers.table.unnamed_ids import unnamed_id
-from consensa_engine.arrays import Flags
 
 _MISWRITTEN = (
-    r"^([-+−]?[\d.,]*\d[.,]\d{3}[.,]\d+|[-+−]?\d*[.,]\d+(e[-+]?\d+)?|\([\d.,]+\)|[\d.,]+-|[-+]?inf(inity)?"
-    r"|[\uff0e-\uff19]+|[-+]?[\d.]+e\+?\d{3,})$"
+    r"(?i)^([-+−]?[\d.,]*\d[.,]\d{3}[.,]\d+|[-+−]?\d*[.,]\d+(e[-+]?\d+)?|\([\d.,]+\)|[\d.,]+-|[-+]?inf(inity)?"
+    r"|[\uff0e-\uff19]+|[-+]?[\d.]+e\+?\d{3,}|#[\pL/0 ¡]+[!?])$"
 )
-"""Numbers under the other decimal mark, in accountants' brackets, in full-width digits, or infinite."""
+"""Numbers under the other decimal mark, in accountants' brackets, in full-width digits, infinite, or #DIV/0!."""
 _WITH_UNIT = r"^([$€£]\s*[\d.,]+|[-+−~]?\d[\d.,]*\s*([%°µμ\pL][\pL/%²³ ]*|(±|\+/-|\().*))$"
 """Numbers with a currency, a unit or an error."""
 
 
-@dataclass(frozen=True)
-class Roles:
-    id: int | None
-    numbers: list[int]
-    texts: list[int]
-    signs: list[int]
-    """Columns that hold the `<` and `>` of another."""
-    by_columns: bool
-    """Whether the items are the columns of numbers."""
-    notes: list[str]
+def scan_columns(cells: Cells, options: Upload, by_columns: bool) -> Scan:
+    """Scan those that may hold numbers, and keep the text of those that may hold ids or labels."""
+    record, first = cells.record, cells.first
+    undecided = np.array([column for column in record.undecided() if column not in cells.strings], np.int64)
+    unread = undecided[np.isnan(first.numbers(undecided, ".")[0]).all(axis=0)].tolist()[:200]
+    texts = dict(zip(unread, first.columns(unread), strict=True))
+    keep = {
+        *id_candidates(cells),
+        *(column for column, text in texts.items() if not text.str.contains(r"^\W*\d").any()),
+    }
+    if not by_columns:
+        keep |= {*record.having("annotation"), *cells.named(names.LABEL)[:200], *cells.strings}
+    worded = [column for column, text in texts.items() if text.n_unique() > 20 and text.str.contains(r"^\pL").all()]
+    columns = sorted({*undecided.tolist(), *record.having("feature")} - set(worded))
+    return scan_numbers(cells, options, columns, keep - set(record.having("feature", "unused")))
 
 
-def likely_texts(cells: Cells, options: Upload) -> set[int]:
-    """The columns whose text is worth keeping while the numbers are read."""
-    first = cells.first
-    wordy = np.isnan(first.numbers(".")).all(axis=0) & np.isnan(first.numbers(",")).all(axis=0)
-    columns = np.flatnonzero(wordy).tolist()[:200]
-    lettered = [i for i, text in zip(columns, first.columns(columns), strict=True) if text.str.contains(r"\pL").any()]
-    described = cells.find_each(options.annotation_columns)
-    named = cells.named(names.LABEL)[:200] if (options.items or cells.items) != "columns" else []
-    return {*id_candidates(cells, options), *cells.textual, *described, *named, *lettered}
+def text_columns(cells: Cells, scan: Scan, by_columns: bool) -> set[int]:
+    """Of the columns without a role, those in which most filled cells are words, and not failed measurements."""
+    undecided = set(cells.record.undecided())
+    texts = undecided - set(scan.columns.tolist())
+    for column in undecided & scan.odd_by_column.keys():
+        words = scan.odd_by_column[column].filter(~pl.col("censored"))["text"]
+        n_censored, n_numbers = len(scan.odd_by_column[column]) - len(words), scan.n_numbers(column)
+        words, n_miswritten = words.filter(~words.str.contains(_MISWRITTEN)), words.str.contains(_MISWRITTEN).sum()
+        n_numbers += int(n_miswritten)
+        mostly_words = len(words) > n_numbers + n_censored or (len(words) > 0 and not n_numbers)
+        if mostly_words and not _has_failed(cells, scan, column, words, by_columns):
+            texts.add(column)
+    return texts
 
 
-def assign(cells: Cells, found: Scan, options: Upload, by_columns: bool) -> Roles:
-    """A column holds numbers if at least half of its filled cells are numbers, and it is not an id or a label."""
-    described = set(cells.find_each(options.annotation_columns)) | cells.textual
-    chosen = set(cells.find_each(options.feature_columns))
-    declared = (chosen | cells.numeric) - (described - chosen)
-    wordy, mixed = _text_columns(found)
-    signs = sign_columns(cells, found, described | declared)
-    measured = {column for column in id_candidates(cells, options) if _is_measured(cells, found, column, wordy)}
-    id, notes = id_column(cells, options, {*declared, *signs, *measured}), list[str]()
-    free = sorted(set(range(len(cells.header))) - declared - described - {id, *signs})
-    # The first column of a bare distance matrix may well count up from 0.
-    square = len(free) == found.height and found.row(0)[0] == found.row(found.height - 1)[-1] == 0
-    if id is None and not square:
-        id = unnamed_id(cells, found, free, wordy, by_columns, notes)
-        free = [column for column in free if column != id]
-    empty = (found.blanks == found.height) & (found.height > 1)
-    numeric = [column for column in free if not wordy[column] and not empty[column]]
-    texts = [column for column in free if wordy[column]]
-    labels = [] if square else numeric_labels(cells, found, id, numeric, by_columns)
+def _has_failed(cells: Cells, scan: Scan, column: int, words: pl.Series, by_columns: bool) -> bool:
+    """Whether a column's words stand for measurements that failed, so that each is an error and none a label."""
+    name = cells.header[column]
+    if not column or names.LABEL.fullmatch(name) or words.n_unique() > 2:
+        return False
+    if words.str.contains(names.FAILURE).all() and (len(words) == scan.height or scan.n_numbers(column)):
+        return True
+    neighbours = {re.sub(r"\d+", "0", other) for other in cells.header[column - 1 : column + 2 : 2]}
+    is_sample = by_columns and re.search(r"\d", name) and re.sub(r"\d+", "0", name) in neighbours
+    return bool(is_sample) or not is_whole(scan.column(column))
+
+
+def assign_id(cells: Cells, scan: Scan, texts: set[int], by_columns: bool) -> int | None:
+    """The column that names the rows, by the names of the columns or else by their values."""
+
+    def is_measured(column: int) -> bool:
+        name = cells.header[column]
+        if column in texts or column in cells.record.roles or not name or names.KEY.fullmatch(name):
+            return False
+        return bool(column or names.AMOUNT.fullmatch(name)) or not is_whole(scan.column(0))
+
+    column, reason = id_column(cells, list(filter(is_measured, id_candidates(cells)))), "its name or place"
+    if column is None and not _is_bare_square(cells, scan):
+        column, reason = unnamed_id(cells, scan, texts, by_columns), "a different value in each row"
+    if column is not None and column not in cells.record.roles:
+        cells.record.assign([column], "id", reason)
+    return column
+
+
+def assign_descriptions(cells: Cells, scan: Scan, id: int | None, by_columns: bool) -> None:
+    """Give a role to each column of text, of nothing or of numbers that are no measurements."""
+    record = cells.record
+    texts = sorted(text_columns(cells, scan, by_columns))
+    record.assign(texts, "annotation", "holds text")
+    numeric = record.undecided()
+    unfilled = [numeric[i] for i in np.flatnonzero(np.isnan(scan.part(numeric, [0, -1])).all(axis=0))]
+    unfilled = [column for column in unfilled if not scan.n_numbers(column) and scan.height > 1]
+    empty = [column for column, text in zip(unfilled, cells.text(unfilled), strict=True) if (text == "").all()]
+    record.assign(empty, "unused", "empty")
+    labels = [] if _is_bare_square(cells, scan) else numeric_labels(cells, scan, id, record.undecided(), by_columns)
+    record.assign(labels, "annotation", "named or numbered like a label")
     outcome = "were left out, as they seem to describe the rows" if by_columns else "were read as annotations"
+    texts = [column for column in texts if not names.LABEL.fullmatch(cells.header[column])]
     findings = {
         f"The numeric columns {{}} {outcome}. To use one, name it in `feature_columns`.": labels,
-        "Left out the empty columns {}.": [column for column in free if empty[column]],
-        "The columns {} mix numbers with words or units, so they were read as text.": [
-            column for column in texts if mixed[column] and not names.LABEL.fullmatch(cells.header[column])
+        "Left out the empty columns {}.": empty,
+        "The columns {} mix numbers with words or units, or have the type of text, so they were read as text.": [
+            column for column, text in zip(texts, cells.first.columns(texts), strict=True) if _is_mixed(text)
         ],
     }
-    for finding, columns in findings.items():
-        if columns:
-            notes.append(finding.format(listing([cells.header[i] or f"column {i + 1}" for i in columns])))
-    numbers = sorted((declared | set(numeric)) - {id, *labels})
-    return Roles(id, numbers, sorted({*texts, *labels, *described} - declared - {id}), signs, by_columns, notes)
+    record.notes += [finding.format(record.listed(columns)) for finding, columns in findings.items() if columns]
 
 
-def _text_columns(found: Scan) -> tuple[Flags, Flags]:
-    """The columns that hold text, and those among them that have much of a number about them."""
-    words = found.per_column(found.words)
-    censored = found.per_column(found.odd) - words
-    miswritten, with_units = (
-        found.per_column(found.words.filter(pl.col("text").str.contains(f"(?i){pattern}")))
-        for pattern in (_MISWRITTEN, _WITH_UNIT)
+def _is_mixed(text: pl.Series) -> bool:
+    """Whether text has much of a number about it."""
+    filled = (text != "").sum()
+    return (
+        5 * text.str.contains(r"^[-+−<>]?[\d.,]*\d$").sum() > filled or 2 * text.str.contains(_WITH_UNIT).sum() > filled
     )
-    numbers = found.n_numbers + miswritten
-    wordy = (words - miswritten > numbers + censored) | ((numbers == 0) & (words > 0))
-    return wordy, (4 * (numbers + censored) > words) | (2 * with_units > words)
 
 
-def _is_measured(cells: Cells, found: Scan, column: int, wordy: Flags) -> bool:
-    """Whether a column holds measurements, though its name or place suggests ids."""
-    name = cells.header[column]
-    leads = not column and is_whole(found.column(0)) and not names.AMOUNT.fullmatch(name)
-    return not (wordy[column] or not name or names.KEY.fullmatch(name) or leads)
+def _is_bare_square(cells: Cells, scan: Scan) -> bool:
+    """The first column of a distance matrix without names may well count up from 0."""
+    return len(cells.header) == scan.height == len(scan.columns) and scan.values[0, 0] == scan.values[-1, -1] == 0

@@ -1,6 +1,5 @@
 """Columns of a wide table that hold the `<` and `>` of the column beside them."""
 
-import numpy as np
 import polars as pl
 
 from consensa_analysis.readers import names
@@ -10,20 +9,15 @@ from consensa_analysis.readers.table.censored import is_sign, with_signs
 from consensa_analysis.readers.table.scan import Scan
 
 
-def sign_columns(cells: Cells, found: Scan, described: set[int]) -> list[int]:
-    """Those without a number, in which every cell is a bare sign, `=` or `ND`."""
-    bare, text = r"^[<>≤≥]=?$", pl.col("text")
-    fitting = found.odd.filter(text.str.contains(rf"{bare}|^(=|~|[A-Z]{{1,4}})$"))
-    if fitting.is_empty():
-        return []
-    only_such = (found.per_column(fitting) == found.per_column(found.odd)) & (found.n_numbers == 0)
-    signed, flagged = (found.per_column(fitting.filter(text.str.contains(sign))) for sign in (bare, r"^(ND|UJ?)$"))
-    return [
-        column
-        for column in np.flatnonzero(only_such).tolist()
-        if column not in described
-        and (signed[column] or (flagged[column] and names.QUALIFIER.fullmatch(cells.header[column])))
-    ]
+def assign_signs(cells: Cells, scan: Scan) -> None:
+    """Find the columns without a number in which every cell is a bare sign, `=` or `ND`."""
+    bare = r"^[<>≤≥]=?$"
+    for column, odd in scan.odd_by_column.items():
+        sign = r"^([<>≤≥]=?|ND|UJ?)$" if names.QUALIFIER.fullmatch(cells.header[column]) else bare
+        text = odd["text"]
+        is_signs = text.str.contains(sign).any() and text.str.contains(rf"{bare}|^(=|~|[A-Z]{{1,4}})$").all()
+        if is_signs and column not in cells.record.roles and not scan.n_numbers(column):
+            cells.record.assign([column], "qualifier", "holds the signs of censored values")
 
 
 def signed_cells(cells: Cells, signs: list[int], numbers: list[int]) -> pl.DataFrame:
@@ -42,7 +36,7 @@ def signed_cells(cells: Cells, signs: list[int], numbers: list[int]) -> pl.DataF
 def _partner(cells: Cells, column: int, numbers: set[int]) -> int:
     """The numeric column whose name begins or ends this one's, or else its only numeric neighbour."""
     name = folded(cells.header[column])
-    named = [i for i in numbers if (own := folded(cells.header[i])) and (name.startswith(own) or name.endswith(own))]
+    named = [i for i in numbers if (stem := folded(cells.header[i])) and (name.startswith(stem) or name.endswith(stem))]
     if named:
         return max(named, key=lambda i: (len(cells.header[i]), -abs(i - column)))
     beside = numbers & {column - 1, column + 1}

@@ -7,9 +7,8 @@ import numpy as np
 from consensa.datasets import Contents
 from consensa.errors import InvalidInput
 from consensa_analysis.data.table import Table
-from consensa_analysis.readers.cells import unnamed_columns
-from consensa_analysis.readers.ids import NUMBERED
-from consensa_analysis.readers.table.reading import Reading
+from consensa_analysis.readers.cells import Cells, unnamed_columns
+from consensa_analysis.readers.facts import describe
 from consensa_engine.arrays import Flags, Floats
 
 _ROUNDING = 1e-6
@@ -27,15 +26,15 @@ def symmetric(table: Table) -> Floats | None:
     return None if by_chance else np.where(np.isnan(values), 0, values)
 
 
-def as_distances(reading: Reading, holds: str) -> tuple[Contents, Table]:
+def as_distances(table: Table, cells: Cells, holds: str) -> tuple[Contents, Table]:
     """`holds` is "distances" or "similarities"."""
-    table, notes = reading.table, [note for note in reading.notes if note != NUMBERED]
+    notes, id_column = cells.record.notes, next((cells.header[column] for column in cells.record.having("id")), None)
     if len(table.ids) != len(table.features):
         raise _fault(
             f"A matrix of {holds} must be square, but has {len(table.ids)} rows and {len(table.features)} columns."
         )
     table = _aligned(table)
-    ids, values = _ids(table, has_id_column=reading.id_column is not None), _mirrored(table.values)
+    ids, values = _ids(table, has_id_column=id_column is not None), _mirrored(table.values)
     if values is not table.values:
         notes.append("Filled the empty triangle or diagonal of the matrix from the rest.")
     if np.isnan(values.diagonal()).all():
@@ -49,7 +48,7 @@ def as_distances(reading: Reading, holds: str) -> tuple[Contents, Table]:
     values[values < 0] = 0
     np.fill_diagonal(values, 0)
     square = Table(ids, ids, values, table.annotations)
-    return replace(reading, table=square, notes=notes).dataset("distances", "rows")
+    return describe(square, "distances", "rows", cells.record.counts, id_column), square
 
 
 def _ids(table: Table, has_id_column: bool) -> list[str]:

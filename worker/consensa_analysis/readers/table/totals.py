@@ -1,29 +1,32 @@
-"""The totals, means and other statistics that a sheet keeps below its items."""
+"""The totals, means and other statistics that a sheet keeps below its rows or beside its columns."""
+
+from collections.abc import Callable
 
 import numpy as np
 
-from consensa.wording import listing
-from consensa_analysis.data.table import Table
 from consensa_analysis.readers import names
 from consensa_engine.arrays import Floats
 
-_MOST = 8
+MOST = 8
 
 
-def without_summary(table: Table, notes: list[str]) -> Table:
-    """Without the last items, if they are a true total or mean and then others named like statistics."""
-    for count in range(min(_MOST, len(table.ids) - 2), 0, -1):
-        ids, body, last = table.ids[-count:], table.values[:-count], table.values[-count:]
-        if count > 1 and np.isnan(last[0]).all():  # An empty total is no proof that a summary follows.
-            continue
-        totals = [row for row, id in enumerate(ids) if names.TOTAL.fullmatch(id)]
-        if 0 in totals and all(map(names.STATISTIC.fullmatch, ids)) and _are_totals(last[totals], body):
-            notes.append(f"Left out {listing(ids)} at the end of the table, as a summary of the other items.")
-            annotations = {name: own[:-count] for name, own in table.annotations.items()}
-            return Table(table.ids[:-count], table.features, body, annotations)
-    if named := [id for id in table.ids[-_MOST:] if id and names.TOTAL.fullmatch(id)]:
-        notes.append(f"The item {named[-1]!r} was kept, as it is not the others' sum or mean, or items follow it.")
-    return table
+def summaries(first: str, last: list[str], count: int, values_of: Callable[[], Floats], notes: list[str]) -> list[int]:
+    """Which of `count` rows summarise the others: a true total or mean on top, or at the end with statistics below it.
+
+    `first` and `last` are the names at the two ends. The values are asked for only if a name suggests a total.
+    """
+    if first and count > 2 and names.TOTAL.fullmatch(first) and _are_totals((values := values_of())[:1], values[1:]):
+        return [0]
+    for size in range(min(len(last), count - 2), 0, -1):
+        totals = [row for row, name in enumerate(last[-size:]) if names.TOTAL.fullmatch(name)]
+        if 0 in totals and all(map(names.STATISTIC.fullmatch, last[-size:])):
+            body, end = np.split(values_of(), [count - size])
+            # An empty total is no proof that a summary follows.
+            if (size == 1 or not np.isnan(end[0]).all()) and _are_totals(end[totals], body):
+                return list(range(count - size, count))
+    if named := [name for name in last if name and names.TOTAL.fullmatch(name)]:
+        notes.append(f"{named[-1]!r} was kept, as it is not the others' sum or mean, or more data follow it.")
+    return []
 
 
 def _are_totals(rows: Floats, body: Floats) -> bool:

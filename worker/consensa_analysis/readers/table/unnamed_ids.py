@@ -6,26 +6,26 @@ from consensa_analysis.readers import names
 from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.repeats import are_distinct
 from consensa_analysis.readers.table.scan import Scan, is_whole
-from consensa_engine.arrays import Flags, Floats
+from consensa_engine.arrays import Floats
 
 
-def unnamed_id(
-    cells: Cells, found: Scan, free: list[int], wordy: Flags, by_columns: bool, notes: list[str]
-) -> int | None:
+def unnamed_id(cells: Cells, scan: Scan, texts: set[int], by_columns: bool) -> int | None:
     """A column of distinct text, or else a first column of numbers that are unlike the rest."""
-    texts = [column for column in free if wordy[column] and not found.blanks[column]][:20]
-    for column, text in zip(texts, cells.text(texts), strict=True):
-        if len(text) > 2 and are_distinct(text) and (column == 0 or not names.LABEL.fullmatch(cells.header[column])):
+    notes, candidates = cells.record.notes, sorted(texts)[:20]
+    for column, text in zip(candidates, cells.text(candidates), strict=True):
+        is_label = column and names.LABEL.fullmatch(cells.header[column])
+        if len(text) > 2 and not is_label and are_distinct(text) and "" not in text:
             return column
-    numeric, first = [column for column in free if not wordy[column]], found.column(0)
+    numeric = [column for column in cells.record.undecided() if column not in texts]
     if numeric[:1] != [0] or len(numeric) < 2 or names.LABEL.fullmatch(cells.header[0]):
         return None
+    first = scan.column(0)
     if by_columns and names.AXIS.fullmatch(cells.header[0]):
         return 0
     if len(first) < 3 or np.isnan(first).any() or len(np.unique(first)) < len(first):
         return None
-    rest, steps = found.parts[0][:10_000, numeric[1:50]], np.diff(first)
-    whole = is_whole(first) and first.min() >= 0
+    rest, steps = scan.part(numeric[1:50], slice(10_000)), np.diff(first)
+    whole = 0 not in cells.floats and is_whole(first) and first.min() >= 0
     # Rows of samples may be sorted by a measurement. Rows of a spectrum or a time course follow its axis.
     variable = names.VARIABLE.fullmatch(cells.header[0])
     is_sample = variable and cells.header[0][-1].isdigit()

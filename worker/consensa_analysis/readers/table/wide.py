@@ -1,7 +1,5 @@
 """A table with a row or a column for each item."""
 
-from itertools import compress
-
 import numpy as np
 import polars as pl
 
@@ -11,88 +9,117 @@ from consensa.wording import counted, listing
 from consensa_analysis.data.table import Table
 from consensa_analysis.readers.annotations import annotations_of
 from consensa_analysis.readers.cells import Cells
-from consensa_analysis.readers.ids import NUMBERED, check_ids, numbering
+from consensa_analysis.readers.ids import check_ids, numbering
 from consensa_analysis.readers.repeats import made_unique, repeated
 from consensa_analysis.readers.source import no_rows, unreadable
-from consensa_analysis.readers.table import censored, roles
-from consensa_analysis.readers.table.decimal_mark import check_mark, scan
-from consensa_analysis.readers.table.reading import Reading
+from consensa_analysis.readers.table import censored, roles, rows, totals
+from consensa_analysis.readers.table.decimal_mark import check_numbers
+from consensa_analysis.readers.table.questions import check_samples
 from consensa_analysis.readers.table.replicates import combine_items
-from consensa_analysis.readers.table.roles import Roles
 from consensa_analysis.readers.table.scan import Scan
-from consensa_analysis.readers.table.signs import signed_cells
-from consensa_analysis.readers.table.text_rows import check_words, sort_rows
-from consensa_analysis.readers.table.totals import without_summary
-from consensa_engine.arrays import Flags, Floats
+from consensa_analysis.readers.table.signs import assign_signs, signed_cells
+from consensa_engine.arrays import Floats
 
 
-def read_wide(cells: Cells, options: Upload) -> Reading:
-    found = scan(cells, options, roles.likely_texts(cells, options))
-    role = roles.assign(cells, found, options, by_columns=(options.items or cells.items) == "columns")
-    if not role.numbers:
-        raise unreadable(
-            f"The table has no numeric column; its columns are {listing(cells.header)}. If it holds labels, upload it "
-            "with `type=annotations` or `type=partitions`; if peptides, with `type=sequences`. If it was cut wrongly, "
-            "give `separator` or `header_line`."
-        )
-    notes, counts = [*cells.notes, *role.notes], dict[str, int]()
-    row_names = numbering(found.height) if role.id is None else cells.text([role.id])[0]
-    kept, annotations = sort_rows(cells, found, role, row_names, options, notes)
-    values = _values(cells, found, role, kept, options, notes, counts)
-    rows, row_names = np.flatnonzero(kept), row_names.filter(kept)
-    column_names = [cells.header[column] for column in role.numbers]
-    if role.by_columns:
-        declared = {name: [own[i] for i in role.numbers] for name, own in cells.column_annotations.items()}
-        table = Table(column_names, row_names.to_list(), values, declared | annotations)
+def read_wide(cells: Cells, options: Upload) -> Table:
+    record = cells.record
+    by_columns = record.columns_are_items = (options.items or cells.items) == "columns"
+    scan, row_names = _with_roles(cells, roles.scan_columns(cells, options, by_columns), options, by_columns)
+    numbers = record.having("feature")
+    values, column_names = _values(cells, scan, options, by_columns), [cells.header[column] for column in numbers]
+    del scan  # The ids of a tall table need the room.
+    if by_columns:
+        record.roles |= {column: ("unused", record.roles[column][1]) for column in record.having("annotation")}
+        annotations = {name: [labels[i] for i in numbers] for name, labels in cells.column_annotations.items()}
+        table = Table(column_names, row_names.to_list(), values, annotations)
     else:
-        annotations = annotations_of(cells, role.texts, options)
-        if not kept.all():
-            annotations = {name: list(compress(own, kept)) for name, own in annotations.items()}
+        annotations = annotations_of(cells, record.having("annotation"), options)
         table = Table(row_names.to_list(), column_names, values, annotations)
-        notes += [NUMBERED] * (role.id is None)
-    table = without_summary(table, notes)
     if options.replicates and all(table.ids):
-        table = combine_items(table, options.replicates, notes, counts)
-    elif role.by_columns:
-        _check_header(table.ids, role.numbers)
-    elif role.id is not None:
-        check_ids(row_names.head(len(table.ids)), cells, role.id, cells.lines[rows])
-    id_name = None if role.id is None or role.by_columns else cells.header[role.id]
-    return Reading(_with_named_features(table, notes), id_name, notes, counts)
+        table = combine_items(table, options.replicates, record)
+    elif by_columns:
+        _check_header(table.ids, numbers)
+    elif record.having("id"):
+        check_ids(cells, record.having("id")[0])
+    return _with_named_features(table, record.notes)
 
 
-def _values(
-    cells: Cells, found: Scan, role: Roles, kept: Flags, options: Upload, notes: list[str], counts: dict[str, int]
-) -> Floats:
-    """(items, features), with stand-ins for the censored cells."""
-    odd = found.odd_in(role.numbers)
-    if len(odd):
-        odd = odd.filter(kept[odd["row"].to_numpy()])
-        check_words(cells, odd.filter(~pl.col("censored")), len(role.numbers), found.mark, role.by_columns)
-    check_mark(cells, found, role.numbers)
-    if not kept.any():
+def _with_roles(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> tuple[Scan, pl.Series]:
+    """Give each column a role and drop the rows that hold no measurements. Returns the rest, and their names."""
+    record = cells.record
+    assign_signs(cells, scan)
+    texts = roles.text_columns(cells, scan, by_columns)
+    id = roles.assign_id(cells, scan, texts, by_columns)
+
+    def row_names() -> pl.Series:
+        return numbering(len(cells.lines)) if id is None else cells.text([id])[0]
+
+    def numeric() -> list[int]:
+        return sorted({*record.having("feature"), *record.undecided()} - texts)
+
+    if not cells.is_all_data and numeric():
+        scan = scan.only(cells.leave_out(row_names(), rows.other_rows(cells, scan, row_names(), numeric())))
+        described = [] if id is None else rows.describing_rows(cells, scan, row_names(), numeric(), by_columns)
+        if by_columns:
+            reasons = rows.take_annotation_rows(cells, row_names(), described, options)
+            scan = scan.only(cells.leave_out(row_names(), reasons, "annotation"))
+        else:
+            scan = scan.only(cells.leave_out(row_names(), {"they describe the columns": described}))
+    if not scan.height:
         raise no_rows()
-    if role.signs:
-        odd = pl.concat([odd.drop("censored"), signed_cells(cells, role.signs, role.numbers)])
-    values = found.take(kept, role.numbers, role.by_columns)
+    roles.assign_descriptions(cells, scan, id, by_columns)
+    texts.clear()
+    if not numeric():
+        raise unreadable(
+            f"The table has no numeric column of measurements; its columns are {listing(cells.header)}. If it holds "
+            "labels, upload it with `type=annotations` or `type=partitions`; if peptides, with `type=sequences`. If it "
+            "was cut wrongly, give `separator` or `header_line`; to choose the columns, `use_columns`."
+        )
+    if not cells.is_all_data:
+        scan = _without_totals(cells, scan, row_names(), numeric())
+    if by_columns:
+        check_samples(cells, scan, options)
+    elif record.detected.get("zeros") == "missing" and options.zeros != "measured":
+        unmeasured = np.flatnonzero(~np.nan_to_num(scan.part(numeric())).any(axis=1))
+        scan = scan.only(cells.leave_out(row_names(), {"no value in any sample": unmeasured}))
+    record.assign(record.undecided(), "feature", "holds numbers")
+    return scan, row_names()
+
+
+def _without_totals(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int]) -> Scan:
+    record, reason = cells.record, "a total or statistic of the others"
+    last = row_names.tail(totals.MOST).to_list()
+    total_rows = totals.summaries(row_names[0], last, scan.height, lambda: scan.part(numeric), record.notes)
+    scan = scan.only(cells.leave_out(row_names, {reason: total_rows}))
+    header = [cells.header[column] for column in numeric]
+    places = totals.summaries(
+        header[0], header[-totals.MOST :], len(header), lambda: scan.part(numeric).T, record.notes
+    )
+    if columns := [numeric[place] for place in places if numeric[place] not in record.roles]:
+        record.assign(columns, "unused", reason)
+        record.notes.append(f"Columns left out ({reason}): {record.listed(columns)}.")
+    return scan
+
+
+def _values(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> Floats:
+    """(items, features), with stand-ins for the censored cells."""
+    record, numbers = cells.record, cells.record.having("feature")
+    if not scan.height:
+        raise no_rows()
+    check_numbers(cells, scan, numbers, by_columns)
+    odd = scan.odd_in(numbers)
+    if signs := record.having("qualifier"):
+        odd = pl.concat([odd.drop("censored"), signed_cells(cells, signs, numbers)])
+    values = censored.with_zeros_missing(scan.matrix(numbers, by_columns), options, record)
     if len(odd):
         odd = odd.unique(["row", "column"], keep="last").sort("row", "column")
         rows, columns = odd["row"].to_numpy(), odd["column"].to_numpy()
-        places = (np.cumsum(kept) - 1)[rows], np.searchsorted(role.numbers, columns)
-        items, features = places[::-1] if role.by_columns else places
+        places = rows, np.searchsorted(numbers, columns)
+        items, features = places[::-1] if by_columns else places
         values[items, features] = np.nan
         values[items, features] = censored.stand_ins(
-            odd["text"],
-            features,
-            values.T,
-            found.mark,
-            options,
-            lambda i: cells.place(rows[i], columns[i]),
-            notes,
-            counts,
+            odd["text"], features, values.T, scan.mark, options, lambda i: cells.place(rows[i], columns[i]), record
         )
-    if found.mark == ",":
-        notes.append("Read commas as decimal marks.")
     return values
 
 

@@ -1,0 +1,100 @@
+"""Rows that hold no measurements: units, footers, counters, and the classes of samples that are in columns."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from consensa.datasets import Upload
+from consensa.wording import listing
+from consensa_analysis.readers import names
+from consensa_analysis.readers.annotations import labels
+from consensa_analysis.readers.cells import Cells
+from consensa_analysis.readers.repeats import made_unique
+from consensa_analysis.readers.table.scan import Scan, is_whole
+
+_NO_ID = re.compile(r"|-|\W*(units?|text)\W*", re.IGNORECASE)
+_LABEL = r"\pL|\d[-/:]\d|^\+"
+"""A letter, a date or a time, or a test's plus."""
+_PHRASE = re.compile(r"^[*#]|\s")
+_EDGE = 20
+"""The rows at either end in which footers and labels are looked for."""
+
+
+def other_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int]) -> dict[str, list[int]]:
+    """By the reason to leave them out."""
+    odd = scan.odd_in(numeric)
+    censored = set(odd["row"].filter(odd["censored"]).unique()) if len(odd) else set()
+
+    def has_no_value(row: int) -> bool:
+        return row not in censored and bool(np.isnan(scan.part(numeric, [row])).all())
+
+    has_units = scan.height > 1 and _NO_ID.fullmatch(row_names[0]) and has_no_value(0)
+    tail = dict(enumerate(row_names.tail(_EDGE).to_list(), max(scan.height - _EDGE, 0)))
+    remarks = {row for row, name in tail.items() if _PHRASE.search(name) and has_no_value(row)}
+    remarks -= {row for row in remarks if re.search(r"\d$", tail[row]) and row in odd["row"]}
+    return {
+        "units": [0] if has_units else [],
+        "below the table": list(range(_footer_start(cells, tail, remarks), scan.height)),
+        "reads that belong to no gene": row_names.is_in(names.READ_COUNTERS).arg_true().to_list(),
+    }
+
+
+def _footer_start(cells: Cells, tail: dict[int, str], remarks: set[int]) -> int:
+    """A footer is the last rows that are named like limits, or those below an empty row if none is like an item."""
+    rows, lines = list(tail), cells.lines
+    sure = remarks | {row for row in rows if names.FOOTER.fullmatch(tail[row])}
+    sure |= {row for row in rows if tail[row] and names.TOTAL.fullmatch(tail[row])}
+    for start in (row for row in rows[1:] if lines[row] > lines[row - 1] + 1):
+        below = set(range(start, rows[-1] + 1))
+        others = [tail[row] for row in sorted(below - sure) if not names.STATISTIC.fullmatch(tail[row])]
+        are_numbered = all(re.search(r"\d", tail[row]) for row in range(rows[0], start))
+        if not others or (are_numbered and not re.search(r"\d", "".join(others))):
+            if below & sure:
+                return start
+            cells.record.notes.append(
+                f"The rows {listing([tail[row] for row in sorted(below)])} lie apart below the rest, and were read as "
+                "data. If they are a footer, delete them, or give them the role `unused` in `reading`."
+            )
+    return max(row for row in rows if row == rows[0] or not names.FOOTER.fullmatch(tail[row])) + 1
+
+
+def describing_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int], by_columns: bool) -> list[int]:
+    """The rows that say something of each column, such as its class or dose. Among items they must stand on top."""
+    top = row_names.head(_EDGE).to_list()
+    edges = dict(enumerate(top)) | dict(enumerate(row_names.tail(_EDGE).to_list(), max(scan.height - _EDGE, 0)))
+    words, text = scan.odd_in(numeric), pl.col("text")
+    if len(words):
+        words = words.filter(~pl.col("censored") & ~text.str.contains(names.FAILURE) & text.str.contains(_LABEL))
+        words = words.group_by("row").agg(text.len(), kinds=text.n_unique())
+    worded = {row: (count, kinds) for row, count, kinds, *_ in words.iter_rows()}
+    are_features_numbered = scan.height > 100 or 2 * sum(bool(re.search(r"\d", name)) for name in top) > len(top)
+
+    def describes(row: int) -> bool:
+        name, (n_words, kinds) = edges.get(row, ""), worded.get(row, (0, 0))
+        is_label = bool(names.LABEL.fullmatch(name))
+        is_design = bool(names.DESIGN.fullmatch(name) or (are_features_numbered and names.COVARIATE.fullmatch(name)))
+        if not (is_label or is_design or (by_columns and n_words > 1)):
+            return False
+        numbers = scan.part(numeric, [row])[0]
+        numbers = numbers[~np.isnan(numbers)]
+        if not by_columns:
+            return n_words > len(numbers) or 2 * len(set(numbers)) <= len(numbers)
+        has_failed = kinds <= 2 and not is_whole(numbers)
+        return is_design or (is_label and is_whole(numbers)) or (n_words > len(numbers) and not has_failed)
+
+    if by_columns:
+        return list(filter(describes, sorted(edges.keys() | worded.keys())))
+    return list(range(next((row for row in range(len(top)) if not describes(row)), 0)))
+
+
+def take_annotation_rows(cells: Cells, row_names: pl.Series, rows: list[int], options: Upload) -> dict[str, list[int]]:
+    """Make annotations of these rows and of those that the user wants so. Returns them as `Cells.leave_out` asks."""
+    titles = cells.row_titles(row_names, range(len(row_names)) if cells.wanted_rows else rows)
+    if cells.wanted_rows:
+        roles = [cells.wanted_rows.get(title) for title in titles]
+        rows = [row for row, role in enumerate(roles) if role == "annotation" or (role is None and row in rows)]
+    headings = made_unique([row_names[row] or f"row {cells.lines[row]}" for row in rows])
+    for heading, text in zip(headings, cells.rows(rows, range(len(cells.header))), strict=True):
+        cells.column_annotations[heading] = labels(text, options)
+    return {"they describe the samples": rows}
