@@ -1,7 +1,7 @@
 """A tabular file of any format as cells, before any meaning is given to them."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -138,18 +138,18 @@ class Cells:
         blocks = self._remaining()
         while len(texts) < len(rows):
             block = next(blocks)
-            texts += [block.text([row], columns) for row in np.flatnonzero(np.isin(block.lines, self.lines[rows]))]
+            texts += [block.text(row, columns) for row in np.argwhere(np.isin(block.lines, self.lines[rows]))]
         return texts
 
     def row_titles(self, names: pl.Series, rows: Places) -> list[str]:
         """What the record calls these rows: each one's name if no other row has it, and otherwise its line."""
         if not len(rows):
             return []
-        serves = (names.is_unique() & (names != "")).gather(rows)
-        entries = zip(names.gather(rows), serves, self.lines[rows], strict=True)
+        rows = np.asarray(rows)
+        entries = zip(names[rows], (names.is_unique() & (names != ""))[rows], self.lines[rows], strict=True)
         return [name if is_unique else f"line {line}" for name, is_unique, line in entries]
 
-    def leave_out(self, names: pl.Series, reasons: dict[str, Places], role: Role = "unused") -> Flags:
+    def leave_out(self, names: pl.Series, reasons: Mapping[str, Places], role: Role = "unused") -> Flags:
         """Drop and record the rows under each reason, except those that the user wants. Returns which rows stay."""
         stays = np.ones(len(names), bool)
         for reason, rows in reasons.items():

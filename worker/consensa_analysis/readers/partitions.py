@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from consensa.datasets import Contents, Facts
+from consensa.datasets import Contents, Facts, Upload
 from consensa.wording import listing
 from consensa_analysis.data.partitions import Partitions
 from consensa_analysis.readers.annotations import annotations_of
 from consensa_analysis.readers.cells import MISSING, Cells
+from consensa_analysis.readers.choices import choose_columns
 from consensa_analysis.readers.ids import read_ids
 from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.repeats import same_spelling
@@ -46,9 +47,8 @@ class _Coded:
 
 
 def read(source: Source) -> tuple[Contents, Partitions]:
-    cells, options = read_cells(source), source.options
-    if options.items == "columns":
-        cells = _turned(cells)
+    options = source.options
+    cells = _turned(source) if options.items == "columns" else read_cells(source)
     ids = read_ids(cells)
     cells.record.assign(cells.record.undecided(), "partition", "the dataset's type")
     columns = {column: _Coded() for column in cells.record.having("partition", "feature")}
@@ -98,13 +98,18 @@ def read(source: Source) -> tuple[Contents, Partitions]:
     return contents, Partitions(ids, kept, labels, [levels[name] for name in kept], descriptions)
 
 
-def _turned(cells: Cells) -> Cells:
-    """From a row for each clustering, with the items' ids in the header."""
+def _turned(source: Source) -> Cells:
+    """From a row for each clustering, with the items' ids in the header. `annotation_columns` then names rows."""
+    described = Upload(annotation_columns=source.options.annotation_columns)
+    source.options = source.options.model_copy(update={"annotation_columns": None})
+    cells = read_cells(source)
     names, record = read_ids(cells), cells.record
     record.assign(record.undecided(), "feature", "the dataset's type")
     items, record.columns_are_items = record.having("feature"), True
     if not items:
         raise unreadable("The file has no column of labels beside its ids.")
     rows = zip(*(cells.columns[column] for column in items), strict=True)
-    ids, turned = [cells.header[column] for column in items], Record(roles={0: ("id", "")})
-    return replace(Cells.of(["", *names], [ids, *map(list, rows)], [i + 1 for i in items], turned), unit="Column")
+    ids = [cells.header[column] for column in items]
+    turned = Cells.of(["", *names], [ids, *map(list, rows)], [i + 1 for i in items], Record(roles={0: ("id", "")}))
+    choose_columns(turned.record, described)
+    return replace(turned, unit="Column")

@@ -114,8 +114,9 @@ def _table(source: Source) -> Gathered:
     record.assign([*record.undecided(), *record.having("feature")], "annotation", "the dataset's type")
     annotations = annotations_of(cells, record.having("annotation"), source.options)
     written, notes = _without_missing(cells.columns[free[name]])
-    record.notes += notes
-    return gather(ids, written, annotations, pl.Series(cells.lines), name)
+    gathered = gather(ids, written, annotations, pl.Series(cells.lines), name)
+    gathered.warnings.extend(notes)
+    return gathered
 
 
 def _without_missing(cells: list[str]) -> tuple[list[str], list[str]]:

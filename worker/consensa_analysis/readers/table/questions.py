@@ -47,7 +47,8 @@ def check_samples(cells: Cells, scan: Scan, options: Upload) -> None:
     lower, upper = np.sort(values, axis=0)[[filled // 4, filled - filled // 4], np.arange(len(columns))]
     low, high = (np.median(np.nan_to_num(pick.reduce(values))) for pick in (np.fmin, np.fmax))
     ratios = sizes / np.median(np.nan_to_num(sizes))
-    is_far = (ratios > _FAR) | (ratios < 1 / _FAR) | (upper < low) | (lower > high) | (whole & (whole.mean() < 0.5))
+    is_far = (ratios > _FAR) | (ratios < 1 / _FAR) | (upper < low) | (lower > high)
+    is_far |= whole & (whole.mean() < 0.5) & (2 * sum(bool(re.search(r"\d", name)) for name in header) > len(header))
     places = _unlike(header, is_far & (sizes > 0) & (scan.height >= 10))
     if unlike := sorted({columns[place] for place in places}.intersection(undecided)):
         raise ambiguous(

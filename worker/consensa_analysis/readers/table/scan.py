@@ -83,7 +83,7 @@ def is_whole(values: Floats) -> bool:
 def scan_with(cells: Cells, options: Upload, columns: list[int], keep: Collection[int], marks: str) -> Scan:
     """Plain numbers are read with the first of `marks`, and what that leaves with the last. `keep`'s text is kept."""
     scanned, markers = np.array(columns, np.int64), options.missing_values or []
-    codes = decimals.parse(pl.Series(markers), marks[-1]).drop_nulls().to_numpy() if markers else []
+    codes = decimals.parse(pl.Series(markers), marks[-1]).drop_nulls().to_numpy() if markers else np.empty(0)
 
     def sort(block: Block) -> Scan:
         values, is_other = block.numbers(scanned, marks[0])
