@@ -21,6 +21,7 @@ from consensa import Assign, Characterize, Cluster, ConsensaError, Consensus, En
 from testbed.data import planted
 from testbed.requests import refusal
 from tests.support.examples.encode_sequences import peptides
+from tests.support.proteins import files_of, protein
 
 VALUES, PLANTED = planted((20, 15, 10), 6, separation=8)
 FRAME = pd.DataFrame(VALUES, pd.Index([f"s{n}" for n in range(45)], name="id")).add_prefix("x")
@@ -51,6 +52,7 @@ def test_every_form_of_one_table_gives_one_answer(tmp_path, monkeypatch):
     assert adjusted_rand_score(expected, PLANTED) == 1
     assert [clusters(form) for form in forms] == [expected] * len(forms)
     assert consensa.run({"kind": "cluster", "dataset": FRAME, "k": 3}).clusters == expected
+    assert consensa.run(Cluster(dataset="wine", k=3).model_copy(update={"dataset": FRAME})).clusters == expected
 
 
 def test_a_frame_is_understood_as_the_server_understands_it(local):
@@ -73,6 +75,19 @@ def test_a_compressed_file_is_not_unpacked_in_its_own_folder(tmp_path):
     os.utime(tmp_path, (0, 0))
     assert consensa.read(path).n_items == 45
     assert tmp_path.stat().st_mtime == 0
+
+
+def test_a_folder_of_proteins_and_a_pipe_are_read(tmp_path):
+    (tmp_path / "proteins").mkdir()
+    for name, content in files_of({"a": protein(0), "b": protein(1)}).items():
+        (tmp_path / "proteins" / name.rpartition("/")[2]).write_bytes(
+            content.encode() if isinstance(content, str) else content
+        )
+    assert consensa.read(tmp_path / "proteins").first_ids == ["a", "b"]
+    os.mkfifo(tmp_path / "pipe")
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit((tmp_path / "pipe").write_text, FRAME.to_csv())
+        assert consensa.read(tmp_path / "pipe").n_items == 45
 
 
 def test_results_chain():

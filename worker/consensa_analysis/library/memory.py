@@ -30,10 +30,14 @@ class HeldDataset:
         return cls(dataset, codec.copy(data))
 
     @classmethod
+    def made_here(cls, id: str, filename: str, contents: Contents, data: object) -> "HeldDataset":
+        """Of data that came from no file. As on a server, its hash is that of its stored form."""
+        return cls.of(id, filename, hashlib.sha256(codec.pack(data)).hexdigest(), contents, data)
+
+    @classmethod
     def of_table(cls, id: str, filename: str, table: Table) -> "HeldDataset":
-        """Of a table that came from no file."""
-        sha256 = hashlib.sha256(codec.pack(table)).hexdigest()
-        return cls.of(id, filename, sha256, describe(table, "table", "rows"), table)
+        """`made_here`, for a table with its items in rows."""
+        return cls.made_here(id, filename, describe(table, "table", "rows"), table)
 
 
 @dataclass(frozen=True)

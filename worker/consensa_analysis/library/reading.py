@@ -3,11 +3,12 @@
 import hashlib
 import os
 import shutil
+import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from pydantic import ValidationError
 
@@ -60,7 +61,8 @@ def read(data: Any, **options: Any) -> Dataset:
             raise TooLarge(
                 "upload_limit", f"The file is past the limit of {limits.upload_limit:,} bytes (CONSENSA_UPLOAD_LIMIT)."
             )
-        contents, parsed = readers.read(Source(path, upload, limits.upload_limit, limits.item_limit))
+        source = Source(path, upload, limits.upload_limit, limits.item_limit, scratch=Path(tempfile.gettempdir()))
+        contents, parsed = readers.read(source)
         with path.open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
         id = new_id("ds")
@@ -75,37 +77,35 @@ def names_sample(data: Any) -> bool:
 
 @contextmanager
 def _as_file(data: Any, options: dict[str, Any]) -> Iterator[tuple[Path, Upload]]:
-    """The bytes that a client would upload, in a folder where the readers may unpack them, and their options."""
+    """A file with the bytes that a client would upload, and the upload's options."""
     if names_sample(data):
         if options.get("items") == "columns":
             raise InvalidInput("invalid_parameter", f"`items`: the sample {data!r} has its items in rows.")
         with samples.as_file(data) as (path, upload):
             yield path, _upload(upload.model_dump(exclude_none=True) | options)
         return
-    with tempfile.TemporaryDirectory(prefix="consensa-") as folder:
-        path = Path(folder, "data")
-        if isinstance(data, str | os.PathLike):
-            options = {"filename": _place(Path(data).expanduser(), path), **options}
-        else:
-            with path.open("w+b") as file:
-                options = frames.write_table(data, file, options)
-        yield path, _upload(options)
+    given = Path(data).expanduser() if isinstance(data, str | os.PathLike) else None
+    if given and given.is_file():
+        yield given, _upload({"filename": given.name, **options})
+        return
+    with tempfile.NamedTemporaryFile(prefix="consensa-") as temporary:
+        file = cast(BinaryIO, temporary.file)
+        options = {"filename": _copy(given, file), **options} if given else frames.write_table(data, file, options)
+        file.flush()
+        yield Path(temporary.name), _upload(options)
 
 
-def _place(given: Path, target: Path) -> str:
-    """Make `target` lead to the content of a file, a folder or a pipe. Returns the name to read it under."""
-    if given.is_file():
-        target.symlink_to(given.absolute())
-    elif given.is_dir():
-        Path(shutil.make_archive(str(target), "tar", given)).rename(target)
+def _copy(given: Path, file: BinaryIO) -> str:
+    """Write a folder as an archive, or what comes through a pipe. Returns the name to read it under."""
+    if given.is_dir():
+        with tarfile.open(fileobj=file, mode="w") as archive:
+            archive.add(given.resolve(), ".")
         return f"{given.resolve().name}.tar"
-    elif given.exists():
-        with given.open("rb") as pipe, target.open("wb") as copy:
-            shutil.copyfileobj(pipe, copy)
-    else:
-        raise NotFound(
-            "file_not_found", f"{str(given)!r} is neither a file nor a sample ({', '.join(samples.names())})."
-        )
+    if not given.exists():
+        names = ", ".join(samples.names())
+        raise NotFound("file_not_found", f"{str(given)!r} is neither a file nor a sample ({names}).")
+    with given.open("rb") as pipe:
+        shutil.copyfileobj(pipe, file)
     return given.name
 
 

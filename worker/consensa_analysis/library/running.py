@@ -1,6 +1,5 @@
 """`consensa.run`: a job of any kind, in the caller's process."""
 
-import hashlib
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -20,7 +19,6 @@ from consensa.progress import progress_line
 from consensa.results import Result
 from consensa.spec import ResultT, Spec
 from consensa.validation import dataset_types, invalid_parameters
-from consensa_analysis.data import codec
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.jobs.run import run_job
 from consensa_analysis.library.files import LocalFiles
@@ -78,7 +76,7 @@ def run(spec: Spec[ResultT] | Mapping[str, Any], progress: OnProgress | bool | N
     storage = MemoryStorage()
     limits = current_limits()
     with computing(), _pointing_to_read():
-        by_id = _with_ids(spec if isinstance(spec, Spec) else _parsed(spec), storage)
+        by_id = _with_ids(_parsed(dict(spec)), storage)
         accepted = accept(by_id, Lookup(storage.dataset, storage.job, limits.memory_limit, limits.threads))
         job = _started_job(accepted.spec)
         with _reporter(job, progress) as report:
@@ -89,8 +87,7 @@ def run(spec: Spec[ResultT] | Mapping[str, Any], progress: OnProgress | bool | N
     ended = job.model_copy(update={"state": "succeeded", "progress": 1.0, "finished_at": datetime.now(UTC)})
     storage.jobs[job.id] = HeldJob(ended, result, outcome.artifacts)
     for id, (filename, contents, data) in context.new_datasets.items():
-        sha256 = hashlib.sha256(codec.pack(data)).hexdigest()
-        storage.datasets[id] = HeldDataset.of(id, filename, sha256, contents, data)
+        storage.datasets[id] = HeldDataset.made_here(id, filename, contents, data)
     return cast(ResultT, _for_caller(result, storage))
 
 
@@ -107,12 +104,13 @@ def _pointing_to_read() -> Iterator[None]:
         raise
 
 
-def _parsed(request: Mapping[str, Any]) -> Spec[Any]:
+def _parsed(request: dict[str, Any]) -> Spec[Any]:
+    """A spec is validated again, as by a server, since `model_copy` validates nothing."""
     kind = request.get("kind")
     if not isinstance(kind, str) or kind not in KINDS:
         raise InvalidInput("invalid_parameter", f"`kind` must be one of {', '.join(KINDS)}.")
     try:
-        return parse_spec(dict(request))
+        return parse_spec(request)
     except ValidationError as error:
         raise invalid_parameters(error.errors()) from None
 
@@ -133,9 +131,10 @@ def _with_ids(spec: Spec[Any], storage: MemoryStorage) -> Spec[Any]:
             return given
         data = given.source if isinstance(given, LocalInput) else given
         dataset = read(data) if "table" in types or names_sample(data) else read(data, type=types[0])
+        if earlier and _identity(dataset) in earlier:  # It is given again, beside a result that was made from it.
+            return earlier[_identity(dataset)]
         storage.include(cast(LocalInput, dataset.id).source)
-        # Data that is given again, beside a result made from it, is that result's dataset.
-        return earlier.get(_identity(dataset), dataset.id) if earlier else dataset.id
+        return dataset.id
 
     types_of = {name: dataset_types(field) for name, field in type(spec).model_fields.items()}
     return spec.model_copy(update={name: by_id(value, types_of[name]) for name, value in spec if types_of[name]})

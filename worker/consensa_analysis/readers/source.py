@@ -43,6 +43,8 @@ class Source:
     limit: int
     """The most bytes that the file may expand to."""
     item_limit: int = sys.maxsize
+    scratch: Path | None = None
+    """Where to decompress. By default beside the upload, whose folder is removed even if this process is killed."""
     record: Record = field(default_factory=Record)
     kept: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     """What was made from the file. `readers.read` frees it at the end."""
@@ -69,8 +71,7 @@ class Source:
         with self.path.open("rb") as file, compression.unpacked(file) as content:
             if content is file:
                 return self.path
-            # Beside the upload, whose folder is removed even if this process is killed.
-            plain = self.kept["unpacked"] = tempfile.NamedTemporaryFile(dir=self.path.parent)  # noqa: SIM115
+            plain = self.kept["unpacked"] = tempfile.NamedTemporaryFile(dir=self.scratch or self.path.parent)  # noqa: SIM115
             while plain.write(_next_piece(content)):
                 self.check_size(plain.tell())
         plain.flush()
