@@ -11,15 +11,15 @@ from pydantic import ValidationError
 from consensa import __version__
 from consensa.errors import ConsensaError
 from consensa.validation import invalid_parameters
-from consensa_service.commands import flags
+from consensa_service.commands import flags, manifest, named
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A console in cp1252 has no ≤, and no α for a gene's name.
             stream.reconfigure(errors="backslashreplace")
-    arguments = parse(sys.argv[1:])
     try:
+        arguments = parse(manifest.with_kind(sys.argv[1:]))
         resolve_name(f"consensa_service.commands.{arguments.command}:main")(arguments)
     except ValidationError as error:
         sys.exit(f"Error: {invalid_parameters(error.errors())}")
@@ -45,6 +45,7 @@ def parse(words: list[str]) -> argparse.Namespace:
 
     run = commands.add_parser("run", help="run a job, and save its result and report")
     flags.add_kinds(run, storage)
+    named.add_commands(commands, storage, words[:1])
     serve = commands.add_parser("serve", parents=[storage], help="start the HTTP API")
     serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs API keys")
     serve.add_argument("--port", type=port, default=8000)

@@ -125,6 +125,7 @@ class Intake:
             if fields.get("recipe") is not None:
                 saved = self._recipe(fields["recipe"])
                 fields, recipe = recipe_intake.filled(saved, fields), saved.reference
+                recipe_intake.check_reading(self.backend.engine, self.project, saved, fields.get("dataset"))
             fields.pop("recipe", None)
             kind = fields.get("kind")
             if not isinstance(kind, str) or kind not in KINDS:

@@ -10,7 +10,7 @@ from consensa.kinds import KINDS
 from consensa.recipes import Recipe, RecipeRequest, merged
 from consensa.validation import dataset_fields, invalid_parameters
 from consensa.wording import listing
-from consensa_store import jobs, recipes, resources, tables, versions
+from consensa_store import datasets, jobs, recipes, resources, tables, versions
 from consensa_store.database import in_project, reading
 from consensa_store.versions import Author
 
@@ -40,6 +40,26 @@ def filled(recipe: Recipe, fields: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
+def check_reading(engine: Engine, project: str, recipe: Recipe, dataset: Any) -> None:
+    """Refuse a dataset that was uploaded without one of the recipe's options, since it cannot be read again."""
+    if not (recipe.reading and isinstance(dataset, str)):
+        return
+    with reading(engine) as db:
+        stored = datasets.get(db, project, dataset)
+    if (record := stored.reading) is None:
+        return
+    settled = {"type": stored.type, "items": stored.items or "rows"} | record.detected
+    lacking = [
+        name for name, value in recipe.reading.items() if name not in record.options and settled.get(name) != value
+    ]
+    if lacking:
+        raise InvalidInput(
+            "recipe_not_applied",
+            f"Dataset {dataset} was uploaded without the recipe's {listing(lacking)}. "
+            f"Upload it with `recipe={recipe.reference}`.",
+        )
+
+
 def _contents(db: Connection, project: str, request: RecipeRequest) -> dict[str, Any]:
     kind, parameters = request.kind, request.parameters
     options = request.reading.model_dump(exclude_none=True, exclude={"filename"})
@@ -49,6 +69,8 @@ def _contents(db: Connection, project: str, request: RecipeRequest) -> dict[str,
             raise InvalidInput("invalid_parameter", f"Job {job.id} is a {job.kind}, so leave `kind` out.")
         kind, inputs = job.kind, {"kind", *dataset_fields(job.kind)}
         parameters = merged({name: value for name, value in job.spec.items() if name not in inputs}, parameters)
+        if job.spec.get("dataset") and (record := datasets.get(db, project, job.spec["dataset"]).reading):
+            options = record.options | options
     if kind is None or kind not in KINDS:
         raise InvalidInput("invalid_parameter", f"Give a `job`, or a `kind`: one of {', '.join(KINDS)}.")
     _check_parameters(kind, parameters)

@@ -34,6 +34,9 @@ def test_a_recipe_fills_the_reading_and_the_parameters_and_the_request_wins(depl
     assert (job.spec["preprocess"]["scale"], job.spec["preprocess"]["impute"]) == ("zscore", "median")
     assert lab.dataset(job.spec["dataset"]).facts.n_missing == 1
     assert deployment.http(key).post("/v1/datasets?recipe=elisa", content=marked).json()["facts"]["n_missing"] == 1
+    unread = deployment.http(key).post("/v1/datasets", content=marked).json()["id"]
+    with pytest.raises(InvalidInput, match="without the recipe's 'missing_values'"):
+        lab.submit({"dataset": unread}, recipe="elisa")
 
     second = lab.save_recipe("elisa", job=lab.wait(job).id, parameters={"k": 2})
     assert (second.version, second.parameters["linkage"], second.parameters["k"]) == (2, "average", 2)

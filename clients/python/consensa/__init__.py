@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from consensa.results import Result as Result
     from consensa_analysis.library.estimator import ConsensusClustering as ConsensusClustering
     from consensa_analysis.library.reading import read as read
+    from consensa_analysis.library.running import dry_run as dry_run
     from consensa_analysis.library.running import run as run
 else:
     _ERRORS = (
@@ -66,6 +67,7 @@ else:
     _LIBRARY = [
         "consensa_analysis.library.estimator:ConsensusClustering",
         "consensa_analysis.library.reading:read",
+        "consensa_analysis.library.running:dry_run",
         "consensa_analysis.library.running:run",
     ]
     _TARGETS = {target.partition(":")[2]: target for target in [*_CONTRACT, *_LIBRARY]}

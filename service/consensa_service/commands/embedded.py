@@ -1,17 +1,23 @@
 """A server that lives as long as one command, so that `run` takes the same path with and without a URL."""
 
+import os
 import secrets
 import socket
 import threading
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 
 from consensa import Client
 from consensa_service.commands.storage import plain_errors, settings_of
 from consensa_store.settings import Settings
 from consensa_worker.subprocesses.calls import LoadDrawing, LoadKind, LoadReaders
 from consensa_worker.subprocesses.pool import Pool
+
+
+def client_for(arguments: Namespace) -> AbstractContextManager[Client]:
+    """A client of the server that `CONSENSA_URL` names, or else of a private one."""
+    return Client() if os.environ.get("CONSENSA_URL") else embedded_client(arguments)
 
 
 @contextmanager
@@ -22,6 +28,10 @@ def embedded_client(arguments: Namespace) -> Iterator[Client]:
     others only help to draw, and start once this process has left them a core.
     """
     settings = settings_of(arguments).model_copy(update={"database_url": None, "broker_url": None})
+    if arguments.command != "run":  # It may need no subprocess, so none is started ahead.
+        with closing(Pool(settings, [[]])) as pool, plain_errors(), _served(settings, pool) as client:
+            yield client
+        return
     running = LoadKind(arguments.kind)
     others = min(settings.helpers, settings.threads) - 1
     with closing(Pool(settings, [[LoadReaders(), running], *[[running, LoadDrawing()]] * others])) as pool:

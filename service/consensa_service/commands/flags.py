@@ -13,7 +13,11 @@ from pydantic.fields import FieldInfo
 from consensa.datasets import Upload
 from consensa.docstrings import prose_of
 from consensa.kinds import KINDS
+from consensa.recipes import merged
 from consensa.validation import dataset_types, takes_list
+
+JOB_FIELDS = ("job", "model")
+"""The parameters that name a finished job."""
 
 
 def main_input(spec: type[BaseModel]) -> str:
@@ -34,12 +38,20 @@ def add_kinds(run: argparse.ArgumentParser, storage: argparse.ArgumentParser) ->
             allow_abbrev=False,
         )
         parser.add_argument("inputs", nargs="*", metavar="INPUT", help=_input_help(spec))
-        parser.add_argument("--spec", type=Path, metavar="FILE.json", help="parameters; flags override them")
+        parser.add_argument("--spec", type=Path, metavar="FILE.json", help="parameters, or a result.json to repeat")
+        parser.add_argument("--recipe", metavar="NAME[@VERSION]", help="a saved recipe; --spec and flags override it")
+        parser.add_argument("--dry-run", action="store_true", help="only print the parameters and the estimated cost")
+        parser.add_argument("--external-id", metavar="TEXT", help="your own id for the job")
         parser.add_argument("--out", type=Path, default=Path("consensa-results"), metavar="DIR")
         parser.add_argument("--all-files", action="store_true", help="save the large files too")
-        taken = {"kind", "spec", "out", "dataset", "datasets"}
-        _add_fields(parser.add_argument_group("parameters"), "spec", spec, taken)
-        _add_fields(parser.add_argument_group("reading the input"), "upload", Upload, taken | {"filename"})
+        add_parameters(parser, spec, taken={"spec", "out", "recipe"})
+
+
+def add_parameters(parser: argparse.ArgumentParser, spec: type[BaseModel], taken: set[str]) -> None:
+    """A flag for each of the kind's parameters and each reading option, but for the names that are `taken`."""
+    taken = taken | {"kind", "dataset", "datasets"}
+    _add_fields(parser.add_argument_group("parameters"), "spec", spec, taken)
+    _add_fields(parser.add_argument_group("reading the input"), "upload", Upload, taken | {"filename"})
 
 
 def release_inputs(arguments: argparse.Namespace) -> None:
@@ -66,11 +78,6 @@ def values_of(arguments: argparse.Namespace, group: str, model: type[BaseModel])
                 value = {name: value}
             values = merged(values, value)
     return values
-
-
-def merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
-    nested = {name for name in over if isinstance(base.get(name), dict) and isinstance(over[name], dict)}
-    return base | over | {name: merged(base[name], over[name]) for name in nested}
 
 
 def _leaves(model: type[BaseModel], *parents: str) -> Iterator[tuple[tuple[str, ...], FieldInfo]]:

@@ -1,6 +1,5 @@
 """From the paths and sample names on the command line to specs with dataset ids."""
 
-import json
 import shutil
 import tempfile
 from argparse import Namespace
@@ -15,11 +14,11 @@ from consensa import Client
 from consensa.datasets import DatasetType, Upload
 from consensa.errors import InvalidInput, NotFound
 from consensa.kinds import KINDS
+from consensa.recipes import Recipe, merged
 from consensa.spec import Result, Spec
 from consensa.validation import dataset_types
 from consensa_service.commands import flags
-
-_JOB_FIELDS = ("job", "model")
+from consensa_service.commands.manifest import read_spec_file
 
 
 @dataclass(frozen=True)
@@ -31,11 +30,19 @@ class Planned:
     spec: Callable[[], Spec[Any]]
 
 
-def plan(client: Client, arguments: Namespace) -> list[Planned]:
-    """A kind that takes one dataset makes a job of each input. Wrong parameters are refused before any upload."""
+def plan(client: Client, arguments: Namespace, recipe: Recipe | None = None) -> list[Planned]:
+    """A kind that takes one dataset makes a job of each input. Wrong parameters are refused before any upload.
+
+    Flags override the file of `--spec`, and that overrides the recipe.
+    """
     flags.release_inputs(arguments)
     kind = KINDS[arguments.kind]
-    fields = flags.merged(_spec_file(arguments.spec), flags.values_of(arguments, "spec", kind))
+    spec_file = read_spec_file(arguments.spec)
+    saved = {"kind": recipe.kind, **recipe.parameters} if recipe else {}
+    for named in (saved.get("kind"), spec_file.fields.get("kind")):
+        if named not in (None, arguments.kind):
+            raise InvalidInput("invalid_parameter", f"These parameters are for `consensa run {named}`.")
+    fields = merged(merged(saved, spec_file.fields), flags.values_of(arguments, "spec", kind))
     options = flags.values_of(arguments, "upload", Upload)
     Upload.model_validate(options)
     main = flags.main_input(kind)
@@ -47,8 +54,14 @@ def plan(client: Client, arguments: Namespace) -> list[Planned]:
     @cache
     def id_of(name: str, word: str) -> str:
         types = dataset_types(kind.model_fields[name])
-        own = options if name == main or "table" in types else {}
-        return _dataset(client, word, types, own) if types else _job(word)
+        if not types:
+            return job_named(word)
+        is_main = name == main or "table" in types
+        flagged, recorded = options if is_main else {}, spec_file.reading_of(name, word)
+        reading = (recipe.reading if recipe and is_main else {}) | recorded | flagged
+        if word in spec_file.inputs:
+            word = spec_file.locate(client, word, read_anew=reading != recorded)
+        return _dataset(client, word, types, reading)
 
     folders = _folders(words) if len(requests) > 1 else [""]
     return [Planned(name, partial(_spec, kind, each, id_of)) for name, each in zip(folders, requests, strict=True)]
@@ -58,11 +71,13 @@ def _spec(kind: type[Spec[Any]], request: dict[str, Any], id_of: Callable[[str, 
     """With `id_of(its field, the word)` in place of each word that names a dataset or a job."""
 
     def by_id(name: str, given: Any) -> Any:
+        if isinstance(given, dict):
+            return {key: by_id(name, word) for key, word in given.items()}
         if isinstance(given, list):
             return [by_id(name, word) for word in given]
         return id_of(name, given) if given and isinstance(given, str) else given
 
-    inputs = {name for name, field in kind.model_fields.items() if name in _JOB_FIELDS or dataset_types(field)}
+    inputs = {name for name, field in kind.model_fields.items() if name in flags.JOB_FIELDS or dataset_types(field)}
     return kind.model_validate({name: by_id(name, v) if name in inputs else v for name, v in request.items()})
 
 
@@ -72,20 +87,13 @@ def _folders(words: list[str]) -> list[str]:
     return [name if counts[name.casefold()] == 1 else f"{number}-{name}" for number, name in enumerate(names, 1)]
 
 
-def _job(word: str) -> str:
-    """A job's id, or the folder in which `consensa run` saved its result."""
-    return saved_result(Path(word)).provenance.job if Path(word).is_dir() else word
+def job_named(word: str) -> str:
+    """The job whose result `consensa run` saved in this folder. Any other word is an id, or a model's name."""
+    return saved_result(Path(word)).provenance.job if Path(word, "result.json").is_file() else word
 
 
 def saved_result(folder: Path) -> Result:
     return Result.model_validate_json((folder / "result.json").read_bytes())
-
-
-def _spec_file(path: Path | None) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_bytes())) if path else {}
-    except (ValueError, TypeError) as error:
-        raise InvalidInput("invalid_parameter", f"{path} is not a JSON object: {error}.") from error
 
 
 def _contents(word: str, types: list[DatasetType]) -> list[str]:

@@ -1,11 +1,12 @@
 """`consensa run`: upload, submit, show progress, and save what comes out."""
 
-import os
+import csv
+import io
 import signal
 import sys
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from consensa.errors import ConsensaError, Unauthorized, Unavailable
 from consensa.jobs import Job
 from consensa.spec import Result, Spec
 from consensa.wording import listing
-from consensa_service.commands.embedded import embedded_client
+from consensa_service.commands.embedded import client_for
 from consensa_service.commands.inputs import plan, saved_result
 
 
@@ -26,16 +27,25 @@ def main(arguments: Namespace) -> None:
     for name in ("SIGTERM", "SIGHUP"):  # They cancel the job, as Ctrl-C does. `nohup` has the second one ignored.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    with _client(arguments) as client:
-        jobs, failed = plan(client, arguments), []
+    with client_for(arguments) as client:
+        recipe = client.recipe(arguments.recipe) if arguments.recipe else None
+        jobs, failed, results = plan(client, arguments, recipe), [], dict[str, Result]()
         for job in jobs:
             try:
-                _finish(client, _run(client, job.spec()), arguments.out / job.folder, arguments.all_files)
+                if arguments.dry_run:
+                    print(client.dry_run(job.spec(), recipe).model_dump_json(indent=1))
+                    continue
+                result = _run(client, job.spec(), recipe=recipe, external_id=arguments.external_id)
+                _finish(client, result, arguments.out / job.folder, arguments.all_files)
+                results[job.folder] = result
             except (ConsensaError, PermissionError) as error:
                 if len(jobs) == 1 or isinstance(error, Unauthorized | Unavailable):
                     raise
                 print(f"Error in {job.folder}: {error}", file=sys.stderr)
                 failed.append(job.folder)
+    if len(jobs) > 1 and results and arguments.kind == "assign":
+        warned = sum(bool(result.warnings) for result in results.values())
+        print(f"All the rows are in {_stack(arguments.out, list(results))}. Jobs with warnings: {warned:,}.")
     if failed:
         sys.exit(f"Error: {len(failed):,} of {len(jobs):,} inputs failed: {listing(failed)}.")
 
@@ -47,13 +57,22 @@ def _finish(client: Client, result: Result, folder: Path, everything: bool) -> N
     print(f"Job {result.provenance.job}. Report: {_save(client, result, folder, everything)}", flush=True)
 
 
-def _client(arguments: Namespace) -> AbstractContextManager[Client]:
-    if os.environ.get("CONSENSA_URL"):
-        return Client()
-    return embedded_client(arguments)
+def _stack(out: Path, folders: list[str]) -> Path:
+    """Write the saved assignments one below another, each row with the name of its input."""
+    from consensa_analysis.report.sheets import inert, marked
+
+    text = io.StringIO()
+    for place, folder in enumerate(folders):
+        with (out / folder / "assignments.csv").open(encoding="utf-8-sig", newline="") as file:
+            header, *rows = csv.reader(file)
+        if place == 0:
+            csv.writer(text).writerow([*header, "input"])
+        csv.writer(text).writerows([*row, inert(folder)] for row in rows)
+    (out / "assignments.csv").write_bytes(marked(text.getvalue().encode()))
+    return out / "assignments.csv"
 
 
-def _run(client: Client, spec: Spec[Any]) -> Result:
+def _run(client: Client, spec: Spec[Any], **envelope: Any) -> Result:
     """A terminal gets a bar, and a log gets a line for each stage."""
     seen = set[str]()
 
@@ -62,7 +81,7 @@ def _run(client: Client, spec: Spec[Any]) -> Result:
             seen.add(job.stage)
             print(f"{job.stage}...", file=sys.stderr)
 
-    job = client.submit(spec)
+    job = client.submit(spec, **envelope)
     try:
         return client.result(client.wait(job, progress=sys.stderr.isatty() or log_stage))
     except (KeyboardInterrupt, SystemExit):

@@ -12,7 +12,7 @@ from consensa.checking import Lookup, accept
 from consensa.datasets import Dataset, DatasetType
 from consensa.errors import InvalidInput
 from consensa.ids import new_id
-from consensa.jobs import Job
+from consensa.jobs import DryRun, Job
 from consensa.kinds import KINDS, parse_spec
 from consensa.local import LocalInput, local_inputs
 from consensa.progress import progress_line
@@ -102,6 +102,32 @@ def _pointing_to_read() -> Iterator[None]:
                 'Here an upload\'s options go to `consensa.read`, as in `consensa.read(data, items="rows")`.'
             )
         raise
+
+
+def dry_run(spec: Spec[Any] | Mapping[str, Any]) -> DryRun:
+    """Read a job's inputs and check it as `run` does, but compute nothing.
+
+    Parameters
+    ----------
+    spec
+        As for `run`.
+
+    Returns
+    -------
+    DryRun
+        The parameters with their defaults resolved, and the estimated seconds and bytes.
+
+    Examples
+    --------
+    >>> import consensa
+    >>> consensa.dry_run(consensa.Cluster(dataset="wine")).spec["k"]
+    [2, 3, 4, 5, 6, 7, 8, 9, 10]
+    """
+    storage, limits = MemoryStorage(), current_limits()
+    with computing(), _pointing_to_read():
+        by_id = _with_ids(_parsed(dict(spec)), storage)
+        accepted = accept(by_id, Lookup(storage.dataset, storage.job, limits.memory_limit, limits.threads))
+    return accepted.as_dry_run(limits.memory_limit)
 
 
 def _parsed(request: dict[str, Any]) -> Spec[Any]:
