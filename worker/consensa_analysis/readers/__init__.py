@@ -19,7 +19,7 @@ def read(source: Source) -> tuple[Contents, object]:
         if type == "molecules":  # Their header is found by other rules, so the cells that showed the type are dropped.
             source.kept.pop("cells", None)
             source.options = given.model_copy(update={"type": type})
-        contents, data = import_module(f"{__name__}.{type}").read(source)
+        contents, data = import_module(f"{__name__}.{'table' if type == 'distances' else type}").read(source)
     finally:
         source.kept.clear()
     source.check_items(contents.n_items)

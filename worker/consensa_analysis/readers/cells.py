@@ -10,7 +10,7 @@ import polars as pl
 
 from consensa.datasets import Orientation, Role
 from consensa.wording import listing, shortened
-from consensa_analysis.readers.blocks import Block, Places, TextBlock
+from consensa_analysis.readers.blocks import Block, Places
 from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.repeats import made_unique
 from consensa_analysis.readers.source import no_rows
@@ -75,7 +75,7 @@ class Cells:
 
     @classmethod
     def of(cls, header: list[str], columns: list[list[str]], lines: list[int], record: Record) -> "Cells":
-        block = TextBlock.of(lines, len(header), list(zip(*columns, strict=True)))
+        block = Block.of(lines, len(header), list(zip(*columns, strict=True)))
         return cls(header, lambda: [block], record)
 
     def named(self, pattern: re.Pattern[str]) -> list[int]:

@@ -11,11 +11,11 @@ from consensa_analysis.data.partitions import Partitions
 from consensa_analysis.readers.annotations import annotations_of
 from consensa_analysis.readers.cells import MISSING, Cells
 from consensa_analysis.readers.choices import choose_columns
+from consensa_analysis.readers.formats import read_cells
 from consensa_analysis.readers.ids import read_ids
 from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.repeats import same_spelling
 from consensa_analysis.readers.source import Source, unreadable
-from consensa_analysis.readers.tabular import read_cells
 from consensa_engine.arrays import Array
 
 _NOISE = ("-1", "-1.0")

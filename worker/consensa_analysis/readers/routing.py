@@ -4,11 +4,10 @@ import re
 
 from consensa.datasets import DatasetType
 from consensa_analysis.readers import names
+from consensa_analysis.readers.annotations import is_cls
 from consensa_analysis.readers.cells import Cells
-from consensa_analysis.readers.formats import binary_format, format_of, opening
-from consensa_analysis.readers.formats.cls import is_cls
+from consensa_analysis.readers.formats import binary_format, opening, read_cells
 from consensa_analysis.readers.source import Source
-from consensa_analysis.readers.tabular import read_cells
 
 _SUFFIXES: dict[DatasetType, tuple[str, ...]] = {
     "molecules": (".smi", ".smiles", ".ism", ".sdf", ".sd", ".mol", ".fps"),
@@ -45,8 +44,6 @@ def type_of(source: Source) -> DatasetType:
             return by_content
         if _lists_smiles(text):
             return "molecules"
-        if format_of(source) == "phylip":
-            return "distances"
     return "table" if options.items == "columns" or options.value_column else _by_columns(read_cells(source))
 
 

@@ -1,22 +1,20 @@
-"""The tabular formats. Each has a module with `read(source) -> Cells`."""
+"""Opening a tabular file: its format gives the cells, then a known export and the user give them roles."""
 
 import re
 import zipfile
+from importlib import import_module
+from typing import cast
 
+from consensa_analysis.readers import choices, exports
+from consensa_analysis.readers.cells import Cells
+from consensa_analysis.readers.ids import id_column
+from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.source import Source, unreadable
 
 _BINARY = {b"PAR1": "parquet", b"\x93NUMPY": "npy", b"\xd0\xcf\x11\xe0": "excel"}
-_FOREIGN = {
-    b"%PDF": "a PDF",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-    b"\x89HDF": "an HDF5 file",
-    b"ARROW1\0": "a Feather file",
-    b"%%MatrixMarket": "in Matrix Market format",
-    b"RDX3\n": "an R data file",
-    b"X\n\0\0": "an R data file",
-    b"PK\3\4": "a zip archive",
-}
+_FOREIGN = {b"%PDF": "a PDF", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image", b"\x89HDF": "an HDF5 file"}
+_FOREIGN |= {b"ARROW1\0": "a Feather file", b"%%MatrixMarket": "in Matrix Market format", b"PK\3\4": "a zip archive"}
+_FOREIGN |= {b"RDX3\n": "an R data file", b"X\n\0\0": "an R data file"}
 _TEXT = {
     "gct": r"\"?#1\.[23]\"?[\s,;]*\n",
     "res": r"(?i)\"?Description\"?[\t,;]\"?Accession\"?[\t,;]+[^\s,;].*\n.*\n\d{1,12}[\t,; ]*\n",
@@ -25,25 +23,29 @@ _TEXT = {
     "arff": r"(?i)(\s*%.*\n)*+\s*@relation\b",
     "records": r"\s*(\[\s*[\[{\]]|\{\s*\")",
 }
+_MODULES = {"npy": "typed", "parquet": "typed", "gct": "expression", "res": "expression", "geo": "expression"}
+"""Where `read_FORMAT` is, if not in the module of the format's name."""
+_NOT_ITEMS = 100
+"""Rows or columns that may turn out to hold units, totals, notes or descriptions."""
 
 
 def binary_format(source: Source) -> str | None:
     if not source.start.startswith(b"PK\3\4"):
-        found = next((name for magic, name in _BINARY.items() if source.start.startswith(magic)), None)
-        return found if b"\0" in source.start else None
+        format = next((name for magic, name in _BINARY.items() if source.start.startswith(magic)), None)
+        return format if b"\0" in source.start else None
     try:
         with zipfile.ZipFile(source.file) as archive:
             members = archive.namelist()
             if any(name.startswith("xl/workbook") or name == "content.xml" for name in members):
-                found = "excel"
+                format = "excel"
             elif all(name.endswith(".npy") for name in members):
-                found = "npy"
+                format = "npy"
             else:
                 return None
             source.check_size(sum(member.file_size for member in archive.infolist()))
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise unreadable("The workbook or archive is damaged or cut short.") from error
-    return found
+    return format
 
 
 def opening(source: Source) -> str:
@@ -70,3 +72,31 @@ def format_of(source: Source) -> str:
         return "delimited"
     otherwise = "records" if source.suffix in (".json", ".jsonl", ".ndjson") else "delimited"
     return next((name for name, pattern in _TEXT.items() if re.match(pattern, text)), otherwise)
+
+
+def read_cells(source: Source) -> Cells:
+    """The file's cells, which are made once. A pass over them stops where they hold more items than the limit."""
+    if "cells" in source.kept:
+        return cast(Cells, source.kept["cells"])
+    record = source.record = Record(format_of(source))
+    module = import_module(f"{__name__}.{_MODULES.get(record.format, record.format)}")
+    cells: Cells = getattr(module, f"read_{record.format}")(source)
+    cells.wanted_rows = choices.wanted_rows(source.options)
+    export = exports.declare(cells, source)
+    options = source.options
+    choices.choose_columns(record, options)
+    if export:
+        exports.clean(cells, export)
+    if options.use_columns:
+        if not record.having("id") and (column := id_column(cells)) is not None:
+            record.assign([column], "id", "its name or place")
+        record.assign(record.undecided(), "unused", "not named in `use_columns`")
+    if cells.wanted_rows:
+        choices.choose_rows(cells, id_column(cells) or 0)
+    is_by_columns = (options.items or cells.items) == "columns"
+    if is_by_columns and not options.replicates:
+        source.check_items(len(record.having("feature") + record.undecided()) - _NOT_ITEMS)
+    elif not options.replicates:
+        cells.check_height = lambda height: source.check_items(height - _NOT_ITEMS)
+    source.kept["cells"] = cells
+    return cells

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from consensa_analysis.readers.blocks import Block, TextBlock
+from consensa_analysis.readers.blocks import Block
 from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.source import Source, unreadable
 
@@ -24,7 +24,7 @@ class _Attribute(NamedTuple):
     """What a sparse row means by leaving it out."""
 
 
-def read(source: Source) -> Cells:
+def read_arff(source: Source) -> Cells:
     bare = (_UNCOMMENTED.findall(line)[0] if "%" in line else line for line in source.text.split("\n"))
     lines = [(number, line.strip()) for number, line in enumerate(bare, 1) if line.strip()]
     start = next((i for i, (_, line) in enumerate(lines) if line.lower().startswith("@data")), 0)
@@ -43,7 +43,7 @@ def read(source: Source) -> Cells:
         step = 1 + 2**17 // len(header)
         for part in (instances[first : first + step] for first in range(0, len(instances), step)):
             rows = [_row(number, line, attributes)[: len(header)] for number, line in part]
-            yield TextBlock.of([number for number, _ in part], len(header), rows)
+            yield Block.of([number for number, _ in part], len(header), rows)
 
     return Cells(header, blocks, source.record, items="rows", strings=strings)
 

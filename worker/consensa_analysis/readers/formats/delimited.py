@@ -13,7 +13,7 @@ from consensa_analysis.readers.source import Source
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 
 
-def read(source: Source) -> Cells:
+def read_delimited(source: Source) -> Cells:
     options, record = source.options, source.record
     skipped = max((options.header_line or 0) - 1, 0)
     with source.open_text() as stream:

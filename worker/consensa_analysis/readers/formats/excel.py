@@ -10,7 +10,7 @@ import polars as pl
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from consensa.wording import listing
-from consensa_analysis.readers.blocks import SPACES, TextBlock
+from consensa_analysis.readers.blocks import SPACES, Block
 from consensa_analysis.readers.cells import Cells, folded
 from consensa_analysis.readers.formats.layout import Row, find_layout
 from consensa_analysis.readers.source import Source, ambiguous, unreadable
@@ -19,7 +19,7 @@ _FILLED = r'<(?:\w+:)?c (?:[^<>]* )?r="[A-Z]{1,3}\d{1,9}"(?:[^<>]*[^/<>])?><[^/]
 _ERROR = re.compile(rb'<c r="([A-Z]{1,3}[1-9]\d*)"[^<>]* t="e"[^<>]*>(?:<f[^<]*(?:</f>)?)?<v>(#[ -;=-~]*)</v>')
 
 
-def read(source: Source) -> Cells:
+def read_excel(source: Source) -> Cells:
     try:
         book = fastexcel.read_excel(source.content)
         name = source.record.detected["sheet"] = _choose(book, source)
@@ -43,7 +43,7 @@ def read(source: Source) -> Cells:
     used = np.flatnonzero(filled.any(axis=0) | np.isin(np.arange(text.width), layout.columns))
     named = dict(zip(layout.columns, layout.header, strict=True))
     kept = np.flatnonzero(filled.any(axis=1))
-    block = TextBlock(kept + layout.after + 1, kept, used * body.height, pl.concat(body.get_columns(), rechunk=True))
+    block = Block(kept + layout.after + 1, kept, used * body.height, pl.concat(body.get_columns(), rechunk=True))
     header = [named.get(column, "") for column in used.tolist()]
     return Cells(header, lambda: [block], source.record, unit="Row", above=layout.above)
 

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from consensa.errors import InvalidInput
-from consensa_analysis.readers.blocks import SPACES, TextBlock
+from consensa_analysis.readers.blocks import SPACES, Block
 from consensa_analysis.readers.source import Source, unreadable
 from consensa_engine.arrays import Ints
 
@@ -99,7 +99,7 @@ def _pieces(stream: TextIO, end: str | None) -> Iterator[str]:
 
 def read_blocks(
     source: Source, separator: str, fields: list[int], after: int, end: str | None = None
-) -> Iterator[TextBlock]:
+) -> Iterator[Block]:
     """These fields of the rows below line `after`, up to a line that starts with `end`. Other fields must be empty.
 
     Empty rows are passed over. A row that does not fit the header is refused, unless it is a `#` comment, or is among
@@ -123,7 +123,7 @@ def read_blocks(
                 source.record.skipped_lines[line] = " ".join(cells).strip()[:60]
             if footer and len(fitting) and rows.lines[fitting[-1]] > footer[0]:
                 raise footer[1]
-            yield TextBlock(rows.lines[fitting], rows.starts[fitting], offsets, rows.cells)
+            yield Block(rows.lines[fitting], rows.starts[fitting], offsets, rows.cells)
             after, last_line = int(rows.lines[-1]), int(rows.lines[filled[-1]]) if len(filled) else last_line
 
 

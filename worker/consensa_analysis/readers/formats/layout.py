@@ -1,22 +1,27 @@
 """Where the header and the columns lie among the first rows of a text file or a sheet."""
 
+import re
 from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 
 from consensa.datasets import Upload
 from consensa.wording import counted
 from consensa_analysis.readers import names
 from consensa_analysis.readers.blocks import SPACES
-from consensa_analysis.readers.cells import unnamed_columns
+from consensa_analysis.readers.cells import MISSING, unnamed_columns
 from consensa_analysis.readers.exports import recognise
 from consensa_analysis.readers.formats.fields import split
-from consensa_analysis.readers.formats.first_row import NUMBER, WHOLE, is_data, numbers_in
 from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.source import ambiguous, no_rows, unreadable
+from consensa_engine.arrays import Flags, Floats
+
+NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?([eE][-+]?\d+)?")
+WHOLE = re.compile(r"\d+")
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     line: int
     """The line on which it ends."""
     cells: list[str]
@@ -41,8 +46,7 @@ def rows_of(text: str, separator: str, after: int = 0) -> list[Row]:
     return [Row.of(line, rows[row]) for row, line in enumerate(rows.lines.tolist())]
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     header: list[str]
     columns: list[int]
     """The field that each name stands over. Other fields must be empty."""
@@ -55,17 +59,17 @@ class Layout:
 def find_layout(rows: list[Row], options: Upload, record: Record, unit: str = "Line", commas: bool = False) -> Layout:
     """Without `header_line`, the header is looked for. The molecule reader tells a header from a record itself."""
     rows, header_line = [row for row in rows if row.filled], options.header_line
-    if header_line and not rows:
-        raise unreadable(f"`header_line` is {header_line}, but the file has nothing there.")
     if not rows:
-        raise unreadable("The file is empty.")
+        raise unreadable(
+            f"`header_line` is {header_line}, but nothing is there." if header_line else "The file is empty."
+        )
     known = 0 if header_line is not None else _known_header(rows, options)
     top = _top(rows) if known is None else known
     head, body = rows[top], rows[top + 1 :]
     if not body and options.type != "molecules":
         raise no_rows()
-    record.add_rows([f"line {line}" for line in range(1, header_line or 0)], "above the table")
-    record.add_rows([f"line {row.line}" for row in rows[:top]], "above the table")
+    above = range(1, header_line) if header_line else [row.line for row in rows[:top]]
+    record.add_rows([f"line {line}" for line in above], "above the table")
     if top:
         title = " ".join(filter(None, rows[0].cells))[:60]
         record.notes.append(f"Skipped {counted(top, unit.lower())} above the table, starting with {title!r}.")
@@ -148,10 +152,10 @@ def _lacks_corner(head: Row, body: list[Row], commas: bool) -> bool:
 
 def _is_data(head: Row, body: list[Row], unit: str, notes: list[str]) -> bool:
     """Whether the first row is no header."""
-    columns = numbers_in(head.cells, body[0].cells)
+    columns = _numbers_in(head.cells, body[0].cells)
     if not columns:
         return False
-    are_data = is_data(head.cells, [row.cells for row in body], columns)
+    are_data = _reads_as_data(head.cells, [row.cells for row in body], columns)
     start = f"{unit} {head.line} holds numbers ({', '.join(head.cells[i] for i in columns[:3])})"
     if are_data is None:
         raise ambiguous(
@@ -164,3 +168,55 @@ def _is_data(head: Row, body: list[Row], unit: str, notes: list[str]) -> bool:
         else f"{start}, which were read as the columns' names. If they are data, give `header_line=0`."
     )
     return are_data
+
+
+def _numbers_in(head: list[str], below: list[str]) -> list[int]:
+    """The columns in which a number stands over a number. None of them, if anything else marks a header."""
+    corner = next((cell for cell, under in zip(head, below, strict=False) if cell or under), "")
+    if len(head) == len(below) - 1 or not corner or any(map(names.ID.fullmatch, head)):
+        return []
+    columns = [i for i, cell in enumerate(below[: len(head)]) if NUMBER.fullmatch(cell) and head[i] not in MISSING]
+    return columns if all(NUMBER.fullmatch(head[i]) for i in columns) else []
+
+
+def _reads_as_data(head: list[str], body: list[list[str]], columns: list[int]) -> bool | None:
+    """By the numbers in these columns, beside the rows below. None if they may be names: of times, doses or bands."""
+    numbers, rows = [head[i] for i in columns], [row for row in body if len(row) > columns[-1]]
+    heading, rest = _floats([head], columns)[0], _floats(rows, columns[:50])
+    stems = {re.sub(r"\d+", "0", row[0]) for row in (head, body[0])}
+    labelled, count, steps = columns[0] > 0, len(heading), np.diff(heading)
+    mirrored = min(len(rest), count - 1)
+    if (
+        len(set(numbers)) < count
+        or (labelled and len(stems) == 1)
+        or (mirrored > 1 and np.array_equal(heading[1 : 1 + mirrored], rest[:mirrored, 0]))
+    ):
+        return True
+    whole = all(map(WHOLE.fullmatch, numbers))
+    counts = whole and heading[0] in ((0, 1) if count > 2 else (0,)) and (steps == 1).all()
+    if whole and (count > 2 or counts) and not any(WHOLE.fullmatch(body[0][i]) for i in columns):
+        return False
+    ordered, usual = bool(_ordered(heading)), 2 * _ordered(rest).sum() > len(rest)
+    inside = (np.fmin.reduce(rest) <= heading[:50]) & (heading[:50] <= np.fmax.reduce(rest))
+    fits, ascends = inside.mean() >= 0.5, count > 2 and (steps > 0).all()
+    if not usual and ((counts and count > 2) or (ordered and count >= 8)):
+        return False
+    if labelled and ascends:
+        return False if not inside.any() and np.allclose(steps, steps[0]) else None
+    if whole:
+        alike = count == 1 or heading.max() == 1 or (fits and len(rest) >= 5 and (usual or not ascends))
+        return True if alike and not counts else None
+    return True if count < 8 or not ordered else None
+
+
+def _floats(rows: list[list[str]], columns: list[int]) -> Floats:
+    def value(cell: str) -> float:
+        plain = cell.replace(",", ".").replace("−", "-")
+        return float(plain) if NUMBER.fullmatch(plain) and plain.count(".") < 2 else np.nan
+
+    return np.array([[value(row[i]) for i in columns] for row in rows])
+
+
+def _ordered(values: Floats) -> Flags:
+    steps = np.diff(values)
+    return np.asarray((steps >= 0).all(axis=-1) | (steps <= 0).all(axis=-1))

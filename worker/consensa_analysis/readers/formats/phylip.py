@@ -13,7 +13,7 @@ from consensa_engine.arrays import Flags
 _NAME_WIDTH = 10
 
 
-def read(source: Source) -> Cells:
+def read_phylip(source: Source) -> Cells:
     """Square, or either triangle with or without the diagonal. The count of the words tells which."""
     count, _, body = source.text.lstrip().partition("\n")
     n = int(count)
@@ -31,7 +31,7 @@ def read(source: Source) -> Cells:
         if not np.isnan(distances).any():
             values = np.full((n, n), np.nan)
             values[shape] = distances
-            cells = typed_cells(source, words.gather(starts).to_list(), values, {}, words.gather(starts))
+            cells = typed_cells(source, words.gather(starts).to_list(), values, {}, [], words.gather(starts), "")
             cells.is_all_data = True
             source.record.assign(range(1, n + 1), "feature", "the format")
             return cells

@@ -6,14 +6,14 @@ from types import NoneType
 from typing import Any
 
 from consensa.wording import listing
-from consensa_analysis.readers.blocks import TextBlock
+from consensa_analysis.readers.blocks import Block
 from consensa_analysis.readers.cells import MISSING, Cells, unnamed_columns
-from consensa_analysis.readers.formats.first_row import NUMBER
+from consensa_analysis.readers.formats.layout import NUMBER
 from consensa_analysis.readers.repeats import repeated
 from consensa_analysis.readers.source import Source, ambiguous, unreadable
 
 
-def read(source: Source) -> Cells:
+def read_records(source: Source) -> Cells:
     header, rows = _table(_parse(source.text), source)
     if not header or not rows:
         raise unreadable("The JSON holds no data rows.")
@@ -21,7 +21,7 @@ def read(source: Source) -> Cells:
     source.check_size(8 * len(header) * len(rows))
     cells = [_cells(row, header, number) for number, row in enumerate(rows, 1)]
     try:
-        block = TextBlock.of(range(1, len(rows) + 1), len(header), cells)
+        block = Block.of(range(1, len(rows) + 1), len(header), cells)
         "".join(header).encode()
     except (UnicodeError, TypeError) as error:
         raise unreadable("The JSON holds half of a Unicode surrogate pair.") from error

@@ -5,14 +5,13 @@ import re
 from consensa.datasets import Contents
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.readers.choices import choose_columns
-from consensa_analysis.readers.formats import binary_format, format_of, opening
-from consensa_analysis.readers.molecules import lines, sdf
+from consensa_analysis.readers.formats import binary_format, format_of, opening, read_cells
+from consensa_analysis.readers.molecules import text_files
 from consensa_analysis.readers.molecules.assemble import assemble
 from consensa_analysis.readers.molecules.columns import read_columns
 from consensa_analysis.readers.molecules.records import Records
 from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.source import Source, unreadable
-from consensa_analysis.readers.tabular import read_cells
 
 _COMMENTS = re.compile(r"^#.*\n", re.MULTILINE)
 _DELIMITED = re.compile(r'\s*+("|(\[[^]\s]*]|[^\s,;[])*+[,;]|(?=.*smiles).*[,;])', re.IGNORECASE)
@@ -32,16 +31,16 @@ def _records(source: Source) -> Records:
     if binary_format(source):
         return read_columns(read_cells(source), options)
     start = opening(source)
-    if source.suffix in (".sdf", ".sd", ".mol") or sdf.is_sdf(start):
+    if source.suffix in (".sdf", ".sd", ".mol") or text_files.is_sdf(start):
         source.record.format = "sdf"
-        return sdf.read_sdf(source.text, options, source.record)
-    if source.suffix == ".fps" or lines.is_fps(start):
+        return text_files.read_sdf(source.text, options, source.record)
+    if source.suffix == ".fps" or text_files.is_fps(start):
         source.record.format = "fps"
-        return lines.read_fps(source.text)
+        return text_files.read_fps(source.text)
     laid_out = options.separator or options.header_line is not None or format_of(source) != "delimited"
     if laid_out or source.suffix in (".csv", ".tsv") or _DELIMITED.match(_COMMENTS.sub("", start)[:2000]):
         return read_columns(read_cells(source), options)
     source.record.format = "lines"
-    cells, first_line = lines.split_lines(source.text, source.record)
+    cells, first_line = text_files.split_lines(source.text, source.record)
     choose_columns(source.record, options)
     return read_columns(cells, options, first_line)

@@ -9,8 +9,7 @@ from consensa.datasets import Contents, Facts, LeftOut
 from consensa.schemas.clustering import DEFAULT_BITS, DEFAULT_FINGERPRINT
 from consensa.wording import listing
 from consensa_analysis.data.molecules import Molecules
-from consensa_analysis.readers.molecules import ready
-from consensa_analysis.readers.molecules.records import Records
+from consensa_analysis.readers.molecules.records import Records, decode
 from consensa_analysis.readers.source import unreadable
 from consensa_engine.arrays import Array, Ints
 from consensa_engine.chem import library
@@ -25,7 +24,7 @@ def assemble(records: Records) -> tuple[Contents, Molecules]:
         parsed = [answer for answer in answers if not isinstance(answer, str)]
         rows, length = [a if isinstance(a, str) else a.fingerprint for a in answers], DEFAULT_BITS
     else:
-        rows, length = ready.decode(records)
+        rows, length = decode(records)
     ids, warnings = _unique_ids(records.ids)
     kept = [index for index, row in enumerate(rows) if isinstance(row, bytes)]
     left_out = [

@@ -14,11 +14,10 @@ from consensa_analysis.readers import names
 from consensa_analysis.readers.annotations import annotations_of
 from consensa_analysis.readers.cells import MISSING, Annotations
 from consensa_analysis.readers.fasta import parse_fasta
-from consensa_analysis.readers.formats import binary_format, opening
+from consensa_analysis.readers.formats import binary_format, opening, read_cells
 from consensa_analysis.readers.ids import read_ids, row_numbers
 from consensa_analysis.readers.sequences.notation import gather
 from consensa_analysis.readers.source import Source
-from consensa_analysis.readers.tabular import read_cells
 from consensa_engine.descriptors.encode import STAND_INS
 
 _FASTA = re.compile(r"(?:\s|[;#].*\n)*+>")

@@ -6,13 +6,13 @@ A wide one goes through `scan`, which sorts the cells, then `roles` for the colu
 from consensa.datasets import Contents
 from consensa_analysis.data.table import Table
 from consensa_analysis.readers.facts import describe
+from consensa_analysis.readers.formats import read_cells
 from consensa_analysis.readers.ids import NUMBERED
 from consensa_analysis.readers.source import Source, ambiguous
 from consensa_analysis.readers.table.long import is_long, read_long
 from consensa_analysis.readers.table.questions import rows_seem_genes
 from consensa_analysis.readers.table.square import as_distances, symmetric
 from consensa_analysis.readers.table.wide import read_wide
-from consensa_analysis.readers.tabular import read_cells
 
 _FEWEST_GENES = 100
 
@@ -20,6 +20,9 @@ _FEWEST_GENES = 100
 def read(source: Source) -> tuple[Contents, Table]:
     """Without a `type`, a matrix that can only be distances is read as such, and any other symmetric one is refused."""
     cells, options, record = read_cells(source), source.options, source.record
+    if options.type == "distances" or (not options.type and (options.matrix or record.format == "phylip")):
+        table = read_wide(cells, options.model_copy(update={"items": "rows"}))
+        return as_distances(table, cells, options.matrix or "distances")
     items = options.items or cells.items
     if is_long(cells, options):
         table, items = read_long(source, cells), items or "rows"

@@ -11,7 +11,7 @@ from consensa.wording import counted, listing
 from consensa_analysis.data.table import Table
 from consensa_analysis.readers import names
 from consensa_analysis.readers.annotations import annotations_of
-from consensa_analysis.readers.blocks import Places, TextBlock
+from consensa_analysis.readers.blocks import Block, Places
 from consensa_analysis.readers.cells import MISSING, Cells, folded
 from consensa_analysis.readers.choices import LONG_ROLES
 from consensa_analysis.readers.record import Record
@@ -117,7 +117,7 @@ def _values(cells: Cells, parts: dict[str, int], analytes: Ints, options: Upload
     """Each row's result, with stand-ins for those that are censored."""
     (text,), record, rows = cells.text([parts["value"]]), cells.record, np.arange(len(cells.lines))
     cuts = np.array_split(rows, 1 + len(rows) // _BLOCK)
-    blocks = [TextBlock(cells.lines[cut], cut - cut[0], np.zeros(1, np.int64), text[cut]) for cut in cuts]
+    blocks = [Block(cells.lines[cut], cut - cut[0], np.zeros(1, np.int64), text[cut]) for cut in cuts]
     record_of_values = Record(detected=record.detected, notes=record.notes)
     alone = Cells([cells.header[parts["value"]]], lambda: blocks, record_of_values, cells.separator, cells.unit)
     scan = scan_numbers(alone, options, [0], [])

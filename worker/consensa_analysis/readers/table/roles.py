@@ -10,9 +10,8 @@ from consensa_analysis.readers import names
 from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.ids import id_candidates, id_column
 from consensa_analysis.readers.table.decimal_mark import scan_numbers
-from consensa_analysis.readers.table.numeric_labels import numeric_labels
+from consensa_analysis.readers.table.numeric_labels import numeric_labels, unnamed_id
 from consensa_analysis.readers.table.scan import Scan, is_whole
-from consensa_analysis.readers.table.unnamed_ids import unnamed_id
 
 _MISWRITTEN = (
     r"(?i)^([-+−]?[\d.,]*\d[.,]\d{3}[.,]\d+|[-+−]?\d*[.,]\d+(e[-+]?\d+)?|\([\d.,]+\)|[\d.,]+-|[-+]?inf(inity)?"
@@ -27,7 +26,7 @@ def scan_columns(cells: Cells, options: Upload, by_columns: bool) -> Scan:
     """Scan those that may hold numbers, and keep the text of those that may hold ids or labels."""
     record, first = cells.record, cells.first
     undecided = np.array([column for column in record.undecided() if column not in cells.strings], np.int64)
-    unread = undecided[np.isnan(first.numbers(undecided, ".")[0]).all(axis=0)].tolist()[:200]
+    unread = undecided[np.isnan(first.numbers(undecided, ".")).all(axis=0)].tolist()[:200]
     texts = dict(zip(unread, first.columns(unread), strict=True))
     keep = {
         *id_candidates(cells),

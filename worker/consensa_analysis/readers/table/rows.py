@@ -1,6 +1,7 @@
-"""Rows that hold no measurements: units, footers, counters, and the classes of samples that are in columns."""
+"""Rows that hold no measurements: units, footers, counters, totals, and the classes of samples in columns."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from consensa_analysis.readers.annotations import labels
 from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.repeats import made_unique
 from consensa_analysis.readers.table.scan import Scan, is_whole
+from consensa_engine.arrays import Floats
 
 _NO_ID = re.compile(r"|-|\W*(units?|text)\W*", re.IGNORECASE)
 _LABEL = r"\pL|\d[-/:]\d|^\+"
@@ -19,6 +21,7 @@ _LABEL = r"\pL|\d[-/:]\d|^\+"
 _PHRASE = re.compile(r"^[*#]|\s")
 _EDGE = 20
 """The rows at either end in which footers and labels are looked for."""
+_MOST_STATISTICS = 8
 
 
 def other_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int]) -> dict[str, list[int]]:
@@ -98,3 +101,40 @@ def take_annotation_rows(cells: Cells, row_names: pl.Series, rows: list[int], op
     for heading, text in zip(headings, cells.rows(rows, range(len(cells.header))), strict=True):
         cells.column_annotations[heading] = labels(text, options)
     return {"they describe the samples": rows}
+
+
+def without_totals(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int]) -> Scan:
+    """Leave out the rows, and then the columns, that summarise the others."""
+    record, reason = cells.record, "a total or statistic of the others"
+    rows = _summaries(row_names, lambda: scan.part(numeric), record.notes)
+    scan = scan.only(cells.leave_out(row_names, {reason: rows}))
+    places = _summaries([cells.header[column] for column in numeric], lambda: scan.part(numeric).T, record.notes)
+    if columns := [numeric[place] for place in places if numeric[place] not in record.roles]:
+        record.assign(columns, "unused", reason)
+        record.notes.append(f"Columns left out ({reason}): {record.listed(columns)}.")
+    return scan
+
+
+def _summaries(titles: pl.Series | list[str], values_of: Callable[[], Floats], notes: list[str]) -> list[int]:
+    """A true total or mean on top, or at the end with any statistics below it. The values are had only if need be."""
+    count, last = len(titles), list(titles[-_MOST_STATISTICS:])
+    if count > 2 and titles[0] and names.TOTAL.fullmatch(titles[0]) and _are_totals(*np.split(values_of(), [1])):
+        return [0]
+    for size in range(min(len(last), count - 2), 0, -1):
+        totals = [row for row, name in enumerate(last[-size:]) if names.TOTAL.fullmatch(name)]
+        if 0 in totals and all(map(names.STATISTIC.fullmatch, last[-size:])):
+            body, end = np.split(values_of(), [count - size])
+            # An empty total is no proof that a summary follows.
+            if (size == 1 or not np.isnan(end[0]).all()) and _are_totals(end[totals], body):
+                return list(range(count - size, count))
+    if named := [name for name in last if name and names.TOTAL.fullmatch(name)]:
+        notes.append(f"{named[-1]!r} was kept, as it is not the others' sum or mean, or more data follow it.")
+    return []
+
+
+def _are_totals(rows: Floats, body: Floats) -> bool:
+    """Whether at least half of each row's values are the body's sums or means, give or take rounding."""
+    sums = np.nansum(body, axis=0)
+    means = sums / np.maximum((~np.isnan(body)).sum(axis=0), 1)
+    fits = np.isclose(rows, sums, rtol=0.02) | np.isclose(rows, means, rtol=0.02, atol=0.005)
+    return bool((2 * fits.sum(axis=1) >= (~np.isnan(rows)).sum(axis=1)).all())

@@ -1,22 +1,25 @@
 """One pass over a table, which sorts its cells into numbers, missing values, censored values and words."""
 
-from collections.abc import Collection, Iterable
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from consensa.datasets import Upload
 from consensa_analysis.readers import decimals
-from consensa_analysis.readers.ahead import map_ahead
-from consensa_analysis.readers.blocks import Block, Places, tidied
+from consensa_analysis.readers.blocks import Block, Places
 from consensa_analysis.readers.cells import MISSING, Cells
-from consensa_analysis.readers.source import no_rows
 from consensa_analysis.readers.table.censored import CENSORED
 from consensa_engine.arrays import Flags, Floats, Ints
-from consensa_engine.runtime.threads import in_blocks
+from consensa_engine.runtime.threads import in_blocks, thread_count
 
+T = TypeVar("T")
 _NO_CELLS = pl.DataFrame(schema={"row": pl.Int64, "column": pl.Int64, "text": pl.String, "censored": pl.Boolean})
 
 
@@ -52,8 +55,7 @@ class Scan:
 
     @cached_property
     def odd_by_column(self) -> dict[int, pl.DataFrame]:
-        groups = self.odd.partition_by("column") if len(self.odd) else []
-        return {cells["column"][0]: cells for cells in groups}
+        return {cells["column"][0]: cells for cells in self.odd.partition_by("column")} if len(self.odd) else {}
 
     def only(self, rows: Flags) -> "Scan":
         """Without the other rows."""
@@ -85,47 +87,44 @@ def scan_with(cells: Cells, options: Upload, columns: list[int], keep: Collectio
     scanned, markers = np.array(columns, np.int64), options.missing_values or []
     codes = decimals.parse(pl.Series(markers), marks[-1]).drop_nulls().to_numpy() if markers else np.empty(0)
 
-    def sort(block: Block) -> Scan:
-        values, is_other = block.numbers(scanned, marks[0])
-        odd, commas = _NO_CELLS, False
-        if is_other.any():
-            values[is_other] = np.nan
-            odd, commas = _other_cells(block, scanned, values, np.flatnonzero(is_other), marks[-1], markers)
+    def sort(block: Block) -> tuple[Floats, pl.DataFrame, bool]:
+        values, odd, commas = block.numbers(scanned, marks[0]), _NO_CELLS, False
+        rows, places = np.divmod(np.flatnonzero(~np.isfinite(values)), max(len(columns), 1))
+        if len(rows):
+            values[rows, places] = np.nan
+            text = block.pairs(rows, scanned[places])
+            is_filled = ~text.is_in([*MISSING, *markers]).to_numpy()
+            rows, places, text = rows[is_filled], places[is_filled], text.filter(is_filled)
+        if len(rows):
+            numbers = decimals.parse(text, marks[-1])
+            values[rows, places], commas = numbers.to_numpy(), bool(text.str.contains("^[^a-df-zA-DF-Z]*,[0-9]").any())
+            odd = pl.DataFrame({"row": rows, "column": scanned[places], "text": text}).filter(numbers.is_null())
         if len(codes):
             values[np.isin(values, codes)] = np.nan
-        return Scan(scanned, values, odd, marks[-1], commas)
+        return values, odd, commas
 
-    scan = _joined(map_ahead(sort, cells.read(keep)), len(columns))
-    return _with_flags(_with_percentages(scan)) if len(scan.odd) else scan
-
-
-def _other_cells(
-    block: Block, columns: Ints, values: Floats, places: Ints, mark: str, markers: list[str]
-) -> tuple[pl.DataFrame, bool]:
-    """Put the numbers among these cells into `values`. Returns `Scan.odd` and `Scan.commas` for the block."""
-    rows, positions = np.divmod(places, len(columns))
-    text = tidied(block.raw(rows, columns[positions]))
-    is_filled = ~text.is_in([*MISSING, *markers]).to_numpy()
-    rows, positions, text = rows[is_filled], positions[is_filled], text.filter(is_filled)
-    numbers = decimals.parse(text, mark)
-    values[rows, positions] = numbers.to_numpy()
-    odd = pl.DataFrame({"row": rows, "column": columns[positions], "text": text}).filter(numbers.is_null())
-    commas = bool(text.str.contains("^[^a-df-zA-DF-Z]*,[0-9]").any())
-    return odd.with_columns(censored=pl.col("text").str.contains(CENSORED)), commas
+    values, odd, commas = np.empty((0, len(columns))), list[pl.DataFrame](), False
+    for numbers, odd_cells, has_commas in _map_ahead(sort, cells.read(keep)):
+        start, commas = len(values), commas or has_commas
+        values.resize((start + len(numbers), len(columns)), refcheck=False)  # In place, so none is held twice.
+        values[start:] = numbers
+        odd += [odd_cells.with_columns(pl.col("row") + start)] if len(odd_cells) else []
+    if not odd:
+        return Scan(scanned, values, _NO_CELLS, marks[-1], commas)
+    every = pl.concat(odd, rechunk=True).with_columns(censored=pl.col("text").str.contains(CENSORED))
+    return _with_flags(_with_percentages(Scan(scanned, values, every, marks[-1], commas)))
 
 
-def _joined(scans: Iterable[Scan], width: int) -> Scan:
-    """The array grows in place, so the numbers are never held twice."""
-    values, odd, commas, scan = np.empty((0, width)), [_NO_CELLS], False, None
-    for scan in scans:
-        start = len(values)
-        values.resize((start + scan.height, width), refcheck=False)
-        values[start:] = scan.values
-        odd += [scan.odd.with_columns(pl.col("row") + start)] if len(scan.odd) else []
-        commas |= scan.commas
-    if scan is None:
-        raise no_rows()
-    return replace(scan, values=values, odd=pl.concat(odd, rechunk=True) if odd[1:] else _NO_CELLS, commas=commas)
+def _map_ahead(function: Callable[[Block], T], blocks: Iterator[Block]) -> Iterator[T]:
+    """As `map`, while the next blocks are being cut. The first is done alone, so a small file starts no thread."""
+    threads = min(thread_count(), 4)
+    yield from map(function, islice(blocks, 1 if threads > 1 else None))
+    with ThreadPoolExecutor(threads) as pool:
+        started = (pool.submit(function, block) for block in blocks)
+        pending = deque(islice(started, threads))
+        while pending:
+            pending.extend(islice(started, 1))
+            yield pending.popleft().result()
 
 
 def _with_percentages(scan: Scan) -> Scan:
@@ -149,7 +148,7 @@ def _with_flags(scan: Scan) -> Scan:
 
 def _with_numbers(scan: Scan, odd: pl.DataFrame) -> Scan:
     """With these of its odd cells replaced by their `number`."""
-    if odd.is_empty():
-        return scan
-    scan.values[odd["row"].to_numpy(), np.searchsorted(scan.columns, odd["column"])] = odd["number"].to_numpy()
+    scan.values[odd["row"].to_numpy(), np.searchsorted(scan.columns, odd["column"].to_numpy())] = odd[
+        "number"
+    ].to_numpy()
     return replace(scan, odd=scan.odd.join(odd, ["row", "column"], "anti", maintain_order="left"))

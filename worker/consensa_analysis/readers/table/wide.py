@@ -12,7 +12,7 @@ from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.ids import check_ids, numbering
 from consensa_analysis.readers.repeats import made_unique, repeated
 from consensa_analysis.readers.source import no_rows, unreadable
-from consensa_analysis.readers.table import censored, roles, rows, totals
+from consensa_analysis.readers.table import censored, roles, rows
 from consensa_analysis.readers.table.decimal_mark import check_numbers
 from consensa_analysis.readers.table.questions import check_samples
 from consensa_analysis.readers.table.replicates import combine_items
@@ -76,7 +76,7 @@ def _with_roles(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> 
             "was cut wrongly, give `separator` or `header_line`; to choose the columns, `use_columns`."
         )
     if not cells.is_all_data:
-        scan = _without_totals(cells, scan, row_names(), numeric())
+        scan = rows.without_totals(cells, scan, row_names(), numeric())
     if by_columns:
         check_samples(cells, scan, options)
     elif record.detected.get("zeros") == "missing" and options.zeros != "measured":
@@ -84,21 +84,6 @@ def _with_roles(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> 
         scan = scan.only(cells.leave_out(row_names(), {"no value in any sample": unmeasured}))
     record.assign(record.undecided(), "feature", "holds numbers")
     return scan, row_names()
-
-
-def _without_totals(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int]) -> Scan:
-    record, reason = cells.record, "a total or statistic of the others"
-    last = row_names.tail(totals.MOST).to_list()
-    total_rows = totals.summaries(row_names[0], last, scan.height, lambda: scan.part(numeric), record.notes)
-    scan = scan.only(cells.leave_out(row_names, {reason: total_rows}))
-    header = [cells.header[column] for column in numeric]
-    places = totals.summaries(
-        header[0], header[-totals.MOST :], len(header), lambda: scan.part(numeric).T, record.notes
-    )
-    if columns := [numeric[place] for place in places if numeric[place] not in record.roles]:
-        record.assign(columns, "unused", reason)
-        record.notes.append(f"Columns left out ({reason}): {record.listed(columns)}.")
-    return scan
 
 
 def _values(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> Floats:

@@ -1,19 +1,16 @@
-"""Recognising a known export, and doing what its declaration in `known` says."""
+"""Recognising a known export, and doing what its declaration in `known_exports` says."""
 
 import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from consensa.datasets import Upload
+from consensa.datasets import Role, Upload
 from consensa.wording import listing
-from consensa_analysis.readers.blocks import Places
 from consensa_analysis.readers.cells import MISSING_LABELS, Cells
 from consensa_analysis.readers.choices import columns_named
-from consensa_analysis.readers.exports.known import EXPORTS, Export
+from consensa_analysis.readers.known_exports import EXPORTS, Export
 from consensa_analysis.readers.source import Source, unreadable
-
-_BY_TYPE = "the type that the file gives it"
 
 
 def recognise(header: Sequence[str], above: str, below: str, wanted: str | None) -> Export | None:
@@ -32,7 +29,8 @@ def declare(cells: Cells, source: Source) -> Export | None:
     options, record = source.options, cells.record
     if cells.is_all_data or options.type in ("molecules", "sequences", "partitions"):
         return None
-    export = recognise(cells.header, cells.above, cells.first.text([0], [0])[0], options.export)
+    below = "" if record.format in ("npy", "parquet") else cells.first.text([0], [0])[0]
+    export = recognise(cells.header, cells.above, below, options.export)
     if export is None and options.export not in (None, "none"):
         known = listing(list(dict.fromkeys(export.name for export in EXPORTS)), len(EXPORTS))
         raise unreadable(f"The headings are not those of {options.export!r}. `export` is `none` or one of {known}.")
@@ -43,7 +41,8 @@ def declare(cells: Cells, source: Source) -> Export | None:
     record.assign(_matching(cells, export.details), "annotation", f"describes the rows in {export.name}")
     _assign_tallies(cells, export)
     _read_header_rows(cells, export, options)
-    for role, headings in export.roles.items():
+    roles: dict[Role, tuple[str, ...]] = {"id": export.id, **export.long}
+    for role, headings in roles.items():
         columns = [column for heading in headings for column in _matching(cells, heading)[:1]]
         if role == "analyte":  # One name may stand for several assays, which only their codes tell apart.
             sizes = [text.n_unique() for text in cells.text(columns)]
@@ -60,14 +59,14 @@ def clean(cells: Cells, export: Export) -> None:
     measured = cells.record.having("feature", "value") or cells.record.undecided()
     if measured and all(_fits(export.zeros_missing, cells.header[column]) for column in measured):
         cells.record.detected["zeros"] = "missing"
-    rules = [(drop, column) for drop in export.drops for column in _matching(cells, drop.column)]
+    rules = [(column, cell, why) for heading, cell, why in export.drops for column in _matching(cells, heading)]
     if not rules:
         return
-    names, *texts = cells.text([*cells.record.having("id", "sample"), 0][:1] + [column for _, column in rules])
-    reasons: dict[str, Places] = {}
-    for (drop, _), text in zip(rules, texts, strict=True):
-        fits = text != text.first() if drop.cell is None else text.str.contains(f"(?is)^(?:{drop.cell})$")
-        reasons[drop.reason] = np.union1d(reasons.get(drop.reason, []), fits.arg_true()).astype(np.int64)
+    names, *texts = cells.text([*cells.record.having("id", "sample"), 0][:1] + [column for column, _, _ in rules])
+    reasons: dict[str, list[int]] = {}
+    for (_, cell, reason), text in zip(rules, texts, strict=True):
+        fits = text != text.first() if cell is None else text.str.contains(f"(?is)^(?:{cell})$")
+        reasons[reason] = sorted({*reasons.get(reason, []), *fits.arg_true()})
     cells.leave_out(names, reasons)
 
 
@@ -103,7 +102,7 @@ def _read_header_rows(cells: Cells, export: Export, options: Upload) -> None:
         if parts.get("types"):
             for pattern, role in export.types.items():
                 typed = [column for column in record.undecided() if _fits(pattern, row[column])]
-                record.assign(typed[:1] if role == "id" else typed, role, _BY_TYPE)
+                record.assign(typed[:1] if role == "id" else typed, role, "the type that the file gives it")
         annotates = parts.get("name") and options.items != "rows"
         if annotates:
             labels = [None if cell in MISSING_LABELS else cell for cell in row]
@@ -114,7 +113,7 @@ def _read_header_rows(cells: Cells, export: Export, options: Upload) -> None:
 
 def _assign_tallies(cells: Cells, export: Export) -> None:
     for total in _matching(cells, export.tallies_after):
-        values, _ = cells.first.numbers(np.arange(total, len(cells.header)), ".")
+        values = cells.first.numbers(np.arange(total, len(cells.header)), ".")
         are_tallies = ((values <= values[:, :1]) & (values == np.rint(values))).all(axis=0)
         count = int(np.cumprod(are_tallies).sum())
         cells.record.assign(range(total + 1, total + count), "annotation", "counts the peaks in a group of samples")
