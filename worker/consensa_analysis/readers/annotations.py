@@ -13,6 +13,7 @@ from consensa_analysis.readers.cells import MISSING, MISSING_LABELS, Annotations
 from consensa_analysis.readers.facts import even_text
 from consensa_analysis.readers.formats import binary_format, opening, read_cells
 from consensa_analysis.readers.ids import read_ids, row_numbers
+from consensa_analysis.readers.record import contents_of
 from consensa_analysis.readers.repeats import same_spelling
 from consensa_analysis.readers.source import Source, no_rows, unreadable
 
@@ -33,15 +34,7 @@ def read(source: Source) -> tuple[Contents, Table]:
         text = annotations_of(cells, record.having("annotation"), source.options)
         if length := even_text(text):
             facts.counts["even_text"] = length
-    contents = Contents(
-        type="annotations",
-        n_items=len(ids),
-        n_features=0,
-        first_ids=ids[:10],
-        annotations=list(text),
-        facts=facts,
-    )
-    return contents, Table(ids, [], np.empty((len(ids), 0)), text)
+    return contents_of("annotations", ids, text, facts), Table(ids, [], np.empty((len(ids), 0)), text)
 
 
 def annotations_of(cells: Cells, columns: list[int], options: Upload) -> Annotations:

@@ -84,16 +84,16 @@ class Cells:
             self._named[pattern] = [index for index, name in enumerate(self.header) if pattern.fullmatch(name)]
         return self._named[pattern]
 
-    def _remaining(self) -> Iterator[Block]:
-        blocks = (
-            block.take(~np.isin(block.lines, self._dropped)) if self._dropped else block for block in self.blocks()
-        )
-        return (block for block in blocks if len(block.lines))
+    def remaining(self) -> Iterator[Block]:
+        """The blocks, without the rows that were dropped."""
+        for block in self.blocks():
+            remaining = block.take(~np.isin(block.lines, self._dropped)) if self._dropped else block
+            yield from [remaining] if len(remaining.lines) else []
 
     @cached_property
     def first(self) -> Block:
         """The first rows."""
-        if (block := next(self._remaining(), None)) is None:
+        if (block := next(self.remaining(), None)) is None:
             raise no_rows()
         return block
 
@@ -101,7 +101,7 @@ class Cells:
         """One pass over the rows, after which `lines` and the text of the columns `keep` cost nothing."""
         parts = {column: [pl.Series(dtype=pl.String)] for column in keep if column not in self._text}
         lines, height = [np.empty(0, np.int64)], 0
-        for block in self._remaining():
+        for block in self.remaining():
             height += len(block.lines)
             self.check_height(height)
             for pieces, text in zip(parts.values(), block.columns(list(parts)), strict=True):
@@ -135,7 +135,7 @@ class Cells:
     def rows(self, rows: Places, columns: Places) -> list[pl.Series]:
         """The text of some rows, which ascend."""
         texts: list[pl.Series] = []
-        blocks = self._remaining()
+        blocks = self.remaining()
         while len(texts) < len(rows):
             block = next(blocks)
             texts += [block.text(row, columns) for row in np.argwhere(np.isin(block.lines, self.lines[rows]))]
@@ -160,6 +160,8 @@ class Cells:
                 self.record.add_rows(titles, reason, role)
                 self.record.notes.append(f"Rows {'left out' if role == 'unused' else 'read as annotations'} "
                                          f"({reason}): {listing(titles)}.")  # fmt: skip
+        if not stays.any():
+            raise no_rows()
         if not stays.all():
             self.drop(self.lines[~stays].tolist())
         return stays

@@ -1,9 +1,17 @@
-"""Numbers as people write them: with either decimal mark, thousands separators and a typographic minus."""
+"""Numbers as people write them: with either decimal mark, thousands separators, a typographic minus, or censored."""
 
 import polars as pl
 
 _GAPS = "'’ \u00a0\u202f\u2009"
 _OTHER = {".": ",", ",": "."}
+_BELOW = (
+    r"n\.?\s?d\.?|n/d|not\s+detected|non-?\s?detect(ed)?|undetect(ed|able)|bdl|blq|bql|bloq|lod|loq|lloq|llod|mdl"
+    r"|below\s+(the\s+)?(lod|l?loq|(detection\s+)?limit|detection|range)|oor\s*<"
+)
+ABOVE = r"aloq|alq|uloq|above\s+(the\s+)?(uloq|limit|range)|oor\s*>|undetermined|undet\.?|no\s?c[tq]"
+"""The last are qPCR's: the signal did not rise within the last cycle."""
+SIGN = r"^[<>≤≥]=?\s*"
+CENSORED = rf"(?i){SIGN}([-+−]?[0-9.,'’\s]*[0-9](e[-+]?[0-9]+)?|[a-z]{{2,5}})?$|^({_BELOW}|{ABOVE})$"
 
 
 def pattern(mark: str) -> str:

@@ -5,9 +5,8 @@ import numpy as np
 from consensa.datasets import Contents, DatasetType, Facts, Orientation
 from consensa.wording import counted, listing, shape_phrase
 from consensa_analysis.data.table import Table
-from consensa_analysis.readers.cells import Annotations
-from consensa_analysis.readers.oddities import looks_like_counts, outlying, twins, two_valued
 from consensa_engine.arrays import Array, Floats, Ints
+from consensa_engine.numeric.oddities import looks_like_counts, outlying, twins, two_valued
 from consensa_engine.runtime.threads import in_blocks
 
 
@@ -67,7 +66,7 @@ def describe(
     )
 
 
-def even_text(annotations: Annotations) -> int:
+def even_text(annotations: dict[str, list[str | None]]) -> int:
     """The greatest length that all the filled cells of one column share, as aligned sequences do; 0 if none."""
     lengths = (set(map(len, filter(None, cells))) for cells in annotations.values())
     return max((sizes.pop() for sizes in lengths if len(sizes) == 1), default=0)

@@ -54,9 +54,9 @@ def id_column(cells: Cells, features: Collection[int] = ()) -> int | None:
     return next((column for column in distinct if names.ID.fullmatch(cells.header[column])), None)
 
 
-def read_ids(cells: Cells, features: Collection[int] = (), otherwise: int | None = None) -> list[str]:
+def read_ids(cells: Cells, otherwise: int | None = None) -> list[str]:
     """The rows' ids, from the column that `id_column` finds, else from the column `otherwise`, else their numbers."""
-    column = id_column(cells, features)
+    column = id_column(cells)
     column = otherwise if column is None else column
     if column is None:
         cells.record.notes.append(NUMBERED)
@@ -78,8 +78,7 @@ def check_ids(cells: Cells, column: int) -> None:
     """Refuse empty and repeated ids."""
     (text,), lines = cells.text([column]), cells.lines
     if (empty := text.index_of("")) is not None:
-        where = cells.place(empty, column)
-        raise InvalidInput("missing_id", f"{where}: the id is empty. Fill it in, or choose another `id_column`.")
+        raise InvalidInput("missing_id", f"{cells.place(empty, column)} is empty. Fill it in, or give `id_column`.")
     if not are_distinct(text):
         repeats = repeated(text.to_list())
         first, second = lines[(text == repeats[0]).arg_true()[:2].to_numpy()]

@@ -13,7 +13,7 @@ from consensa_analysis.readers.cells import MISSING, Cells
 from consensa_analysis.readers.choices import choose_columns
 from consensa_analysis.readers.formats import read_cells
 from consensa_analysis.readers.ids import read_ids
-from consensa_analysis.readers.record import Record
+from consensa_analysis.readers.record import Record, contents_of
 from consensa_analysis.readers.repeats import same_spelling
 from consensa_analysis.readers.source import Source, unreadable
 from consensa_engine.arrays import Array
@@ -56,45 +56,28 @@ def read(source: Source) -> tuple[Contents, Partitions]:
         for coded, text in zip(columns.values(), block.columns(list(columns)), strict=True):
             coded.add(text)
     missing = {*MISSING, *(options.missing_values or [])}
-    names = [cells.record.titles[column] for column in columns]
-    named = dict(zip(names, columns.values(), strict=True))
     descriptions = annotations_of(cells, cells.record.having("annotation"), options)
-    absent = {name: named[name].absent(missing) for name in names}
-    markers = sorted(set().union(*absent.values()) - {"", *_NOISE})
-    levels = {name: [label for label in named[name].codes if label not in absent[name]] for name in names}
-    counts = {name: len(levels[name]) for name in names}
-    kept = [name for name in names if counts[name]]
-    if not kept:
+    named = {cells.record.titles[column]: coded for column, coded in columns.items()}
+    absent = {name: coded.absent(missing) for name, coded in named.items()}
+    levels = {name: [label for label in named[name].codes if label not in absent[name]] for name in named}
+    if not (kept := [name for name in named if levels[name]]):
         raise unreadable("The file has no column of labels beside its ids.")
-    cells.record.assign(
-        [column for column, name in zip(columns, names, strict=True) if not counts[name]], "unused", "empty"
-    )
+    cells.record.assign([column for column in columns if not levels[cells.record.titles[column]]], "unused", "empty")
+    unshared = [name for name in kept if len(levels[name]) == len(ids)]
     remarks = {
-        "Columns {} hold no label, and were left out.": [name for name in names if not counts[name]],
-        "In {}, -1 was read as noise: no label.": [name for name in names if absent[name] & {*_NOISE}],
-        "{} was read as no label.": markers,
-        "In {}, no two items share a label. If these are no clusterings, name them in `annotation_columns`.": [
-            name for name in kept if counts[name] == len(ids)
-        ],
+        "Columns {} hold no label, and were left out.": [name for name in named if not levels[name]],
+        "In {}, -1 was read as noise: no label.": [name for name in named if absent[name] & {*_NOISE}],
+        "{} was read as no label.": sorted(set().union(*absent.values()) - {"", *_NOISE}),
+        "In {}, no two items share a label. If these are no clusterings, name them in `annotation_columns`.": unshared,
     }
     labels = np.stack([named[name].labels(absent[name]) for name in kept])
-    sizes = sorted(counts[name] for name in kept)
-    patterns = pl.DataFrame(labels, orient="col").hash_rows().n_unique()
-    tally = {"partitions": len(kept), "clusters": sum(sizes), "median_clusters": sizes[(len(sizes) - 1) // 2]}
-    facts = Facts(
-        n_missing=int((labels < 0).sum()),
-        empty_items=[ids[item] for item in np.flatnonzero(labels.max(axis=0) < 0)[:100]],
-        counts={**tally, "patterns": patterns},
-    )
-    contents = Contents(
-        type="partitions",
-        n_items=len(ids),
-        n_features=0,
-        first_ids=ids[:10],
-        annotations=[*kept, *descriptions],
-        facts=facts,
-        warnings=[text.format(listing(which)) for text, which in remarks.items() if which],
-    )
+    sizes = sorted(len(levels[name]) for name in kept)
+    counts = {"partitions": len(kept), "clusters": sum(sizes), "median_clusters": sizes[(len(sizes) - 1) // 2]}
+    counts["patterns"] = pl.DataFrame(labels, orient="col").hash_rows().n_unique()
+    empty = [ids[item] for item in np.flatnonzero(labels.max(axis=0) < 0)[:100]]
+    facts = Facts(n_missing=int((labels < 0).sum()), empty_items=empty, counts=counts)
+    warnings = [text.format(listing(which)) for text, which in remarks.items() if which]
+    contents = contents_of("partitions", ids, [*kept, *descriptions], facts, warnings=warnings)
     return contents, Partitions(ids, kept, labels, [levels[name] for name in kept], descriptions)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from consensa.datasets import Reading, Role, RoleGroup, Upload
+from consensa.datasets import Contents, DatasetType, Facts, Reading, Role, RoleGroup, Upload
 from consensa.wording import counted, listing
 
 _MOST_NAMED = 1000
@@ -67,3 +67,9 @@ class Record:
         for (role, reason), names in self.rows.items():
             reading.rows.append(RoleGroup(role=role, reason=reason, count=len(names), names=names[:_MOST_NAMED]))
         return reading
+
+
+def contents_of(type: DatasetType, ids: list[str], annotations: Iterable[str], facts: Facts, **more: Any) -> Contents:
+    """What every dataset shows, with any other fields of `Contents`."""
+    shape = {"n_items": len(ids), "n_features": 0, "first_ids": ids[:10], "annotations": list(annotations)}
+    return Contents(type=type, facts=facts, **shape | more)

@@ -1,11 +1,15 @@
-"""An uploaded file: its bytes, and its text."""
+"""An uploaded file: its bytes, which may be compressed by gzip, bzip2 or xz, and its text."""
 
+import bz2
 import codecs
+import gzip
+import lzma
 import math
 import re
 import sys
 import tempfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,11 +20,18 @@ import charset_normalizer
 
 from consensa.datasets import Upload
 from consensa.errors import InvalidInput, TooLarge
-from consensa_analysis.readers import compression
 from consensa_analysis.readers.record import Record
 
 _PIECE = 2**18
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_OPENERS: dict[bytes, Callable[[BinaryIO], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ\0": lzma.open,
+}
+COMPRESSED = r"\.(gz|bz2|xz)$"
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)
+"""What reading a damaged compressed file raises."""
 
 
 def unreadable(detail: str) -> InvalidInput:
@@ -52,7 +63,7 @@ class Source:
     @property
     def suffix(self) -> str:
         """The filename's extension, in lower case and without that of its compression."""
-        return PurePath(re.sub(compression.SUFFIX, "", (self.options.filename or "").lower())).suffix
+        return PurePath(re.sub(COMPRESSED, "", (self.options.filename or "").lower())).suffix
 
     def check_size(self, size: int) -> None:
         if size > self.limit:
@@ -68,7 +79,7 @@ class Source:
     @cached_property
     def file(self) -> Path:
         """Where the bytes are, decompressed if need be."""
-        with self.path.open("rb") as file, compression.unpacked(file) as content:
+        with self.path.open("rb") as file, unpacked(file) as content:
             if content is file:
                 return self.path
             plain = self.kept["unpacked"] = tempfile.NamedTemporaryFile(dir=self.scratch or self.path.parent)  # noqa: SIM115
@@ -125,5 +136,12 @@ class Source:
 def _next_piece(content: BinaryIO) -> bytes:
     try:
         return content.read(_PIECE)
-    except compression.DAMAGE as error:
+    except DAMAGE as error:
         raise unreadable(f"The compressed file is damaged or cut short: {error}.") from error
+
+
+def unpacked(file: BinaryIO) -> BinaryIO:
+    """A stream of what a file holds, or the file itself if it is not compressed. It must be at its start."""
+    start = file.read(10)
+    file.seek(0)
+    return next((opener(file) for magic, opener in _OPENERS.items() if re.match(magic, start)), file)

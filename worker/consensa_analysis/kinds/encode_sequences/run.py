@@ -89,7 +89,7 @@ def _from_table(table: Table, id_column: str | None, name: str | None) -> Gather
 
 
 def _from_column(ids: list[str], columns: dict[str, list[str | None]], name: str) -> Gathered:
-    from consensa_analysis.readers.sequences.notation import gather
+    from consensa_analysis.readers.sequences import gather
 
     return gather(ids, columns[name], {other: cells for other, cells in columns.items() if other != name})
 

@@ -12,8 +12,8 @@ import polars as pl
 from consensa.wording import listing
 from consensa_analysis.readers.blocks import Block, TypedBlock
 from consensa_analysis.readers.cells import Cells, unnamed_columns
+from consensa_analysis.readers.decimals import CENSORED
 from consensa_analysis.readers.source import Source, ambiguous, no_rows, unreadable
-from consensa_analysis.readers.table.censored import CENSORED
 from consensa_engine.arrays import Array
 
 Texts = dict[int, pl.Series]
@@ -64,7 +64,7 @@ def read_npy(source: Source) -> Cells:
         loaded = np.load(source.file, mmap_mode="r", allow_pickle=False)
         arrays = {"values": loaded} if isinstance(loaded, np.ndarray) else {k: np.asarray(v) for k, v in loaded.items()}
         ids, features, frame = (arrays.pop(name, None) for name in ("ids", "features", "frame"))
-        types = {"index": "", "floats": [], "texts": {}} if frame is None else json.loads(frame.tobytes())
+        types: Any = {"index": "", "floats": [], "texts": {}} if frame is None else json.loads(frame.tobytes())
         texts = {int(column): pl.Series(text, dtype=pl.String) for column, text in types["texts"].items()}
         index, floats = str(types["index"]), list(map(int, types["floats"]))
     except (*_DAMAGE, TypeError, KeyError, AttributeError, RecursionError) as error:

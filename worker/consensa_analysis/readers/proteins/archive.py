@@ -11,11 +11,10 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from consensa.errors import TooLarge
-from consensa_analysis.readers import compression
-from consensa_analysis.readers.source import Source, unreadable
+from consensa_analysis.readers.source import COMPRESSED, DAMAGE, Source, unpacked, unreadable
 
 MOST_FILES = 50_000
-_DAMAGE = (*compression.DAMAGE, ValueError, NotImplementedError, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE = (*DAMAGE, ValueError, NotImplementedError, zipfile.BadZipFile, tarfile.TarError)
 
 
 @dataclass(frozen=True)
@@ -27,9 +26,7 @@ class Member:
     @property
     def path(self) -> PurePosixPath:
         """Without the suffix of its compression, or the `.txt` that browsers and editors add."""
-        return PurePosixPath(
-            re.sub(rf"(?i)(?<=[^/])(\.txt)?({compression.SUFFIX}|$)", "", self.name.replace("\\", "/"))
-        )
+        return PurePosixPath(re.sub(rf"(?i)(?<=[^/])(\.txt)?({COMPRESSED}|$)", "", self.name.replace("\\", "/")))
 
 
 def members(source: Source) -> Iterator[Member]:
@@ -110,7 +107,7 @@ class _Expansion:
     def _unpacked(self, content: bytes) -> bytes:
         """What it expands to counts in place of its size, piece by piece: a file may yet turn out damaged."""
         self.left += len(content)
-        file, pieces = compression.unpacked(io.BytesIO(content)), []
+        file, pieces = unpacked(io.BytesIO(content)), []
         while piece := file.read(2**20):
             self.spend(len(piece))
             pieces.append(piece)

@@ -8,10 +8,8 @@ from typing import Any
 
 from consensa.datasets import LeftOut
 from consensa.errors import InvalidInput
-from consensa_analysis.readers.proteins.alignments import read_sequences
 from consensa_analysis.readers.proteins.archive import Member, members
-from consensa_analysis.readers.proteins.parts import Alignment, Parts
-from consensa_analysis.readers.proteins.profiles import read_hssp, read_pssm
+from consensa_analysis.readers.proteins.parts import Alignment, Parts, read_hssp, read_pssm, read_sequences
 from consensa_analysis.readers.proteins.structures import read_structures
 from consensa_analysis.readers.source import Source, unreadable
 
@@ -40,15 +38,15 @@ class Collection:
     def of(self, stem: str) -> Parts:
         return self.parts.setdefault(stem.lower(), Parts(stem))
 
-    def put(self, stem: str, **found: Any) -> None:
+    def put(self, stem: str, **given: Any) -> None:
         parts = self.of(stem)
-        if taken := [name for name in found if getattr(parts, name)]:
+        if taken := [name for name in given if getattr(parts, name)]:
             raise unreadable(
                 f"Another file already gave the {taken[0].removesuffix('s')} of {stem}. Files belong together by "
                 "their names, whatever their folders."
             )
-        vars(parts).update(found)
-        if "structures" not in found:
+        vars(parts).update(given)
+        if "structures" not in given:
             parts.name = stem
 
 
@@ -57,14 +55,14 @@ def collect(source: Source) -> Collection:
 
     Hidden files, which macOS adds to every archive, are passed over.
     """
-    found, everything = Collection(), [member for member in members(source) if not member.path.name.startswith(".")]
+    files, everything = Collection(), [member for member in members(source) if not member.path.name.startswith(".")]
     stems = {_stem(member).lower() for member in everything}
     for member in sorted(everything, key=lambda member: (member.path.suffix.lower() == ".hssp", member.name)):
         try:
-            _read(member, found, stems, alone=len(everything) == 1)
+            _read(member, files, stems, alone=len(everything) == 1)
         except InvalidInput as error:
-            found.left_out.append(LeftOut(id=member.name, reason=error.detail))
-    return found
+            files.left_out.append(LeftOut(id=member.name, reason=error.detail))
+    return files
 
 
 def _stem(member: Member) -> str:
@@ -74,10 +72,10 @@ def _stem(member: Member) -> str:
     return stem.removeprefix("pdb") if member.path.suffix == ".ent" else stem
 
 
-def _read(member: Member, found: Collection, stems: set[str], alone: bool) -> None:
+def _read(member: Member, files: Collection, stems: set[str], alone: bool) -> None:
     stem, suffix = _stem(member), member.path.suffix.lower()
     if member.path.name.lower() == "index.tsv":
-        found.families.update(_families(member.text()))
+        files.families.update(_families(member.text()))
         return
     if alone and suffix not in _SUFFIXES:
         text = member.text()
@@ -87,34 +85,34 @@ def _read(member: Member, found: Collection, stems: set[str], alone: bool) -> No
         raise unreadable("It is not a structure, profile, alignment or sequence file.")
     text = member.text()
     if suffix in _STRUCTURES:
-        found.put(stem, structures=read_structures(text, mmcif=suffix.endswith("cif")))
+        files.put(stem, structures=read_structures(text, mmcif=suffix.endswith("cif")))
     elif suffix in _PSSMS:
-        found.put(stem, profile=read_pssm(text))
+        files.put(stem, profile=read_pssm(text))
     elif suffix == ".hssp":
-        _add_hssp(found, stem, text)
+        _add_hssp(files, stem, text)
     elif isinstance(read := read_sequences(text, suffix, stems), Alignment):
-        found.put(stem, alignment=read)
+        files.put(stem, alignment=read)
     elif len(read) == 1:
-        parts = found.of(stem)
+        parts = files.of(stem)
         parts.sequence, parts.listed = read[0][1], False
     else:
-        _add_listed(found, [(id, sequence) for id, sequence in read if alone or id.lower() in stems])
+        _add_listed(files, [(id, sequence) for id, sequence in read if alone or id.lower() in stems])
 
 
-def _add_listed(found: Collection, records: list[tuple[str, str]]) -> None:
+def _add_listed(files: Collection, records: list[tuple[str, str]]) -> None:
     """The sequences of a file that lists several chains. A chain's own file goes before them."""
     if not records:
         raise unreadable("Its sequences differ in length, so it is no alignment, and none is named after a file.")
     for id, sequence in records:
-        if not (parts := found.of(id)).sequence:
+        if not (parts := files.of(id)).sequence:
             parts.sequence, parts.listed = sequence, True
 
 
-def _add_hssp(found: Collection, stem: str, text: str) -> None:
+def _add_hssp(files: Collection, stem: str, text: str) -> None:
     """HSSP files come last, and fill what a PSSM or an alignment has not."""
     distinct = {chain[0].sequence: (label, *chain) for label, chain in reversed(read_hssp(text).items())}
     for label, profile, alignment in distinct.values():
-        parts = found.of(stem if len(distinct) == 1 else f"{stem}_{label}")
+        parts = files.of(stem if len(distinct) == 1 else f"{stem}_{label}")
         parts.profile, parts.alignment = parts.profile or profile, parts.alignment or alignment
 
 

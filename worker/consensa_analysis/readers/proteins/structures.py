@@ -22,12 +22,12 @@ def read_structures(text: str, mmcif: bool) -> list[Structure]:
         entry.setup_entities()
         entry.remove_alternative_conformations()
         chains = [(chain.name, list(filter(_is_amino_acid, chain))) for chain in (entry[0] if len(entry) else [])]
-        found = [_structure(label, residues) for label, residues in chains if residues]
+        structures = [_structure(label, residues) for label, residues in chains if residues]
     except (RuntimeError, ValueError, IndexError) as error:
         raise unreadable(f"It is not valid {'mmCIF' if mmcif else 'PDB'}: {str(error)[:200].strip()}") from error
-    if not found:
+    if not structures:
         raise unreadable("It holds no protein chain.")
-    return found
+    return structures
 
 
 def _is_amino_acid(residue: gemmi.Residue) -> bool:

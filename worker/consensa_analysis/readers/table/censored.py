@@ -1,4 +1,4 @@
-"""Values known only to lie below or above a limit, and what stands in for them."""
+"""Values known only to lie below or above a limit, the columns of signs that say so, and what stands in for them."""
 
 from collections.abc import Callable
 
@@ -8,20 +8,15 @@ import polars as pl
 from consensa.datasets import Upload
 from consensa.errors import InvalidInput
 from consensa.wording import counted
-from consensa_analysis.readers import decimals
-from consensa_analysis.readers.cells import MISSING
+from consensa_analysis.readers import names
+from consensa_analysis.readers.cells import MISSING, Cells, folded
+from consensa_analysis.readers.decimals import ABOVE, CENSORED, SIGN, parse
 from consensa_analysis.readers.record import Record
-from consensa_analysis.readers.source import unreadable
+from consensa_analysis.readers.source import ambiguous, unreadable
+from consensa_analysis.readers.table.scan import Scan
 from consensa_engine.arrays import Floats, Ints
 
-_BELOW = (
-    r"n\.?\s?d\.?|n/d|not\s+detected|non-?\s?detect(ed)?|undetect(ed|able)|bdl|blq|bql|bloq|lod|loq|lloq|llod|mdl"
-    r"|below\s+(the\s+)?(lod|l?loq|(detection\s+)?limit|detection|range)|oor\s*<"
-)
-_ABOVE = r"aloq|alq|uloq|above\s+(the\s+)?(uloq|limit|range)|oor\s*>|undetermined|undet\.?|no\s?c[tq]"
-"""The last are qPCR's: the signal did not rise within the last cycle."""
-_SIGN = r"^[<>≤≥]=?\s*"
-CENSORED = rf"(?i){_SIGN}([-+−]?[0-9.,'’\s]*[0-9](e[-+]?[0-9]+)?|[a-z]{{2,5}})?$|^({_BELOW}|{_ABOVE})$"
+_BARE_SIGN = r"^[<>≤≥]=?$"
 
 
 def stand_ins(
@@ -46,8 +41,8 @@ def stand_ins(
             "with `censored`: limit, half_limit, zero or missing. A column of categories goes in `annotation_columns`.",
         )
     above = is_above(text).to_numpy()
-    stated = text.str.replace(_SIGN, "")
-    limits = decimals.parse(stated, mark).to_numpy(writable=True)
+    stated = text.str.replace(SIGN, "")
+    limits = parse(stated, mark).to_numpy(writable=True)
     for cell in np.flatnonzero(np.isnan(limits) & stated.str.contains("[0-9]").to_numpy())[:1].tolist():
         raise unreadable(f"{place(cell)}: the limit in {text[cell]!r} is not a number.")
     needed = (policy != "missing") & (above | (policy != "zero"))
@@ -95,8 +90,46 @@ def with_signs(signs: pl.Series, values: pl.Series) -> pl.Series:
 
 
 def is_above(text: pl.Series) -> pl.Series:
-    return text.str.contains(rf"(?i)^([>≥]|({_ABOVE}|gt)$)")
+    return text.str.contains(rf"(?i)^([>≥]|({ABOVE}|gt)$)")
 
 
 def is_sign(text: pl.Series) -> pl.Series:
     return text.str.contains(CENSORED) | text.str.contains(r"(?i)^(uj?|lt|gt)$")
+
+
+def assign_signs(cells: Cells, scan: Scan) -> None:
+    """Find the columns without a number in which every cell is a bare sign, `=` or `ND`."""
+    for column, odd in scan.odd_by_column.items():
+        sign = r"^([<>≤≥]=?|ND|UJ?)$" if names.QUALIFIER.fullmatch(cells.header[column]) else _BARE_SIGN
+        text = odd["text"]
+        is_signs = text.str.contains(sign).any() and text.str.contains(rf"{_BARE_SIGN}|^(=|~|[A-Z]{{1,4}})$").all()
+        if is_signs and column not in cells.record.roles and not scan.n_numbers(column):
+            cells.record.assign([column], "qualifier", "holds the signs of censored values")
+
+
+def signed_cells(cells: Cells, signs: list[int], numbers: list[int]) -> pl.DataFrame:
+    """`row`, `column` and `text`, such as `<0.05`, of each number that one of these columns censors."""
+    partners = [_partner(cells, column, set(numbers)) for column in signs]
+    cells.text([*signs, *partners])
+    frames = []
+    for column, partner in zip(signs, partners, strict=True):
+        sign, value = cells.text([column, partner])
+        rows = is_sign(sign).arg_true().cast(pl.Int64)
+        frame = pl.DataFrame({"row": rows, "text": with_signs(sign, value).gather(rows)})
+        frames.append(frame.select("row", pl.lit(partner, pl.Int64).alias("column"), "text"))
+    return pl.concat(frames)
+
+
+def _partner(cells: Cells, column: int, numbers: set[int]) -> int:
+    """The numeric column whose name begins or ends this one's, or else its only numeric neighbour."""
+    name = folded(cells.header[column])
+    named = [i for i in numbers if (stem := folded(cells.header[i])) and (name.startswith(stem) or name.endswith(stem))]
+    if named:
+        return max(named, key=lambda i: (len(cells.header[i]), -abs(i - column)))
+    beside = numbers & {column - 1, column + 1}
+    if len(beside) != 1:
+        raise ambiguous(
+            f"Column {cells.name(column)} holds signs of censored values, but not for which column. Name it after "
+            "that column, as in `lead_qualifier`, or list it in `annotation_columns`."
+        )
+    return beside.pop()

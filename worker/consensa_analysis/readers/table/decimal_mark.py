@@ -29,7 +29,7 @@ def scan_numbers(cells: Cells, options: Upload, columns: list[int], texts: Colle
     if not cells.separator:  # A sheet's own numbers come with a point, and say nothing of how its text was typed.
         if not (scan := scanned(".")).commas:
             return scan
-        evidence = _weigh(cells.blocks(), witnesses)
+        evidence = _weigh(cells.remaining(), witnesses)
         if not options.decimal and not evidence.commas:
             return scan if evidence.grouped else replace(scan, doubts=evidence.with_comma)
         scan = scanned(".," if evidence.points else ",")
@@ -41,7 +41,7 @@ def scan_numbers(cells: Cells, options: Upload, columns: list[int], texts: Colle
     scan = scanned(evidence.mark or ".")
     all_have_points = evidence.with_point and not evidence.doubts(cells.separator) and cells.separator != ";"
     if not evidence.mark and (scan.commas or not (all_have_points or is_whole(scan.values))):
-        evidence = _weigh(cells.blocks(), witnesses)
+        evidence = _weigh(cells.remaining(), witnesses)
         scan = scanned(",") if evidence.mark == "," else scan
     cells.record.detected["decimal"] = "comma" if scan.mark == "," else "point"
     if evidence.mark == cells.separator == ",":

@@ -11,12 +11,13 @@ from consensa.wording import counted, listing
 from consensa_analysis.data.table import Table
 from consensa_analysis.readers import names
 from consensa_analysis.readers.annotations import annotations_of
-from consensa_analysis.readers.blocks import Block, Places
+from consensa_analysis.readers.blocks import Block
 from consensa_analysis.readers.cells import MISSING, Cells, folded
 from consensa_analysis.readers.choices import LONG_ROLES
+from consensa_analysis.readers.decimals import CENSORED
 from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.repeats import are_distinct, factorised, same_spelling
-from consensa_analysis.readers.source import Source, ambiguous, no_rows, unreadable
+from consensa_analysis.readers.source import Source, ambiguous, unreadable
 from consensa_analysis.readers.table import censored
 from consensa_analysis.readers.table.decimal_mark import check_numbers, scan_numbers
 from consensa_analysis.readers.table.replicates import combine, shared
@@ -95,19 +96,13 @@ def read_long(source: Source, cells: Cells) -> Table:
 def _drop_rows_without_results(cells: Cells, parts: dict[str, int]) -> None:
     """Those of a footer, which follows an empty row, and those of empty wells. Any other row needs both its names."""
     samples, analytes, values = cells.text([parts["sample"], parts["analyte"], parts["value"]])
-    has_value = values.str.contains(rf"\d|{censored.CENSORED}").to_numpy()
+    has_value = values.str.contains(rf"\d|{CENSORED}").to_numpy()
     last = int(np.flatnonzero(has_value).max(initial=0))
     gaps = last + 1 + np.flatnonzero(np.diff(cells.lines[last:]) > 1)
     footer = range(gaps[0], len(values)) if len(gaps) and len(values) - gaps[0] <= _MOST_FOOTER else ()
-    unnamed = (((samples == "") | (analytes == "")) & values.is_in(list(MISSING))) | (
-        (samples == "") & (analytes == "")
-    )
-    reasons: dict[str, Places] = {
-        "below the table": footer,
-        "no result of a named sample": unnamed.arg_true().to_numpy(),
-    }
-    if not cells.leave_out(samples, reasons).any():
-        raise no_rows()
+    no_sample, no_analyte = (samples == "").to_numpy(), (analytes == "").to_numpy()
+    unnamed = (no_sample & no_analyte) | ((no_sample | no_analyte) & values.is_in(list(MISSING)).to_numpy())
+    cells.leave_out(samples, {"below the table": footer, "no result of a named sample": np.flatnonzero(unnamed)})
     for column in (parts["sample"], parts["analyte"]):
         if (row := cells.text([column])[0].index_of("")) is not None:
             raise InvalidInput("missing_id", f"{cells.place(row, column)} is empty.")
@@ -127,14 +122,12 @@ def _values(cells: Cells, parts: dict[str, int], analytes: Ints, options: Upload
         (signs,) = cells.text([parts["qualifier"]])
         text = censored.with_signs(signs, text)
         if flags := sorted(set(signs.filter(~censored.is_sign(signs))) - MISSING - {"="}):
-            cells.record.notes.append(
-                f"The qualifiers {listing(flags)} state no limit, so their results were used as they stand."
-            )
+            record.notes.append(f"The qualifiers {listing(flags)} state no limit; their results stand as they are.")
     if "limit" in parts:
         (limits,) = cells.text([parts["limit"]])
-        unstated = text.str.contains(censored.CENSORED) & ~text.str.contains("[0-9>≥]") & ~censored.is_above(text)
+        unstated = text.str.contains(CENSORED) & ~text.str.contains("[0-9>≥]") & ~censored.is_above(text)
         text = ("<" + limits).zip_with(unstated & limits.str.contains("[0-9]"), text)
-    rows = np.flatnonzero(text.str.contains(censored.CENSORED) & ~text.is_in(options.missing_values or [""]))
+    rows = np.flatnonzero(text.str.contains(CENSORED) & ~text.is_in(options.missing_values or [""]))
     if len(rows):
         values[rows] = np.nan
         order = np.argsort(analytes, kind="stable")
@@ -159,10 +152,9 @@ def _count_replicates(cells: Cells, parts: dict[str, int], positions: Ints, opti
             f"{cells.lines[np.argmax(positions == positions[row])]} and {cells.lines[row]} "
             f"({counted(len(again), 'repeat')} in all). Choose `replicates`: mean, median, first or last.",
         )
-    cells.record.counts["replicates"], merged = len(again), len(np.unique(positions[again]))
-    cells.record.notes.append(
-        f"Combined {len(again) + merged:,} replicates into {merged:,} by their {options.replicates} value."
-    )
+    record, merged = cells.record, len(np.unique(positions[again]))
+    record.counts["replicates"], policy = len(again), options.replicates
+    record.notes.append(f"Combined {len(again) + merged:,} replicates into {merged:,} by their {policy} value.")
 
 
 def _check_spelling(cells: Cells, column: int, features: list[str], analytes: Ints) -> None:
@@ -171,10 +163,8 @@ def _check_spelling(cells: Cells, column: int, features: list[str], analytes: In
     for analyte, name in enumerate(features):
         other = seen.setdefault(folded(unicodedata.normalize("NFKC", name)).rstrip("."), analyte)
         if other != analyte and len(name) > 3:
-            row = int(np.argmax(analytes == analyte))
-            raise ambiguous(
-                f"{cells.place(row, column)}: {name!r} is elsewhere spelled {features[other]!r}. Use one spelling."
-            )
+            where = cells.place(int(np.argmax(analytes == analyte)), column)
+            raise ambiguous(f"{where}: {name!r} is elsewhere spelled {features[other]!r}. Use one spelling.")
 
 
 def _check_units(cells: Cells, column: int, features: list[str], analytes: Ints) -> None:

@@ -12,10 +12,10 @@ import numpy as np
 import polars as pl
 
 from consensa.datasets import Upload
-from consensa_analysis.readers import decimals
 from consensa_analysis.readers.blocks import Block, Places
 from consensa_analysis.readers.cells import MISSING, Cells
-from consensa_analysis.readers.table.censored import CENSORED
+from consensa_analysis.readers.decimals import CENSORED, parse
+from consensa_analysis.readers.source import no_rows
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.runtime.threads import in_blocks, thread_count
 
@@ -85,7 +85,7 @@ def is_whole(values: Floats) -> bool:
 def scan_with(cells: Cells, options: Upload, columns: list[int], keep: Collection[int], marks: str) -> Scan:
     """Plain numbers are read with the first of `marks`, and what that leaves with the last. `keep`'s text is kept."""
     scanned, markers = np.array(columns, np.int64), options.missing_values or []
-    codes = decimals.parse(pl.Series(markers), marks[-1]).drop_nulls().to_numpy() if markers else np.empty(0)
+    codes = parse(pl.Series(markers), marks[-1]).drop_nulls().to_numpy() if markers else np.empty(0)
 
     def sort(block: Block) -> tuple[Floats, pl.DataFrame, bool]:
         values, odd, commas = block.numbers(scanned, marks[0]), _NO_CELLS, False
@@ -96,7 +96,7 @@ def scan_with(cells: Cells, options: Upload, columns: list[int], keep: Collectio
             is_filled = ~text.is_in([*MISSING, *markers]).to_numpy()
             rows, places, text = rows[is_filled], places[is_filled], text.filter(is_filled)
         if len(rows):
-            numbers = decimals.parse(text, marks[-1])
+            numbers = parse(text, marks[-1])
             values[rows, places], commas = numbers.to_numpy(), bool(text.str.contains("^[^a-df-zA-DF-Z]*,[0-9]").any())
             odd = pl.DataFrame({"row": rows, "column": scanned[places], "text": text}).filter(numbers.is_null())
         if len(codes):
@@ -109,6 +109,8 @@ def scan_with(cells: Cells, options: Upload, columns: list[int], keep: Collectio
         values.resize((start + len(numbers), len(columns)), refcheck=False)  # In place, so none is held twice.
         values[start:] = numbers
         odd += [odd_cells.with_columns(pl.col("row") + start)] if len(odd_cells) else []
+    if not len(values):
+        raise no_rows()
     if not odd:
         return Scan(scanned, values, _NO_CELLS, marks[-1], commas)
     every = pl.concat(odd, rechunk=True).with_columns(censored=pl.col("text").str.contains(CENSORED))
@@ -132,7 +134,7 @@ def _with_percentages(scan: Scan) -> Scan:
     odd = scan.odd.filter(pl.col("text").str.ends_with("%"))
     columns = [column for column in odd["column"].unique() if not scan.n_numbers(column)]
     odd = odd.filter(pl.col("column").is_in(columns))
-    numbers = decimals.parse(odd["text"].str.replace(r"\s*%$", ""), scan.mark) / 100
+    numbers = parse(odd["text"].str.replace(r"\s*%$", ""), scan.mark) / 100
     return _with_numbers(scan, odd.with_columns(number=numbers).drop_nulls())
 
 

@@ -11,13 +11,12 @@ from consensa_analysis.readers.annotations import annotations_of
 from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.ids import check_ids, numbering
 from consensa_analysis.readers.repeats import made_unique, repeated
-from consensa_analysis.readers.source import no_rows, unreadable
+from consensa_analysis.readers.source import unreadable
 from consensa_analysis.readers.table import censored, roles, rows
 from consensa_analysis.readers.table.decimal_mark import check_numbers
 from consensa_analysis.readers.table.questions import check_samples
 from consensa_analysis.readers.table.replicates import combine_items
 from consensa_analysis.readers.table.scan import Scan
-from consensa_analysis.readers.table.signs import assign_signs, signed_cells
 from consensa_engine.arrays import Floats
 
 
@@ -47,7 +46,7 @@ def read_wide(cells: Cells, options: Upload) -> Table:
 def _with_roles(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> tuple[Scan, pl.Series]:
     """Give each column a role and drop the rows that hold no measurements. Returns the rest, and their names."""
     record = cells.record
-    assign_signs(cells, scan)
+    censored.assign_signs(cells, scan)
     texts = roles.text_columns(cells, scan, by_columns)
     id = roles.assign_id(cells, scan, texts, by_columns)
 
@@ -65,8 +64,6 @@ def _with_roles(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> 
             scan = scan.only(cells.leave_out(row_names(), reasons, "annotation"))
         else:
             scan = scan.only(cells.leave_out(row_names(), {"they describe the columns": described}))
-    if not scan.height:
-        raise no_rows()
     roles.assign_descriptions(cells, scan, id, by_columns)
     texts.clear()
     if not numeric():
@@ -89,12 +86,10 @@ def _with_roles(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> 
 def _values(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> Floats:
     """(items, features), with stand-ins for the censored cells."""
     record, numbers = cells.record, cells.record.having("feature")
-    if not scan.height:
-        raise no_rows()
     check_numbers(cells, scan, numbers, by_columns)
     odd = scan.odd_in(numbers)
     if signs := record.having("qualifier"):
-        odd = pl.concat([odd.drop("censored"), signed_cells(cells, signs, numbers)])
+        odd = pl.concat([odd.drop("censored"), censored.signed_cells(cells, signs, numbers)])
     values = censored.with_zeros_missing(scan.matrix(numbers, by_columns), options, record)
     if len(odd):
         odd = odd.unique(["row", "column"], keep="last").sort("row", "column")
