@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from tokenize import TokenError
+from typing import Any
 
 import numpy as np
 import polars as pl
