@@ -41,10 +41,13 @@ def test_censored_values_need_a_policy(refusal, text, options):
     assert "limit, half_limit, zero or missing" in message
 
 
-def test_an_unstated_limit_comes_from_its_column_or_the_smallest_value(read, refusal):
+def test_an_unstated_limit_comes_from_its_column_or_the_smallest_value(read):
     text = "sample;analyte;result;LOD\na;x;n.d.;0,2\na;y;BDL;\nb;x;1,5;0,2\nb;y;3;\n"
     assert read(text, censored="half_limit")[1].values.tolist() == [[0.1, 1.5], [1.5, 3]]
-    assert "states no limit" in refusal(text.replace("y;3", "y;ND"), censored="limit")
+    contents, table = read(text.replace("y;3", "y;ND"), censored="limit")
+    assert contents.facts.empty_features == ["y"]
+    assert any("2 of those are missing" in warning for warning in contents.warnings)
+    assert [(limit.feature, limit.items.tolist()) for limit in table.limits] == [("x", []), ("y", [0, 1])]
 
 
 def test_an_analyte_that_is_mostly_censored_stays_a_feature(read):

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from consensa_engine.arrays import Floats
+from consensa_engine.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,8 @@ class Limit:
     """The tightest that the file states, or else the feature's most extreme measurement; NaN without either."""
     share: float
     """The part of the limit that stands in for a result: a half under `censored=half_limit`, otherwise all."""
-    ids: list[str]
-    weights: list[float]
+    items: Ints
+    weights: Floats
     """The part of each item's value that the stand-in makes up: 1, unless replicates were combined."""
 
 

@@ -80,4 +80,5 @@ def naming(ids: Sequence[str]) -> Iterator[None]:
     except DataError as error:
         if not error.items:
             raise
-        raise InvalidInput(error.code, f"{error}: {listing([ids[item] for item in error.items])}.") from error
+        at_fault = [ids[item] for item in error.items]
+        raise InvalidInput(error.code, f"{error}: {listing(at_fault)}.", ids=at_fault) from error

@@ -103,6 +103,8 @@ def _read_header_rows(cells: Cells, export: Export, options: Upload) -> None:
             for pattern, role in export.types.items():
                 typed = [column for column in record.undecided() if _fits(pattern, row[column])]
                 record.assign(typed[:1] if role == "id" else typed, role, "the type that the file gives it")
+        if parts.get("units"):
+            record.units = dict(enumerate(row))
         annotates = parts.get("name") and options.items != "rows"
         if annotates:
             labels = [None if cell in MISSING_LABELS else cell for cell in row]

@@ -16,7 +16,7 @@ def parse_fasta(text: str) -> pl.DataFrame:
     before = pieces[0]
     if stray := before.lstrip():
         line = before.removesuffix(stray).count("\n")
-        raise unreadable(f"Line {line} comes before the first FASTA header, which starts with '>'.")
+        raise unreadable(f"Line {line} comes before the first FASTA header, which starts with '>'.", [line])
     if len(pieces) == 1:
         raise unreadable("The file holds no FASTA record.")
     header, body = pieces[1:].str.splitn("\n", 2).struct.unnest().fill_null("")

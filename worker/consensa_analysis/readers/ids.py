@@ -78,7 +78,8 @@ def check_ids(cells: Cells, column: int) -> None:
     """Refuse empty and repeated ids."""
     (text,), lines = cells.text([column]), cells.lines
     if (empty := text.index_of("")) is not None:
-        raise InvalidInput("missing_id", f"{cells.place(empty, column)} is empty. Fill it in, or give `id_column`.")
+        message = f"{cells.place(empty, column)} is empty. Fill it in, or give `id_column`."
+        raise InvalidInput("missing_id", message, lines=lines[(text == "").to_numpy()].tolist())
     if not are_distinct(text):
         repeats = repeated(text.to_list())
         first, second = lines[(text == repeats[0]).arg_true()[:2].to_numpy()]
@@ -89,6 +90,8 @@ def check_ids(cells: Cells, column: int) -> None:
             "if they are replicates, choose `replicates`: mean, median, first or last; if they name genes and the "
             "samples are in columns, give `items=columns`; if each row is one result, give `analyte_column` and "
             "`value_column`.",
+            ids=repeats,
+            lines=lines[text.is_duplicated().to_numpy()].tolist(),
         )
 
 

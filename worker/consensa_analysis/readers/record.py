@@ -24,6 +24,8 @@ class Record:
     rows: dict[tuple[Role, str], list[str]] = field(default_factory=dict)
     skipped_lines: dict[int, str] = field(default_factory=dict)
     """The start of each line among or below the rows that is itself no row."""
+    units: dict[int, str] = field(default_factory=dict)
+    """By column, its cell in a row of units."""
     notes: list[str] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
 

@@ -9,7 +9,7 @@ import re
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -34,13 +34,13 @@ DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)
 """What reading a damaged compressed file raises."""
 
 
-def unreadable(detail: str) -> InvalidInput:
-    return InvalidInput("unreadable_file", detail)
+def unreadable(detail: str, lines: Sequence[int] = ()) -> InvalidInput:
+    return InvalidInput("unreadable_file", detail, lines=lines)
 
 
-def ambiguous(detail: str) -> InvalidInput:
+def ambiguous(detail: str, lines: Sequence[int] = ()) -> InvalidInput:
     """For a file that can be read in more than one way. The detail names the option that settles it."""
-    return InvalidInput("ambiguous_file", detail)
+    return InvalidInput("ambiguous_file", detail, lines=lines)
 
 
 def no_rows() -> InvalidInput:

@@ -109,14 +109,14 @@ def _take_models_limits(
 ) -> None:
     """Change `values` so that a result such as `<LOD` owes nothing to the other samples of its plate."""
     features = {spelling: name for name, spelling in pairs.items()}
-    rows, columns = {id: row for row, id in enumerate(new.ids)}, {name: at for at, name in enumerate(old.features)}
+    columns = {name: column for column, name in enumerate(old.features)}
     recorded = {(limit.feature, limit.above): limit.value for limit in old.limits}
     taken = []
-    for limit in (limit for limit in new.limits if limit.ids and limit.feature in features):
+    for limit in (limit for limit in new.limits if len(limit.items) and limit.feature in features):
         name = features[limit.feature]
         extreme = float((np.fmax if limit.above else np.fmin).reduce(old.values[:, columns[name]]))
         stand_in = limit.share * recorded.get((name, limit.above), extreme)
-        cells = [rows[id] for id in limit.ids], columns[name]
+        cells = limit.items, columns[name]
         values[cells] = _with_stand_in(values[cells], limit, factors.get(name, 1), stand_in)
         taken.append(f"{name}: {stand_in:g}")
     if taken:
@@ -125,6 +125,5 @@ def _take_models_limits(
 
 def _with_stand_in(values: Floats, limit: Limit, factor: float, stand_in: float) -> Floats:
     """The plate's own stand-in is exchanged for the model's, in the part of each value that it made up."""
-    weights = np.array(limit.weights)
-    mixed = values + weights * (stand_in - factor * limit.share * limit.value)
-    return np.where(weights == 1, stand_in, mixed)
+    mixed = values + limit.weights * (stand_in - factor * limit.share * limit.value)
+    return np.where(limit.weights == 1, stand_in, mixed)

@@ -36,7 +36,7 @@ def read_gct(source: Source) -> Cells:
         raise unreadable(f"Line 2 of the GCT file declares {n_samples:,} samples, but its header has {in_header:,}.")
     for row in top[1:]:
         if not row.extent <= width <= len(row.cells):
-            raise unreadable(f"Line {row.line} has {len(row.cells)} fields, and the header has {width}.")
+            raise unreadable(f"Line {row.line} has {len(row.cells)} fields, and the header has {width}.", [row.line])
     names = made_unique([row.cells[0] for row in top[1:]])
     labels = ([None if cell in _NULL else cell for cell in row.cells[:width]] for row in top[1:])
     cells = _cells(source, top[0].cells[:width], separator, top[-1].line, n_rows, "Line 2 of the GCT file")

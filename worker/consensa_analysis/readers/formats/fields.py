@@ -71,7 +71,7 @@ def _requoted(text: str, separator: str, after: int, strict: bool) -> str:
             return f'"{field[1]}"'
         if strict and separator != "\t" and field[0].startswith('"'):  # Tabs are mostly written without quoting.
             line = after + 1 + text.count("\n", 0, field.start())
-            raise unreadable(f"Line {line} has a quotation mark that does not close its field.")
+            raise unreadable(f"Line {line} has a quotation mark that does not close its field.", [line])
         return '"{}"'.format(field[0].replace('"', '""'))
 
     stop, padding = re.escape(separator) + "\n", "" if separator == " " else " *+"
@@ -148,7 +148,7 @@ def _misfit(line: int, cells: list[str], separator: str, fields: list[int]) -> I
     if len(cells) >= needed:
         for column, cell in enumerate(cells[:needed]):
             if column not in named and cell.strip(SPACES):
-                return unreadable(f"Line {line} has {cell[:40]!r} in column {column + 1}, which has no name.")
+                return unreadable(f"Line {line} has {cell[:40]!r} in column {column + 1}, which has no name.", [line])
     hint = " A decimal comma or a separator in a text needs quotes." if len(cells) > needed else ""
     start = separator.join(cells)[:40]
-    return unreadable(f"Line {line} ({start!r}) has {len(cells)} fields, and the header has {needed}.{hint}")
+    return unreadable(f"Line {line} ({start!r}) has {len(cells)} fields, and the header has {needed}.{hint}", [line])

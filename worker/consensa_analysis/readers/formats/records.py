@@ -36,7 +36,9 @@ def _parse(text: str) -> Any:
     try:
         return decoder.decode("[" + ",\n".join(lines) + "]" if by_line else text)
     except json.JSONDecodeError as error:
-        raise unreadable(f"Line {error.lineno}, column {error.colno} is not valid JSON: {error.msg}.") from error
+        raise unreadable(
+            f"Line {error.lineno}, column {error.colno} is not valid JSON: {error.msg}.", [error.lineno]
+        ) from error
     except RecursionError as error:
         raise unreadable("The JSON is nested too deeply to be a table.") from error
 

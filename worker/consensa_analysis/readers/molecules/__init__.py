@@ -71,7 +71,8 @@ def _assemble(records: Records) -> tuple[Contents, Molecules]:
     ]
     if not kept:
         raise unreadable(
-            f"No molecule could be read: {_faults(left_out)}." if left_out else "The file holds no molecule."
+            f"No molecule could be read: {_faults(left_out)}." if left_out else "The file holds no molecule.",
+            [record.line for record in left_out if record.line],
         )
     packed, smiles = [row for row in rows if isinstance(row, bytes)], [entry.smiles for entry in parsed] or None
     molecules = Molecules(

@@ -13,6 +13,7 @@ from consensa_analysis.readers.cells import MISSING, Cells, folded
 from consensa_analysis.readers.decimals import ABOVE, CENSORED, SIGN, parse
 from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.source import ambiguous, unreadable
+from consensa_analysis.readers.table.limits import AnalyteLimit
 from consensa_analysis.readers.table.scan import Scan
 from consensa_engine.arrays import Floats, Ints
 
@@ -26,12 +27,13 @@ def stand_ins(
     mark: str,
     options: Upload,
     place: Callable[[int], str],
+    lines: Ints,
     record: Record,
-) -> Floats:
-    """A value for each censored cell. What was done is added to the `record`.
+) -> tuple[Floats, list[AnalyteLimit]]:
+    """A value for each censored cell, and the limits behind them. What was done is added to the `record`.
 
     A cell that states no limit, such as `ND`, takes the tightest that is stated for its analyte, and otherwise the
-    analyte's most extreme `measured` value. `place(i)` names cell i.
+    analyte's most extreme `measured` value. Without either it is missing. `place(i)` names cell i, on `lines[i]`.
     """
     policy = options.censored
     if policy is None:
@@ -39,25 +41,23 @@ def stand_ins(
             "censored_values",
             f"{place(0)}: {text[0]!r} is a censored value ({len(text):,} in all). Choose what stands in for them "
             "with `censored`: limit, half_limit, zero or missing. A column of categories goes in `annotation_columns`.",
+            lines=np.unique(lines).tolist(),
         )
     above = is_above(text).to_numpy()
     stated = text.str.replace(SIGN, "")
     limits = parse(stated, mark).to_numpy(writable=True)
     for cell in np.flatnonzero(np.isnan(limits) & stated.str.contains("[0-9]").to_numpy())[:1].tolist():
-        raise unreadable(f"{place(cell)}: the limit in {text[cell]!r} is not a number.")
+        raise unreadable(f"{place(cell)}: the limit in {text[cell]!r} is not a number.", [lines[cell]])
     needed = (policy != "missing") & (above | (policy != "zero"))
     unstated = np.isnan(limits) & needed
-    groups = pl.DataFrame({"analyte": analytes, "above": above}).with_row_index().group_by("analyte", "above")
-    for analyte, upper, members in groups.agg("index").sort("analyte", "above").iter_rows() if unstated.any() else ():
-        if len(lacking := np.array(members)[unstated[members]]):
-            known = limits[members] if len(lacking) < len(members) else measured[analyte]
-            limits[lacking] = (np.fmax if upper else np.fmin).reduce(known)
-    for cell in np.flatnonzero(np.isnan(limits) & needed)[:1].tolist():
-        raise InvalidInput(
-            "censored_values",
-            f"{place(cell)}: {text[cell]!r} states no limit, and the analyte has no value to take one from. "
-            "Choose `censored=zero` or `censored=missing`.",
-        )
+    cells = pl.DataFrame({"analyte": analytes, "above": above}).with_row_index().filter(needed)
+    of_analytes = []
+    for analyte, upper, members in cells.group_by("analyte", "above").agg("index").sort("analyte", "above").iter_rows():
+        lacking = np.array(members, np.int64)[unstated[members]]
+        known = limits[members] if len(lacking) < len(members) else measured[analyte]
+        limits[lacking] = limit = float((np.fmax if upper else np.fmin).reduce(known))
+        share = 0.5 if policy == "half_limit" and not upper else 1.0
+        of_analytes.append(AnalyteLimit(analyte, upper, limit, share, lacking))
     lower = {"limit": limits, "half_limit": limits / 2, "zero": 0.0, "missing": np.nan}[policy]
     counts = record.counts
     counts |= {"censored": len(text), "censored_below": int((~above).sum()), "censored_above": int(above.sum())}
@@ -67,8 +67,10 @@ def stand_ins(
     )
     if unstated.any():
         note += f" {unstated.sum():,} state no limit, and took their analyte's stated one or its most extreme value."
+    if without_any := int((np.isnan(limits) & needed).sum()):
+        note += f" {without_any:,} of those are missing, since their analyte has neither."
     record.notes.append(note)
-    return np.where(above, np.nan if policy == "missing" else limits, lower)
+    return np.where(above, np.nan if policy == "missing" else limits, lower), of_analytes
 
 
 def with_zeros_missing(values: Floats, options: Upload, record: Record) -> Floats:

@@ -67,12 +67,14 @@ def check_numbers(cells: Cells, scan: Scan, columns: list[int], by_columns: bool
                 "`annotation_columns` or `id_column`."
             )
         more = f" ({len(words):,} such cells in all)" if len(words) > 1 else ""
-        raise unreadable(f"{cells.place(row, column)}: {text[:60]!r} is not a finite number{more}. {advice}")
+        lines = np.unique(cells.lines[words["row"].to_numpy()]).tolist()
+        raise unreadable(f"{cells.place(row, column)}: {text[:60]!r} is not a finite number{more}. {advice}", lines)
     if doubted := scan.doubts.keys() & set(columns):
         line, text = scan.doubts[column := min(doubted)]
         raise ambiguous(
             f"{cells.unit} {line}, column {cells.name(column)}: {text!r} may have a decimal mark or a thousands "
-            "separator, and no other number tells which. Give the decimal mark: `decimal=point` or `decimal=comma`."
+            "separator, and no other number tells which. Give the decimal mark: `decimal=point` or `decimal=comma`.",
+            [line],
         )
     if mark == ",":
         cells.record.notes.append("Read commas as decimal marks.")

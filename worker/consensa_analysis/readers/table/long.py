@@ -1,6 +1,7 @@
 """Long tables, as a LIMS exports them: a row for each sample and analyte."""
 
 import unicodedata
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,7 @@ import polars as pl
 from consensa.datasets import Upload
 from consensa.errors import InvalidInput
 from consensa.wording import counted, listing
-from consensa_analysis.data.table import Table
+from consensa_analysis.data.table import Limit, Table
 from consensa_analysis.readers import names
 from consensa_analysis.readers.annotations import annotations_of
 from consensa_analysis.readers.blocks import Block
@@ -20,6 +21,7 @@ from consensa_analysis.readers.repeats import are_distinct, factorised, same_spe
 from consensa_analysis.readers.source import Source, ambiguous, unreadable
 from consensa_analysis.readers.table import censored
 from consensa_analysis.readers.table.decimal_mark import check_numbers, scan_numbers
+from consensa_analysis.readers.table.limits import AnalyteLimit, stated_units
 from consensa_analysis.readers.table.replicates import combine, shared
 from consensa_engine.arrays import Floats, Ints
 
@@ -77,9 +79,8 @@ def read_long(source: Source, cells: Cells) -> Table:
     source.check_items(len(features if options.items == "columns" else ids))
     source.check_size(8 * len(ids) * len(features))
     _check_spelling(cells, parts["analyte"], features, analytes)
-    if "unit" in parts:
-        _check_units(cells, parts["unit"], features, analytes)
-    values = _values(cells, parts, analytes, options)
+    units = _units(cells, parts["unit"], features, analytes) if "unit" in parts else {}
+    values, limits = _values(cells, parts, analytes, options)
     positions = samples * len(features) + analytes
     _count_replicates(cells, parts, np.where(np.isnan(values), -1, positions), options)
     policy = options.replicates if "replicates" in record.counts else None
@@ -90,7 +91,26 @@ def read_long(source: Source, cells: Cells) -> Table:
     record.assign([i for i in others if record.titles[i] in annotations], "annotation", "one value for each sample")
     if options.items == "columns":
         return Table(features, ids, np.ascontiguousarray(matrix.T))
-    return Table(ids, features, matrix, annotations)
+    return Table(
+        ids, features, matrix, annotations, units, _limits(limits, features, samples, analytes, values, policy)
+    )
+
+
+def _limits(
+    limits: list[AnalyteLimit], features: list[str], samples: Ints, analytes: Ints, values: Floats, policy: str | None
+) -> list[Limit]:
+    """The arrays have an entry for each row, and each limit's `unstated` are rows."""
+    rows_of, kept = _rows_by_analyte(analytes) if limits else [], []
+    for limit in limits:
+        rows = rows_of[limit.analyte]
+        is_unstated = np.isin(rows, limit.unstated)
+        kept.append(limit.of_items(features[limit.analyte], samples[rows], values[rows], is_unstated, policy))
+    return kept
+
+
+def _rows_by_analyte(analytes: Ints) -> list[Ints]:
+    order = np.argsort(analytes, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(analytes[order])) + 1)
 
 
 def _drop_rows_without_results(cells: Cells, parts: dict[str, int]) -> None:
@@ -105,11 +125,11 @@ def _drop_rows_without_results(cells: Cells, parts: dict[str, int]) -> None:
     cells.leave_out(samples, {"below the table": footer, "no result of a named sample": np.flatnonzero(unnamed)})
     for column in (parts["sample"], parts["analyte"]):
         if (row := cells.text([column])[0].index_of("")) is not None:
-            raise InvalidInput("missing_id", f"{cells.place(row, column)} is empty.")
+            raise InvalidInput("missing_id", f"{cells.place(row, column)} is empty.", lines=[cells.lines[row]])
 
 
-def _values(cells: Cells, parts: dict[str, int], analytes: Ints, options: Upload) -> Floats:
-    """Each row's result, with stand-ins for those that are censored."""
+def _values(cells: Cells, parts: dict[str, int], analytes: Ints, options: Upload) -> tuple[Floats, list[AnalyteLimit]]:
+    """Each row's result, with stand-ins for those that are censored, and the limits behind those."""
     (text,), record, rows = cells.text([parts["value"]]), cells.record, np.arange(len(cells.lines))
     cuts = np.array_split(rows, 1 + len(rows) // _BLOCK)
     blocks = [Block(cells.lines[cut], cut - cut[0], np.zeros(1, np.int64), text[cut]) for cut in cuts]
@@ -128,14 +148,21 @@ def _values(cells: Cells, parts: dict[str, int], analytes: Ints, options: Upload
         unstated = text.str.contains(CENSORED) & ~text.str.contains("[0-9>≥]") & ~censored.is_above(text)
         text = ("<" + limits).zip_with(unstated & limits.str.contains("[0-9]"), text)
     rows = np.flatnonzero(text.str.contains(CENSORED) & ~text.is_in(options.missing_values or [""]))
-    if len(rows):
-        values[rows] = np.nan
-        order = np.argsort(analytes, kind="stable")
-        by_analyte = np.split(values[order], np.flatnonzero(np.diff(analytes[order])) + 1)
-        values[rows] = censored.stand_ins(
-            text[rows], analytes[rows], by_analyte, scan.mark, options, lambda i: alone.place(rows[i], 0), record
-        )
-    return values
+    if not len(rows):
+        return values, []
+    values[rows] = np.nan
+    measured = [values[of_analyte] for of_analyte in _rows_by_analyte(analytes)]
+    values[rows], of_analytes = censored.stand_ins(
+        text[rows],
+        analytes[rows],
+        measured,
+        scan.mark,
+        options,
+        lambda i: alone.place(rows[i], 0),
+        cells.lines[rows],
+        record,
+    )
+    return values, [replace(limit, unstated=rows[limit.unstated]) for limit in of_analytes]
 
 
 def _count_replicates(cells: Cells, parts: dict[str, int], positions: Ints, options: Upload) -> None:
@@ -151,6 +178,8 @@ def _count_replicates(cells: Cells, parts: dict[str, int], positions: Ints, opti
             f"Sample {sample!r} has replicates of {analyte!r}, on {cells.unit.lower()}s "
             f"{cells.lines[np.argmax(positions == positions[row])]} and {cells.lines[row]} "
             f"({counted(len(again), 'repeat')} in all). Choose `replicates`: mean, median, first or last.",
+            ids=cells.text([parts["sample"]])[0][again].unique(maintain_order=True).to_list(),
+            lines=cells.lines[np.isin(positions, positions[again])].tolist(),
         )
     record, merged = cells.record, len(np.unique(positions[again]))
     record.counts["replicates"], policy = len(again), options.replicates
@@ -163,12 +192,15 @@ def _check_spelling(cells: Cells, column: int, features: list[str], analytes: In
     for analyte, name in enumerate(features):
         other = seen.setdefault(folded(unicodedata.normalize("NFKC", name)).rstrip("."), analyte)
         if other != analyte and len(name) > 3:
-            where = cells.place(int(np.argmax(analytes == analyte)), column)
-            raise ambiguous(f"{where}: {name!r} is elsewhere spelled {features[other]!r}. Use one spelling.")
+            row = int(np.argmax(analytes == analyte))
+            raise ambiguous(
+                f"{cells.place(row, column)}: {name!r} is elsewhere spelled {features[other]!r}. Use one spelling.",
+                cells.lines[analytes == analyte].tolist(),
+            )
 
 
-def _check_units(cells: Cells, column: int, features: list[str], analytes: Ints) -> None:
-    """Spaces, the case of the litre's L and the spelling of µ do not make another unit; nor does an empty cell."""
+def _units(cells: Cells, column: int, features: list[str], analytes: Ints) -> dict[str, str]:
+    """Each analyte's one unit. Spaces, the litre's case and the spelling of µ make no other; nor does an empty cell."""
     (text,) = cells.text([column])
     unit = pl.col("unit").str.replace_all(r"\s", "").str.replace_many(["µ", "μ", "mcg", "L"], ["u", "u", "ug", "l"])
     rows = pl.DataFrame({"analyte": analytes, "unit": text}).with_row_index()
@@ -182,4 +214,7 @@ def _check_units(cells: Cells, column: int, features: list[str], analytes: Ints)
             f"{features[analytes[first]]!r} has mixed units in column {cells.name(column)}: {text[first]!r} on "
             f"{cells.unit.lower()} {cells.lines[first]} and {text[second]!r} on {cells.unit.lower()} "
             f"{cells.lines[second]}. Convert them to one unit.",
+            features=[features[analyte] for analyte in mixed["analyte"].unique(maintain_order=True)],
+            lines=cells.lines[mixed["index"].to_numpy()].tolist(),
         )
+    return stated_units((features[analytes[row]], text[row]) for row in firsts["index"])

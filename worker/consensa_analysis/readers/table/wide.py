@@ -1,19 +1,23 @@
 """A table with a row or a column for each item."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from consensa.datasets import Upload
 from consensa.errors import InvalidInput
 from consensa.wording import counted, listing
-from consensa_analysis.data.table import Table
+from consensa_analysis.data.table import Limit, Table
+from consensa_analysis.readers import names
 from consensa_analysis.readers.annotations import annotations_of
 from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.ids import check_ids, numbering
-from consensa_analysis.readers.repeats import made_unique, repeated
+from consensa_analysis.readers.repeats import factorised, made_unique, repeated
 from consensa_analysis.readers.source import unreadable
 from consensa_analysis.readers.table import censored, roles, rows
 from consensa_analysis.readers.table.decimal_mark import check_numbers
+from consensa_analysis.readers.table.limits import AnalyteLimit, stated_units
 from consensa_analysis.readers.table.questions import check_samples
 from consensa_analysis.readers.table.replicates import combine_items
 from consensa_analysis.readers.table.scan import Scan
@@ -25,7 +29,8 @@ def read_wide(cells: Cells, options: Upload) -> Table:
     by_columns = record.columns_are_items = (options.items or cells.items) == "columns"
     scan, row_names = _with_roles(cells, roles.scan_columns(cells, options, by_columns), options, by_columns)
     numbers = record.having("feature")
-    values, column_names = _values(cells, scan, options, by_columns), [cells.header[column] for column in numbers]
+    values, limits = _values(cells, scan, options, by_columns)
+    column_names = [cells.header[column] for column in numbers]
     del scan  # The ids of a tall table need the room.
     if by_columns:
         record.roles |= {column: ("unused", record.roles[column][1]) for column in record.having("annotation")}
@@ -34,13 +39,41 @@ def read_wide(cells: Cells, options: Upload) -> Table:
     else:
         annotations = annotations_of(cells, record.having("annotation"), options)
         table = Table(row_names.to_list(), column_names, values, annotations)
-    if options.replicates and all(table.ids):
-        table = combine_items(table, options.replicates, record)
+    policy = options.replicates if all(table.ids) else None
+    table = _with_named_features(table, record.notes)
+    units, kept_limits = _units(cells, table.features, by_columns), _limits(limits, table, policy)
+    if policy:
+        table = combine_items(table, policy, record)
     elif by_columns:
         _check_header(table.ids, numbers)
     elif record.having("id"):
         check_ids(cells, record.having("id")[0])
-    return _with_named_features(table, record.notes)
+    return replace(table, units=units, limits=kept_limits)
+
+
+def _units(cells: Cells, features: list[str], by_columns: bool) -> dict[str, str]:
+    """From the row of units or, where the features are rows, from a column named like one."""
+    record = cells.record
+    if by_columns:
+        columns = [column for column in cells.named(names.UNIT) if column not in record.having("feature", "id")]
+        return stated_units(zip(features, cells.text(columns)[0], strict=True)) if len(columns) == 1 else {}
+    if not record.units:
+        return {}
+    return stated_units(zip(features, (record.units[column] for column in record.having("feature")), strict=True))
+
+
+def _limits(limits: list[AnalyteLimit], table: Table, policy: str | None) -> list[Limit]:
+    """For a table whose replicates, which share an id, are yet to be combined. Each limit's `unstated` are its rows."""
+    if not limits:
+        return []
+    rows = np.arange(len(table.ids))
+    items = factorised(pl.Series(table.ids))[1] if policy else rows
+    return [
+        limit.of_items(
+            table.features[limit.analyte], items, table.values[:, limit.analyte], np.isin(rows, limit.unstated), policy
+        )
+        for limit in limits
+    ]
 
 
 def _with_roles(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> tuple[Scan, pl.Series]:
@@ -57,7 +90,10 @@ def _with_roles(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> 
         return sorted({*record.having("feature"), *record.undecided()} - texts)
 
     if not cells.is_all_data and numeric():
-        scan = scan.only(cells.leave_out(row_names(), rows.other_rows(cells, scan, row_names(), numeric())))
+        others = rows.other_rows(cells, scan, row_names(), numeric())
+        if others["units"]:
+            record.units = dict(enumerate(cells.rows(others["units"], range(len(cells.header)))[0]))
+        scan = scan.only(cells.leave_out(row_names(), others))
         described = [] if id is None else rows.describing_rows(cells, scan, row_names(), numeric(), by_columns)
         if by_columns:
             reasons = rows.take_annotation_rows(cells, row_names(), described, options)
@@ -83,8 +119,8 @@ def _with_roles(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> 
     return scan, row_names()
 
 
-def _values(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> Floats:
-    """(items, features), with stand-ins for the censored cells."""
+def _values(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> tuple[Floats, list[AnalyteLimit]]:
+    """(items, features), with stand-ins for the censored cells, and the limits behind those."""
     record, numbers = cells.record, cells.record.having("feature")
     check_numbers(cells, scan, numbers, by_columns)
     odd = scan.odd_in(numbers)
@@ -97,10 +133,18 @@ def _values(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> Floa
         places = rows, np.searchsorted(numbers, columns)
         items, features = places[::-1] if by_columns else places
         values[items, features] = np.nan
-        values[items, features] = censored.stand_ins(
-            odd["text"], features, values.T, scan.mark, options, lambda i: cells.place(rows[i], columns[i]), record
+        values[items, features], limits = censored.stand_ins(
+            odd["text"],
+            features,
+            values.T,
+            scan.mark,
+            options,
+            lambda i: cells.place(rows[i], columns[i]),
+            cells.lines[rows],
+            record,
         )
-    return values
+        return values, [replace(limit, unstated=items[limit.unstated]) for limit in limits]
+    return values, []
 
 
 def _check_header(ids: list[str], columns: list[int]) -> None:
@@ -112,6 +156,7 @@ def _check_header(ids: list[str], columns: list[int]) -> None:
             "duplicate_ids",
             f"The header has duplicate ids: {listing(repeats)}. The first names columns {first} and {second}. "
             "Rename them; if they are replicates, choose `replicates`: mean, median, first or last.",
+            ids=repeats,
         )
 
 
