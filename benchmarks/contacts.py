@@ -64,10 +64,14 @@ def read_chains(names):
 def peer(spec, goal, most_epochs):
     """Seconds, epochs and best precision of scikit-learn's MLP at its defaults, in float32."""
     chains, values = read_chains(NAMES), descriptor_sets.get(spec.descriptors).values
-    took, found = timed(lambda: inputs(chains, np.array([values[r] for r in LETTERS]), True, lambda _: None))
-    features, pairs, folds = found.first_stage, found.central.pairs, family_folds(families(chains), 5, spec.seed)
-    rows = training_rows(found, folds, ["random"], sampling_of(spec))["random"]
-    tables = [(features(own), pairs.contacts[own]) for own in rows]
+    took, pair_inputs = timed(lambda: inputs(chains, np.array([values[r] for r in LETTERS]), True, lambda _: None))
+    features, pairs, folds = (
+        pair_inputs.first_stage,
+        pair_inputs.central.pairs,
+        family_folds(families(chains), 5, spec.seed),
+    )
+    rows = training_rows(pair_inputs, folds, ["random"], sampling_of(spec))["random"]
+    tables = [(features(fold_rows), pairs.contacts[fold_rows]) for fold_rows in rows]
     networks, best = [MLPClassifier(random_state=fold) for fold in range(len(rows))], 0.0
     for epoch in range(1, most_epochs + 1):
         took += timed(lambda: [n.partial_fit(*t, classes=[0, 1]) for n, t in zip(networks, tables, strict=True)])[0]
@@ -121,14 +125,14 @@ def nested(_, client):
     known = read_chains(NAMES)
     names = np.array([chain.name for chain in known])
     folds = family_folds(families(known), 5, seed=1)
-    found = {"msa": [], "pssm": []}
+    by_folder = {"msa": [], "pssm": []}
     for fold in range(5):
         model = client.run(ContactModel(dataset=upload(client, names[folds != fold]))).provenance.job
-        for folder, chains in found.items():
+        for folder, chains in by_folder.items():
             held_out = upload(client, names[folds == fold], ["pdb", folder])
             chains += client.run(ContactMap(dataset=held_out, model=model)).chains
     header("input", "short", "medium", "long", "its standard error", "long, by the probabilities")
-    for folder, chains in found.items():
+    for folder, chains in by_folder.items():
         table = np.array([[*c.top_precision.model_dump().values(), c.expected_precision.long] for c in chains])
         *means, expected = table.mean(axis=0)
         row(folder, *(f"{x:.3f}" for x in [*means, table[:, 2].std(ddof=1) / len(table) ** 0.5, expected]))

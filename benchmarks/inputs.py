@@ -35,7 +35,7 @@ def molecules(n, folder):
 def peptides(n, folder):
     letters = np.random.default_rng(9).choice(RESIDUES, (n, 30))
     (folder / "peptides.fasta").write_text(
-        "".join(f">p{i}\n{''.join(own[: 10 + i % 20])}\n" for i, own in enumerate(letters))
+        "".join(f">p{i}\n{''.join(row[: 10 + i % 20])}\n" for i, row in enumerate(letters))
     )
     return [folder / "peptides.fasta"]
 

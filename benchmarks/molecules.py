@@ -74,7 +74,7 @@ def whole_library(server, lines, parsing):
     for name, spec in jobs.items():
         with peak_memory(server) as peak:
             measured.append((name, job_time(server, spec, 1)[0], peak.bytes))
-    rows = [found.fingerprint for found in library.parse(smiles, False, "ecfp4", 1024) if not isinstance(found, str)]
+    rows = [parsed.fingerprint for parsed in library.parse(smiles, False, "ecfp4", 1024) if not isinstance(parsed, str)]
     packed = np.frombuffer(bytearray().join(rows), np.uint8).reshape(len(rows), -1)
     birch, _ = timed(lambda: bblean.BitBirch(threshold=1 - DISTANCE).fit(packed).get_assignments())
     full = "--full" in sys.argv

@@ -28,7 +28,7 @@ def run(paths, out, earlier):
     new = pd.read_csv(paths[0], index_col=0)[training.columns]
     to_centres = euclidean_distances(new.to_numpy(), centres.to_numpy())
     (cluster, runner_up), (near, far) = to_centres.argsort(axis=1).T[:2], np.sort(to_centres, axis=1).T[:2]
-    distance, nearest = (found[:, 0] for found in search.kneighbors(new.to_numpy()))
+    distance, nearest = (array[:, 0] for array in search.kneighbors(new.to_numpy()))
     columns = {"cluster": cluster, "confidence": (far - near) / (far + near), "outlier": distance > limit}
     columns |= {"runner_up": runner_up, "nearest": training.index[nearest], "distance": distance}
     pd.DataFrame(columns, new.index).to_csv(out / MAIN)

@@ -29,12 +29,12 @@ def resampled(distances, linkage, most, resamples):
 
 
 def combined(labels):
-    drawn, found = (labels[2] > 0).astype(np.float32), {}
+    drawn, by_k = (labels[2] > 0).astype(np.float32), {}
     together = drawn.T @ drawn
     for k in range(2, len(labels)):
         members = np.concatenate([labels[k] == cluster for cluster in range(1, k + 1)]).astype(np.float32)
-        found[f"k{k}"] = fcluster(tree(1 - members.T @ members / together, "average"), k, "maxclust")
-    return found
+        by_k[f"k{k}"] = fcluster(tree(1 - members.T @ members / together, "average"), k, "maxclust")
+    return by_k
 
 
 def consensus_labels(distances, linkage, most, resamples):

@@ -14,6 +14,6 @@ def prepare(paths):
 
 def run(paths, out, network):
     files, factor = read(paths[0])
-    found = {stem: precision(network, *pairs_of(own)) for stem, own in files.items()}
-    pd.Series(found, name="top_L/5_long").to_csv(out / MAIN)
+    precisions = {stem: precision(network, *pairs_of(chain_files)) for stem, chain_files in files.items()}
+    pd.Series(precisions, name="top_L/5_long").to_csv(out / MAIN)
     return factor

@@ -84,10 +84,10 @@ def precision(network, features, contacts, long, length):
 
 def run(paths, out, _):
     files, factor = read(paths[0])
-    chains, found = {stem: pairs_of(own) for stem, own in files.items()}, {}
+    chains, precisions = {stem: pairs_of(chain_files) for stem, chain_files in files.items()}, {}
     for fold in range(min(5, len(chains))):
         held_out = list(chains)[fold::5]
         network = trained([chain for stem, chain in chains.items() if stem not in held_out])
-        found |= {stem: precision(network, *chains[stem]) for stem in held_out}
-    pd.Series(found, name="top_L/5_long").to_csv(out / MAIN)
+        precisions |= {stem: precision(network, *chains[stem]) for stem in held_out}
+    pd.Series(precisions, name="top_L/5_long").to_csv(out / MAIN)
     return factor

@@ -108,13 +108,13 @@ def run(paths, out, _):
     table, k = bit_table(prints), round(len(ids) / 16)
     before = time.perf_counter()
     labels = members(trees(table, "jaccard"), table, k)
-    found = {"eac": eac(labels, k)}
+    by_method = {"eac": eac(labels, k)}
     quadratic = time.perf_counter() - before
     methods = [cvaa, *[cspa] * (len(ids) <= MOST_FOR_CSPA), hgpa, mcla, hbgf]
-    found |= {method.__name__: method(labels, k) for method in methods}
+    by_method |= {method.__name__: method(labels, k) for method in methods}
 
-    def anmi(own):
-        return sum(normalized_mutual_info_score(own, row, average_method="geometric") for row in labels)
+    def anmi(consensus):
+        return sum(normalized_mutual_info_score(consensus, row, average_method="geometric") for row in labels)
 
-    pd.DataFrame({"cluster": max(found.values(), key=anmi), **found}, ids).to_csv(out / MAIN, index_label="id")
+    pd.DataFrame({"cluster": max(by_method.values(), key=anmi), **by_method}, ids).to_csv(out / MAIN, index_label="id")
     return growth(paths[0], MOST, quadratic / (time.perf_counter() - began))

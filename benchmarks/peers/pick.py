@@ -36,8 +36,8 @@ def neighbours(table, similarity):
     for top in range(0, len(table), 512):
         shared = table[top : top + 512] @ table[top:].T
         shared -= counts[top:]
-        found = top + np.array(np.divmod(np.flatnonzero(shared >= counts[top : top + 512, None]), shared.shape[1]))
-        pairs.append(found[:, found[0] < found[1]])
+        candidates = top + np.array(np.divmod(np.flatnonzero(shared >= counts[top : top + 512, None]), shared.shape[1]))
+        pairs.append(candidates[:, candidates[0] < candidates[1]])
     first, second = np.hstack([*pairs, *(pair[::-1] for pair in pairs)])
     return np.split(second[np.argsort(first)], np.cumsum(np.bincount(first, minlength=len(table)))[:-1])
 
@@ -55,7 +55,7 @@ def run(paths, out, _):
     near = neighbours(table, 0.65)
     comparing = time.perf_counter() - before
     free, sizes = np.ones(len(ids), bool), {}
-    for item in np.argsort([len(own) for own in near], kind="stable")[::-1]:
+    for item in np.argsort([len(of_item) for of_item in near], kind="stable")[::-1]:
         if free[item]:
             sizes[ids[item]] = 1 + free[near[item]].sum()
             free[item] = free[near[item]] = False

@@ -22,6 +22,8 @@ class BatchRequest(Envelope):
 
 
 class BatchBrief(BaseModel):
+    """What a list or a callback says of a batch."""
+
     id: str
     state: BatchState = Field(description="finished once every job has ended, in whatever way.")
     external_id: str | None = None
@@ -37,10 +39,14 @@ class BatchBrief(BaseModel):
 
 
 class BatchJob(JobBrief):
+    """One job of a batch."""
+
     index: int = Field(description="Its place in the request, from 0. A retry keeps it.")
 
 
 class Batch(BatchBrief):
+    """Jobs that were submitted together, with the state of each."""
+
     counts: dict[State, int] = Field(description="Jobs by state.")
     jobs: list[BatchJob] = Field(description="In the request's order.")
     failures: list[BatchJob] = Field(description="The jobs that failed, each with its error.")

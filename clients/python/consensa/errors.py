@@ -74,42 +74,62 @@ class ConsensaError(Exception):
 
 
 class Unauthorized(ConsensaError):
+    """The API key is missing or unknown."""
+
     status, title = 401, "Unauthorized"
 
 
 class Forbidden(ConsensaError):
+    """The caller may not do this."""
+
     status, title = 403, "Forbidden"
 
 
 class NotFound(ConsensaError):
+    """There is no such dataset, job, file or other resource."""
+
     status, title = 404, "Not found"
 
 
 class RequestTimeout(ConsensaError):
+    """The request's body did not arrive in time."""
+
     status, title = 408, "Request timeout"
 
 
 class Conflict(ConsensaError):
+    """The resource's state does not allow this, as when a job has no result or a dataset is in use."""
+
     status, title = 409, "Conflict"
 
 
 class TooLarge(ConsensaError):
+    """The input is past one of the stated limits."""
+
     status, title = 413, "Too large"
 
 
 class InvalidInput(ConsensaError):
+    """The data or a parameter cannot work. `detail` says what to change."""
+
     status, title = 422, "Invalid input"
 
 
 class QueueFull(ConsensaError):
+    """The project has too many unfinished jobs. Try again when some have ended."""
+
     status, title = 429, "Too many jobs"
 
 
 class Unavailable(ConsensaError):
+    """The server, or something that it needs, cannot be reached."""
+
     status, title = 503, "Service unavailable"
 
 
 class StorageFull(ConsensaError):
+    """One of the server's disks has no room."""
+
     status, title = 507, "Storage full"
 
 

@@ -41,6 +41,8 @@ class JobBrief(BaseModel):
 
 
 class Job(JobBrief):
+    """A job, with its state, its progress and its resolved request."""
+
     progress: float = Field(description="From 0 to 1.")
     stage: str | None = Field(None, description="What a running job is doing.")
     spec: dict[str, Any] = Field(description="The request, with its defaults resolved.")

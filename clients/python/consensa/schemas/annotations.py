@@ -39,7 +39,7 @@ def by_position(annotations: Dataset, n_items: int) -> bool:
 
 def annotations_of(inputs: Inputs, id: str | None, items: Dataset) -> Dataset | None:
     """A file uploaded without a `type` was read as a table, and serves as well."""
-    found = inputs.dataset(id, "annotations", "table") if id else None
-    if found:
-        by_position(found, items.n_items)
-    return found
+    annotations = inputs.dataset(id, "annotations", "table") if id else None
+    if annotations:
+        by_position(annotations, items.n_items)
+    return annotations
