@@ -195,12 +195,13 @@ class Deployment(ExitStack):
         self.workers.append(self._run(name, [*CONSENSA, "worker"], env=self.environment | _variables(settings)))
         return self.workers[-1]
 
-    def add_api(self):
+    def add_api(self, **settings):
         """A replica, whose address is its `url`."""
         name, port = f"api{len(self.apis) or ''}", str(free_port())
         address = self._host(name).address
         url, command = f"http://{address}:{port}", [*CONSENSA, "serve", "--host", address, "--port", port]
-        self.apis.append(self._run(name, command, lambda: httpx.get(f"{url}/healthz").is_success, env=self.environment))
+        environment = self.environment | _variables(settings)
+        self.apis.append(self._run(name, command, lambda: httpx.get(f"{url}/healthz").is_success, env=environment))
         self.apis[-1].url = url
         return self.apis[-1]
 
@@ -221,6 +222,13 @@ class Deployment(ExitStack):
         with self.engine.begin() as db:
             return keys.create(db, f"project-{secrets.token_hex(4)}")[1]
 
+    def new_database(self, encoding="UTF8"):
+        """The URL of an empty database on this deployment's Postgres."""
+        name = f"database_{secrets.token_hex(4)}"
+        with psycopg.connect(self.database_url, autocommit=True) as db:
+            db.execute(f"CREATE DATABASE {name} ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0")
+        return self.database_url.removesuffix("postgres") + name
+
     def _start(self):
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="consensa-test-")))
         self.key, self.workers, self.apis, self._disk = None, [], [], self._disk or self.folder
@@ -228,7 +236,7 @@ class Deployment(ExitStack):
         if self.production:
             self.database_url, self.broker_url = self._start_postgres(), self._start_redis()
             places = {"database_url": self.database_url, "broker_url": self.broker_url}
-        self._places = {"database_url": None, "broker_url": None} | places
+        self._places = {"database_url": self._settings.get("database_url"), "broker_url": None} | places
         self.environment = clean_environment(**places, **self._settings) | self._variables
         self._restore(self)
         if self.production:

@@ -67,7 +67,8 @@ def server_backend(settings: Settings) -> Iterator[Backend]:
             from consensa_service.courier import Courier
 
             Courier(settings, engine).start(stop)
-        yield Backend(settings, engine, wakeups, watcher, LanedHelpers(engine, small_pool, large_pool, delegator), None)
+        helpers = LanedHelpers(engine, small_pool, large_pool, delegator, settings.overrun_seconds)
+        yield Backend(settings, engine, wakeups, watcher, helpers, None)
 
 
 @contextmanager

@@ -39,8 +39,6 @@ from consensa_worker.uploads import discarding_on_failure
 _SMALL_UPLOAD = 64 * 2**10
 _SMALL_JOB = 256 * 2**10
 """The bytes of the result and the artifacts of a job whose files are taken for small."""
-_SMALL_BUDGET, _TRIAL_BUDGET = 8, 4
-"""Seconds of processor time. The first has room for a report with many figures."""
 
 
 @dataclass
@@ -99,6 +97,8 @@ class LanedHelpers(Helpers):
 
     large_pool: Pool
     delegator: Delegator | None
+    budget: float
+    """A trial's seconds of processor time. The small lane allows twice that, for reports with many figures."""
 
     def __post_init__(self) -> None:
         self._small = Turns(self.pool.size, most_each=self.pool.size - 1)
@@ -113,14 +113,14 @@ class LanedHelpers(Helpers):
         with suppress(Overran):
             if self.is_small(call):
                 with self._small.place(project):  # While this one is busy, the next caller's is kept warm.
-                    return self._run(self.pool, call, _SMALL_BUDGET, lambda _: self.pool.start(1))
+                    return self._run(self.pool, call, 2 * self.budget, lambda _: self.pool.start(1))
             if not (self.delegator and self.delegator.can_take(call)):
                 with self._large.place(project, wait=False) as placed:
                     if placed:
                         return self._run(self.large_pool, call)
             if not (self.delegator and self.delegator.is_under_way(call)):
                 with self._trial.place(project):
-                    return self._run(self.large_pool, call, _TRIAL_BUDGET)
+                    return self._run(self.large_pool, call, self.budget)
         if self.delegator and self.delegator.can_take(call):
             with suppress(NoWorker):
                 return self.delegator.call(project, call)

@@ -4,6 +4,7 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import takewhile
 
 import psutil
 import redis
@@ -117,6 +118,15 @@ def test_a_frozen_redis_blocks_no_request(plant, scene):
         assert refusal(scene.http.get("/readyz")) == (503, "broker_unavailable")
     for job in jobs:
         scene.ends_well(job)
+
+
+def test_a_slot_has_nothing_to_acknowledge_to_redis(plant, scene):
+    """If it had, an outage at that moment would leave the slot deaf for good."""
+    with redis.from_url(plant.broker_url) as broker, broker.monitor() as monitor:
+        scene.ends_well(scene.client.submit(scene.request))
+        broker.echo("the end")
+        commands = takewhile(lambda command: "the end" not in command, (seen["command"] for seen in monitor.listen()))
+        assert not [command for command in commands if command.startswith(("ZADD unacked", "HSET unacked"))]
 
 
 def test_a_restarted_postgres_restarts_no_healthy_job(plant, scene):

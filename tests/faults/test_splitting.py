@@ -2,7 +2,7 @@
 
 import pytest
 
-from testbed.requests import answer, csv_of, endless, small, upload
+from testbed.requests import answer, csv_of, endless, small, submit, upload
 from testbed.servers import Deployment, gone, wait_until
 from tests.faults.scene import LEASE
 
@@ -76,3 +76,18 @@ def test_a_failed_part_ends_the_whole_job(pair):
     assert (ended.state, ended.error.code) == ("failed", "time_limit")
     wait_until(lambda: all(any(map(gone, each)) for each in runners))
     assert leftovers(pair) == 0
+
+
+def test_a_split_job_gives_a_worker_up_to_another_project(pair):
+    client, other = pair.client(), pair.http(pair.new_project())
+    request = small(
+        upload(pair.http(), csv_of((100, 100), 10)), algorithm="kmeans", k=[6], restarts=150, resamples=2000
+    )
+    waiting = endless(other)
+    job = client.submit(request)
+    wait_until(lambda: sharers(pair, job) == 2)
+    second = submit(other, waiting)["id"]
+    wait_until(lambda: other.get(f"/v1/jobs/{second}").json()["state"] == "running")
+    assert (client.job(job).state, client.job(job).lost_attempts) == ("running", 0)
+    client.cancel(job)
+    other.post(f"/v1/jobs/{second}/cancel").raise_for_status()

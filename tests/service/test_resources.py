@@ -155,3 +155,24 @@ def test_files_fetched_in_turn_are_each_their_own_jobs(http):
             assert len(http.get(f"/v1/jobs/{job}/files/{name}").text.splitlines()) == 1 + 2 * size
     http.delete(f"/v1/jobs/{job}").raise_for_status()
     assert refusal(http.get(f"/v1/jobs/{job}/files/consensus_k3.csv")) == (404, "job_not_found")
+
+
+def test_a_file_uploaded_again_shares_its_data_within_its_project_until_the_last_copy_goes(deployment, http):
+    first, again, turned = upload(http, tags="a"), upload(http, tags="b"), upload(http, items="columns")
+    foreign = upload(deployment.http(deployment.new_project()))
+    owners = dict(deployment.sql("SELECT id, data_owner FROM datasets"))
+    assert [owners[id] for id in (first, again, turned, foreign)] == [first, first, turned, foreign]
+    assert ids(http, "/v1/datasets", tag="b") == [again]
+    http.delete(f"/v1/datasets/{first}").raise_for_status()
+    finished(http, small(again))
+    http.delete(f"/v1/datasets/{again}?cascade=true").raise_for_status()
+    assert stored(deployment, first, again) == 0
+
+
+def test_a_quoted_key_is_the_bare_one_and_every_prefer_header_counts(http):
+    def post(key):
+        headers = [("Idempotency-Key", key), ("Prefer", "respond-async"), ("Prefer", "wait=200")]
+        return http.post("/v1/jobs", json=small({"text": TABLE}), headers=headers).json()
+
+    bare = post('plate "17"')
+    assert (bare["state"], bare["id"]) == ("succeeded", post(r'"plate \"17\""')["id"])

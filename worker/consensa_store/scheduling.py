@@ -3,7 +3,7 @@
 Between projects, the one that holds the fewest slots goes first, and then the one that has used the least time. That
 time is measured, so a wrong estimate gains nothing. A project that had nothing waiting joins level with the others.
 
-Within a project, each task has a turn on a clock of estimated work, as in start-time fair queueing. Each batch counts
+Within a project, each task has a turn on a clock of estimated work, as in weighted fair queueing. Each batch counts
 on from where the others stand, and so do the single jobs. So they advance side by side, and whatever waits comes up.
 """
 
@@ -53,7 +53,7 @@ def _first_turn(*conditions: ColumnElement[bool], by_rank: bool = False) -> Scal
 
 def _end_of_stream(quick: bool, rank: int) -> ScalarSelect[Any]:
     stream = tasks.c.project == bindparam("project"), tasks.c.quick == quick, tasks.c.rank == rank
-    last = select(tasks.c.turn + jobs.c.seconds).join_from(tasks, jobs).where(*stream)
+    last = select(tasks.c.turn + (jobs.c.seconds if rank == LONG else 0)).join_from(tasks, jobs).where(*stream)
     return last.order_by(tasks.c.turn.desc()).limit(1).scalar_subquery()
 
 
@@ -87,13 +87,14 @@ def enqueue(db: Connection, project: str, estimates: dict[str, float], batched: 
         ahead = {True: clock.tiny_batches, False: clock.other_batches}
     else:
         ahead = {True: max(clock.small_end or 0, present), False: max(clock.long_end or 0, present)}
-    turns = {quick: (present if turn is None else turn) + _LEAST_SECONDS for quick, turn in ahead.items()}
+    turns = {quick: present if turn is None else turn for quick, turn in ahead.items()}
     rows = []
     for job_id, seconds in estimates.items():
         quick = seconds <= (_TINY_SECONDS if batched else SMALL_SECONDS)
         rank = BATCHED if batched else SMALL if quick else LONG
+        # All but a long job pay before their turn, so an endless stream of them moves the clock on to what waits.
+        turns[quick] += _LEAST_SECONDS + (0 if rank == LONG else seconds)
         rows.append(_task(job_id, project, rank, turns[quick]) | {"quick": quick, "origin": origin})
-        turns[quick] += seconds + _LEAST_SECONDS
     _join_level(db, project)
     db.execute(tasks.insert(), rows)
     n_quick = sum(1 for row in rows if row["quick"])

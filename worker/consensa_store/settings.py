@@ -26,6 +26,7 @@ class Settings(Limits):
     lease: float = Field(30, gt=0, description="Seconds of silence after which a worker's task is given away.")
     shutdown_grace: float = Field(5, ge=0, description="Seconds that a stopping worker gives its jobs to end.")
     split_seconds: float = Field(2, gt=0, description="Estimated seconds of work from which a job is split.")
+    overrun_seconds: float = Field(5, gt=0, description="Processor time after which work no longer counts as small.")
     request_limit: ByteSize = Field(ByteSize(32 * 2**20), description="For a JSON body.")
     body_timeout: float = Field(60, gt=0, description="Seconds for which a request's body may stand still.")
     queue_limit: int = Field(50_000, ge=1, description="Unfinished jobs in one project.")

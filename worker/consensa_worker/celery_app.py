@@ -6,7 +6,7 @@ import threading
 from functools import partial
 from multiprocessing import parent_process
 from multiprocessing.process import BaseProcess
-from typing import Literal
+from typing import Any, Literal
 
 from celery import Celery, signals
 from celery.worker import state
@@ -26,6 +26,8 @@ TASK = "consensa.drain"
 
 Role = Literal[Lane, "chores"]
 _QUEUES: dict[Role, list[str]] = {"small": [QUICK], "any": [QUICK, LONG], "chores": [CHORES]}
+_LOOK_ANYWAY = 10
+"""Seconds between a slot's own looks at the queue, in case its connection to the broker has died unnoticed."""
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +37,9 @@ def create_celery(settings: Settings) -> Celery:
         del os.environ[name]  # They are another program's, and Celery would prefer them to our settings.
     app = Celery("consensa", broker=broker.address(settings), set_as_current=False)
     # Leases recover lost work, so messages are acknowledged early. Late acknowledgement together with remote
-    # control keeps a worker from resuming after Redis restarts.
+    # control keeps a worker from resuming after Redis restarts. Nor is Redis told of acknowledgements: one that
+    # failed would count against the prefetch for ever, and leave the slot deaf.
+    timeouts = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True, "interval_max": 2}
     app.conf.update(
         task_default_queue=QUICK,
         task_ignore_result=True,
@@ -46,7 +50,7 @@ def create_celery(settings: Settings) -> Celery:
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         broker_channel_error_retry=True,
-        broker_transport_options={"socket_timeout": 10, "socket_connect_timeout": 5, "interval_max": 2},
+        broker_transport_options={"ack_emulation": False, **timeouts},
     )
     return app
 
@@ -98,10 +102,14 @@ def run_slot(settings: Settings, role: Role) -> None:
     def drain() -> None:
         slot.drain()
 
+    def ready(sender: Any, **_: object) -> None:
+        sender.timer.call_repeatedly(_LOOK_ANYWAY, drain)
+        log.info("Ready", extra={"fields": {"queues": queues}})
+
     app, queues = create_celery(settings), _QUEUES[role]
     app.task(name=TASK)(drain)
     signals.setup_logging.connect(lambda **_: None, weak=False)
-    signals.worker_ready.connect(lambda **_: log.info("Ready", extra={"fields": {"queues": queues}}), weak=False)
+    signals.worker_ready.connect(ready, weak=False)
     alone = dict.fromkeys(["without_gossip", "without_mingle", "without_heartbeat", "quiet"], True)
     try:
         app.Worker(pool_cls="solo", concurrency=1, queues=queues, **alone).start()

@@ -22,8 +22,6 @@ from consensa_worker.subprocesses.pool import Crashed, Overran, Pool
 
 _PATIENCE = 300
 """Seconds for which an outcome is kept while the database is down. After that the work is done again."""
-_SMALL_BUDGET = 2.5 * scheduling.SMALL_SECONDS
-"""Seconds of processor time after which a job gives up the slot for small ones, and starts again in another."""
 
 Write = Callable[[Connection], None]
 
@@ -114,10 +112,11 @@ class Slot:
 
     def _compute(self, tenure: _Tenure) -> tuple[str, Write]:
         """A word for the log, and what is to be written if the claim still stands."""
-        claim, budget = tenure.claim, _SMALL_BUDGET if self.lane == "small" else math.inf
+        claim, budget = tenure.claim, self.settings.overrun_seconds if self.lane == "small" else math.inf
         requeue = partial(leases.requeue, job_id=claim.job_id, task_id=claim.task_id)
 
         def move_to_the_long_lane(db: Connection) -> None:
+            """A wrong estimate must not keep the slot from the jobs that are small. This one starts again."""
             requeue(db, lost=False)
             scheduling.reclassify_as_long(db, claim.project, claim.job_id)
 
