@@ -3,6 +3,7 @@
 import os
 import socket
 import time
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,8 +13,11 @@ import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+import consensa
+from consensa_store.scheduling import SMALL_SECONDS
 from consensa_worker import scratch
 from consensa_worker.subprocesses.calls import LoadReaders
+from testbed.data import planted
 from testbed.floods import copy_job, inline_rows, smiles_file
 from testbed.requests import TABLE, csv_of, endless, finished, refusal, small, submit, upload
 from testbed.servers import Deployment, wait_until
@@ -120,6 +124,24 @@ def test_without_any_worker_the_api_reads_a_heavy_file_itself(plant, hasty):
     plant.workers[0].stop()
     assert hasty.post("/v1/datasets?filename=other.smi", content=LIBRARY).status_code == 201
     plant.workers[0].start()
+
+
+def test_clusters_estimate_counts_the_restarts_and_every_k(http, monkeypatch):
+    def estimate(dataset, **fields):
+        request = {"kind": "cluster", "dataset": dataset, **fields}
+        return http.post("/v1/jobs?dry_run=true", json=request).raise_for_status().json()
+
+    tall = upload(http, csv_of((2500, 2500), 10))
+    few, many = (estimate(tall, algorithm="kmeans", restarts=count)["seconds"] for count in (10, 1000))
+    assert few < SMALL_SECONDS < many
+    values, ks = planted((200, 200), 4)[0], list(range(2, 400))
+    monkeypatch.setenv("CONSENSA_THREADS", "1")  # As on the server.
+    consensa.run(consensa.Cluster(dataset=values, k=2))  # What is loaded once must not count.
+    tracemalloc.start()
+    consensa.run(consensa.Cluster(dataset=values, k=ks))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 0.5 < peak / estimate(upload(http, csv_of((200, 200), 4)), k=ks)["memory"] < 2
 
 
 def test_a_job_that_overruns_gives_up_the_small_slot_with_its_like(server, http):

@@ -58,7 +58,7 @@ def put(db: Connection, owner: str, name: str, source: bytes | BinaryIO) -> None
 
 
 def put_chunk(db: Connection, owner: str, name: str, position: int, data: bytes) -> None:
-    space.require(db, len(data))
+    space.require(db, len(data), large=len(data) == CHUNK_BYTES)
     db.execute(_INSERT, {"owner": owner, "name": name, "position": position, "data": data})
 
 

@@ -1,6 +1,8 @@
 """What is particular to Postgres: its connections, also through a pooler, its errors and its disk."""
 
+import time
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, Engine, create_engine, event, exc, make_url, text
@@ -11,12 +13,11 @@ _PASSING = ("08", "25006", "25P03", "40", "53", "55P03", "57")
 """SQLSTATEs: a lost connection, a standby, an idle timeout, a deadlock, overload, a lock timeout, a shutdown."""
 _WAL_SEGMENT = 16 * 2**20
 _ALLOWANCE = 16 * 2**20
+"""The bytes that a process stores between two looks at the disk."""
 _PROBE = text(
     "WITH filler AS MATERIALIZED (SELECT repeat(repeat('x', 1024), 1024) FROM generate_series(1, :megabytes)) "
     "SELECT count(*) FROM filler"
 )
-_allowance_left = 4 * 2**20
-"""The bytes that this process may still store before it looks at the disk again."""
 
 
 def connect(url: str, lease: float, **options: Any) -> Engine:
@@ -67,20 +68,36 @@ def will_pass(error: BaseException) -> bool:
     return state is None or state.startswith(_PASSING)
 
 
-def require_space(db: Connection, size: int) -> None:
-    """Raise `StorageFull` unless the disk has room for these bytes, their log and the log's next segment.
+@dataclass
+class _Room:
+    """What this process knows of the disk."""
+
+    allowance: int = 2**20
+    tight_until: float = 0
+    """A look that fails fills the disk for a moment, so it is not repeated at once."""
+
+
+_room = _Room()
+
+
+def require_space(db: Connection, size: int, large: bool) -> None:
+    """Raise `StorageFull` unless the disk has room for these bytes, their log and its next segment.
 
     Postgres stops altogether when its log finds the disk full, so it must not come to that.
     """
-    global _allowance_left
-    if size > _allowance_left:
+    if size > _room.allowance and time.monotonic() > _room.tight_until:
         try:
-            _probe(db, _WAL_SEGMENT + 2 * _ALLOWANCE)
-            _allowance_left = _ALLOWANCE
+            _probe(db, 2 * (_WAL_SEGMENT + _ALLOWANCE))
+            _room.allowance = _ALLOWANCE
         except StorageFull:
-            _probe(db, _WAL_SEGMENT + 2 * size)
-            _allowance_left = size
-    _allowance_left -= size
+            _room.tight_until = time.monotonic() + 5
+    if size > _room.allowance:
+        if large:
+            raise database_full()
+        allowance = size + 2**18
+        _probe(db, _WAL_SEGMENT + 2 * allowance)
+        _room.allowance = allowance
+    _room.allowance -= size
 
 
 def _probe(db: Connection, size: int) -> None:

@@ -11,9 +11,12 @@ from consensa_store import postgres, sqlite
 T = TypeVar("T")
 
 
-def require(db: Connection, size: int) -> None:
-    """Raise `StorageFull` unless so many bytes, a chunk's at most, can be stored and still leave room to delete."""
-    (sqlite if db.dialect.name == "sqlite" else postgres).require_space(db, size)
+def require(db: Connection, size: int, large: bool = False) -> None:
+    """Raise `StorageFull` unless so many bytes, a chunk's at most, can be stored and still leave room to delete.
+
+    A part of something `large` must also leave room for everyone's small work.
+    """
+    (sqlite if db.dialect.name == "sqlite" else postgres).require_space(db, size, large)
 
 
 def give_back(engine: Engine) -> None:

@@ -88,12 +88,12 @@ def free_bytes(engine: Engine) -> int:
     return shutil.disk_usage(_folder(engine)).free
 
 
-def require_space(db: Connection, size: int) -> None:
+def require_space(db: Connection, size: int, large: bool) -> None:
     """Raise `StorageFull` unless the reserve stands, and these bytes fit in the log and then, with it, in the file."""
     folder, logged = _folder(db.engine), 0
     with suppress(FileNotFoundError):
         logged = (folder / f"{FILE}-wal").stat().st_size
-    spare = free_bytes(db.engine) - logged - 2 * size - _MARGIN
+    spare = free_bytes(db.engine) - logged - (4 if large else 2) * size - _MARGIN
     has_reserve = (folder / _RESERVE).exists()
     if spare < (0 if has_reserve else _RESERVE_BYTES):
         raise database_full()

@@ -203,9 +203,10 @@ class Cluster(ItemsSpec[ClusterResult]):
             memory += self._bytes_per_pair() * n * n
             seconds = n * n * (2e-9 + 5e-10 * fits + 3e-11 * words)
         else:
-            linear = bool(self.traits.coordinate_metrics)
             memory += min(2e8 if dataset.type == "molecules" else 2e7, 4 * n * n)
-            seconds = 3e-10 * n * (3e3 * fits + 30 * sum(self.ks) * width if linear else n)
+            seconds = 3e-10 * n * (3e3 * fits if self.traits.coordinate_metrics else n)
+        seconds += self._fitting_seconds(dataset) + 1.2e-8 * n * sum(self.ks)
+        memory += self._scoring_bytes(n, inputs.threads)
         if self.traits.holds_memberships:
             memory += 24 * max(self.ks) * n
         memory += 50 * n * (self.min_samples or self.neighbours or 0)
@@ -222,6 +223,26 @@ class Cluster(ItemsSpec[ClusterResult]):
             advice="Use fewer items, or an `algorithm` that keeps no distance matrix: kmeans for a table, butina, or "
             "Ward's linkage, dbscan, hdbscan and spectral on at most 6 Euclidean features (see `preprocess.pca`).",
         )
+
+    def _fitting_seconds(self, dataset: Dataset) -> float:
+        """What the algorithm spends beyond the distances, over every k."""
+        n, width, clusters = dataset.n_items, self.preprocess.width(dataset), sum(self.ks)
+        if self.algorithm == "spectral":
+            return n * (1e-6 * (self.neighbours or 10) + 5e-10 * sum(k * k for k in self.ks))
+        if self.algorithm not in ("kmeans", "gmm"):
+            return 0
+        dimensions = min(width, 50) if self.needs_matrix(dataset) else width
+        start = (3e-8 + 1e-9 * dimensions) * (2 if self.metric == "manhattan" else 1)  # Medians are slow.
+        covariance = min(width, 50) ** (2 if self.covariance in ("full", "tied") else 1)
+        mixture = 6e-9 * covariance if self.algorithm == "gmm" else 0
+        return n * clusters * (self.restarts * start + mixture)
+
+    def _scoring_bytes(self, n: int, threads: int) -> float:
+        """Each thread sums a block of items' distances to every cluster of every k, and compares one k's centres."""
+        clusters = max(sum(self.ks), 1)
+        block = min(n, max(128, min(2**22 // clusters, 1024)))
+        centres = min(max(self.ks, default=0), 4000)
+        return 8 * clusters * min(threads * block, n) + 16 * centres**2 * min(threads, len(self.ks))
 
     def _bytes_per_pair(self) -> float:
         if self.branch_support:
