@@ -38,7 +38,7 @@ def measure(n_rows, n_columns, form, items):
     with Deployment() as deployment:
         client, path = deployment.client(), deployment.folder / "table.tsv"
         write_table(path, 2_000, 1_000, "3 decimals")
-        client.upload(path)  # Large enough to load the compiled path.
+        client.upload(path)  # So that the libraries are loaded.
         with peak_memory(deployment) as idle:
             time.sleep(0.2)
         write_table(path, n_rows, n_columns, form)
@@ -61,12 +61,13 @@ def main():
         (20_000, 1_000, "a third missing", "columns"),
         (1_000_000, 10, "3 decimals", "rows"),
         (1_000, 20_000, "3 decimals", "rows"),
+        (1_000, 20_000, "3 decimals", "columns"),
     ]
     if "--full" in sys.argv:
         cases += [(n_rows, 1_000, "3 decimals", "columns") for n_rows in (100_000, 200_000)]
     if "--smoke" in sys.argv:
         cases = [(n_rows // 20, max(n_columns // 20, 10), *rest) for n_rows, n_columns, *rest in cases]
-    header("table", "items", "pandas", "upload", "ratio (target 1×)", "memory over the array's (target 3×)")
+    header("table", "items", "pandas", "upload", "ratio (target 0.5×)", "memory over the array's (target 3×)")
     for case in cases:
         measure(*case)
 

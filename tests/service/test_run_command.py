@@ -8,6 +8,7 @@ import pytest
 from pydantic import ValidationError
 
 from consensa import Consensus
+from consensa.errors import InvalidInput
 from consensa_service.cli import parse
 from consensa_service.commands.inputs import plan
 from testbed.data import planted
@@ -150,3 +151,13 @@ def test_bad_input_gets_one_line_and_no_traceback(embedded, tmp_path, arguments,
     assert done.returncode == 1
     assert words in done.stderr
     assert len(done.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize(("input", "flag"), [("wine", "--header-line"), ("table", "--annotations.header-line")])
+def test_reading_flags_reach_the_annotations(local, table, tmp_path, input, flag):
+    (tmp_path / "notes.csv").write_text("name,group\nid,arm\nwine_001,a\nwine_002,b\n")
+    words = ["run", "cluster", str(table) if input == "table" else input]
+    (job,) = plan(local, parse([*words, "--annotations", str(tmp_path / "notes.csv"), flag, "2"]))
+    assert local.dataset(job.spec().annotations).annotations == ["arm"]
+    with pytest.raises(InvalidInput, match="`--sheet` says how to read a file"):
+        plan(local, parse(["run", "consensus", "wine", "--sheet", "2"]))

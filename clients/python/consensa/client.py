@@ -121,7 +121,10 @@ class Client:
             query = Upload(**options).model_dump(exclude_none=True) | labels.model_dump(exclude_none=True)
             if recipe:
                 query["recipe"] = _reference(recipe)
-            return self._ask(LabelledDataset, "POST", "/v1/datasets", key=key, params=query, file=file)
+            body: dict[str, Any] = {"file": file}
+            if "reading" in query:  # It can be longer than an address may be.
+                body = {"data": {"reading": query.pop("reading")}, "files": {"file": ("upload", file)}}
+            return self._ask(LabelledDataset, "POST", "/v1/datasets", key=key, params=query, **body)
 
     def dataset(self, id: str) -> LabelledDataset:
         """The dataset of this id."""

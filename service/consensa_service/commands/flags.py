@@ -18,6 +18,7 @@ from consensa.validation import dataset_types, takes_list
 
 JOB_FIELDS = ("job", "model")
 """The parameters that name a finished job."""
+_SIDE_INPUTS = "For another file than INPUT, put its flag's name in front, as in --annotations.header-line."
 
 
 def main_input(spec: type[BaseModel]) -> str:
@@ -45,20 +46,34 @@ def add_kinds(run: argparse.ArgumentParser, storage: argparse.ArgumentParser) ->
         parser.add_argument("--out", type=Path, default=Path("consensa-results"), metavar="DIR")
         parser.add_argument("--all-files", action="store_true", help="save the large files too")
         add_parameters(parser, spec, taken={"spec", "out", "recipe"})
+        add_side_inputs(parser, spec)
 
 
 def add_parameters(parser: argparse.ArgumentParser, spec: type[BaseModel], taken: set[str]) -> None:
     """A flag for each of the kind's parameters and each reading option, but for the names that are `taken`."""
     taken = taken | {"kind", "dataset", "datasets"}
     _add_fields(parser.add_argument_group("parameters"), "spec", spec, taken)
-    _add_fields(parser.add_argument_group("reading the input"), "upload", Upload, taken | {"filename"})
+    _add_fields(parser.add_argument_group("reading the input", _SIDE_INPUTS), "upload", Upload, taken | {"filename"})
+
+
+def add_side_inputs(parser: argparse.ArgumentParser, spec: type[BaseModel]) -> None:
+    """`--annotations.header-line` and the like: the reading options of each file that is not INPUT."""
+    for name, field in spec.model_fields.items():
+        for option in Upload.model_fields if dataset_types(field) and name != main_input(spec) else ():
+            spellings = dict.fromkeys(f"--{name}.{option}".replace("_", mark) for mark in "-_")
+            parser.add_argument(*spellings, dest=f"upload_{name}.{option}", nargs="*", help=argparse.SUPPRESS)
 
 
 def release_inputs(arguments: argparse.Namespace) -> None:
     """A flag takes every word up to the next flag. If that left no INPUT, it gives up the words past its value."""
     if arguments.inputs:
         return
-    for group, model in (("spec", KINDS[arguments.kind]), ("upload", Upload)):
+    kind = KINDS[arguments.kind]
+    for group, model in (
+        ("spec", kind),
+        ("upload", Upload),
+        *((f"upload_{name}", Upload) for name in kind.model_fields),
+    ):
         for path, field in _leaves(model):
             words = getattr(arguments, ".".join([group, *path]), None) or []
             lengths = range(len(words), -1 if _is_switch(field) else 0, -1)

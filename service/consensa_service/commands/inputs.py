@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -50,6 +50,12 @@ def plan(client: Client, arguments: Namespace, recipe: Recipe | None = None) -> 
     inputs = [{main: word} for word in words] if main != "datasets" else [{main: words}] if words else []
     requests = [fields | given for given in inputs] or [fields]
     _spec(kind, requests[0], lambda _, word: str(hash(word)))
+    readers = _readers_of_flags(kind, requests[0], spec_file.inputs)
+    # A sample's items are in rows, which `--items` may repeat.
+    unheeded = [name for name in options if name != "items" or any(word.startswith("ds_") for word in words)]
+    if unheeded and not readers:
+        flag = "--" + unheeded[0].replace("_", "-")
+        raise InvalidInput("invalid_parameter", f"`{flag}` says how to read a file, and no input here is one.")
 
     @cache
     def id_of(name: str, word: str) -> str:
@@ -57,7 +63,9 @@ def plan(client: Client, arguments: Namespace, recipe: Recipe | None = None) -> 
         if not types:
             return job_named(word)
         is_main = name == main or "table" in types
-        flagged, recorded = options if is_main else {}, spec_file.reading_of(name, word)
+        flagged = {key: value for key, value in options.items() if (is_main if key == "items" else name in readers)}
+        flagged |= flags.values_of(arguments, f"upload_{name}", Upload)
+        recorded = spec_file.reading_of(name, word)
         reading = (recipe.reading if recipe and is_main else {}) | recorded | flagged
         if word in spec_file.inputs:
             word = spec_file.locate(client, word, read_anew=reading != recorded)
@@ -65,6 +73,19 @@ def plan(client: Client, arguments: Namespace, recipe: Recipe | None = None) -> 
 
     folders = _folders(words) if len(requests) > 1 else [""]
     return [Planned(name, partial(_spec, kind, each, id_of)) for name, each in zip(folders, requests, strict=True)]
+
+
+def _readers_of_flags(kind: type[Spec[Any]], request: dict[str, Any], recorded: Container[str]) -> list[str]:
+    """The parameters whose files the reading flags are for: INPUT and other tables, or else any that name files."""
+    types = {name: dataset_types(field) for name, field in kind.model_fields.items()}
+    words = {name: _words(request.get(name)) for name in types if types[name]}
+    files = [name for name in words if any(word in recorded or Path(word).exists() for word in words[name])]
+    return [name for name in files if name == flags.main_input(kind) or "table" in types[name]] or files
+
+
+def _words(given: Any) -> list[str]:
+    values = given.values() if isinstance(given, dict) else given if isinstance(given, list) else [given]
+    return [value for value in values if value and isinstance(value, str)]
 
 
 def _spec(kind: type[Spec[Any]], request: dict[str, Any], id_of: Callable[[str, str], str]) -> Spec[Any]:

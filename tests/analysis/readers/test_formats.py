@@ -172,3 +172,31 @@ def test_nested_json_is_turned_by_its_row_numbers_or_its_text_and_never_by_a_gue
     for (_, table), ids in readings:
         assert (table.ids, table.features) == (list(ids), ["x", "y"])
         np.testing.assert_array_equal(table.values, bare)
+
+
+@pytest.mark.parametrize("cell", ["XFD1048576", "A1048576", "XFD900"])
+def test_a_cell_far_from_the_table_is_named(refusal, cell):
+    def write(out):
+        with xlsxwriter.Workbook(out) as book:
+            sheet = book.add_worksheet()
+            for row in range(3):
+                sheet.write_row(row, 0, list("abcdef"))
+            sheet.write(cell, "x")
+
+    assert f"Cell {cell} " in refusal(saved(write))
+
+
+@pytest.mark.parametrize(("form", "old"), [("gct", b"1\t2\t1"), ("geo", b'1"\t"class: 2"\t"class: 1')])
+def test_a_negative_or_untreated_group_keeps_its_label(read, form, old):
+    new = old.replace(b"1", b"-", 1).replace(b"2", b"none").replace(b"1", b"NA")
+    assert read(FILES[form].replace(old, new))[1].annotations == {"class": ["-", "none", None]}
+
+
+def test_arff_comments_escapes_and_weights(read):
+    contents, table = read(
+        "@relation r % about\n@attribute 'x %' real % mg\n@attribute kind {'a\\tb','it\\'s 5%'} % two\n@data % rows\n"
+        "1.5,'it\\'s 5%' % first, of three\n2.5,'a\\tb',{0.5}\n{0 4}, {2}\n"
+    )
+    assert (table.features, table.values.ravel().tolist()) == (["x %"], [1.5, 2.5, 4])
+    assert table.annotations == {"kind": ["it's 5%", "a\tb", "a\tb"], "instance weight": ["1", "0.5", "2"]}
+    assert "weights" in contents.warnings[0]

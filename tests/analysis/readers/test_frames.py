@@ -3,12 +3,15 @@
 import io
 
 import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
 
 from consensa.frames import write_table
 
 
-def sent(read, data):
-    options = write_table(data, file := io.BytesIO(), {})
+def sent(read, data, **options):
+    options = write_table(data, file := io.BytesIO(), options)
     return read(file.getvalue(), **options)[1]
 
 
@@ -20,3 +23,17 @@ def test_masked_values_are_missing(read):
 def test_a_structured_array_keeps_its_names(read):
     table = sent(read, np.array([(1.5, "a"), (2.5, "b")], dtype=[("dose", "f8"), ("id", "U1")]))
     assert (table.ids, table.features, table.values.tolist()) == (["a", "b"], ["dose"], [[1.5], [2.5]])
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_frame_keeps_its_types(read, library):
+    columns = {"id": ["a", "b", "c"], "x": [1.0, 2.0, 3.0], "smoker": [True, False, True], "code": ["1,5", "NA", None]}
+    table = sent(read, library.DataFrame(columns | {"zip": ["007", "12", "12"]}))
+    assert (table.features, table.values.tolist()) == (["x", "smoker"], [[1, 1], [2, 0], [3, 1]])
+    assert table.annotations == {"code": ["1,5", "NA", None], "zip": ["007", "12", "12"]}
+
+
+def test_floats_that_count_up_are_measurements_and_text_is_parsed_only_on_request(read):
+    frame = pd.DataFrame({"dose": np.arange(30.0), "y": np.arange(30) ** 0.5, "lead": ["<2", "3", "4"] * 10})
+    assert sent(read, frame).features == ["dose", "y"]
+    assert sent(read, frame, censored="half_limit").values[:3, 2].tolist() == [1, 3, 4]

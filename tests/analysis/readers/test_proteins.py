@@ -121,7 +121,7 @@ ALIGNMENTS = {
     "lower.fa": "\ufeff" + fasta(ROWS).lower().replace("\n", "\r\n"),
     "gapped.afa": fasta([row.upper().replace(".", "-") for row in WIDE]),
     "x.a2m": fasta(WIDE),
-    "x.a3m": "#50\t1\n>ss_pred\nCCHH\n" + fasta([row.replace(".", "") for row in WIDE]) + "\0",
+    "x.a3m": "#50\t1\n>aa_dssp\nACDE\n>ss_pred\nCCHH\n" + fasta([row.replace(".", "") for row in WIDE]) + "\0",
     "a3m.fasta": fasta([row.replace(".", "") for row in WIDE]),
     "x.sto": f"# STOCKHOLM 1.0\n#=GF ID x\n{BLOCKS}#=GC RF xxxx\n//\n",
     "clustal.aln": f"CLUSTAL W (1.83)\n\n{BLOCKS}    ** : .\n",

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import consensa
+from consensa.schemas.clustering import may_be_transposed
+
 NOISE = np.random.default_rng(0).normal(5, 1, (24, 3)).round(2)
 
 
@@ -122,7 +125,7 @@ def test_the_summary_lists_what_deserves_a_look(read):
     assert (contents.items, contents.summary[:28]) == (None, "24 items (rows) × 4 features")
 
 
-def test_a_clean_table_has_no_warning_and_counts_have_one(read):
+def test_a_clean_table_has_no_warning_and_counts_are_noted(read):
     logs = pd.DataFrame(np.random.default_rng(1).normal(5, 2, (200, 12))).add_prefix("s")
     assert read(logs.to_csv(), items="columns")[0].warnings == []
     assert read((2**logs).astype(int).to_csv(), items="columns")[0].facts.raw_counts
@@ -192,3 +195,76 @@ def test_a_column_of_means_with_errors_is_not_dropped_silently(read):
 def test_the_gaps_of_clinical_tables_are_missing(read):
     _, table = read("id\tage\tstage\na\t61\t[Not Available]\nb\t'--\tII\nc\t70\tnot reported\n")
     assert (np.isnan(table.values[1, 0]), table.annotations) == (True, {"stage": [None, "II", None]})
+
+
+def test_a_count_of_cells_is_no_id(read):
+    _, table = read("drug,area,cell_number,y\nasa,1.5,512,2\nibu,2.5,340,3\nnap,0.5,871,1\n")
+    assert (table.ids, table.features) == (["asa", "ibu", "nap"], ["area", "cell_number", "y"])
+
+
+@pytest.mark.parametrize("items", ["rows", "columns"])
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        (["Undetermined"] * 3 + [31.5], "`censored`"),
+        (["#DIV/0!"] * 4, "'#DIV/0!' is not a finite number"),
+        (["No Amp"] * 4, "'No Amp' is not a finite number"),
+        (["low"] * 3 + [31.5], "'low' is not a finite number"),
+    ],
+)
+def test_a_failed_sample_or_feature_does_not_vanish(refusal, items, turned, cells, words):
+    frame = pd.DataFrame({"s1": NOISE[:4, 0], "s2": cells, "s3": NOISE[:4, 1], "s4": NOISE[:4, 2]}, list("abcd"))
+    assert words in refusal((frame.T if turned else frame).to_csv(), items=items)
+
+
+def test_an_undetermined_well_lies_above_the_last_cycle(read):
+    _, table = read("gene,s1,s2,s3\na,21,Undetermined,35\nb,22,No Ct,20\n", items="columns", censored="half_limit")
+    assert table.values.T.tolist() == [[21, 35, 35], [22, 22, 20]]
+
+
+@pytest.mark.parametrize("items", ["rows", "columns"])
+@pytest.mark.parametrize(
+    ("top", "bottom"),
+    [
+        ("", "Total,{total}\n"),
+        ("Sum,{total}\n", ""),
+        ("", ",,,,\nLOD,1,1,1,2\nCutoff,3,3,3,3\n"),
+        ("", "LLOQ,1,1,1,2\n"),
+        ("", "\nMean,9,9,9,9\nSD,1,1,1,1\n"),
+        ("", "\nExported by,the LIMS\nVersion,2\n"),
+        ("Class,a,a,b,b\n", ""),
+        ("Time (h),0,0,1.5,1.5\n", ""),
+    ],
+)
+def test_footers_totals_and_classes_are_no_data_either_way(read, items, top, bottom):
+    frame = pd.DataFrame(NOISE[:8].reshape(6, 4), [f"r{n}" for n in range(6)], [f"c{n}" for n in range(4)])
+    header, _, rows = frame.to_csv(lineterminator="\n").partition("\n")
+    text = f"{header}\n{top}{rows}{bottom}".format(total=",".join(map(str, frame.sum())))
+    contents, table = read(text, items=items)
+    assert np.array_equal(table.values, frame if items == "rows" else frame.T)
+    assert contents.reading.rows
+    assert np.array_equal(read(frame.assign(Total=frame.sum(axis=1)).to_csv(), items=items)[1].values, table.values)
+
+
+def test_unknown_rows_set_apart_are_kept_with_a_warning(read):
+    contents, table = read("id,x\ns1,1.5\ns2,2.5\n\nBlank,0.1\n")
+    assert (table.ids[-1], "'Blank' lie apart" in contents.warnings[0]) == ("Blank", True)
+
+
+@pytest.mark.parametrize(
+    ("heading", "id", "column", "genes"),
+    [
+        ("gene", "{}", "c{}", True),
+        ("id", "{}_s_at", "{:05}", True),
+        ("", "ENSG{:011}", "c{}", True),
+        ("id", "r{}", "GSM10{:03}", True),
+        ("id", "S{:04}", "f{}", False),
+        ("patient", "P{}", "marker {}", False),
+    ],
+)
+def test_rows_that_are_named_like_genes_raise_the_question_of_orientation(heading, id, column, genes):
+    frame = pd.DataFrame(np.tile(NOISE, (5, 4))).rename(index=id.format, columns=column.format)
+    dataset = consensa.read(frame.rename_axis(heading or None))
+    assert ("rows_seem_genes" in dataset.facts.counts) == genes
+    assert not may_be_transposed(consensa.read(frame.rename_axis(heading or None), items="rows"))

@@ -13,10 +13,9 @@ from scipy.stats import chisquare
 from sklearn.metrics import silhouette_samples
 
 from consensa_engine.cluster.method import Method, by_appearance
-from consensa_engine.consensus.resample import Resampling, resample
+from consensa_engine.consensus.resample import Resampling, constant_in_some_draws, resample
 from consensa_engine.consensus.summary import delta_areas, summarise
 from consensa_engine.consensus.votes import Votes
-from consensa_engine.errors import DataError
 from consensa_engine.runtime import draws
 from consensa_engine.runtime.threads import use_threads
 from consensa_engine.space import Space
@@ -128,12 +127,15 @@ def test_small_shares_of_items_and_shares_of_features_are_clustered_as_drawn(ite
         np.testing.assert_array_equal(by_appearance(row[row > 0]), by_appearance(expected))
 
 
-def test_an_item_that_is_constant_over_the_features_drawn_is_named():
+def test_an_item_that_is_constant_over_the_features_drawn_sits_that_resample_out():
     points = np.random.default_rng(0).normal(size=(20, 6))
     points[17] = [1, 1, 1, 1, 1, 2]
-    with pytest.raises(DataError) as caught:
-        resample(Space(points, "pearson"), Method(), [2], Resampling(15, 3), range(50))
-    assert caught.value.items == [17]
+    space, plan, resamples = Space(points, "pearson"), Resampling(15, 3), range(50)
+    expected = np.zeros((50, 20), bool)
+    np.put_along_axis(expected, plan.members(20, resamples), True, axis=1)
+    expected[:, 17] &= (draws.subsets(draws.streams(0, "features", resamples), 6, 3) == 5).any(axis=1)
+    assert np.array_equal(resample(space, Method(), [2], plan, resamples)[0] > 0, expected)
+    assert (constant_in_some_draws(space, 5).tolist(), constant_in_some_draws(space, 6).tolist()) == ([17], [])
 
 
 def test_every_subset_is_as_likely_as_any_other():

@@ -85,13 +85,15 @@ def wanted_rows(options: Upload) -> dict[str, Role]:
     return {name: group.role for group in _reading(options).rows for name in group.names}
 
 
-def choose_rows(cells: Cells, naming_column: int) -> None:
+def choose_rows(cells: Cells, naming_column: int, options: Upload) -> None:
     """Drop the rows that the user wants unused, and refuse a name that is no row's."""
     (names,) = cells.text([naming_column])
     rows = {title: row for row, title in enumerate(cells.row_titles(names, range(len(names))))}
     rows |= {f"line {line}": row for row, line in enumerate(cells.lines)}
+    # A group with a reason is an earlier reading's, whose rows may be gone already or lie above the table.
+    own_names = [name for group in _reading(options).rows if not group.reason for name in group.names]
     known = {*rows, *(name for group in cells.record.rows.values() for name in group)}
-    if unknown := [name for name in cells.wanted_rows if name not in known and not name.startswith("line ")]:
+    if unknown := [name for name in own_names if name not in known]:
         raise unreadable(f"`reading` names the rows {listing(unknown)}, and no single row is called so.")
     unused = [rows[name] for name, role in cells.wanted_rows.items() if role == "unused" and name in rows]
     cells.leave_out(names, {_BY_RECORD: unused})

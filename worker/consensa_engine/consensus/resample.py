@@ -10,6 +10,7 @@ from consensa_engine.arrays import Array, Ints, Words
 from consensa_engine.cluster.kmeans import works_on_coordinates
 from consensa_engine.cluster.method import Method
 from consensa_engine.distances import remainder
+from consensa_engine.distances.embedding import CORRELATIONS
 from consensa_engine.errors import DataError
 from consensa_engine.runtime import draws
 from consensa_engine.runtime.jit import kernel
@@ -63,11 +64,27 @@ class Resampler:
         return labels
 
     def _fit_alone(self, members: Ints, stream: Words, feature_stream: Words) -> Array:
+        """An item that has no correlation over the features drawn gets -1, as if it had not been drawn."""
         try:
             fit = self._method.on(self._subspace(members, feature_stream))
         except DataError as error:
-            raise DataError(error.code, str(error), members[error.items]) from error
+            others = np.delete(np.arange(len(members)), error.items)
+            if error.code != "constant_items" or self._plan.features is None or len(others) < self._ks[-1]:
+                raise DataError(error.code, str(error), members[error.items]) from error
+            labels = np.full((1, len(self._ks), len(members)), -1)
+            labels[..., others] = self._fit_alone(members[others], stream, feature_stream)
+            return labels
         return fit(np.arange(len(members))[np.newaxis], self._ks, stream)
+
+
+def constant_in_some_draws(space: Space, features: int | None) -> Ints:
+    """The items that have one value in so many features that a draw of `features` can leave them no correlation."""
+    if features is None or space.metric not in CORRELATIONS:
+        return np.empty(0, np.int64)
+    ordered = np.sort(space.points, axis=1)
+    lowest = ordered[:, : ordered.shape[1] - features + 1]
+    in_run = lowest == ordered[:, features - 1 :]
+    return np.flatnonzero((in_run & (lowest == 0) if space.metric == "cosine" else in_run).any(axis=1))
 
 
 def resample(

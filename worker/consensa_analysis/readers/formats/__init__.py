@@ -92,7 +92,7 @@ def read_cells(source: Source) -> Cells:
             record.assign([column], "id", "its name or place")
         record.assign(record.undecided(), "unused", "not named in `use_columns`")
     if cells.wanted_rows:
-        choices.choose_rows(cells, id_column(cells) or 0)
+        choices.choose_rows(cells, id_column(cells) or 0, options)
     is_by_columns = (options.items or cells.items) == "columns"
     if is_by_columns and not options.replicates:
         source.check_items(len(record.having("feature") + record.undecided()) - _NOT_ITEMS)

@@ -1,6 +1,6 @@
 """PHYLIP's distance matrices: the number of items, then each one's name and distances, which may run over lines."""
 
-import re
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -8,7 +8,6 @@ import polars as pl
 from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.formats.typed import typed_cells
 from consensa_analysis.readers.source import Source, unreadable
-from consensa_engine.arrays import Flags
 
 _NAME_WIDTH = 10
 
@@ -22,28 +21,18 @@ def read_phylip(source: Source) -> Cells:
     lines = pl.Series([body]).str.split("\n")[0]
     # In PHYLIP's own files a name has ten characters, and may hold spaces or touch its first distance.
     strict = lines.str.replace(rf"^(\S.{{0,{_NAME_WIDTH - 1}}})", "$1\x01")
+    triangles = np.tri(n, dtype=bool), np.tri(n, k=-1, dtype=bool)
     for text, word in ((lines, r"\S+"), (strict, r"^[^\x01]+\x01|\S+")):
-        words = text.str.extract_all(word).explode().drop_nulls().str.strip_chars("\x01 \t")
-        if (shape := _shape(n, len(words) - n, body.lstrip().partition("\n")[0])) is None:
-            continue
-        starts = np.arange(n) + np.append(0, np.cumsum(shape.sum(axis=1))[:-1])
-        distances = np.delete(words.cast(pl.Float64, strict=False).to_numpy(), starts)
-        if not np.isnan(distances).any():
-            values = np.full((n, n), np.nan)
-            values[shape] = distances
-            cells = typed_cells(source, words.gather(starts).to_list(), values, {}, [], words.gather(starts), "")
-            cells.is_all_data = True
-            source.record.assign(range(1, n + 1), "feature", "the format")
-            return cells
+        by_line = text.str.extract_all(word)
+        words, line_starts = by_line.explode().drop_nulls(), np.append(0, by_line.list.len().cum_sum())
+        for shape in (np.ones((n, n), bool), *triangles, *(triangle.T for triangle in triangles)):
+            starts = np.append(0, np.cumsum(1 + shape.sum(axis=1)))
+            if starts[-1] != len(words) or not np.isin(starts, line_starts).all():
+                continue
+            distances = np.delete(words.cast(pl.Float64, strict=False).to_numpy(), starts[:-1])
+            if not np.isnan(distances).any():
+                values, names = np.full((n, n), np.nan), words.gather(starts[:-1]).str.strip_chars("\x01 \t")
+                values[shape] = distances
+                source.record.assign(range(1, n + 1), "feature", "the format")
+                return replace(typed_cells(source, names.to_list(), values, {}, [], names, ""), is_all_data=True)
     raise unreadable(f"Line 1 declares {n:,} items, but no square or triangle of that many PHYLIP distances follows.")
-
-
-def _shape(n: int, n_distances: int, first_line: str) -> Flags | None:
-    """Which cells of the matrix the file holds."""
-    if n_distances == n * n:
-        return np.ones((n, n), bool)
-    diagonal = {n * (n + 1) // 2: 0, n * (n - 1) // 2: -1}.get(n_distances)
-    if diagonal is None:
-        return None
-    is_lower = len(re.findall(r"\s-?[\d.]+(?:[eE][-+]?\d+)?(?!\S)", first_line.strip())) < 2
-    return np.tri(n, k=diagonal, dtype=bool) if is_lower else np.tri(n, k=diagonal, dtype=bool).T

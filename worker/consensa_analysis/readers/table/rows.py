@@ -38,8 +38,8 @@ def other_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int
     remarks -= {row for row in remarks if re.search(r"\d$", tail[row]) and row in odd["row"]}
     return {
         "units": [0] if has_units else [],
-        "below the table": list(range(_footer_start(cells, tail, remarks), scan.height)),
         "reads that belong to no gene": row_names.is_in(names.READ_COUNTERS).arg_true().to_list(),
+        "below the table": list(range(_footer_start(cells, tail, remarks), scan.height)),
     }
 
 
@@ -59,7 +59,8 @@ def _footer_start(cells: Cells, tail: dict[int, str], remarks: set[int]) -> int:
                 f"The rows {listing([tail[row] for row in sorted(below)])} lie apart below the rest, and were read as "
                 "data. If they are a footer, delete them, or give them the role `unused` in `reading`."
             )
-    return max(row for row in rows if row == rows[0] or not names.FOOTER.fullmatch(tail[row])) + 1
+    data = (row for row in rows if not (names.FOOTER.fullmatch(tail[row]) or tail[row] in names.READ_COUNTERS))
+    return max(data, default=rows[0]) + 1
 
 
 def describing_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int], by_columns: bool) -> list[int]:
