@@ -89,9 +89,9 @@ def molecules(deployment, folder, full):
         ("hgpa", "Mt-KaHyPar", lambda: script.hgpa(labels, 500), edges_cut),
     ):
         theirs, parts = timed(run)
-        ours, found = job_time(deployment, Ensemble(dataset=dataset, k=500, methods=[method]))
-        own = found["scores"][-1]
-        work = f"{method.upper()} on those members (cut {own['cut']:,}, largest part {own['largest']})"
+        ours, partitioned = job_time(deployment, Ensemble(dataset=dataset, k=500, methods=[method]))
+        scores = partitioned["scores"][-1]
+        work = f"{method.upper()} on those members (cut {scores['cut']:,}, largest part {scores['largest']})"
         peer += f" (cut {cut(Members.of(labels), parts):,}, largest part {np.bincount(parts).max()})"
         comparison(work, peer, theirs, ours, 2)
 
