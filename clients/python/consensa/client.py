@@ -54,6 +54,7 @@ class Client:
     """A connection to one server.
 
     A method that creates something takes an idempotency `key`, with which a later process can repeat the call safely.
+    Every list also takes the filters `created_after` and `created_before`.
 
     Parameters
     ----------
@@ -176,7 +177,25 @@ class Client:
         return self._ask(Job, "POST", "/v1/jobs", key=key, wait=wait, json=_request(spec, envelope))
 
     def dry_run(self, spec: Request, recipe: Recipe | str | None = None) -> DryRun:
-        """Check a job as `submit` does, and return its resolved parameters and estimated cost. Nothing is queued."""
+        """Check a job as `submit` does, but queue nothing.
+
+        Parameters
+        ----------
+        spec, recipe
+            As for `submit`.
+
+        Returns
+        -------
+        DryRun
+            The parameters with their defaults resolved, and the estimated seconds and bytes.
+
+        Examples
+        --------
+        >>> from consensa import Cluster
+        >>> client = Client()
+        >>> client.dry_run(Cluster(dataset=client.sample("wine"))).spec["metric"]
+        'euclidean'
+        """
         return self._ask(DryRun, "POST", "/v1/jobs", params={"dry_run": True}, json=_body(spec, recipe))
 
     def job(self, job: AnyJob, wait: int = 0) -> Job:
@@ -409,7 +428,22 @@ class Client:
     def download_batch(
         self, batch: BatchBrief | str, name: str = "assignments.csv", to: str | os.PathLike[str] = "."
     ) -> Path:
-        """Wait for a batch's end, and save one CSV with the rows of all its jobs, as the file or in the folder `to`."""
+        """Wait for a batch's end, and save one CSV with the rows of all its jobs that succeeded.
+
+        Parameters
+        ----------
+        batch
+            The batch, or its id.
+        name
+            A table that its jobs have. Each row also gets its job's id, index and external id.
+        to
+            As for `download`.
+
+        Returns
+        -------
+        Path
+            The file.
+        """
         while not self.batch(batch, wait=30).finished:
             pass
         target = _target(name, to)
@@ -420,7 +454,35 @@ class Client:
     def save_model(
         self, name: str, job: AnyJob, k: int | None = None, *, key: str | None = None, **labels: Any
     ) -> SavedModel:
-        """Save a finished clustering as the next version of `name`."""
+        """Save a finished clustering as the next version of a name, for `Assign`.
+
+        Parameters
+        ----------
+        name
+            Up to 64 letters, digits and `_.-`.
+        job
+            The job, its result or its id.
+        k
+            Take its clusters at this k, one that it tried; by default its own.
+        key
+            The idempotency key.
+        **labels
+            `description`, `external_id` and `tags`.
+
+        Returns
+        -------
+        SavedModel
+            Its clusters have the last version's numbers, and `moved` lists the samples that changed theirs.
+
+        Examples
+        --------
+        >>> from consensa import Assign, Cluster
+        >>> client = Client()
+        >>> wine = client.sample("wine")
+        >>> saved = client.save_model("cultivars", client.run(Cluster(dataset=wine, k=3)))
+        >>> client.run(Assign(dataset=wine, model="cultivars")).model_version == saved.version
+        True
+        """
         request = ModelRequest(name=name, job=_id(job), k=k, **labels)
         return self._ask(SavedModel, "POST", "/v1/models", key=key, json=request.model_dump(exclude_defaults=True))
 
@@ -437,7 +499,30 @@ class Client:
         self._transport.request("DELETE", f"/v1/models/{_step(_reference(name))}")
 
     def save_recipe(self, name: str, *, key: str | None = None, **fields: Any) -> Recipe:
-        """Save reading options and parameters as the next version of `name`."""
+        """Save reading options and parameters as the next version of a name.
+
+        Parameters
+        ----------
+        name
+            Up to 64 letters, digits and `_.-`.
+        key
+            The idempotency key.
+        **fields
+            `kind`, `parameters` and `reading`, or the finished `job` to take them from; `description`, `external_id`
+            and `tags`.
+
+        Returns
+        -------
+        Recipe
+            Give it, or its name, as `recipe` to `upload`, `submit`, `run` and the batches.
+
+        Examples
+        --------
+        >>> client = Client()
+        >>> recipe = client.save_recipe("three", kind="cluster", parameters={"k": 3})
+        >>> client.run({"dataset": client.sample("wine").id}, recipe="three").k
+        3
+        """
         request = RecipeRequest(name=name, **fields).model_dump(mode="json", exclude_defaults=True)
         return self._ask(Recipe, "POST", "/v1/recipes", key=key, json=request)
 
@@ -458,7 +543,7 @@ class Client:
         return self._every(Page[LabelledDataset], "/v1/datasets", filters)
 
     def jobs(self, **filters: Any) -> Iterator[Job]:
-        """Newest first. The filters are `external_id`, `tag`, `state`, `kind` and `batch`."""
+        """Newest first. The filters are `external_id`, `tag`, `state`, `kind`, `batch` and `submitted_by`."""
         return self._every(Page[Job], "/v1/jobs", filters)
 
     def batches(self, **filters: Any) -> Iterator[BatchBrief]:

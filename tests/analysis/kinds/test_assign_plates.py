@@ -66,6 +66,19 @@ def test_a_metric_prefix_is_converted_and_any_other_unit_refused(read, trained_o
     assert raised.value.code == "unit_mismatch"
 
 
+def test_a_plate_that_is_read_as_the_reference_was_has_no_warning(read):
+    assert (
+        placed(read(long(NEW, "g/L")), fitted(read(long(OLD.assign(proline=OLD.proline * 1000), "mg/L")))).warnings
+        == []
+    )
+
+
+def test_another_policy_for_censored_values_than_the_models_is_warned_of(read):
+    old, new = (frame.assign(ash=["<1", *frame.ash[1:]]).to_csv() for frame in (OLD, NEW))
+    result = placed(read(new, censored="zero"), fitted(read(old, censored="limit")))
+    assert "`censored=zero`, and the model's with `censored=limit`" in result.warnings[-1]
+
+
 def test_a_unit_that_only_one_side_states_is_warned_of(read):
     assert "states no unit" in placed(NEW, fitted(read(long(OLD, "mg/L")))).warnings[-1]
 

@@ -122,7 +122,8 @@ def _bounds(column: str, cells: list[str]) -> tuple[Floats, Floats, list[str]]:
             edge = value if match[2] or not match[1] else np.nextafter(value, np.inf if match[1] == ">" else -np.inf)
             low[index], high[index] = -np.inf if match[1] == "<" else edge, np.inf if match[1] == ">" else edge
     odd = list(dict.fromkeys(cell for cell, value in zip(cells, low, strict=True) if cell and np.isnan(value)))
-    return low, high, [f"In {column!r}, {listing(odd)} are no plain numbers, so they count as untested."] * bool(odd)
+    warnings = [f"In {column!r}, {listing(odd)} are no plain numbers, so they count as untested."] if odd else []
+    return low, high, warnings
 
 
 def _as_hits(hit: list[bool], tested: list[bool]) -> Hits:

@@ -23,10 +23,8 @@ _COLUMNS = (
         "cluster",
         "size",
         "medoid",
-        "medoid_class",
         "mean_similarity",
         "activity_class",
-        "tied_classes",
         "median_activity",
     ),
     *("tested", "hits", "hit_rate", "enrichment", "scaffold"),
@@ -62,7 +60,9 @@ def reading_views(storage: Storage, id: str) -> list[View]:
         }
 
     listed: list[View] = [Sheet("molecules", "Each molecule without its salts, and its flags.", structures)]
-    return listed + [Sheet("left_out", "The records that could not be read.", left_out)] * bool(dataset.left_out)
+    if dataset.left_out:
+        listed.append(Sheet("left_out", "The records that could not be read.", left_out))
+    return listed
 
 
 def with_clusters(page: Page, compounds: Compounds) -> Page:
@@ -70,11 +70,13 @@ def with_clusters(page: Page, compounds: Compounds) -> Page:
     clusters = compounds.clusters
     rest = _medoids(clusters[_FIRST_DRAWN:])
     table = {name: cells for name, cells in columns_of(clusters, *_COLUMNS).items() if set(cells) != {None}}
+    if "activity_class" in table:
+        table["activity_class"] = [_commonest_class(cluster) for cluster in clusters]
     singletons = f"{compounds.n_singletons:,} of the {compounds.n_clusters:,} clusters are singletons. "
     listed = f"The {len(clusters):,} largest are listed, and compound_clusters.csv has them all. "
     first = Section(
         "The compounds in each cluster",
-        singletons * bool(compounds.n_singletons)
+        (singletons if compounds.n_singletons else "")
         + (listed if len(clusters) < compounds.n_clusters else "")
         + "A medoid is the member most similar to the others."
         + (f" A compound is a hit if its {compounds.hit}." if compounds.hit else ""),
@@ -113,6 +115,10 @@ def _medoids(clusters: list[CompoundCluster]) -> Pictures:
     return drawings([(cluster.smiles, _caption(cluster)) for cluster in clusters])
 
 
+def _commonest_class(cluster: CompoundCluster) -> str | None:
+    return f"{cluster.tied_classes.count(';') + 2} classes tie" if cluster.tied_classes else cluster.activity_class
+
+
 def _caption(cluster: CompoundCluster) -> str:
     """Only the medoid's own class stands beside its name. Any other is marked as the cluster's."""
     parts = [f"Cluster {cluster.cluster}, n = {cluster.size:,}", cluster.medoid[:40]]
@@ -124,5 +130,5 @@ def _caption(cluster: CompoundCluster) -> str:
     if cluster.medoid_class:
         parts[1] += f" ({cluster.medoid_class[:40]})"
     if cluster.tied_classes:
-        return " · ".join([*parts, f"{cluster.tied_classes.count(';') + 2} classes tie, at {share} each"])
+        return " · ".join([*parts, f"{_commonest_class(cluster)}, at {share} each"])
     return " · ".join([*parts, f"commonest class: {name[:40]} {share} ({cluster.enrichment:.1f}×)"])

@@ -252,7 +252,8 @@ class Cluster(ItemsSpec[ClusterResult]):
         return (5 if self.traits.builds_tree else 4) * (2.5 if self.gap_references else 1)
 
     def citations(self) -> list[str]:
-        extras = [TIBSHIRANI] * bool(self.gap_references) + [_SUZUKI] * self.branch_support
+        used = {TIBSHIRANI: self.gap_references, _SUZUKI: self.branch_support}
+        extras = [citation for citation, is_used in used.items() if is_used]
         return [TRAITS[self.algorithm].citation, *INDEX_CITATIONS, *extras]
 
 

@@ -82,8 +82,8 @@ class EnsembleResult(ItemsResult, Setting):
 
     def beside(self) -> list[Scored]:
         """The members behind `clusters`, and every consensus of them."""
-        own = (self.fingerprint, self.metric, self.k)
-        return [entry for entry in self.scores if (entry.fingerprint, entry.metric, entry.k) == own]
+        chosen = (self.fingerprint, self.metric, self.k)
+        return [entry for entry in self.scores if (entry.fingerprint, entry.metric, entry.k) == chosen]
 
 
 class Ensemble(ItemsSpec[EnsembleResult]):
@@ -195,7 +195,8 @@ class Ensemble(ItemsSpec[EnsembleResult]):
 
     def _without_features(self) -> Self:
         named = [name for name in _NEED_FEATURES if getattr(self, name)]
-        named += ["preprocess"] * (self.preprocess != Preprocess())
+        if self.preprocess != Preprocess():
+            named.append("preprocess")
         if named:
             raise InvalidInput("invalid_parameter", f"The dataset holds partitions, so leave `{named[0]}` out.")
         return self
@@ -212,11 +213,11 @@ class Ensemble(ItemsSpec[EnsembleResult]):
         return spec
 
     def _check_classes(self, inputs: Inputs, dataset: Dataset) -> None:
-        own = dataset.annotations[len(_member_names(dataset)) :]
+        annotations = dataset.annotations[len(_member_names(dataset)) :]
         added = annotations_of(inputs, self.annotations, dataset)
         if added is None or added.n_features == len(added.first_features):
             more = [*added.annotations, *added.first_features] if added else []
-            check_names("classes", self.classes or [], [*own, *more])
+            check_names("classes", self.classes or [], [*annotations, *more])
 
     def cost(self, inputs: Inputs) -> Cost:
         dataset, uploaded = self.source(inputs), self.uploaded(inputs)

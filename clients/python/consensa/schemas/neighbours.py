@@ -34,7 +34,7 @@ class Fold(BaseModel):
     fold: int
     size: int
     clusters: int
-    tested: int | None = Field(None, description="If the molecules have activities.")
+    tested: int | None = Field(None, description="If the molecules' activities are hits and misses.")
     hits: int | None = None
 
 

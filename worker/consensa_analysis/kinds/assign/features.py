@@ -120,7 +120,7 @@ def _take_models_limits(
         values[cells] = _with_stand_in(values[cells], limit, factors.get(name, 1), stand_in)
         taken.append(f"{name}: {stand_in:g}")
     if taken:
-        context.warn(f"Censored values that state no limit took theirs from the model: {listing(taken)}.")
+        context.warn(f"In the end, censored values that state no limit took the model's: {listing(taken)}.")
 
 
 def _with_stand_in(values: Floats, limit: Limit, factor: float, stand_in: float) -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.kinds.assign import Assign
 from consensa.preprocess import Preprocess
@@ -60,10 +61,7 @@ def _molecules(spec: Assign, context: Context, frozen: Frozen) -> Matched:
 def _tables(spec: Assign, context: Context, frozen: Frozen) -> Matched:
     model = frozen.model
     old, new = (context.data(dataset, Table) for dataset in (model.dataset, spec.dataset))
-    # What the upload found in the values is advice for clustering them; only its notes on reading them matter here.
-    if warnings := context.dataset(spec.dataset).warnings:
-        advice = describe(new, "table", None).warnings
-        context.warnings += [text for text in warnings if text not in advice]
+    context.warnings += _reading_warnings(context.dataset(model.dataset), context.dataset(spec.dataset), new)
     transform, used = model.transform, model.transform.used(len(old.features))
     aligned = align(context, old, new, transform.used_names(old.features))
     values, missing = aligned.values, aligned.missing
@@ -80,6 +78,19 @@ def _tables(spec: Assign, context: Context, frozen: Frozen) -> Matched:
     training, points = model.transform.before_pca.apply(old.values), transform.before_pca.apply(values)
     usable = 2 * imputed <= len(used)
     return Matched(old.ids, training, new.ids, points, imputed, usable, aligned, gaps if gaps.any() else None)
+
+
+def _reading_warnings(training: Dataset, dataset: Dataset, table: Table) -> list[str]:
+    """The upload's notes, but for advice on clustering its values, and for how the training file was read too."""
+    warnings = [text for text in dataset.warnings if text not in training.warnings]
+    if warnings:
+        advice = describe(table, "table", None).warnings
+        warnings = [text for text in warnings if text not in advice]
+    if all(each.reading and each.facts.counts.get("censored") for each in (training, dataset)):
+        then, now = (each.reading and each.reading.options.get("censored") for each in (training, dataset))
+        if then != now:
+            warnings.append(f"The dataset was read with `censored={now}`, and the model's with `censored={then}`.")
+    return warnings
 
 
 def _report_gaps(context: Context, steps: Preprocess, features: list[str], items: list[str]) -> None:

@@ -55,7 +55,7 @@ def page(job: Job) -> Page:
         Section("The clusters", Grid(rows_at(clusters, fullest), most=40)),
     ]
     if result.conversions:
-        sections.append(Section("Converted units", Grid(columns_of(result.conversions, *Conversion.model_fields))))
+        sections.append(Section("Converted units", Grid(_conversions(result))))
     if result.missing_features:
         sections.append(Section("Missing features", Grid({"feature": result.missing_features})))
     n_novel = sum(len(group.ids) for group in result.new_chemistry)
@@ -88,6 +88,11 @@ def _assignments(result: AssignResult) -> Columns:
     names = ("confidence", "outlier", "runner_up", "nearest", "distance", "outlier_limit", "imputed")
     columns = {"id": result.ids, "cluster": result.clusters, **{name: getattr(result, name) for name in names}}
     return columns | {name: [getattr(result, name)] * result.n_items for name in _LABELS}
+
+
+def _conversions(result: AssignResult) -> Columns:
+    factors = [f"× {conversion.factor:g}" for conversion in result.conversions]
+    return columns_of(result.conversions, *Conversion.model_fields) | {"factor": factors}
 
 
 def _clusters(result: AssignResult) -> Columns:

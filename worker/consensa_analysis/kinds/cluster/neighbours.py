@@ -89,7 +89,7 @@ def folds_of(spec: Cluster, context: Context, space: Space, labels: Ints) -> Fol
 
 def _fold(number: int, members: Flags, groups: Ints, known: Activities | None) -> Fold:
     fold = Fold(fold=number, size=int(members.sum()), clusters=len(np.unique(groups[members])))
-    if known and known.hits:
+    if known and known.hits and not any(any(classes or []) for classes in known.hits):  # One kind of hit.
         tested = [classes for item in np.flatnonzero(members) if (classes := known.hits[item]) is not None]
         fold.tested, fold.hits = len(tested), sum(map(bool, tested))
     return fold

@@ -11,8 +11,8 @@ from consensa_engine.cluster.neighbours import default_neighbours
 
 def page(job: Job) -> Page:
     result = job.result
-    curves = [Figures("indices")] * (len(result.by_k) > 1 or result.gap is not None)
-    sizes = [Grid(validity.cluster_columns(job), most=30)] * bool(result.k)
+    curves = [Figures("indices")] if len(result.by_k) > 1 or result.gap else []
+    sizes = [Grid(validity.cluster_columns(job), most=30)] if result.k else []
     sections = [
         *neighbour_views.sections(result),
         Section("The clusters", Figures("pca", "silhouettes"), *sizes),
@@ -51,11 +51,15 @@ def _methods(job: Job) -> str:
     method = phrases.algorithm_phrase(spec.algorithm, spec.linkage, spec.metric)
     sentences = [
         *result.preprocessing.steps,
-        f"The items were clustered by {method}{', with ' * bool(setting)}{setting}.",
+        f"The items were clustered by {method}, with {setting}."
+        if setting
+        else f"The items were clustered by {method}.",
     ]
     if len(spec.ks) > 1:
         sentences.append(f"Of {phrases.ks_phrase(spec.ks)}, the one with the highest mean silhouette was kept.")
-    sentences.append(phrases.INDICES + " Noise takes no part in them." * bool(result.noise))
+    sentences.append(phrases.INDICES)
+    if result.noise:
+        sentences.append("Noise takes no part in them.")
     if result.index_sample:
         sentences.append(f"Silhouette and Dunn measured {result.index_sample:,} random items against all items.")
     if spec.folds:

@@ -107,9 +107,9 @@ def _branches(spec: Cluster, context: Context, space: Space, tree: Floats) -> li
 
 
 def _summary(spec: Cluster, result: ClusterResult) -> list[str]:
-    found = phrases.sizes_phrase(result.sizes) if result.k else "no cluster"
-    noise = f", and {counted(result.noise, 'item')} of noise" * bool(result.noise)
-    lines = [f"Found {found}{noise}, by {phrases.algorithm_phrase(spec.algorithm, spec.linkage, spec.metric)}."]
+    sizes = phrases.sizes_phrase(result.sizes) if result.k else "no cluster"
+    noise = f", and {counted(result.noise, 'item')} of noise" if result.noise else ""
+    lines = [f"Found {sizes}{noise}, by {phrases.algorithm_phrase(spec.algorithm, spec.linkage, spec.metric)}."]
     if spec.algorithm == "dbscan" and spec.max_distance is None:
         lines.append(f"The radius, {result.max_distance:.4g}, was chosen from the data.")
     if result.by_cutoff:
@@ -119,7 +119,7 @@ def _summary(spec: Cluster, result: ClusterResult) -> list[str]:
         lines.append(f"The clusters were dealt, whole, into {spec.folds} folds. {leakage_sentence(result.folds)}")
     if result.silhouette is not None:
         sampled = f" in a random sample of {result.index_sample:,} items" if result.index_sample else ""
-        among = f", the best of {phrases.ks_phrase(spec.ks)}" * (len(spec.ks) > 1)
+        among = f", the best of {phrases.ks_phrase(spec.ks)}" if len(spec.ks) > 1 else ""
         lines.append(f"The mean silhouette is {result.silhouette:.2f}{sampled}{among}.")
     if len(spec.ks) > 1:
         lines.append("Data without clusters have a best k too; a consensus job tests whether there are any.")

@@ -35,7 +35,7 @@ def branch_columns(job: Job, most_members: int) -> Columns:
     branches, ids, spans = job.result.branches or [], job.result.ids, leaf_spans(validity.tree_of(job))
     members = [
         "; ".join(ids[item] for item in spans.order[start:stop][:most_members])
-        + "; …" * int(stop - start > most_members)
+        + ("; …" if stop - start > most_members else "")
         for start, stop in zip(spans.starts, spans.stops, strict=True)
     ]
     return {"branch": list(range(1, len(ids))), **columns_of(branches, *Branch.model_fields), "items": members}

@@ -21,7 +21,10 @@ def bars(figure: "Figure", names: list[str], consensus: list[bool], scores: Scor
     figure.subplots_adjust(left=0.12, bottom=margin, top=1 - margin, wspace=0.12)
     for axes, (title, values) in zip(panels, scores.items(), strict=True):
         axes.barh(
-            rows, np.nan_to_num(np.array(values, float)), 0.7, color=[ACCENT if own else MUTED for own in consensus]
+            rows,
+            np.nan_to_num(np.array(values, float)),
+            0.7,
+            color=[ACCENT if is_consensus else MUTED for is_consensus in consensus],
         )
         if title in baselines:
             axes.plot(np.array(baselines[title], float), rows, "|", color=INK, markersize=10, markeredgewidth=1.5)

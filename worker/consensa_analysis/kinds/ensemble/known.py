@@ -35,8 +35,8 @@ def known_classes(sources: Sources) -> Known | None:
     joined = join(context, items.ids, items.annotations, spec.annotations)
     context.warnings += joined.warnings
     if spec.classes is None and (spec.assay or spec.activity or spec.hit):
-        found = activity.activities(context, spec, context.data(spec.dataset, Molecules))
-        hits = {found.column: found.hits} if found and found.hits else {}
+        measured = activity.activities(context, spec, context.data(spec.dataset, Molecules))
+        hits = {measured.column: measured.hits} if measured and measured.hits else {}
     elif spec.classes is None:
         added = {name: cells for name, cells in joined.columns.items() if cells is not items.annotations.get(name)}
         hits = _likely(added) or _likely(joined.columns)
@@ -73,7 +73,7 @@ def _likely(annotations: dict[str, Cells]) -> dict[str, Hits]:
     """A column of class names that is called so; else all columns of yes and no; else the first of class names."""
     text = {name: cells for name, cells in annotations.items() if not _measured(name, cells)}
     hits = {name: _hits(name, cells) for name, cells in text.items()}
-    counts = {name: Counter(label for own in each if own for label in own) for name, each in hits.items()}
+    counts = {name: Counter(label for classes in each if classes for label in classes) for name, each in hits.items()}
     flags = [name for name in hits if counts[name].keys() == {""}]
     named = [name for name, count in counts.items() if 1 < len(count) <= min(_MOST_CLASSES, 2 * count.total() / 3)]
     chosen = [name for name in named if _NAMED_AS_CLASSES.search(name)][:1] or flags or named[:1]
@@ -82,14 +82,14 @@ def _likely(annotations: dict[str, Cells]) -> dict[str, Hits]:
 
 def _status(column: str, hits: Hits) -> dict[str, Array]:
     actives: dict[str, list[int]] = {}
-    for item, own in enumerate(hits):
-        for name in own or []:
+    for item, classes in enumerate(hits):
+        for name in classes or []:
             actives.setdefault(name, []).append(item)
     if len(actives) > _MOST_CLASSES:
         raise InvalidInput(
             "invalid_parameter", f"Column {column!r} has {len(actives):,} classes; the limit is {_MOST_CLASSES:,}."
         )
-    blank = np.where([own is None for own in hits], UNTESTED, INACTIVE).astype(np.int8)
+    blank = np.where([classes is None for classes in hits], UNTESTED, INACTIVE).astype(np.int8)
     status = {name: blank.copy() for name in sorted(actives)}
     for name, row in status.items():
         row[actives[name]] = ACTIVE

@@ -16,7 +16,7 @@ from consensa_analysis.kinds.ensemble.build import Builder
 from consensa_analysis.kinds.ensemble.known import known_classes
 from consensa_analysis.kinds.ensemble.scoring import described_classes, paired_tests, scored
 from consensa_analysis.kinds.ensemble.sources import Sources
-from consensa_analysis.kinds.ensemble.stored import STORED, Found, Stored, consensus_by_k, rounded_anmi
+from consensa_analysis.kinds.ensemble.stored import STORED, Clustering, Stored, consensus_by_k, rounded_anmi
 from consensa_analysis.results.numbers import from_one
 from consensa_engine.arrays import Ints
 from consensa_engine.validity.separation import separations
@@ -34,8 +34,8 @@ def run(spec: Ensemble, context: Context) -> Outcome[EnsembleResult]:
         )
     units = len(spec.settings) * len(spec.ks) * (len(spec.members or []) + len(spec.methods or []))
     with context.stage("Building and combining", 0.9, units) as advance:
-        found = Builder(sources, advance).everything()
-    made, failures = [entry for entry in found if not entry.error], _failures(spec, found)
+        attempts = Builder(sources, advance).everything()
+    made, failures = [entry for entry in attempts if not entry.error], _failures(spec, attempts)
     with context.stage("Scoring", 1):
         best = _best(sources, made, failures)
         scores = scored(sources, known, made)
@@ -72,9 +72,9 @@ def run(spec: Ensemble, context: Context) -> Outcome[EnsembleResult]:
     return Outcome(result, {STORED: Stored(kept), MODEL: model})
 
 
-def _failures(spec: Ensemble, found: list[Found]) -> list[Failure]:
+def _failures(spec: Ensemble, attempts: list[Clustering]) -> list[Failure]:
     """Once each, although a failure comes back at every k."""
-    settings, failed = spec.settings, {(f.setting, f.consensus, f.name): f for f in found if f.error}
+    settings, failed = spec.settings, {(f.setting, f.consensus, f.name): f for f in attempts if f.error}
     return [
         Failure(
             **settings[entry.setting].model_dump(),
@@ -87,7 +87,7 @@ def _failures(spec: Ensemble, found: list[Found]) -> list[Failure]:
     ]
 
 
-def _best(sources: Sources, made: list[Found], failures: list[Failure]) -> Found:
+def _best(sources: Sources, made: list[Clustering], failures: list[Failure]) -> Clustering:
     """At each k, the method named or the one with the best ANMI; then the k with the best silhouette.
 
     Where no distances were computed, ANMI chooses k too. Ties go to the earlier method and the smaller k.
@@ -95,13 +95,13 @@ def _best(sources: Sources, made: list[Found], failures: list[Failure]) -> Found
     spec = sources.spec
     by_k = list(consensus_by_k(spec, made).values())
     if not by_k:
-        own = [f for f in failures if (f.fingerprint, f.metric) == (spec.fingerprint, spec.metric)]
-        cause = next((f for f in own if f.role == "consensus" and spec.method in (None, f.name)), own[0])
+        in_setting = [f for f in failures if (f.fingerprint, f.metric) == (spec.fingerprint, spec.metric)]
+        cause = next((f for f in in_setting if f.role == "consensus" and spec.method in (None, f.name)), in_setting[0])
         raise InvalidInput(cause.code, cause.detail)
     if len(by_k) == 1 or not spec.has_distances:
         return max(by_k, key=rounded_anmi)
-    labels = np.array([found.labels for found in by_k], np.int64)
-    widths = np.nan_to_num([found.silhouette for found in separations(sources.space(sources.main), labels)], nan=-1)
+    labels = np.array([entry.labels for entry in by_k], np.int64)
+    widths = np.nan_to_num([entry.silhouette for entry in separations(sources.space(sources.main), labels)], nan=-1)
     return max(zip(map(_divides, labels), widths, by_k, strict=True), key=lambda ranked: ranked[:2])[2]
 
 

@@ -9,7 +9,7 @@ from consensa.schemas.ensembles import ClassScores, KnownClass, PairedTest, Scor
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.kinds.ensemble.known import Known
 from consensa_analysis.kinds.ensemble.sources import Sources
-from consensa_analysis.kinds.ensemble.stored import Found
+from consensa_analysis.kinds.ensemble.stored import Clustering
 from consensa_analysis.preparation.molecules import fingerprints
 from consensa_analysis.results.numbers import number, numbers
 from consensa_engine.arrays import Floats
@@ -19,12 +19,12 @@ from consensa_engine.statistics.paired import paired_test
 SHUFFLES = 5
 
 
-def scored(sources: Sources, known: Known | None, found: list[Found]) -> list[Scored]:
+def scored(sources: Sources, known: Known | None, clusterings: list[Clustering]) -> list[Scored]:
     settings, uploaded = sources.spec.settings, dict(zip(sources.uploaded.names, sources.uploaded.labels, strict=True))
     rng = np.random.default_rng(sources.spec.seed)
     orders = [rng.permutation(len(sources.items.ids)) for _ in range(SHUFFLES if known else 0)]
     entries = []
-    for each in found:
+    for each in clusterings:
         entry = Scored(
             **settings[each.setting].model_dump(),
             **{name: getattr(each, name) for name in ("k", "name", "clusters", "largest", "anmi", "reference", "cut")},
@@ -73,7 +73,7 @@ def paired_tests(spec: Ensemble, scores: list[Scored]) -> list[PairedTest]:
                 pairs = [(known.get((*where, "consensus", "cvaa", k)), known.get((*where, *rival, k))) for k in spec.ks]
                 differences = np.array([getattr(a, score) - getattr(b, score) for a, b in pairs if a and b])
                 if len(differences) > 1:
-                    found = {name: number(value) for name, value in asdict(paired_test(differences)).items()}
+                    statistics = {name: number(value) for name, value in asdict(paired_test(differences)).items()}
                     named = {"score": score, "against": rival[1], "pairs": len(differences)}
-                    tests.append(PairedTest.model_validate(setting.model_dump() | named | found))
+                    tests.append(PairedTest.model_validate(setting.model_dump() | named | statistics))
     return tests

@@ -9,7 +9,7 @@ from consensa_engine.arrays import Array, Ints, Singles
 
 
 @dataclass(frozen=True)
-class Found:
+class Clustering:
     """A member or a consensus at one k; or, with an `error` and no labels, the failure to make it."""
 
     setting: int
@@ -31,14 +31,15 @@ class Found:
 
 @dataclass(frozen=True)
 class Stored:
-    found: list[Found]
+    found: list[Clustering]
+    """The field's name is a part of the stored form."""
 
 
 STORED = "ensemble"
 """The artifact's name."""
 
 
-def consensus_by_k(spec: Ensemble, made: list[Found]) -> dict[int, Found]:
+def consensus_by_k(spec: Ensemble, made: list[Clustering]) -> dict[int, Clustering]:
     """At each k of the main setting, the consensus by `method`, or that with the best ANMI; the earlier of equals."""
     main = next(
         place
@@ -51,7 +52,7 @@ def consensus_by_k(spec: Ensemble, made: list[Found]) -> dict[int, Found]:
     return {k: max((entry for entry in candidates if entry.k == k), key=rounded_anmi) for k in ks}
 
 
-def rounded_anmi(entry: Found) -> float:
+def rounded_anmi(entry: Clustering) -> float:
     """So that equal partitions tie."""
     return round(entry.anmi, 12)
 

@@ -37,13 +37,13 @@ def class_scores(result: EnsembleResult) -> Columns:
 
 def classes(result: EnsembleResult) -> Columns:
     known = result.classes
-    own = next(entry for entry in result.beside() if (entry.role, entry.name) == ("consensus", result.method))
+    chosen = next(entry for entry in result.beside() if (entry.role, entry.name) == ("consensus", result.method))
     return {
         "class": [entry.name for entry in known],
         **columns_of(known, "actives", "tested"),
         **{f"tanimoto_{name}": [entry.similarity[name] for entry in known] for name in known[0].similarity},
-        "f": own.f_by_class,
-        "qpi": own.qpi_by_class,
+        "f": chosen.f_by_class,
+        "qpi": chosen.qpi_by_class,
     }
 
 

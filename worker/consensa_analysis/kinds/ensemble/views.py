@@ -9,7 +9,7 @@ from consensa.kinds.ensemble import Ensemble, EnsembleResult
 from consensa.schemas.ensembles import Setting
 from consensa_analysis.kinds.ensemble import figures as ensemble
 from consensa_analysis.kinds.ensemble import tables
-from consensa_analysis.kinds.ensemble.stored import STORED, Found, Stored
+from consensa_analysis.kinds.ensemble.stored import STORED, Clustering, Stored
 from consensa_analysis.kinds.ensemble.wording import CORE_CONFIDENCE, label, setting_name
 from consensa_analysis.preparation.items import prepare
 from consensa_analysis.report.figures import clusters
@@ -65,15 +65,19 @@ def views(job: Job) -> list[View]:
     return listed
 
 
-def _beside(job: Job, consensus: bool) -> list[Found]:
+def _beside(job: Job, consensus: bool) -> list[Clustering]:
     main = job.spec.settings.index(Setting(fingerprint=job.result.fingerprint, metric=job.result.metric))
     stored = job.artifact(STORED, Stored).found
-    return [found for found in stored if (found.setting, found.k, found.consensus) == (main, job.result.k, consensus)]
+    return [
+        clustering
+        for clustering in stored
+        if (clustering.setting, clustering.k, clustering.consensus) == (main, job.result.k, consensus)
+    ]
 
 
-def _column(found: Found) -> list[int]:
-    assert found.labels is not None
-    listed: list[int] = from_one(found.labels).tolist()
+def _column(clustering: Clustering) -> list[int]:
+    assert clustering.labels is not None
+    listed: list[int] = from_one(clustering.labels).tolist()
     return listed
 
 
@@ -82,21 +86,21 @@ def _assignments(job: Job) -> Columns:
     result, chosen = job.result, np.array(job.result.clusters)
     columns: Columns = {"id": result.ids, "cluster": result.clusters}
     columns |= {method: [None] * result.n_items for method in job.spec.methods or []}
-    for found in _beside(job, True):
-        labels = np.array(_column(found))
+    for clustering in _beside(job, True):
+        labels = np.array(_column(clustering))
         known = labels > 0
         labels[known] = 1 + carry_numbers(np.where(chosen > 0, chosen - 1, result.k)[known], labels[known])
-        columns[found.name] = labels.tolist()
+        columns[clustering.name] = labels.tolist()
     return {**columns, "confidence": result.confidence}
 
 
 def _members(job: Job) -> Columns:
-    return {"id": job.result.ids, **{found.name: _column(found) for found in _beside(job, False)}}
+    return {"id": job.result.ids, **{clustering.name: _column(clustering) for clustering in _beside(job, False)}}
 
 
 def _everything(job: Job) -> Columns:
     names = [setting_name(setting).split(", ") if len(job.spec.settings) > 1 else [] for setting in job.spec.settings]
-    stored = [found for found in job.artifact(STORED, Stored).found if found.consensus]
+    stored = [clustering for clustering in job.artifact(STORED, Stored).found if clustering.consensus]
     return {"id": job.result.ids, **{"_".join([f.name, *names[f.setting], f"k{f.k}"]): _column(f) for f in stored}}
 
 
@@ -115,8 +119,8 @@ def _comparison(result: EnsembleResult, figure: "Figure") -> None:
 def _by_k(job: Job, figure: "Figure") -> None:
     result = job.result
     shown = [(e.role, e.name) for e in sorted(result.beside(), key=lambda entry: entry.role)][:12]
-    own = [e for e in result.scores if (e.fingerprint, e.metric) == (result.fingerprint, result.metric)]
-    series = [[entry for entry in own if (entry.role, entry.name) == key] for key in shown]
+    in_setting = [e for e in result.scores if (e.fingerprint, e.metric) == (result.fingerprint, result.metric)]
+    series = [[entry for entry in in_setting if (entry.role, entry.name) == key] for key in shown]
     panels = {
         _TITLES[name]: [{entry.k: tables.measured(entry, name) for entry in entries} for entries in series]
         for name in (("anmi", "f", "qpi") if result.classes else ("anmi", "clusters"))

@@ -32,53 +32,54 @@ def setting_name(setting: Setting) -> str:
 def summary(spec: Ensemble, result: EnsembleResult, description: str) -> list[str]:
     beside = result.beside()
     members = [entry for entry in beside if entry.role == "member"]
-    own = next(entry for entry in beside if (entry.role, entry.name) == ("consensus", result.method))
-    why = f"has the best ANMI of {len(beside) - len(members)} methods ({own.anmi:.2f}), and gives"
+    chosen = next(entry for entry in beside if (entry.role, entry.name) == ("consensus", result.method))
+    why = f"has the best ANMI of {len(beside) - len(members)} methods ({chosen.anmi:.2f}), and gives"
     if spec.method or len(beside) == len(members) + 1:
-        why = f"(ANMI {own.anmi:.2f}) gives"
+        why = f"(ANMI {chosen.anmi:.2f}) gives"
     asked = f", where {result.k:,} were asked for" if result.n_clusters < result.k else ""
     sizes = sorted(Counter(cluster for cluster in result.clusters if cluster > 0).values(), reverse=True)
     lines = [
         f"Combined {counted(len(members), 'clustering')} of {description}.",
-        f"{label(own)} {why} {sizes_phrase(sizes)}{asked}.",
+        f"{label(chosen)} {why} {sizes_phrase(sizes)}{asked}.",
     ]
     if len(spec.ks) > 1:
         rule = "silhouette" if spec.has_distances else "ANMI"
         lines.append(f"Of the {len(spec.ks)} values of k tried, {result.k:,} was chosen by its {rule}.")
-    if own.known and own.shuffled:
+    if chosen.known and chosen.shuffled:
         rival = max(members, key=lambda entry: (entry.known and entry.known.f) or 0)
         assert rival.known
         lines.append(
-            f"On the known classes it has F {own.known.f:.1f} and QPI {own.known.qpi:.1f} (shuffled: "
-            f"{own.shuffled.f:.1f} and {own.shuffled.qpi:.1f}). The member with the best F, {rival.name}, has "
+            f"On the known classes it has F {chosen.known.f:.1f} and QPI {chosen.known.qpi:.1f} (shuffled: "
+            f"{chosen.shuffled.f:.1f} and {chosen.shuffled.qpi:.1f}). The member with the best F, {rival.name}, has "
             f"{rival.known.f:.1f} and {rival.known.qpi:.1f}."
         )
     return lines
 
 
 def warnings(spec: Ensemble, result: EnsembleResult) -> list[str]:
-    found = [
+    notes = [
         f"{'The member ' + f.name if f.role == 'member' else f.name.upper()} was left out"
         f"{f' under {setting_name(f)}' if len(spec.settings) > 1 else ''}. {f.detail}"
         for f in result.failures
     ]
     for entry in result.beside():
         if entry.reference and spec.reference not in (None, entry.reference):
-            found.append(f"CVAA's reference is {entry.reference}, since {spec.reference} was left out.")
+            notes.append(f"CVAA's reference is {entry.reference}, since {spec.reference} was left out.")
         if (entry.role, entry.name) == ("consensus", result.method) and entry.largest > 0.9 * result.n_items:
-            found.append(
+            notes.append(
                 f"One cluster holds {entry.largest / result.n_items:.0%} of the items. Members that only split off "
                 "outliers, as single and average linkage often do, can outvote the rest: compare the methods' "
                 "columns, or choose other `members`."
             )
-    return found
+    return notes
 
 
 def methods(spec: Ensemble, result: EnsembleResult) -> str:
     members = [entry.name for entry in result.beside() if entry.role == "member"]
     built = [name for name in members if name in (spec.members or [])]
-    sources = [f"{', '.join(built)}, on {metric_phrase(spec.metric)}"] * bool(built)
-    sources += [counted(len(members) - len(built), "uploaded partition")] * (len(members) > len(built))
+    sources = [f"{', '.join(built)}, on {metric_phrase(spec.metric)}"] if built else []
+    if len(members) > len(built):
+        sources.append(counted(len(members) - len(built), "uploaded partition"))
     run = [entry for entry in result.beside() if entry.role == "consensus"]
     text = [
         *result.preprocessing.steps,
