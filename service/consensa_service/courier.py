@@ -75,17 +75,19 @@ class Courier:
             sender.add_done_callback(self._senders.pop)
 
     async def _send_all(self, receiver: Receiver) -> None:
-        """Until nothing is due, or an attempt fails."""
+        """Until nothing is due. After a slow failure it makes room for the project's other receivers."""
         take = partial(callbacks.take, self._engine, receiver, 2 * DEADLINE + self._settings.lease)
         with logging_failures():
             while attempt := await self._in_database(take):
                 secret = await self._in_database(partial(callbacks.signing_secret, self._engine, attempt.project))
-                failure = await self._post(attempt, secret)
+                began, failure = time.monotonic(), await self._post(attempt, secret)
                 await self._in_database(partial(callbacks.settle, self._engine, attempt, failure))
                 fields = {"callback_id": attempt.id, "attempt": attempt.number, "error": failure and failure.error}
                 log.info("Callback failed" if failure else "Callback delivered", extra={"fields": fields})
-                if failure:
+                if failure and time.monotonic() - began > 1:
                     return
+                if failure:
+                    await asyncio.sleep(0.1)  # A receiver that refuses at once must not keep the database busy.
 
     async def _post(self, attempt: Attempt, secret: str) -> Failure | None:
         """The answer's body is never read."""

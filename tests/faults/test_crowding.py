@@ -199,6 +199,8 @@ def test_a_huge_inline_table_is_refused_before_it_has_all_arrived(server, http):
     assert refusal(http.post("/v1/jobs", content=body)) == (413, "inline_limit")
     many = [{"kind": "no such kind", "dataset": {"rows": [[0] * 1000] * 400}}] * 4
     assert http.post("/v1/batches", json={"jobs": many}).status_code == 202
+    long_list = {"kind": "pick", "dataset": {"text": "C"}, "exclude": ["rows", *["x" * 80] * 100_000]}
+    assert http.post("/v1/jobs", json=long_list).status_code != 413
 
 
 def test_a_stalled_or_dripping_upload_is_timed_out(server):
@@ -227,6 +229,13 @@ def test_a_killed_apis_spool_is_swept_and_a_live_one_is_not(server):
             wait_until(lambda: not spool.exists())
             scratch.sweep()
             assert live.parent.exists()
+
+
+def test_uploads_leave_no_descriptor_open(server, http):
+    for _ in range(20):
+        upload(http)
+    descriptors = Path(f"/proc/{server.api.popen.pid}/fd")
+    wait_until(lambda: not any("spool" in str(path.resolve()) for path in descriptors.iterdir()), 20, (OSError,))
 
 
 def test_the_metrics_show_every_queue(plant):

@@ -183,17 +183,14 @@ def bring_forward(db: Connection, task_id: int) -> None:
         db.execute(tasks.update().filter_by(id=task_id).values(turn=turn - _LEAST_SECONDS))
 
 
-def reclassify_as_long(db: Connection, project: str, job_id: str) -> int:
-    """Keep a job that was wrongly taken for small out of that slot, and with it those of the same kind and estimate.
-
-    Returns how many tasks that was.
-    """
+def reclassify_as_long(db: Connection, project: str, job_id: str) -> None:
+    """Keep a job that was wrongly taken for small out of that slot, and those of the same kind and estimate."""
     kind, seconds = db.execute(select(jobs.c.kind, jobs.c.seconds).filter_by(id=job_id)).one()
     alike = select(jobs.c.id).filter_by(state="queued", project=project, kind=kind, seconds=seconds)
-    moved = select(tasks.c.id).where(_WAITING, tasks.c.quick, tasks.c.job_id.in_(alike))
+    moved = select(tasks.c.id).where(_WAITING, tasks.c.quick, tasks.c.job_id.in_(alike) | (tasks.c.job_id == job_id))
     rank = case((tasks.c.rank == SMALL, LONG), else_=tasks.c.rank)
     unlocked = tasks.c.id.in_(moved.with_for_update(skip_locked=True).correlate(None))
-    return db.execute(tasks.update().where(unlocked).values(quick=False, rank=rank)).rowcount
+    db.execute(tasks.update().where(unlocked).values(quick=False, rank=rank))
 
 
 def backlog(db: Connection, origin: str | None = None) -> Backlog:

@@ -39,7 +39,7 @@ signing_secrets = Table(
 )
 
 
-def _resource(name: str, *own: Any) -> Table:
+def _resource(name: str, *columns: Any) -> Table:
     """Something that a project creates, labels, lists and deletes."""
     return Table(
         name,
@@ -51,7 +51,7 @@ def _resource(name: str, *own: Any) -> Table:
         Column("idempotency_key", String),
         Column("fingerprint", String, doc="A hash of the request that came with the idempotency key."),
         Column("created_at", Double, nullable=False),
-        *own,
+        *columns,
         Index(f"{name}_by_project", "project", "created_at", "id"),
         Index(f"{name}_by_external_id", "project", "external_id"),
         Index(f"{name}_by_idempotency_key", "project", "idempotency_key", unique=True),

@@ -15,7 +15,8 @@ _PREFIX = "consensa-spool-"
 @contextmanager
 def scratch_file() -> Iterator[Path]:
     """A path in a private folder of its own, which is removed afterwards with all that it holds."""
-    with tempfile.TemporaryDirectory(prefix=_PREFIX) as folder, FileLock(Path(folder, "lock")):
+    # A request takes the lock on one thread and gives it up on another.
+    with tempfile.TemporaryDirectory(prefix=_PREFIX) as folder, FileLock(Path(folder, "lock"), thread_local=False):
         yield Path(folder, "upload")
 
 

@@ -38,8 +38,8 @@ def install(app: FastAPI) -> None:
 def _completed(document: dict[str, Any]) -> dict[str, Any]:
     results = list(dict.fromkeys(spec.result_type() for spec in KINDS.values()))
     models = [*KINDS.values(), *results, Inline, Envelope, BatchRequest, ModelRequest, RecipeRequest, Event, Problem]
-    found, definitions = models_json_schema([(model, "validation") for model in models], ref_template=_REFERENCE)
-    references = {model: reference for (model, _), reference in found.items()}
+    by_model, definitions = models_json_schema([(model, "validation") for model in models], ref_template=_REFERENCE)
+    references = {model: reference for (model, _), reference in by_model.items()}
     schemas = document["components"]["schemas"] = definitions["$defs"] | document["components"]["schemas"]
 
     def schema_of(model: Any) -> Any:

@@ -12,9 +12,9 @@ import pydantic_core
 from fastapi import Depends, Header, Query, Request
 from pydantic import AfterValidator, BaseModel, ValidationError
 
-from consensa import inline
 from consensa.errors import InvalidInput, RequestTimeout, TooLarge
 from consensa.validation import invalid_parameters
+from consensa_service.api.inline_size import InlineGuard
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -85,21 +85,11 @@ async def bounded(request: Request, limit: int, setting: str) -> AsyncIterator[b
 
 
 async def body_of(request: Request) -> bytes:
-    """A JSON body. One with an inline dataset that is far too large is refused as soon as that shows.
-
-    No dataset spans the start of a JSON object, so what has come since the last one bounds its size from below: each
-    comma is a byte of its CSV, and an escape writes one byte in six characters at most.
-    """
-    pieces, commas, characters = [], 0, 0
+    """A JSON body. One with an inline dataset that is far too large is refused as soon as that shows."""
+    pieces, guard = [], InlineGuard()
     async for piece in bounded(request, request.app.state.backend.settings.request_limit, "request_limit"):
+        guard.check(piece)
         pieces.append(piece)
-        _, opens, since = piece.rpartition(b"{")
-        if opens:
-            commas = characters = 0
-        commas += since.count(b",")
-        characters += len(since) - since.count(b" ")
-        if max(commas, characters / 6) > 1.1 * inline.MOST_BYTES:  # A tenth more leaves room for the parameters.
-            raise TooLarge("inline_limit", f"An inline dataset may have {inline.MOST_BYTES:,} bytes. Upload this one.")
     return b"".join(pieces)
 
 

@@ -55,6 +55,6 @@ def _record(scope: Scope, status: int, subject: str, seconds: float) -> None:
     fields = {"method": scope["method"], "path": scope["path"], "status": status, "seconds": round(seconds, 4)}
     if project := scope.get("state", {}).get("project"):
         fields["project"] = project
-    if found := _RESOURCE.match(subject):
-        fields[f"{found[2].replace('ds', 'dataset')}_id"] = found[1]
+    if resource := _RESOURCE.match(subject):
+        fields[f"{resource[2].replace('ds', 'dataset')}_id"] = resource[1]
     log.info("Answered", extra={"fields": fields})
