@@ -10,7 +10,7 @@ from testbed.requests import submit
 from testbed.servers import Deployment
 
 TRAINING, WELLS, ANALYTES = 500, 96, 20
-CUTOFFS = [0.35, 0.2, 0.3, 0.4, 0.5]
+SWEEPS = [[0.35, 0.2, 0.3, 0.4, 0.5], [0.35, 0.4, 0.5, 0.6, 0.7]]
 LIBRARIES = ["chembl_11_classes.csv", "screening_library.smi.gz"]
 
 
@@ -47,14 +47,20 @@ def plates():
 
 
 def sweep():
-    header("molecules", "Butina at 0.35", "at 0.5", "five cutoffs, 0.2 to 0.5", "over 0.35", "over 0.5", "target")
+    header("molecules", "five cutoffs", "time", "over Butina at 0.35", "over Butina at the widest", "target")
     with Deployment() as server:
         for name in LIBRARIES:
             dataset = server.client().upload(SHARED_DATA / "molecules" / name)
-            specs = (Cluster(dataset=dataset, algorithm="butina", max_distance=each) for each in (0.35, 0.5, CUTOFFS))
-            usual, widest, five = (job_time(server, spec, 3 if dataset.n_items < 50_000 else 1)[0] for spec in specs)
-            ratios = (f"{five / single:.2f}×" for single in (usual, widest))
-            row(f"{dataset.n_items:,}", *map(seconds, (usual, widest, five)), *ratios, "at most 2×")
+
+            def butina(cutoffs, dataset=dataset):
+                spec = Cluster(dataset=dataset, algorithm="butina", max_distance=cutoffs)
+                return job_time(server, spec, 3 if dataset.n_items < 50_000 else 1)[0]
+
+            usual = butina(0.35)
+            for cutoffs in SWEEPS:
+                five, widest = butina(cutoffs), butina(max(cutoffs))
+                ratios = (f"{five / single:.2f}×" for single in (usual, widest))
+                row(f"{dataset.n_items:,}", f"{min(cutoffs)} to {max(cutoffs)}", seconds(five), *ratios, "at most 2×")
 
 
 if __name__ == "__main__":

@@ -28,12 +28,16 @@ def test_the_lims_integration_in_curl_and_in_python(strict, tmp_path):
     assert '"external_id":"PLATE-17"' in run("tutorials/lims.md", "bash", strict, tmp_path)
     plate = pd.read_csv(tmp_path / "plate-17.csv")
     assert plate["id"].tolist() == ["S1", "S2"]
+    assert not plate["outlier"].any()
     healthy, inflamed = plate["cluster"]
     assert healthy != inflamed
     printed = run("tutorials/lims.md", "python", strict, tmp_path)
     assert f"PLATE-18 {[healthy, inflamed]}" in printed
     assert f"PLATE-20 {[inflamed, healthy]}" in printed
-    assert "PLATE-19 failed: " in printed
+    assert "PLATE-19 failed: ['S9'] [2, 3]" in printed
+    assert "Plates with warnings: 1" in printed
+    assert pd.read_csv(tmp_path / "night.csv")["id"].tolist() == ["S3", "S4", "S5", "S6"]
+    assert f"inflammation@2 moved [('R01', {healthy}, {inflamed})]" in printed
     assert "Called back: PLATE-21 ['S7', 'S8']" in printed
 
 

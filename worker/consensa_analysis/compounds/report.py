@@ -19,14 +19,7 @@ Job = Finished[ItemsSpec[Any], ItemsResult]
 
 _FIRST_DRAWN, _MOST_ENRICHED = 20, 10
 _COLUMNS = (
-    *(
-        "cluster",
-        "size",
-        "medoid",
-        "mean_similarity",
-        "activity_class",
-        "median_activity",
-    ),
+    *("cluster", "size", "medoid", "mean_similarity", "activity_class", "median_activity"),
     *("tested", "hits", "hit_rate", "enrichment", "scaffold"),
 )
 _ALWAYS_FETCHED = 20_000
