@@ -6,8 +6,10 @@ Each cell is the second project's time at the 95th percentile, as a multiple of 
 
 import argparse
 import itertools
+import json
 import multiprocessing
 import os
+import random
 import re
 import shutil
 import socket
@@ -45,6 +47,7 @@ def small_work(http, duration):
             times["report"].append(
                 timed(lambda job=job: http.get(f"/v1/jobs/{job['id']}/report").raise_for_status())[0]
             )
+            time.sleep(random.uniform(0, 0.25))  # Or else the rounds would fall in step with the polling for callbacks.
             began = time.perf_counter()
             submit(http, request | {"callback_url": hook.url})
             while len(hook.calls) == len(times["callback"]):
@@ -98,6 +101,12 @@ def batches(http, *_):
         http.post("/v1/batches", json={"jobs": [small(dataset, seed=n) for n in range(10_000)]}).raise_for_status()
 
 
+def batches_submitted(http, *_):
+    dataset = upload(http)
+    body = json.dumps({"jobs": [small(dataset, seed=n) for n in range(10_000)]})
+    again_and_again(lambda _: http.post(f"{http.post('/v1/batches', content=body).headers['Location']}/cancel"), 1)
+
+
 def large_deletion(http, prepared, _):
     again_and_again(lambda n: http.delete(f"/v1/datasets/{prepared}?cascade=true") if n < 20 else time.sleep(60), 20)
 
@@ -122,6 +131,7 @@ FLOODS = {
     "2,400 callbacks to a hung receiver": hung_callbacks,
     "`cluster` with 1,000 restarts, 20 times": many_restarts,
     "5 long jobs and two batches of 10,000": batches,
+    "submitting and cancelling batches of 10,000 without a pause": batches_submitted,
     "30 MB of inline rows, and 100 stalled uploads": oversized_and_stalled,
     "deleting a dataset with 150,000 jobs, 20 times at once": large_deletion,
     "two large `tables.xlsx`, each asked for twice": workbooks,

@@ -66,8 +66,8 @@ def cancel_batch(engine: Engine, project: str, batch: str) -> None:
 
     def step() -> bool:
         with in_project(engine, project, alone=True) as db:
-            end(db, jobs.c.id.in_(left[: 2 * ROWS]), "cancelled")
-        del left[: 2 * ROWS]
+            end(db, jobs.c.id.in_(left[:ROWS]), "cancelled")
+        del left[:ROWS]
         return bool(left)
 
     in_steps(engine, step)

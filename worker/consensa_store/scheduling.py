@@ -41,14 +41,14 @@ class Backlog:
     chores: int = 0
 
 
-_WAITING = tasks.c.lease_ends_at.is_(None)
+_WAITING = func.coalesce(tasks.c.lease_ends_at, 0) <= 0
+"""Postgres would take IS NULL for rare in a table that has just filled, and sort its tasks rather than use an index."""
 _USED = {"small": shares.c.used_small, "any": shares.c.used_any}
 
 
-def _first_turn(*conditions: ColumnElement[bool], by_rank: bool = False) -> ScalarSelect[Any]:
+def _first_turn(*conditions: ColumnElement[bool]) -> ScalarSelect[Any]:
     """Written as the first row of an index, which no planner turns into a scan of another project's tasks."""
-    order = [tasks.c.rank, tasks.c.turn] if by_rank else [tasks.c.turn]
-    return select(tasks.c.turn).where(_WAITING, *conditions).order_by(*order).limit(1).scalar_subquery()
+    return select(tasks.c.turn).where(_WAITING, *conditions).order_by(tasks.c.turn).limit(1).scalar_subquery()
 
 
 def _end_of_stream(quick: bool, rank: int) -> ScalarSelect[Any]:
@@ -69,14 +69,14 @@ _CLOCK = select(
 )
 
 _ITS = tasks.c.project == shares.c.project
-_ITS_QUICK = _ITS, tasks.c.quick == true()
+_ITS_QUICK = select(tasks.c.rank).where(_WAITING, _ITS, tasks.c.quick == true())
 _STANDINGS = select(
     shares,
     _first_turn(_ITS).label("next_any"),
-    _first_turn(*_ITS_QUICK, by_rank=True).label("next_small"),
-    _first_turn(*_ITS_QUICK, tasks.c.rank == SMALL).label("next_single"),
+    _ITS_QUICK.order_by(tasks.c.rank, tasks.c.turn).limit(1).scalar_subquery().label("next_small"),
     select(func.count()).where(tasks.c.lane == "any", _ITS).scalar_subquery().label("slots"),
 )
+"""For each project: the turn of its next task, the rank of its next quick one, and the slots that it holds."""
 
 
 def enqueue(db: Connection, project: str, estimates: dict[str, float], batched: bool, origin: str | None) -> Backlog:
@@ -151,7 +151,7 @@ def projects_in_order(db: Connection, lane: Lane) -> list[str]:
     standings: Sequence[Row[Any]] = db.execute(_STANDINGS).all()
     if lane == "small":
         waiting = [row for row in standings if row.next_small is not None]
-        order = [(row.next_single is None, row.used_small, row.project) for row in waiting]
+        order = [(row.next_small, row.used_small, row.project) for row in waiting]
     else:
         order = [(row.slots, row.used_any, row.project) for row in standings if row.next_any is not None]
     return [project for *_, project in sorted(order)]

@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 def main(arguments: Namespace) -> None:
     logs.configure()
+    # A request passes the GIL on dozens of times, and each time would wait 5 ms for a thread that checks a large batch.
+    sys.setswitchinterval(0.0005)
     # uvicorn raises the signal again once it has stopped, which must still let the back end close.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     settings = settings_of(arguments)
