@@ -46,9 +46,10 @@ def butina(dataset):
 def against_rdkit(server, lines, folder):
     """On molecules without salts, so that both sides cluster the same structures. Returns RDKit's parsing time."""
     plain = [line for line in lines if "." not in line][:SOME]
-    (path := folder / "some.smi").write_text("\n".join(plain))
-    client = server.client()
-    upload, dataset = timed(lambda: client.upload(path), 2)
+    client, path = server.client(), folder / "some.smi"
+    for attempt in ("warm-up", "timed"):  # The files differ, since one that is stored already is not read again.
+        path.write_text("\n".join([f"# {attempt}", *plain]))
+        upload, dataset = timed(lambda: client.upload(path))
     ours, result = job_time(server, butina(dataset))
     parsing, prints = timed(lambda: rdkit_fingerprints([line.split()[0] for line in plain]))
     theirs, clusters = timed(lambda: rdkit_butina(prints))

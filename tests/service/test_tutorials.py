@@ -43,4 +43,4 @@ def test_the_lims_integration_in_curl_and_in_python(strict, tmp_path):
 
 def test_the_clients_page(embedded, tmp_path):
     assert len(re.findall(r"^[0-4] \d$", run("client.md", "python", embedded, tmp_path), re.MULTILINE)) == 5
-    assert (tmp_path / "report.html").exists()
+    assert (tmp_path / "results" / "report.html").exists()

@@ -182,3 +182,18 @@ def test_new_molecules_join_their_series(local, fields, tmp_path):
     assert result.outlier == [False, False, True]
     with pytest.raises(InvalidInput, match="needs molecules"):
         local.submit(Assign(dataset=local.upload(NEW).id, model=model.provenance.job))
+
+
+@pytest.mark.parametrize("kind", CLUSTERING_KINDS)
+def test_another_k_gives_the_clusters_that_the_job_had_at_that_k(local, kind):
+    dataset = local.upload(planted([20, 20, 20, 20], 6, separation=8)[0]).id
+    fixed = {
+        "consensus": {"algorithm": "hierarchical", "null_references": 0},
+        "linkage_grid": {"linkage": "ward", "metric": "euclidean"},
+    }
+    several, only = (local.run(KINDS[kind](dataset=dataset, k=ks, **fixed.get(kind, {}))) for ks in ([3, 4], [3]))
+    assert several.k == 4
+    result = local.run(Assign(dataset=dataset, model=several, k=3))
+    assert adjusted_rand_score(result.clusters, only.at(3).labels if kind == "consensus" else only.clusters) == 1
+    with pytest.raises(JobFailed, match="no clustering at `k` = 7"):
+        local.run(Assign(dataset=dataset, model=several, k=7))

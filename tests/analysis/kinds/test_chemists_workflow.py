@@ -157,3 +157,22 @@ def test_molecules_are_undersampled_and_can_be_clustered_again(frame):
     again = consensa.run(Cluster(dataset=result.dataset, algorithm="butina", max_distance=0.7))
     assert again.clusters == run(Cluster, kept, algorithm="butina", max_distance=0.7).clusters
     assert b"ECFP4" in result.file("report.html")
+
+
+def test_ready_fingerprints_are_undersampled_into_a_file_that_reads_back(tmp_path):
+    bits = np.random.default_rng(0).random((40, 128)) < 0.2
+    prints = ["".join(map(str, row)) for row in bits.astype(int)]
+    table = pd.DataFrame(
+        {"id": [f"m{n}" for n in range(40)], "fingerprint": prints, "active": ["yes"] * 8 + ["no"] * 32}
+    )
+    result = run(Undersample, table, ratio=1)
+    (tmp_path / "kept.csv").write_bytes(result.file("balanced.csv"))
+    assert consensa.read(tmp_path / "kept.csv", type="molecules").n_items == 16
+    assert result.table("balanced").fingerprint.tolist() == table.set_index("id").fingerprint[result.kept].tolist()
+
+
+def test_a_tables_picks_are_filtered_by_its_features():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 12))).add_prefix("x").rename(index="s{}".format)
+    result = consensa.run(Pick(dataset=table, count=10, filters=["x11>0"]))
+    assert (table.x11[[pick.id for pick in result.picks]] > 0).all()
+    assert result.n_filtered == (table.x11 <= 0).sum()
