@@ -46,7 +46,8 @@ def measure(n_rows, n_columns, form, items):
             dataset = client.upload(path, items=items)
         assert dataset.n_items * dataset.n_features == n_rows * n_columns
         theirs, _ = timed(lambda: pd.read_csv(path, sep="\t", index_col=0).shape, 3)
-        ours, _ = timed(lambda: client.upload(path, items=items), 3)
+        names = (f"{number}.tsv" for number in range(9))  # The server does not read a file twice under one name.
+        ours, _ = timed(lambda: client.upload(path, items=items, filename=next(names)), 3)
     memory = (peak.bytes - idle.bytes) / (8 * n_rows * n_columns)
     table = f"{n_rows:,} × {n_columns:,}, {form}"
     row(table, items, seconds(theirs), seconds(ours), f"{theirs / ours:.2f}×", f"{memory:.1f}×")
