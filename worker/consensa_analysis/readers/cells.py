@@ -52,6 +52,8 @@ class Cells:
     """What `lines` counts."""
     above: str = ""
     """The first cell of the row above the header."""
+    likely_height: int = 0
+    """About how many rows there are, if the format can tell."""
     items: Orientation | None = None
     """Where the format has its items."""
     floats: frozenset[int] = frozenset()

@@ -65,7 +65,7 @@ def clean(cells: Cells, export: Export) -> None:
     names, *texts = cells.text([*cells.record.having("id", "sample"), 0][:1] + [column for column, _, _ in rules])
     reasons: dict[str, list[int]] = {}
     for (_, cell, reason), text in zip(rules, texts, strict=True):
-        fits = text != text.first() if cell is None else text.str.contains(f"(?is)^(?:{cell})$")
+        fits = ~text.is_first_distinct() if cell is None else text.str.contains(f"(?is)^(?:{cell})$")
         reasons[reason] = sorted({*reasons.get(reason, []), *fits.arg_true()})
     cells.leave_out(names, reasons)
 

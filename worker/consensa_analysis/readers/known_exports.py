@@ -10,7 +10,7 @@ from typing import Any
 from consensa.datasets import Orientation, Role
 
 Drop = tuple[str, str | None, str]
-"""Rows to leave out: a heading, a cell under it (None for any that differs from the first row's), and the reason."""
+"""Rows to leave out: a heading, a cell under it (None for any that an earlier row has too), and the reason."""
 
 
 @dataclass(frozen=True)
@@ -107,8 +107,8 @@ EXPORTS = (
     Export("cBioPortal matrix", ("Hugo_Symbol", "Entrez_Gene_Id"), id=("Hugo_Symbol",), details="Entrez.*|Cytoband"),
     _QIIME,
     replace(_QIIME, headings=("(?-i:#Sample ?ID)|sample-id",), below=".*", id=("#Sample ?ID|sample-id",)),
-    Export("mothur", ("label", "Group", "num(Otu|ASV|Phylo).*"), items="rows", id=("Group",),
-           details="label|num(Otu|ASV|Phylo).*", drops=(("label", None, "the same samples at another cutoff"),)),
+    Export("mothur", ("label", "Group", "num.?(Otu|ASV|Phylo).*"), items="rows", id=("Group",),
+           details="label|num.?(Otu|ASV|Phylo).*", drops=(("Group", None, "the same samples at another cutoff"),)),
     Export("PLINK", ("SNP", ".C.M", "COUNTED"), id=("SNP",), details="CHR|.C.M|POS|COUNTED|ALT"),
     Export("PLINK", ("(?-i:#?IID)",), items="rows", id=("#?IID",), details=r"#?FID|SID|PAT|MAT|SEX|PHENO(TYPE|\d+)|SOL",
            options={"missing_values": ["-9"]}),

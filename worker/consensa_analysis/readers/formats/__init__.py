@@ -17,7 +17,7 @@ _FOREIGN |= {b"ARROW1\0": "a Feather file", b"%%MatrixMarket": "in Matrix Market
 _FOREIGN |= {b"RDX3\n": "an R data file", b"X\n\0\0": "an R data file"}
 _TEXT = {
     "gct": r"\"?#1\.[23]\"?[\s,;]*\n",
-    "res": r"(?i)\"?Description\"?[\t,;]\"?Accession\"?[\t,;]+[^\s,;].*\n.*\n\d{1,12}[\t,; ]*\n",
+    "res": r"(?i)\"?Description\"?[\t,;]\"?Accession\"?[\t,;]+[^\s,;].*\n.*\n\"?\d{1,12}[\t,; \"]*\n",
     "phylip": r"\s*+\d{1,9}[ \t]*\n\s*+[^\n,;\t]+(\t[-\d.eE]*)*+\n[^\n,;]*[ \t]-?\d[-+\d.eE]*[ \t]*(\n|$)",
     "geo": r"\"?!(Series|Sample|series_matrix)_",
     "arff": r"(?i)(\s*%.*\n)*+\s*@relation\b",

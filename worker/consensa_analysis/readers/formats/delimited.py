@@ -26,7 +26,8 @@ def read_delimited(source: Source) -> Cells:
     cells = Cells(
         layout.header, lambda: read_blocks(source, separator, layout.columns, layout.after), record, separator
     )
-    cells.above = layout.above
+    line_length = max(len(lines[-1]), len(layout.header))
+    cells.above, cells.likely_height = layout.above, int(1.25 * source.file.stat().st_size / line_length)
     if source.suffix == ".gct":
         cells.items = "columns"
         record.assign([0], "id", "the format")

@@ -44,6 +44,7 @@ def typed_cells(
             yield TypedBlock(rows + start + 1, rows, offsets, all_text, values)
 
     cells = Cells([index] * lead + [name.strip() for name in header], blocks, source.record, unit="Row")
+    cells.likely_height = height
     cells.floats = frozenset(lead + column for column in floats)
     cells.strings = frozenset(
         column

@@ -52,7 +52,8 @@ def _footer_start(cells: Cells, tail: dict[int, str], remarks: set[int]) -> int:
         below = set(range(start, rows[-1] + 1))
         others = [tail[row] for row in sorted(below - sure) if not names.STATISTIC.fullmatch(tail[row])]
         are_numbered = all(re.search(r"\d", tail[row]) for row in range(rows[0], start))
-        if not others or (are_numbered and not re.search(r"\d", "".join(others))):
+        are_unlike = not others or (are_numbered and not re.search(r"\d", "".join(others)))
+        if are_unlike or names.FOOTER.fullmatch(tail[start]):
             if below & sure:
                 return start
             cells.record.notes.append(

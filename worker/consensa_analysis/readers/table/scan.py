@@ -1,12 +1,9 @@
 """One pass over a table, which sorts its cells into numbers, missing values, censored values and words."""
 
-from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -17,9 +14,9 @@ from consensa_analysis.readers.cells import MISSING, Cells
 from consensa_analysis.readers.decimals import CENSORED, parse
 from consensa_analysis.readers.source import no_rows
 from consensa_engine.arrays import Flags, Floats, Ints
-from consensa_engine.runtime.threads import in_blocks, thread_count
+from consensa_engine.runtime.threads import in_blocks
 
-T = TypeVar("T")
+_COMMA = "^[^a-df-zA-DF-Z]*,[0-9]"
 _NO_CELLS = pl.DataFrame(schema={"row": pl.Int64, "column": pl.Int64, "text": pl.String, "censored": pl.Boolean})
 
 
@@ -85,48 +82,46 @@ def is_whole(values: Floats) -> bool:
 def scan_with(cells: Cells, options: Upload, columns: list[int], keep: Collection[int], marks: str) -> Scan:
     """Plain numbers are read with the first of `marks`, and what that leaves with the last. `keep`'s text is kept."""
     scanned, markers = np.array(columns, np.int64), options.missing_values or []
-    codes = parse(pl.Series(markers), marks[-1]).drop_nulls().to_numpy() if markers else np.empty(0)
-
-    def sort(block: Block) -> tuple[Floats, pl.DataFrame, bool]:
-        values, odd, commas = block.numbers(scanned, marks[0]), _NO_CELLS, False
-        rows, places = np.divmod(np.flatnonzero(~np.isfinite(values)), max(len(columns), 1))
+    values, height, odd, commas = np.empty((cells.likely_height, len(columns))), 0, list[pl.DataFrame](), False
+    for block in _ahead(cells.read(keep)):
+        start, height = height, height + len(block.lines)
+        if height > len(values):  # Room that is never written takes no memory.
+            values = _with_room(values[:start], 2 * height)
+        values[start:height] = numbers = block.numbers(scanned, marks[0])
+        rows, places = np.divmod(np.flatnonzero(~np.isfinite(numbers)), max(len(columns), 1))
         if len(rows):
-            values[rows, places] = np.nan
             text = block.pairs(rows, scanned[places])
             is_filled = ~text.is_in([*MISSING, *markers]).to_numpy()
-            rows, places, text = rows[is_filled], places[is_filled], text.filter(is_filled)
+            rows, places, text = start + rows[is_filled], places[is_filled], text.filter(is_filled)
         if len(rows):
-            numbers = parse(text, marks[-1])
-            values[rows, places], commas = numbers.to_numpy(), bool(text.str.contains("^[^a-df-zA-DF-Z]*,[0-9]").any())
-            odd = pl.DataFrame({"row": rows, "column": scanned[places], "text": text}).filter(numbers.is_null())
-        if len(codes):
-            values[np.isin(values, codes)] = np.nan
-        return values, odd, commas
-
-    values, odd, commas = np.empty((0, len(columns))), list[pl.DataFrame](), False
-    for numbers, odd_cells, has_commas in _map_ahead(sort, cells.read(keep)):
-        start, commas = len(values), commas or has_commas
-        values.resize((start + len(numbers), len(columns)), refcheck=False)  # In place, so none is held twice.
-        values[start:] = numbers
-        odd += [odd_cells.with_columns(pl.col("row") + start)] if len(odd_cells) else []
-    if not len(values):
+            parsed, commas = parse(text, marks[-1]), commas or bool(text.str.contains(_COMMA).any())
+            values[rows, places] = parsed.to_numpy()
+            odd.append(pl.DataFrame({"row": rows, "column": scanned[places], "text": text}).filter(parsed.is_null()))
+    if not height:
         raise no_rows()
+    values = values[:height]
+    if markers:
+        values[np.isinf(values) | np.isin(values, parse(pl.Series(markers), marks[-1]).drop_nulls())] = np.nan
     if not odd:
         return Scan(scanned, values, _NO_CELLS, marks[-1], commas)
     every = pl.concat(odd, rechunk=True).with_columns(censored=pl.col("text").str.contains(CENSORED))
     return _with_flags(_with_percentages(Scan(scanned, values, every, marks[-1], commas)))
 
 
-def _map_ahead(function: Callable[[Block], T], blocks: Iterator[Block]) -> Iterator[T]:
-    """As `map`, while the next blocks are being cut. The first is done alone, so a small file starts no thread."""
-    threads = min(thread_count(), 4)
-    yield from map(function, islice(blocks, 1 if threads > 1 else None))
-    with ThreadPoolExecutor(threads) as pool:
-        started = (pool.submit(function, block) for block in blocks)
-        pending = deque(islice(started, threads))
-        while pending:
-            pending.extend(islice(started, 1))
-            yield pending.popleft().result()
+def _with_room(values: Floats, height: int) -> Floats:
+    larger = np.empty((height, values.shape[1]))
+    larger[: len(values)] = values
+    return larger
+
+
+def _ahead(blocks: Iterator[Block]) -> Iterator[Block]:
+    """The same blocks, each cut on another thread while the last is in use."""
+    with ThreadPoolExecutor(1) as pool:
+        block = next(blocks, None)
+        while block:
+            coming = pool.submit(next, blocks, None)
+            yield block
+            block = coming.result()
 
 
 def _with_percentages(scan: Scan) -> Scan:
