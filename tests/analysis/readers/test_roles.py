@@ -268,3 +268,10 @@ def test_rows_that_are_named_like_genes_raise_the_question_of_orientation(headin
     dataset = consensa.read(frame.rename_axis(heading or None))
     assert ("rows_seem_genes" in dataset.facts.counts) == genes
     assert not may_be_transposed(consensa.read(frame.rename_axis(heading or None), items="rows"))
+
+
+@pytest.mark.parametrize("path", ["/data/" * 20 + "{}.bam", "/data/" * 20 + "{}" + "/aligned" * 20])
+def test_messages_tell_long_ids_apart(read, path):
+    header = ",".join(path.format(sample) for sample in ("K1", "K2", "K3"))
+    summary = read(f"gene,{header}\ng,1,2,3\nh,4,5,7\n", items="columns")[0].summary
+    assert all(sample in summary for sample in ("K1", "K2", "K3"))

@@ -51,9 +51,7 @@ def read_arff(source: Source) -> Cells:
 def _attribute(number: int, line: str) -> _Attribute:
     match = _ATTRIBUTE.fullmatch(line)
     if not match or match[2].lower().startswith("relational"):
-        raise unreadable(
-            f"Line {number} ({line[:40]!r}) is not a numeric, nominal, string or date attribute.", [number]
-        )
+        raise unreadable(f"Line {number} ({line[:40]!r}) is no numeric, nominal, string or date attribute.", [number])
     zero = _unquoted(_VALUE.findall(match[2].strip("{}"))[0]) if match[2].startswith("{") else "0"
     return _Attribute(_unquoted(match[1]), bool(_NUMERIC.match(match[2])), zero)
 
@@ -65,9 +63,7 @@ def _row(number: int, line: str, attributes: list[_Attribute]) -> list[str]:
     if not line.startswith("{"):
         row = list(map(_unquoted, _VALUE.findall(line))) if re.search("['\"\t?]", line) else line.split(",")
         if len(row) < len(attributes) or "".join(row[len(attributes) :]).strip():
-            raise unreadable(
-                f"Line {number} has {len(row)} values, and there are {len(attributes)} attributes.", [number]
-            )
+            raise unreadable(f"Line {number} has {len(row)} values for {len(attributes)} attributes.", [number])
         return [*row[: len(attributes)], weight]
     row = [attribute.zero for attribute in attributes]
     for entry in filter(None, _VALUE.findall(line.strip("{} "))):

@@ -1,7 +1,5 @@
 """Values known only to lie below or above a limit, the columns of signs that say so, and what stands in for them."""
 
-from collections.abc import Callable
-
 import numpy as np
 import polars as pl
 
@@ -21,25 +19,20 @@ _BARE_SIGN = r"^[<>≤≥]=?$"
 
 
 def stand_ins(
-    text: pl.Series,
-    analytes: Ints,
-    measured: Floats | list[Floats],
-    mark: str,
-    options: Upload,
-    place: Callable[[int], str],
-    lines: Ints,
-    record: Record,
+    cells: Cells, odd: pl.DataFrame, analytes: Ints, measured: Floats | list[Floats], mark: str, options: Upload
 ) -> tuple[Floats, list[AnalyteLimit]]:
-    """A value for each censored cell, and the limits behind them. What was done is added to the `record`.
+    """A value for each censored cell, given by `row`, `column` and `text`, and the limits behind them.
 
     A cell that states no limit, such as `ND`, takes the tightest that is stated for its analyte, and otherwise the
-    analyte's most extreme `measured` value. Without either it is missing. `place(i)` names cell i, on `lines[i]`.
+    analyte's most extreme `measured` value. Without either it is missing.
     """
+    text, record, lines = odd["text"], cells.record, cells.lines[odd["row"].to_numpy()]
+    places = odd.select("row", "column")
     policy = options.censored
     if policy is None:
         raise InvalidInput(
             "censored_values",
-            f"{place(0)}: {text[0]!r} is a censored value ({len(text):,} in all). Choose what stands in for them "
+            f"{cells.place(*places.row(0))}: {text[0]!r} is a censored value ({len(text):,} in all). Choose a stand-in "
             "with `censored`: limit, half_limit, zero or missing. A column of categories goes in `annotation_columns`.",
             lines=np.unique(lines).tolist(),
         )
@@ -47,12 +40,12 @@ def stand_ins(
     stated = text.str.replace(SIGN, "")
     limits = parse(stated, mark).to_numpy(writable=True)
     for cell in np.flatnonzero(np.isnan(limits) & stated.str.contains("[0-9]").to_numpy())[:1].tolist():
-        raise unreadable(f"{place(cell)}: the limit in {text[cell]!r} is not a number.", [lines[cell]])
+        raise unreadable(f"{cells.place(*places.row(cell))}: {text[cell]!r} has no number as its limit.", [lines[cell]])
     needed = (policy != "missing") & (above | (policy != "zero"))
     unstated = np.isnan(limits) & needed
-    cells = pl.DataFrame({"analyte": analytes, "above": above}).with_row_index().filter(needed)
+    sides = pl.DataFrame({"analyte": analytes, "above": above}).with_row_index().filter(needed)
     of_analytes = []
-    for analyte, upper, members in cells.group_by("analyte", "above").agg("index").sort("analyte", "above").iter_rows():
+    for analyte, upper, members in sides.group_by("analyte", "above").agg("index").sort("analyte", "above").iter_rows():
         lacking = np.array(members, np.int64)[unstated[members]]
         known = limits[members] if len(lacking) < len(members) else measured[analyte]
         limits[lacking] = limit = float((np.fmax if upper else np.fmin).reduce(known))

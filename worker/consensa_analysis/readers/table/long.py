@@ -152,16 +152,8 @@ def _values(cells: Cells, parts: dict[str, int], analytes: Ints, options: Upload
         return values, []
     values[rows] = np.nan
     measured = [values[of_analyte] for of_analyte in _rows_by_analyte(analytes)]
-    values[rows], of_analytes = censored.stand_ins(
-        text[rows],
-        analytes[rows],
-        measured,
-        scan.mark,
-        options,
-        lambda i: alone.place(rows[i], 0),
-        cells.lines[rows],
-        record,
-    )
+    odd = pl.DataFrame({"row": rows, "column": parts["value"], "text": text[rows]})
+    values[rows], of_analytes = censored.stand_ins(cells, odd, analytes[rows], measured, scan.mark, options)
     return values, [replace(limit, unstated=rows[limit.unstated]) for limit in of_analytes]
 
 

@@ -68,12 +68,8 @@ def _limits(limits: list[AnalyteLimit], table: Table, policy: str | None) -> lis
         return []
     rows = np.arange(len(table.ids))
     items = factorised(pl.Series(table.ids))[1] if policy else rows
-    return [
-        limit.of_items(
-            table.features[limit.analyte], items, table.values[:, limit.analyte], np.isin(rows, limit.unstated), policy
-        )
-        for limit in limits
-    ]
+    parts = ((limit, limit.analyte, np.isin(rows, limit.unstated)) for limit in limits)
+    return [limit.of_items(table.features[i], items, table.values[:, i], flags, policy) for limit, i, flags in parts]
 
 
 def _with_roles(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> tuple[Scan, pl.Series]:
@@ -127,24 +123,14 @@ def _values(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> tupl
     if signs := record.having("qualifier"):
         odd = pl.concat([odd.drop("censored"), censored.signed_cells(cells, signs, numbers)])
     values = censored.with_zeros_missing(scan.matrix(numbers, by_columns), options, record)
-    if len(odd):
-        odd = odd.unique(["row", "column"], keep="last").sort("row", "column")
-        rows, columns = odd["row"].to_numpy(), odd["column"].to_numpy()
-        places = rows, np.searchsorted(numbers, columns)
-        items, features = places[::-1] if by_columns else places
-        values[items, features] = np.nan
-        values[items, features], limits = censored.stand_ins(
-            odd["text"],
-            features,
-            values.T,
-            scan.mark,
-            options,
-            lambda i: cells.place(rows[i], columns[i]),
-            cells.lines[rows],
-            record,
-        )
-        return values, [replace(limit, unstated=items[limit.unstated]) for limit in limits]
-    return values, []
+    if not len(odd):
+        return values, []
+    odd = odd.unique(["row", "column"], keep="last").sort("row", "column")
+    places = odd["row"].to_numpy(), np.searchsorted(numbers, odd["column"].to_numpy())
+    items, features = places[::-1] if by_columns else places
+    values[items, features] = np.nan
+    values[items, features], limits = censored.stand_ins(cells, odd, features, values.T, scan.mark, options)
+    return values, [replace(limit, unstated=items[limit.unstated]) for limit in limits]
 
 
 def _check_header(ids: list[str], columns: list[int]) -> None:
