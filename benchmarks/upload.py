@@ -1,6 +1,6 @@
 """Uploading a TSV through the server, storing included, beside `pandas.read_csv` of the same file.
 
-`--full` adds tables five and ten times the size, to show that time and memory grow linearly.
+`--full` adds a table ten times the size, to show that time and memory grow linearly.
 `--smoke` only checks that this runs.
 """
 
@@ -65,7 +65,7 @@ def main():
         (1_000, 20_000, "3 decimals", "columns"),
     ]
     if "--full" in sys.argv:
-        cases += [(n_rows, 1_000, "3 decimals", "columns") for n_rows in (100_000, 200_000)]
+        cases.append((200_000, 1_000, "3 decimals", "columns"))
     if "--smoke" in sys.argv:
         cases = [(n_rows // 20, max(n_columns // 20, 10), *rest) for n_rows, n_columns, *rest in cases]
     header("table", "items", "pandas", "upload", "ratio (target 0.5×)", "memory over the array's (target 3×)")
