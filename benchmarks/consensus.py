@@ -67,20 +67,32 @@ def main():
         def ours(points, most, resamples, **parameters):
             dataset = client.upload(points, items="rows").id
             spec = Consensus(
-                dataset=dataset, k=range(2, most + 1), resamples=resamples, null_references=0, **parameters
+                dataset=dataset,
+                k=range(2, most + 1),
+                resamples=resamples,
+                null_references=0,
+                preprocess={"auto": False},
+                **parameters,
             )
             return job_time(server, spec, repeats=5)[0]
+
+        def default(points):
+            return job_time(server, Consensus(dataset=client.upload(points, items="rows").id), repeats=5)[0]
 
         tree = {"linkage": "average", "metric": "pearson"}
         comparison_header()
         theirs = consensus_cluster_plus(small, 6, 1000, "hc", server.folder)
-        work = "`all_chiaretti`, 128 × 5,000, average + Pearson, k 2–6, 1,000 resamples"
+        comparison(
+            "`all_chiaretti`, 128 × 5,000, the default job", "ConsensusClusterPlus, k 2–6", theirs, default(small), 10
+        )
+        work = "the same, average + Pearson, k 2–6, 1,000 resamples"
         comparison(work, "ConsensusClusterPlus", theirs, ours(small, 6, 1000, **tree), 25)
-        scale, mine = 1 if full else 20, ours(large, 10, 500, **tree)
-        theirs = consensus_cluster_plus(large, 10, 500, "hc", server.folder, scale)
-        peer = "ConsensusClusterPlus" + ("" if full else f", scaled from {500 // scale} resamples")
-        comparison("1,000 × 2,000, the same, k 2–10, 500 resamples", peer, theirs, mine, 300)
-        theirs = peer_time(lambda: consensus_labels(1 - np.corrcoef(large), "average", 10, 500))
+        scale, mine = 1 if full else 40, ours(large, 10, 1000, **tree)
+        theirs = consensus_cluster_plus(large, 10, 1000, "hc", server.folder, scale)
+        peer = "ConsensusClusterPlus" + ("" if full else f", scaled from {1000 // scale} resamples")
+        comparison("1,000 × 2,000, the default job", peer, theirs, default(large), 150)
+        comparison("the same, average + Pearson, k 2–10, 1,000 resamples", peer, theirs, mine, 300)
+        theirs = peer_time(lambda: consensus_labels(1 - np.corrcoef(large), "average", 10, 1000))
         comparison("the same", "NumPy + fastcluster", theirs, mine, 8)
         for points, most, resamples, target in [(small, 6, 1000, 200), (large, 10, 500, 50)]:
             some = resamples if full else 25
@@ -96,7 +108,7 @@ def main():
         header("work", "time", "peak memory", "target")
         dataset = client.upload(planted([4000, 3000, 2000, 1000], 50, separation=1)[0], items="rows").id
         with peak_memory(server) as peak:
-            took, _ = timed(lambda: client.run(Consensus(dataset=dataset, resamples=100)))
+            took, _ = timed(lambda: client.run(Consensus(dataset=dataset, resamples=100, linkage="ward")))
         row("10,000 × 50, Ward, k 2–10, 100 resamples", seconds(took), f"{peak.bytes / 1e9:.2f} GB", "3 GB")
 
 

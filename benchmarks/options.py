@@ -87,7 +87,8 @@ def main():
     with Deployment() as server:
         client = server.client()
         for work, points, parameters, peer, prepare, fit in cases():
-            spec = Consensus(dataset=client.upload(points, items="rows").id, null_references=0, **parameters)
+            named = parameters if "algorithm" in parameters else {"linkage": "ward", **parameters}
+            spec = Consensus(dataset=client.upload(points, items="rows").id, null_references=0, **named)
             shape = f"{points.shape[0]:,} × {points.shape[1]:,}, {spec.resamples:,} resamples"
             comparison(f"{work}: {shape}", peer, scaled_time(points, spec, prepare, fit), job_time(server, spec, 1)[0])
 

@@ -94,6 +94,21 @@ def counts(rng, n, p):
     return rng.poisson(rng.uniform(0.3, 4, p), (n, p)).astype(float)
 
 
+def uneven_depth(rng, n, p):
+    """Counts of one profile: deep, shallow or sparse, Poisson or overdispersed, at depths that vary or come in two."""
+    profile = [np.exp(rng.normal(3, 2, p)), rng.uniform(0.3, 4, p), np.exp(rng.normal(-1, 1.5, p))][rng.integers(3)]
+    return _sequenced(rng, np.tile(profile, (n, 1)))
+
+
+def _sequenced(rng, means):
+    n = len(means)
+    depths = np.exp(rng.normal(0, rng.uniform(0.3, 0.8), n))
+    if rng.random() < 0.5:
+        depths = rng.choice([1, rng.uniform(2, 8)], n) * np.exp(rng.normal(0, 0.1, n))
+    dispersion = rng.gamma(10, 0.1, means.shape) if rng.random() < 0.5 else 1
+    return rng.poisson(means * depths[:, np.newaxis] * dispersion).astype(float)
+
+
 def binary(rng, n, p):
     """Independent bits, each with a frequency of its own."""
     return (rng.random((n, p)) < rng.uniform(0.05, 0.6, p)).astype(float)
@@ -157,6 +172,12 @@ def elongated(rng, labels, p):
 def shifted_genes(rng, labels, p):
     """Each cluster raises a twentieth of the features, its own, by two standard deviations."""
     return 2.0 * np.equal.outer(labels, np.arange(p) // (p // 20)) + rng.normal(size=(len(labels), p))
+
+
+def counted_clusters(rng, labels, p):
+    """Counts of uneven depth, in which each cluster has a twentieth of the genes, its own, four times as high."""
+    raised = np.equal.outer(labels, np.arange(p) // (p // 20))
+    return _sequenced(rng, np.exp(rng.normal(3, 2, p)) * np.where(raised, 4, 1))
 
 
 def binary_clusters(rng, labels, p, flipped):

@@ -1,8 +1,10 @@
 """The manual says what the product does."""
 
+import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -59,7 +61,9 @@ def test_a_kind_is_two_new_files(tmp_path):
     text = (ROOT / "docs/architecture.md").read_text("utf-8")
     for path, code in re.findall(r"`(?:clients/python|worker)/(\S+spread\.py)`.*?```python\n(.*?)```", text, re.DOTALL):
         (tmp_path / path).write_text(code)
-    environment = clean_environment(data_dir=tmp_path / "data") | {"PYTHONPATH": str(tmp_path)}
+    environment = clean_environment(data_dir=tmp_path / "data") | {
+        "PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])
+    }
     subprocess.run([*CONSENSA, "run", "spread", "wine", "--out", "out"], cwd=tmp_path, env=environment, check=True)
     assert "magnesium,92" in (tmp_path / "out/ranges.csv").read_text()
 

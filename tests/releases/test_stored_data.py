@@ -14,6 +14,7 @@ import pytest
 from sqlalchemy import MetaData, create_engine, null, text
 
 from consensa import Assign
+from consensa.kinds import parse_spec
 from consensa_migrations import current, upgrade
 from testbed.requests import TABLE, answer, small
 from testbed.servers import Deployment
@@ -122,7 +123,7 @@ def test_every_listed_file_and_report_can_be_made(old):
 
 
 def test_the_queued_job_runs(old):
-    fresh = old.client.run(small(old.datasets["table"]))
+    fresh = old.client.run(parse_spec(old.client.job(old.queued).spec))
     assert answer(old.client.result(old.queued)) == answer(fresh)
 
 

@@ -3,6 +3,7 @@
 The specs estimate costs from these, and the engine chooses by them, so this module imports no library.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,6 +14,14 @@ Algorithm = Literal[AlgorithmWithK, "dbscan", "hdbscan", "butina"]
 
 RESTARTS = 10
 """Of k-means, where it clusters the items just once."""
+
+SAMPLED_ITEMS = 2000
+"""About how many items the sampled route of a consensus draws, and builds its trees on."""
+FIRST_RESAMPLES, MOST_RESAMPLES = 192, 1536
+"""A consensus that stops once it is settled runs the first, and doubles them up to the second."""
+
+LARGEST_AUTOMATIC_K = 50
+"""With no k given, the range of a consensus may grow to this."""
 
 METRICS_WITH_MEANS = ("euclidean", "pearson", "spearman", "cosine")
 """Those under which the centre of a cluster is a mean of coordinates."""
@@ -39,11 +48,19 @@ class Traits:
     """It needs no matrix on a table that `is_long_and_narrow`. Of the linkages, this holds for Ward's alone."""
     holds_memberships: bool = False
     """It keeps a number for each item and cluster."""
+    uses_landmarks: bool = False
+    """On the sampled route it clusters a sample of the items, and every other item follows its nearest."""
     relative_cost: float = 1
     """The time of one fit, where k-means takes 1."""
 
 
 TRAITS = {
+    "pooled": Traits(
+        "Ward's linkage, k-means or spectral clustering",
+        "Zelnik-Manor L, Perona P (2004). Self-tuning spectral clustering. Advances in Neural Information Processing "
+        "Systems 17:1601–1608.",
+        uses_landmarks=True,
+    ),
     "hierarchical": Traits(
         "hierarchical clustering",
         ("Müllner D (2011). Modern hierarchical, agglomerative clustering algorithms. arXiv:1109.2378."),
@@ -119,6 +136,11 @@ def coordinates_are_faster(n_items: int, n_features: int) -> bool:
 def is_long_and_narrow(n_items: int, n_features: int, metric: str | None) -> bool:
     """Whether a search among the points is faster than the distance matrix."""
     return metric == "euclidean" and n_items >= 2000 and n_features <= 6
+
+
+def subsample_size(count: int, fraction: float) -> int:
+    """floor(count × fraction), in which 100 × 0.29 is 29 although the float falls just short."""
+    return math.floor(round(count * fraction, 9))
 
 
 def default_min_samples(n_items: int) -> int:

@@ -9,13 +9,30 @@ from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.spec import Parameters
 from consensa.wording import counted, listing
+from consensa.working_sizes import COMPONENTS, TOP_FEATURES, WIDE
 
 
 class Preprocess(Parameters):
-    """Applied in the order of the fields."""
+    """How a table is prepared. A step that you name always wins; those left unset follow from the data."""
 
-    log2: bool = Field(
-        False, description="Take log2. With zeros it is log2(x + 1); with negatives, values below 1 become 1."
+    auto: bool = Field(
+        True,
+        description="Recognise what the table holds, and correct for depth and take the logarithm if it calls for "
+        "that. With false, only the steps named are taken.",
+    )
+    reduce: bool | None = Field(
+        None,
+        description="With `auto`: also even out skewed features and centre the items, and bring a table of "
+        f"{WIDE} features or more down to {COMPONENTS} components of its {TOP_FEATURES:,} most variable. By default "
+        "only in a `consensus` that names no `algorithm`, `linkage`, `metric` or `feature_fraction`.",
+    )
+    normalize: Literal["median_ratio", "tmm", "total", "clr", "median", "none"] | None = Field(
+        None,
+        description="Correct each item for its depth or loading: by DESeq2's median of ratios, edgeR's TMM, its "
+        "total, the centred log-ratio, or by subtracting its median after any logarithm.",
+    )
+    log2: bool | None = Field(
+        None, description="Take log2. With zeros it is log2(x + 1); with negatives, values below 1 become 1."
     )
     impute: Literal["median", "mean", "knn", "drop", "pairwise", "none"] = Field(
         "median",
@@ -29,14 +46,31 @@ class Preprocess(Parameters):
     top_features: int | None = Field(
         None, ge=1, description="Keep this many features, those with the largest median absolute deviation."
     )
-    scale: Literal["auto", "none", "center", "zscore"] = Field(
-        "auto", description="Scale each feature. auto z-scores mixed units, but not wide tables in one unit."
+    scale: Literal["auto", "none", "center", "zscore"] | None = Field(
+        None,
+        description="Scale each feature. auto z-scores mixed units, but not wide tables in one unit; it is the "
+        "default unless `auto` is false.",
     )
     pca: int | None = Field(None, ge=1, description="Keep this many principal components.")
 
     @property
     def changes_values(self) -> bool:
-        return self.log2 or self.pca is not None or self.scale in ("center", "zscore")
+        """Whether a step is named that does so."""
+        return self.normalizes or bool(self.log2) or self.pca is not None or self.scale in ("center", "zscore")
+
+    @property
+    def normalizes(self) -> bool:
+        """Whether a correction for depth is named."""
+        return self.normalize not in (None, "none")
+
+    @property
+    def scales_mixed_units(self) -> bool:
+        """Whether the data decide on z-scores."""
+        return self.scale == "auto" or (self.scale is None and self.auto)
+
+    def reduces(self, dataset: Dataset) -> bool:
+        """Whether this table is brought down to principal components without `pca` being named."""
+        return bool(self.reduce) and self.pca is None and dataset.type == "table" and dataset.n_features >= WIDE
 
     def check(self, dataset: Dataset, on_distances: bool = False) -> None:
         """Refuse steps that this dataset cannot take. `on_distances`: the job clusters by one distance matrix alone."""
@@ -48,6 +82,7 @@ class Preprocess(Parameters):
                 "values_too_large",
                 f"Values reach ±{largest:g}, too large to add up. If that marks a missing value, leave the cell empty.",
             )
+        self._check_automatic(dataset)
         if facts.n_missing:
             self._check_missing(dataset, on_distances)
         if self.log2 and (facts.minimum or 0) < 0 and (facts.maximum or 0) < 50:
@@ -62,6 +97,19 @@ class Preprocess(Parameters):
                 "invalid_parameter", f"`preprocess.pca` is {self.pca}, but this table has {counted(most, 'component')}."
             )
 
+    def _check_automatic(self, dataset: Dataset) -> None:
+        if self.reduce and not (self.auto and dataset.type == "table" and self.impute != "pairwise"):
+            raise InvalidInput(
+                "invalid_parameter", "`preprocess.reduce` needs a table, `auto`, and an `impute` other than pairwise."
+            )
+        least, most = dataset.facts.minimum or 0, dataset.facts.maximum or 0
+        if self.normalizes and self.normalize != "median" and least < 0 and most < 50:
+            raise InvalidInput(
+                "invalid_parameter",
+                f"`preprocess.normalize` {self.normalize} is for counts and intensities, but the values run from "
+                f"{least:g} to {most:g}. For logarithms, choose median.",
+            )
+
     def _check_missing(self, dataset: Dataset, on_distances: bool) -> None:
         facts = dataset.facts
         where = (
@@ -69,12 +117,15 @@ class Preprocess(Parameters):
         )
         if self.impute == "none":
             choices = "Choose median, mean, knn, drop or pairwise."
-            raise InvalidInput("missing_values", f"{where}, and `preprocess.impute` is none. {choices}")
+            raise InvalidInput(
+                "missing_values", f"{where}, and `preprocess.impute` is none. {choices}", ids=facts.incomplete_items
+            )
         if facts.empty_items:
             raise InvalidInput(
                 "missing_values",
                 f"Items {listing(facts.empty_items)} have no values, so `preprocess.impute` has nothing to go by. "
                 "Remove them.",
+                ids=facts.empty_items,
             )
         if not self.features_before_pca(dataset):
             raise InvalidInput("missing_values", f"{where}, and `preprocess.impute` drop would leave no feature.")
@@ -91,17 +142,20 @@ class Preprocess(Parameters):
         usable = dataset.n_features - len(dataset.facts.empty_features)
         if self.impute == "drop" and dataset.facts.n_complete_features is not None:
             usable = dataset.facts.n_complete_features
-        return min(self.top_features or usable, usable)
+        automatic = TOP_FEATURES if self.reduce and dataset.n_features >= WIDE else usable
+        return min(self.top_features or automatic, usable)
 
     def width(self, dataset: Dataset) -> int:
         """The features that are left after every step."""
-        return self.pca or self.features_before_pca(dataset)
+        return COMPONENTS if self.reduces(dataset) else self.pca or self.features_before_pca(dataset)
 
     def seconds(self, dataset: Dataset) -> float:
-        """The time that missing values take on one core. Only knn and pairwise compare items, which is not quick."""
+        """The time that the steps take on one core. knn and pairwise compare items, which is not quick."""
         n, missing = dataset.n_items, dataset.facts.n_missing
         compared = {"knn": min(n, missing), "pairwise": n * bool(missing)}.get(self.impute, 0)
-        return 1e-9 * compared * n * dataset.n_features
+        width = self.features_before_pca(dataset)
+        components = 1e-10 * n * width * min(n, width) if self.pca or self.reduces(dataset) else 0
+        return (2e-8 * self.auto + 1e-9 * compared) * n * dataset.n_features + components
 
     def overlap(self, n_features: int) -> int:
         """The fewest features that a pair must share."""
@@ -115,5 +169,10 @@ class Preprocessed(BaseModel):
     scale: Literal["none", "center", "zscore"] = Field(description="The scaling used; auto's choice.")
     imputed: int = Field(0, description="Missing values that were filled.")
     steps: list[str] = Field([], description="Each step taken, in words.")
+    recognised: str | None = Field(
+        None, description="What a table seemed to hold, such as counts; null without `auto`."
+    )
+    summary: str | None = Field(None, description="That and the steps, in one sentence.")
+    features: list[str] = Field([], description="The features of a table that were used, before any components.")
     repairs: SkipJsonSchema[list[str]] = Field([], exclude=True)
     """The steps that made up for a fault in the data. A running job repeats them as warnings; they are not stored."""

@@ -8,3 +8,10 @@ TREES_AT_ONCE = 4
 
 CSPA_MEMBERS = 16
 """The members of a large ensemble whose clusters give the links of CSPA's thinned graph."""
+
+WIDE = 100
+"""From this many features, a table is taken to come from one instrument, and is reduced."""
+TOP_FEATURES = 1000
+"""The most variable features that are kept of a wide table."""
+COMPONENTS = 20
+"""The principal components that are kept of those."""

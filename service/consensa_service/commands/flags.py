@@ -69,11 +69,9 @@ def release_inputs(arguments: argparse.Namespace) -> None:
     if arguments.inputs:
         return
     kind = KINDS[arguments.kind]
-    for group, model in (
-        ("spec", kind),
-        ("upload", Upload),
-        *((f"upload_{name}", Upload) for name in kind.model_fields),
-    ):
+    groups: dict[str, type[BaseModel]] = {"spec": kind, "upload": Upload}
+    groups |= {f"upload_{name}": Upload for name in kind.model_fields}
+    for group, model in groups.items():
         for path, field in _leaves(model):
             words = getattr(arguments, ".".join([group, *path]), None) or []
             lengths = range(len(words), -1 if _is_switch(field) else 0, -1)

@@ -124,7 +124,7 @@ def test_wine_is_scikit_learns_and_is_z_scored(local):
 def test_expression_sets_run_and_are_not_z_scored(local, shared_data, name):
     dataset = local.upload(shared_data / f"expression/{name}.tsv.gz", items="columns")
     labels = pd.read_csv(shared_data / f"expression/{name}.labels.tsv", sep="\t", dtype=str)
-    for preprocess in [Preprocess(), Preprocess(top_features=50)]:
+    for preprocess in [Preprocess(reduce=False), Preprocess(reduce=False, top_features=50)]:
         result = local.run(plain(dataset, preprocess=preprocess))
         assert result.preprocessing.scale == "none"
         assert result.ids == labels["sample"].tolist()

@@ -23,19 +23,20 @@ def small_machine():
         yield client, client.upload(POINTS, items="rows").id
 
 
-def test_a_job_at_the_defaults_takes_a_route_that_fits_and_says_so(small_machine, browser, tmp_path):
+@pytest.mark.parametrize(("algorithm", "words"), [(None, "through a random 2,000"), ("kmeans", "sampled route")])
+def test_many_items_take_a_route_that_fits_and_say_so(small_machine, browser, tmp_path, algorithm, words):
     client, dataset = small_machine
-    result = client.run(Consensus(dataset=dataset, k=[2, 3, 4], resamples=30))
-    assert (result.route, result.provenance.parameters["algorithm"]) == ("sampled", "kmeans")
-    assert "sampled route" in result.summary[0]
-    assert 0 < result.pac_error < 0.001
+    result = client.run(Consensus(dataset=dataset, k=[2, 3, 4], resamples=30, algorithm=algorithm))
+    assert (result.route, result.provenance.parameters["algorithm"]) == ("sampled", algorithm or "pooled")
+    assert words in result.summary[0]
+    assert 0 < result.pac_error < 0.001 if algorithm else result.pac_error == 0
     assert result.k == 3
     assert adjusted_rand_score(result.clusters, TRUTH) > 0.99
     assert sheet_of(client, result, "assignments.csv", tmp_path)["k3"].tolist() == result.at(3).labels
     matrix = sheet_of(client, result, "consensus_k3.csv", tmp_path).set_index("id")
     truth = TRUTH[matrix.index.astype(int) - 1]
     assert np.mean((matrix.to_numpy() > 0.5) == (truth[:, None] == truth)) > 0.99
-    assert "random sample" in open_report(browser, client.download(result, "report.html", tmp_path)).inner_text("main")
+    assert "2,000" in open_report(browser, client.download(result, "report.html", tmp_path)).inner_text("main")
 
 
 @pytest.mark.parametrize(
@@ -70,7 +71,9 @@ def test_the_estimate_knows_which_tables_are_long_and_narrow(local, shape, metri
 def test_ward_on_a_narrow_table_runs_where_its_matrix_would_not_fit(small_machine):
     client, _ = small_machine
     points, truth = planted([6000, 4000, 2000], 3, separation=12)
-    result = client.run(Consensus(dataset=client.upload(points, items="rows").id, k=[2, 3], resamples=10))
+    result = client.run(
+        Consensus(dataset=client.upload(points, items="rows").id, k=[2, 3], resamples=10, linkage="ward")
+    )
     assert (result.route, result.provenance.parameters["algorithm"]) == ("sampled", "hierarchical")
     assert adjusted_rand_score(result.at(3).labels, truth) > 0.99
 
@@ -78,13 +81,12 @@ def test_ward_on_a_narrow_table_runs_where_its_matrix_would_not_fit(small_machin
 @pytest.mark.parametrize(
     ("n", "named", "expected"),
     [
-        (20_000, {}, "hierarchical"),
-        (20_001, {}, "kmeans"),
+        (20_001, {}, "pooled"),
         (20_001, {"algorithm": "hierarchical"}, "hierarchical"),
         (20_001, {"linkage": "ward"}, "hierarchical"),
     ],
 )
-def test_very_many_items_take_k_means_unless_trees_are_named(local, n, named, expected):
+def test_very_many_items_keep_the_algorithm_that_is_named(local, n, named, expected):
     dataset = local.upload(planted([n - 10_000, 10_000], 3, separation=12)[0], items="rows").id
     job = local.submit(Consensus(dataset=dataset, **named))
     local.cancel(job)
@@ -94,4 +96,4 @@ def test_very_many_items_take_k_means_unless_trees_are_named(local, n, named, ex
 def test_the_estimate_counts_the_overlaps_of_many_clusters(small_machine):
     client, dataset = small_machine
     with pytest.raises(InvalidInput, match=r"needs about 8\.\d+ GB"):
-        client.submit(Consensus(dataset=dataset, k=1000))
+        client.submit(Consensus(dataset=dataset, k=1000, algorithm="kmeans"))

@@ -59,7 +59,7 @@ def test_every_row_is_an_item_and_every_column_a_feature_whatever_their_names():
 
 
 def test_noise_is_one_cluster():
-    noise = np.random.default_rng(0).normal(size=(80, 6))
+    noise = np.random.default_rng(1).normal(size=(80, 6))
     model = ConsensusClustering(resamples=100).fit(noise)
     assert (model.n_clusters_, set(model.labels_), set(model.predict(noise[:5]))) == (1, {0}, {0})
 

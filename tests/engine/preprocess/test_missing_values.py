@@ -9,7 +9,7 @@ from sklearn.impute import KNNImputer
 from consensa_analysis.data import codec
 from consensa_engine.distances.incomplete import pairwise_complete
 from consensa_engine.errors import DataError
-from consensa_engine.preprocess.transform import Steps, fit_transform
+from consensa_engine.preprocess.fitting import Steps, fit_transform
 
 
 def holed(seed, n=14, width=30, share=0.15):
@@ -22,13 +22,13 @@ def holed(seed, n=14, width=30, share=0.15):
 @given(st.integers(0, 999), st.integers(1, 70))
 def test_nearest_neighbours_agree_with_scikit_learn(seed, count):
     values = holed(seed, n=60)  # In fewer rows, the spreads can differ enough to pass for mixed units.
-    _, points = fit_transform(values, Steps(impute="knn", neighbours=count))
+    points = fit_transform(values, Steps(impute="knn", neighbours=count)).points
     np.testing.assert_allclose(points, KNNImputer(n_neighbors=count).fit_transform(values), rtol=1e-12)
 
 
 def test_nearest_neighbours_do_not_depend_on_the_units_of_a_mixed_table():
     values, units = holed(1, 40, 6), np.array([1, 1e3, 1, 1e-3, 1, 1])
-    first, second = (fit_transform(values * each, Steps(impute="knn"))[1] / each for each in (units, units[::-1]))
+    first, second = (fit_transform(values * each, Steps(impute="knn")).points / each for each in (units, units[::-1]))
     np.testing.assert_allclose(first, second, rtol=1e-12)
 
 
@@ -37,7 +37,8 @@ def test_nearest_neighbours_do_not_depend_on_the_units_of_a_mixed_table():
 def test_stored_steps_repeat_on_items_alone_or_together(impute, seed, log2, top):
     values, new = holed(seed, share=0.04), holed(seed + 1)
     values[:, 4] = np.nan
-    fitted, points = fit_transform(values, Steps(log2=log2, impute=impute, top_features=top, scale="zscore"))
+    fit = fit_transform(values, Steps(log2=log2, impute=impute, top_features=top, scale="zscore"))
+    fitted, points = fit.transform, fit.points
     stored = codec.load(codec.stream(fitted), type(fitted))
     assert np.array_equal(stored.apply(values), points)
     assert np.array_equal(stored.apply(new), np.vstack([stored.apply(row[None]) for row in new]))
@@ -49,17 +50,17 @@ def test_stored_steps_repeat_on_items_alone_or_together(impute, seed, log2, top)
 def test_a_gap_takes_its_features_centre(impute, fill):
     values = holed(2)
     expected = np.where(np.isnan(values), fill(values, axis=0), values)
-    np.testing.assert_allclose(fit_transform(values, Steps(impute=impute))[1], expected, rtol=1e-14)
+    np.testing.assert_allclose(fit_transform(values, Steps(impute=impute)).points, expected, rtol=1e-14)
 
 
 def test_drop_keeps_the_complete_features():
     values = holed(3, share=0.03)
-    assert np.array_equal(fit_transform(values, Steps(impute="drop"))[1], pd.DataFrame(values).dropna(axis=1))
+    assert np.array_equal(fit_transform(values, Steps(impute="drop")).points, pd.DataFrame(values).dropna(axis=1))
 
 
 def test_pairwise_scales_by_the_known_values():
     values = holed(4)
-    fitted, _ = fit_transform(values, Steps(impute="pairwise", scale="zscore"))
+    fitted = fit_transform(values, Steps(impute="pairwise", scale="zscore")).transform
     np.testing.assert_allclose([fitted.centre, fitted.spread], [np.nanmean(values, 0), np.nanstd(values, 0)])
 
 

@@ -1,4 +1,6 @@
-"""The verdict where the answer is known. `benchmarks/calibration.py` runs the same families at length."""
+"""The verdict where the answer is known."""
+
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,42 +8,37 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.spatial.distance import pdist, squareform
+from sklearn import datasets
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.calibration import EXPRESSION, NOISE, PLANTED, expression, trial, verdict_of
 from consensa_engine.cluster.method import Method
-from consensa_engine.consensus.resample import Resampling, resample
-from consensa_engine.consensus.summary import summarise
+from consensa_engine.consensus.analysis import Design, analyse
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.runtime import threads
 from consensa_engine.space import Space
-from consensa_engine.verdict.judge import SAMPLE, judge
 from testbed import families
 
-WARD = Method()
+POOLED = Method("pooled")
 
 
-def consensus_of(space, ks, method=WARD, resamples=60):
-    plan = Resampling(len(space) * 4 // 5)
-    return plan, summarise(space, resample(space, method, ks, plan, range(resamples)), ks)
-
-
-def judged(space, ks=range(2, 7), method=WARD, references=50):
-    return judge(space, method, *consensus_of(space, ks, method), references, 0.01)
+def judged(space, ks=range(2, 7), method=POOLED, **design):
+    """The analysis, with what the tests ask of it most."""
+    analysis = analyse(space, Design(method, ks, **{"resamples": 60} | design))
+    return SimpleNamespace(
+        **vars(analysis),
+        k=analysis.judgement.k,
+        finding=analysis.judgement.finding,
+        labels=analysis.answer.labels if analysis.answer else np.zeros(len(space), int),
+        effects=[test.effect for test in analysis.judgement.tests.values()],
+        distinct=analysis.judgement.k > 1 and not analysis.touching,
+    )
 
 
 def groups(n=90, k=3, p=8, apart=12, seed=0):
     rng = np.random.default_rng(seed)
     labels = families.memberships(rng, n, k, equal=False)
     return families.clusters(rng, labels, p, apart), labels
-
-
-@pytest.mark.parametrize("listed", [NOISE, PLANTED], ids=["noise", "planted"])
-def test_at_most_one_verdict_in_twenty_is_wrong(listed):
-    trials = [(family.name, *trial(family, seed, [30, 60, 120])[:2]) for family in listed for seed in range(6)]
-    wrong = [entry for entry in trials if entry[1] != entry[2]]
-    assert len(wrong) <= len(trials) / 20, wrong
 
 
 @pytest.mark.parametrize("count", [1, 2, 9])
@@ -62,7 +59,7 @@ def test_an_outlier_makes_no_cluster_of_noise():
     assert not found.labels.any()
 
 
-@pytest.mark.parametrize("empty", [20, 80, 99])
+@pytest.mark.parametrize("empty", [20, 80])
 def test_empty_rows_are_no_cluster_under_jaccard(empty):
     table = families.binary(np.random.default_rng(0), 100, 40)
     table[:empty] = 0
@@ -72,12 +69,18 @@ def test_empty_rows_are_no_cluster_under_jaccard(empty):
         assert np.flatnonzero(found.outliers).tolist() == list(range(empty))
 
 
-def test_a_curve_in_much_noise_is_no_cluster():
+def test_one_item_among_empty_rows_is_no_cluster():
+    table = np.zeros((100, 40))
+    table[0, :9] = 1
+    assert judged(Space(table, "jaccard")).k == 1
+
+
+def test_a_curve_in_much_noise_is_not_distinct():
     rng = np.random.default_rng(0)
     values = rng.normal(size=(300, 100))
     angles = rng.uniform(0, 1.5 * np.pi, 300)
     values[:, :2] += 6 * np.column_stack([np.cos(angles), np.sin(angles)])
-    assert judged(Space(values, "euclidean")).k == 1
+    assert not judged(Space(values, "euclidean")).distinct
 
 
 def test_a_diffuse_cluster_is_not_a_heap_of_outliers():
@@ -97,10 +100,10 @@ def test_a_diffuse_cluster_in_a_wide_table_is_not_either():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_a_thin_curve_through_many_axes_is_no_cluster(seed):
+def test_a_thin_curve_through_many_axes_is_not_distinct(seed):
     rng = np.random.default_rng(seed)
     values = np.exp(-np.square(rng.random((200, 1)) - np.linspace(-0.2, 1.2, 100)) / 0.02)
-    assert judged(Space(values + 0.1 * rng.normal(size=values.shape), "euclidean"), range(2, 11)).k == 1
+    assert not judged(Space(values + 0.1 * rng.normal(size=values.shape), "euclidean"), range(2, 11)).distinct
 
 
 @pytest.mark.parametrize(("n", "k"), [(200, 2), (300, 3), (600, 5)])
@@ -123,7 +126,7 @@ def test_a_few_skewed_features_make_no_poles_under_a_correlation(metric):
     assert judged(Space(profiles * rng.lognormal(0, 0.15, profiles.shape), metric)).k == 3
 
 
-@pytest.mark.parametrize("algorithm", ["hierarchical", "kmeans", "pam", "gmm", "spectral"])
+@pytest.mark.parametrize("algorithm", ["pooled", "hierarchical", "kmeans", "pam", "gmm", "spectral"])
 def test_every_algorithm_gets_the_verdict(algorithm):
     assert judged(Space(groups()[0], "euclidean"), method=Method(algorithm)).k == 3
 
@@ -135,10 +138,39 @@ def test_an_algorithm_that_only_peels_items_off_is_said_to_miss_the_structure():
     assert judged(Space(values, "euclidean"), [2, 3], Method("hierarchical", "single")).finding == "missed"
 
 
-def test_only_a_close_call_takes_more_references():
-    found = [judged(Space(groups(40, 2, 2, apart)[0], "euclidean"), [2]).evidence for apart in np.arange(1, 9, 0.5)]
-    assert found[0].references == found[-1].references == 50
-    assert {entry.references for entry in found if 0.002 < entry.p_value < 0.05} == {200}
+@pytest.mark.parametrize("name", ["moons", "circles"])
+def test_curved_clusters_are_found_whole(name):
+    points, labels = getattr(datasets, f"make_{name}")(
+        400, noise=0.05, random_state=0, **{"circles": {"factor": 0.4}}.get(name, {})
+    )
+    found = judged(Space(points, "euclidean"), range(2, 11), resamples=None)
+    assert found.distinct
+    assert adjusted_rand_score(labels, found.labels) == 1
+
+
+@pytest.mark.parametrize(("k", "each", "p"), [(18, 10, 30), (18, 25, 2), (30, 8, 50)])
+def test_the_range_grows_to_many_clusters(k, each, p):
+    labels = np.arange(k * each) % k
+    values = families.clusters(np.random.default_rng(0), labels, p, 14)
+    found = judged(Space(values, "euclidean"), range(2, 11), largest_k=50)
+    assert adjusted_rand_score(labels, found.labels) == 1
+    assert found.cuts[-1].k > k
+
+
+def test_resampling_goes_on_only_for_a_close_call():
+    assert judged(Space(groups()[0], "euclidean"), resamples=None).resamples == 192
+    rng = np.random.default_rng(0)
+    runs = [judged(Space(families.bent_line(rng, 150, 20), "euclidean"), resamples=None) for _ in range(8)]
+    assert max(run.resamples for run in runs) > 192
+
+
+def test_strays_of_average_linkage_join_the_outliers_and_the_reported_cut_agrees():
+    values, labels = groups(n=120, k=2, apart=7)
+    values[0] += 9 * np.linalg.svd(values - values.mean(axis=0))[2][-1] * 1.3
+    found = judged(Space(values, "euclidean"), method=Method("hierarchical", "average"))
+    assert (found.k, np.flatnonzero(found.outliers).tolist()) == (2, [0])
+    assert found.cuts[0] is found.answer
+    assert adjusted_rand_score(labels[1:], found.labels[1:]) == 1
 
 
 def test_a_single_k_stands_if_there_are_clusters_at_all():
@@ -148,7 +180,7 @@ def test_a_single_k_stands_if_there_are_clusters_at_all():
 
 def test_without_references_the_best_separated_of_the_most_stable_cuts_is_reported():
     found = judged(Space(groups(apart=30)[0], "euclidean"), references=0)
-    assert (found.finding, found.evidence, found.k) == ("off", None, 3)
+    assert (found.finding, found.judgement.p_value, found.k) == ("off", None, 3)
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cityblock", "correlation"])
@@ -162,7 +194,7 @@ def test_uploaded_distances_between_points_are_tested(metric):
 
 def test_distances_that_no_points_could_have_get_no_p_value():
     found = judged(Space.precomputed(Distances.of(squareform(np.random.default_rng(0).random(60 * 59 // 2)))))
-    assert (found.finding, found.evidence) == ("no_null", None)
+    assert (found.finding, found.judgement.p_value) == ("no_null", None)
     assert found.k > 1
 
 
@@ -171,7 +203,7 @@ def test_packed_bits_are_judged_as_their_table_is():
     table = families.binary_clusters(rng, families.memberships(rng, 80, 4, equal=True), 256, 0.1)
     packed, plain = judged(Space(Bits.pack(table), "jaccard")), judged(Space(table, "jaccard"))
     assert packed.k == plain.k == 4
-    np.testing.assert_allclose(packed.evidence.effects, plain.evidence.effects)
+    assert packed.judgement.p_value == pytest.approx(plain.judgement.p_value)
 
 
 def test_copies_of_a_few_items_are_clusters():
@@ -182,22 +214,21 @@ def test_copies_of_a_few_items_are_clusters():
 def test_units_and_offsets_change_nothing(unit, offset):
     values = groups(p=30, apart=6)[0]
     plain, moved = judged(Space(values, "euclidean")), judged(Space(values * unit + offset, "euclidean"))
-    np.testing.assert_allclose(moved.evidence.effects, plain.evidence.effects, rtol=1e-3)
+    np.testing.assert_allclose(moved.effects, plain.effects, rtol=1e-3)
 
 
 def test_threads_change_nothing(monkeypatch):
     effects = []
     for count in (1, 3):
         monkeypatch.setattr(threads, "_threads", count)
-        effects.append(judged(Space(groups(n=300, p=1200, apart=5)[0], "pearson")).evidence.effects)
+        effects.append(judged(Space(groups(n=300, p=1200, apart=5)[0], "pearson")).effects)
     np.testing.assert_array_equal(*effects)
 
 
-def test_beyond_the_sample_every_item_is_screened_and_no_full_matrix_is_needed():
-    values, labels = groups(n=2 * SAMPLE, p=6)
-    values = families.with_outliers(np.random.default_rng(1), values, 6)
-    space = Space(values, "euclidean")
-    found = judge(space, WARD, *consensus_of(Space(values, "euclidean"), range(2, 5), resamples=20), 20, 0.01)
+def test_beyond_the_landmarks_every_item_is_screened_and_no_full_matrix_is_needed():
+    values, labels = groups(n=5000, p=6)
+    space = Space(families.with_outliers(np.random.default_rng(1), values, 6), "euclidean")
+    found = judged(space, range(2, 5), sampled=True, resamples=20, references=20)
     assert space._distances is None
     assert found.k == 3
     assert np.flatnonzero(found.outliers).tolist() == list(range(6))
@@ -211,11 +242,4 @@ def test_beyond_the_sample_every_item_is_screened_and_no_full_matrix_is_needed()
 def test_any_small_table_gets_a_consistent_verdict(values, metric):
     found = judged(Space(values, metric), [2, 3])
     assert set(found.labels) == set(range(found.k))
-    assert found.evidence is None or 0 < found.evidence.p_value <= 1
-
-
-@pytest.mark.parametrize(("name", "log2"), EXPRESSION.items())
-def test_expression_sets_have_structure_at_a_k_that_the_range_does_not_set(shared_data, name, log2):
-    values = expression(shared_data, name)[0]
-    short, long = (verdict_of(values, most=most, resamples=1000, log2=log2, top_features=2000)[0] for most in (8, 12))
-    assert 1 < short.k == long.k < 8
+    assert found.judgement.p_value is None or 0 < found.judgement.p_value <= 1

@@ -1,25 +1,25 @@
-"""The verdict's statistics, each against an outside oracle or a known value."""
+"""The verdict's parts, each against SciPy, scikit-learn or an invariant."""
 
 import numpy as np
 import pytest
 from scipy import stats
 from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.optimize import isotonic_regression
 from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+from sklearn.metrics import adjusted_rand_score
 
+from consensa_engine.cluster.hierarchical import ward_cuts
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.resample import Resampling, resample
-from consensa_engine.consensus.votes import Votes
+from consensa_engine.consensus.summary import summarise
 from consensa_engine.space import Space
-from consensa_engine.verdict.cloud import metric_cloud
-from consensa_engine.verdict.likelihood import fit, tidied
-from consensa_engine.verdict.measures import CHAINING, COMPACTNESS, SEPARATION, measure
-from consensa_engine.verdict.normal import normal_cloud
-from consensa_engine.verdict.null import predictive_tail, weigh_evidence
-from consensa_engine.verdict.references import draw_references
-from consensa_engine.verdict.scores import consensus_score, entropy, rcsi
-from consensa_engine.verdict.valleys import separation
-from testbed.data import planted
+from consensa_engine.verdict.cloud import Cloud, cloud_of
+from consensa_engine.verdict.constants import LINE_CHANCES, LINE_RATIOS
+from consensa_engine.verdict.evening import _falling_fit, at_one_depth, normal_scores, without_steps
+from consensa_engine.verdict.gaps import Gaps, chance_on_a_line
+from consensa_engine.verdict.structure import _within_squares, weigh_structure
 
 
 @pytest.fixture
@@ -28,158 +28,86 @@ def rng():
 
 
 def test_the_cloud_is_the_leading_principal_components(rng):
-    values = rng.normal(size=(120, 40)) * 0.8 ** np.arange(40)
-    points = metric_cloud(Space(values, "euclidean"), rng).points
-    left, singular, _ = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)
-    np.testing.assert_allclose(np.abs(points), np.abs(left * singular)[:, :10] * 120**0.5 / singular[0], atol=1e-3)
+    values = rng.normal(size=(80, 40)) * np.geomspace(5, 1, 40)
+    ours, theirs = pdist(cloud_of(Space(values, "euclidean"), None, rng).points), pdist(PCA(20).fit_transform(values))
+    np.testing.assert_allclose(ours / ours.mean(), theirs / theirs.mean())
 
 
-@pytest.mark.parametrize("metric", ["manhattan", "chebyshev"])
-def test_a_narrow_table_is_not_bent_by_its_metric(rng, metric):
-    values = rng.normal(size=(50, 3))
-    ratios = pdist(metric_cloud(Space(values, metric), rng).points) / pdist(values)
-    np.testing.assert_allclose(ratios, ratios[0], rtol=1e-4)
+@pytest.mark.parametrize("width", [3, 120])
+def test_normal_scores_take_out_skew_and_keep_order_and_spread(rng, width):
+    values = rng.lognormal(size=(300, width))
+    scores = normal_scores(values, rng)
+    assert np.abs(stats.skew(scores)).max() < 0.15
+    np.testing.assert_array_equal(scores.argsort(axis=0), values.argsort(axis=0))
+    np.testing.assert_allclose(scores.std(axis=0), values.std(axis=0), rtol=0.1)
 
 
-@pytest.mark.parametrize("shape", [(60, 30), (40, 2000), (200, 50)])
-@pytest.mark.parametrize(("factors", "signal"), [(0, 10), (1, 1), (3, 3)])
-def test_the_axes_above_the_noise_are_the_planted_factors(rng, shape, factors, signal):
-    def found():
-        values = rng.normal(size=(shape[0], factors)) @ rng.normal(size=(factors, shape[1])) + rng.normal(size=shape)
-        return metric_cloud(Space(values, "euclidean"), rng).signal
-
-    # By Tracy and Widom's law, the widest axis of noise passes the edge about one time in six.
-    assert sum(found() == signal for _ in range(20)) >= 13
+def test_a_valley_in_a_narrow_table_survives_its_normal_scores(rng):
+    scores = normal_scores((rng.normal(size=200) + 10 * (np.arange(200) < 100))[:, np.newaxis], rng)[:, 0]
+    assert scores[:100].min() - scores[100:].max() > scores.std() / 4
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "pearson"])
-def test_references_have_the_exact_covariance_of_the_cloud(rng, metric):
-    cloud = metric_cloud(Space(planted([20, 30], 25)[0], metric), rng)
-    for reference in draw_references(cloud, 3, rng):
-        np.testing.assert_allclose(np.cov(reference), np.cov(cloud.points.T), atol=1e-8)
+def test_the_falling_fit_is_isotonic_regression(rng):
+    spacings = rng.exponential(size=60) * np.linspace(3, 1, 60)
+    fit, deviances = _falling_fit(spacings)
+    np.testing.assert_allclose(fit, isotonic_regression(spacings, increasing=False).x)
+    prefix = isotonic_regression(spacings[:25], increasing=False).x
+    assert deviances[25] == pytest.approx(np.log(prefix).sum())
 
 
-def test_compactness_is_that_of_k_means_started_from_ward(rng):
-    points = rng.normal(size=(100, 4))
-    points -= points.mean(axis=0)
-    expected = []
-    for k in range(2, 7):
-        labels = cut_tree(linkage(points, "ward"), k)[:, 0]
-        start = np.array([points[labels == c].mean(axis=0) for c in range(k)])
-        labels = KMeans(k, init=start, max_iter=2, tol=0).fit(points).labels_
-        residuals = points - np.array([points[labels == c].mean(axis=0) for c in range(k)])[labels]
-        clustered, single = (stats.norm.logpdf(x, scale=x.std(axis=0)).sum() / 100 for x in (residuals, points))
-        expected.append(clustered - single - max(stats.entropy(np.bincount(labels)), np.log(k) - 0.1))
-    np.testing.assert_allclose(measure(points.T[np.newaxis], 6, COMPACTNESS)[0], expected, atol=1e-4)
+def test_steps_are_spread_evenly_and_single_values_stay(rng):
+    values = np.column_stack([rng.integers(5, size=2000), rng.normal(size=2000)])
+    spread = without_steps(values, rng)
+    assert stats.kstest(spread[:, 0], "uniform", (-0.5, 5)).pvalue > 0.01
+    np.testing.assert_array_equal(spread[:, 1], values[:, 1])
 
 
-def test_only_the_pieces_of_a_curve_form_a_chain(rng):
-    at = rng.uniform(0, 9, 300)
-    helix, ball = np.array([np.cos(at), np.sin(at), at]), rng.normal(size=(3, 300))
-    assert measure(helix[np.newaxis], 10, CHAINING)[0, -1] == 1
-    assert measure(ball[np.newaxis], 10, CHAINING)[0, -1] < 0.7
-    groups = 20 * np.eye(5)[:, np.arange(50) % 5] + rng.normal(size=(5, 50))
-    assert measure(groups[np.newaxis], 10, CHAINING)[0, -1] == 0
+def test_items_at_one_depth_are_equally_noisy(rng):
+    depths = np.repeat([1.0, 9], 50)
+    radii = np.linalg.norm(at_one_depth(rng.normal(size=(100, 500)) / np.sqrt(depths)[:, np.newaxis], depths), axis=1)
+    assert radii[:50].mean() == pytest.approx(radii[50:].mean(), rel=0.01)
 
 
-@pytest.mark.parametrize(
-    ("quantile", "ratio", "tails"),
-    [
-        (lambda share: share, 3**0.5, 0),
-        (stats.norm.ppf, (2 / (np.pi - 2)) ** 0.5, 0.3),
-        (lambda share: stats.norm.ppf(2 * share % 1) + 10 * (share > 0.5), 5, np.log(16.6 / (12 * 26) ** 0.5)),
-    ],
-    ids=["uniform", "normal", "two normals"],
-)
-def test_separation_compares_the_centres_distance_from_the_cut_with_their_spread(rng, quantile, ratio, tails):
-    line = rng.permutation(quantile((np.arange(2000) + 0.5) / 2000))
-    valley = measure(line[np.newaxis, np.newaxis], 2, SEPARATION)[0, 0] / (2000 / 4) ** 0.5
-    assert valley == pytest.approx(np.log(ratio / 3**0.5) + 0.75 * tails - 0.05, abs=0.03)
+def test_the_sum_of_squares_is_that_of_k_means_started_from_ward(rng):
+    table, ks = rng.normal(size=(90, 5)) + 4 * np.eye(3, 5)[np.arange(90) % 3], np.array([3])
+    labels, theirs = ward_cuts(table[np.newaxis], ks), cut_tree(linkage(table, "ward"), 3)[:, 0]
+    assert adjusted_rand_score(labels[0, 0], theirs) == 1
+    centres = np.array([table[theirs == cluster, :2].mean(axis=0) for cluster in range(3)])
+    expected = KMeans(3, init=centres, n_init=1).fit(table[:, :2]).inertia_
+    assert _within_squares(table[np.newaxis], labels, ks)[0, 0] == pytest.approx(expected)
 
 
-def test_a_few_scattered_items_have_no_valley_before_them(rng):
-    # Five items, each far out on an axis of its own, all lie equally far along the line to their centre.
-    points = np.vstack([rng.normal(size=(95, 10)), 20 * np.eye(5, 10)])
-    labels = (np.arange(100) >= 95).astype(np.int32)
+def test_p_values_of_a_normal_cloud_are_not_too_small(rng):
+    def p_values(seed):
+        points = PCA().fit_transform(rng.normal(size=(60, 5)) * [3, 2, 1, 1, 1])
+        return weigh_structure(Cloud(points, points), np.array([2, 4]), 30, seed).p_values
 
-    def valley():
-        centres = np.array([points[labels == c].mean(axis=0) for c in range(2)])
-        squares = np.square(points - centres[:, np.newaxis]).sum(axis=2)
-        columns, centres, squares = (np.ascontiguousarray(a, np.float32) for a in (points.T, centres, squares))
-        return separation(columns, labels, centres, squares, np.array([95.0, 5.0]), 5)
-
-    scattered = valley()
-    points[95:] = points[95:].mean(axis=0) + rng.normal(size=(5, 10))
-    assert scattered < 0 < valley()
+    small = (np.array([p_values(seed) for seed in range(150)]) <= 0.05).sum(axis=0)
+    assert small.max() <= stats.binom.ppf(0.99, 150, 0.05)
 
 
-def test_the_normal_cloud_has_neither_skew_nor_heavy_tails(rng):
-    values = rng.lognormal(size=(600, 12)) / rng.chisquare(3, (600, 1))
-    points = normal_cloud(values - values.mean(axis=0), rng).points
-    assert np.abs(stats.skew(points)).max() < 0.5
-    assert np.abs(stats.kurtosis(points)).max() < 1
+@pytest.mark.parametrize("n", LINE_RATIOS)
+def test_the_chance_on_a_line_follows_its_table(n):
+    assert [chance_on_a_line(ratio, n) for ratio in LINE_RATIOS[n]] == pytest.approx(LINE_CHANCES)
 
 
-@pytest.mark.parametrize("references", [10, 50, 1000])
-@pytest.mark.parametrize("effect", [-2, 0, 1, 3, 5])
-def test_the_tail_is_students(references, effect):
-    expected = stats.t.sf(effect / (1 + 1 / references) ** 0.5, references - 1)
-    assert predictive_tail(effect, references) == pytest.approx(expected, rel=0.05)
+@pytest.mark.parametrize("n", [10, 24, 60])
+def test_the_widest_space_of_an_even_line_seldom_passes_for_a_gap(rng, n):
+    def p_value():
+        points = np.sort(rng.random(n))
+        return Gaps(points[:, np.newaxis]).p_value((np.arange(n) > 2 + np.diff(points[2:-2]).argmax()).astype(np.int64))
+
+    assert sum(p_value() <= 0.05 for _ in range(300)) <= stats.binom.ppf(0.99, 300, 0.05)
 
 
-def test_p_values_of_the_hardest_null_are_not_too_small(rng):
-    clouds = [
-        metric_cloud(Space(rng.random((60, 1)) * [9, 9] + rng.random((60, 2)), "euclidean"), rng) for _ in range(200)
-    ]
-    p_values = np.array([weigh_evidence(cloud, 6, 30, rng).p_value for cloud in clouds])
-    for level in (0.01, 0.05, 0.2):
-        assert (p_values <= level).sum() <= stats.binom.ppf(0.99, 200, level)
+def test_only_clusters_without_a_gap_touch(rng):
+    points = np.concatenate([rng.random(120), 3 + rng.random(60) / 2])[:, np.newaxis]
+    assert Gaps(points).touching(np.digitize(points[:, 0], [0.5, 2]), 3) == [(0, 1)]
 
 
-def test_the_fit_peaks_at_the_planted_labels():
-    points, labels = planted([40, 30, 20], 4, separation=6)
-    points -= points.mean(axis=0)
-    split = np.where((labels == 0) & (points[:, 0] > points[labels == 0, 0].mean()), 3, labels)
-    right, *wrong = (fit(points, each) for each in (labels, np.minimum(labels, 1), split))
-    assert all(right.free > each.free and right.alike > each.alike for each in wrong)
-
-
-def test_clusters_fit_as_alike_only_if_they_are(rng):
-    labels, noise = np.arange(400) % 2, rng.normal(size=(400, 3))
-    same, other = (fit(10 * (labels[:, None] - 0.5) + noise * (1 + more * labels[:, None]), labels) for more in (0, 1))
-    assert same.free - same.alike < 0.01
-    # Normal clusters with variances 1 and 4 lose 3 ln(2.5 / 2) / 2 an item by sharing one.
-    assert other.free - other.alike == pytest.approx(1.5 * np.log(1.25), abs=0.1)
-
-
-def test_tidying_mends_ragged_borders_and_empties_no_cluster():
-    points, labels = planted([40, 30, 20], 4, separation=12)
-    np.testing.assert_array_equal(tidied(points, np.where(np.arange(90) % 10, labels, 0)), labels)
-    assert tidied(np.array([[-1.0], [-1], [1], [1]]), np.array([0, 1, 1, 2])).tolist() == [0, 1, 1, 2]
-
-
-def test_the_consensus_score_is_a_two_proportion_z(rng):
-    resampled, labels = rng.integers(0, 4, (70, 25)).astype(np.uint8), rng.integers(0, 3, 25)
-    resampled[:30] = (labels + 1) * (resampled[:30] > 0)
-    first, second = np.triu_indices(25, 1)
-    drawn = (resampled[:, first] > 0) & (resampled[:, second] > 0)
-    joined, within = drawn & (resampled[:, first] == resampled[:, second]), labels[first] == labels[second]
-    table = [[joined[:, side].sum(), (drawn & ~joined)[:, side].sum()] for side in (within, ~within)]
-    expected = stats.chi2_contingency(table, correction=False).statistic ** 0.5
-    assert consensus_score(resampled, labels, 3) == pytest.approx(expected)
-    assert np.isnan(consensus_score(resampled, np.arange(25), 3))
-
-
-def test_the_entropy_sums_over_distinct_pairs(rng):
-    labels = resample(Space(rng.normal(size=(20, 3)), "euclidean"), Method(), [3], Resampling(16), range(50))[0]
-    votes = Votes.of(labels, 3)
-    shares = votes.consensus()[np.triu_indices(20, 1)]
-    assert entropy(votes) == pytest.approx(stats.entropy([shares, 1 - shares], base=2).sum())
-
-
-def test_rcsi_peaks_at_the_planted_k_and_is_near_zero_in_noise(rng):
-    def of(values):
-        return rcsi(Space(values, "euclidean"), Method(), [2, 3, 4, 5], Resampling(48))
-
-    assert of(12 * np.eye(3, 10)[np.arange(60) % 3] + rng.normal(size=(60, 10))).argmax() == 1
-    assert np.abs(of(rng.normal(size=(60, 10)))).max() < 0.4
+def test_stability_is_about_the_mean_ari_of_two_resamples(rng):
+    space = Space(rng.normal(size=(100, 4)), "euclidean")
+    labels = resample(space, Method(), [3], Resampling(80), range(200))
+    pairs = zip(labels[0, ::2], labels[0, 1::2], strict=True)
+    aris = [adjusted_rand_score(a[(a > 0) & (b > 0)], b[(a > 0) & (b > 0)]) for a, b in pairs]
+    assert summarise(space, labels, [3])[0].stability == pytest.approx(np.mean(aris), abs=0.03)

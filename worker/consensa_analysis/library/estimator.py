@@ -34,6 +34,8 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     k : int or sequence of int, optional
         The numbers of clusters to try.
+    largest_k : int, optional
+        How far that range may grow.
     algorithm : str, optional
         What clusters each subsample.
     linkage : str, optional
@@ -95,6 +97,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self,
         k: int | Sequence[int] | None = None,
         *,
+        largest_k: int | None = None,
         algorithm: str | None = None,
         linkage: str | None = None,
         metric: str | None = None,
@@ -111,6 +114,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         verbose: bool = False,
     ) -> None:
         self.k = k
+        self.largest_k = largest_k
         self.algorithm = algorithm
         self.linkage = linkage
         self.metric = metric

@@ -136,7 +136,7 @@ def _parsed(request: dict[str, Any]) -> Spec[Any]:
     if not isinstance(kind, str) or kind not in KINDS:
         raise InvalidInput("invalid_parameter", f"`kind` must be one of {', '.join(KINDS)}.")
     try:
-        return parse_spec(request)
+        return KINDS[request["kind"]].model_validate(request)
     except ValidationError as error:
         raise invalid_parameters(error.errors()) from None
 

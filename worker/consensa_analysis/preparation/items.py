@@ -14,8 +14,9 @@ from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.partitions import Partitions
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.storage import Storage
+from consensa_analysis.preparation.genes import items_are_genes
 from consensa_analysis.preparation.molecules import prepare_molecules
-from consensa_analysis.preparation.tables import prepare_table
+from consensa_analysis.preparation.tables import Prepared, prepare_table
 from consensa_analysis.report.phrases import table_phrase
 from consensa_engine.distances.blocks import check_range
 from consensa_engine.distances.matrix import Distances
@@ -26,42 +27,60 @@ from consensa_engine.space import Space
 _ROWS_TAKEN = "The items are the rows. If the table is genes × samples, upload it with `items=columns` for the samples."
 
 
-@dataclass(frozen=True)
-class Items:
+@dataclass(frozen=True, kw_only=True)
+class Items(Prepared):
+    """Prepared items, with what the dataset says of them."""
+
     ids: list[str]
     annotations: dict[str, list[str | None]]
-    space: Space
-    transform: Transform
-    record: Preprocessed
     description: str
     """Such as `178 items (rows) × 13 features from wine`."""
     warnings: list[str]
+    table: Table | None = None
+
+    @property
+    def preparation(self) -> list[str]:
+        """For a summary: the sentence on what was recognised and done, if there is one."""
+        return [self.record.summary] if self.record.summary else []
 
 
 def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
+    """The spec's dataset, under its preprocessing and its metric."""
     dataset = storage.dataset(spec.dataset)
     if dataset.type == "molecules":
         return _molecules(storage.data(spec.dataset, Molecules), dataset, spec)
     table = storage.data(spec.dataset, Table)
     if dataset.type == "distances":
-        space, transform = Space.precomputed(Distances.of(table.values)), Transform()
-        record = Preprocessed(n_features=0, scale="none")
+        space = Space.precomputed(Distances.of(table.values))
+        prepared = Prepared(space, Transform(), Preprocessed(n_features=0, scale="none"))
         description = f"{len(space):,} items by the distances in {dataset.filename}"
     else:
         assert spec.metric
-        space, transform, record = prepare_table(table, spec.preprocess, spec.metric)
+        prepared = prepare_table(table, spec.preprocess, spec.metric, items_are_genes(dataset, table))
         with naming(table.ids):
-            check_range(space)
+            check_range(prepared.before_pca or prepared.space)
         description = table_phrase(dataset)
-    warnings = [*([_ROWS_TAKEN] if may_be_transposed(dataset) else []), *dataset.warnings, *record.repairs]
-    return Items(table.ids, table.annotations, space, transform, record, description, warnings)
+    warnings = [*([_ROWS_TAKEN] if may_be_transposed(dataset) else []), *dataset.warnings, *prepared.record.repairs]
+    return Items(
+        **vars(prepared),
+        ids=table.ids,
+        annotations=table.annotations,
+        description=description,
+        warnings=warnings,
+        table=table if dataset.type == "table" else None,
+    )
 
 
 def _molecules(molecules: Molecules, dataset: Dataset, spec: ItemsSpec[Any]) -> Items:
     assert spec.metric
     prepared = prepare_molecules(molecules, spec.fingerprint, spec.fingerprint_bits, spec.preprocess, spec.metric)
-    description = f"{len(molecules.ids):,} molecules from {dataset.filename}"
-    return Items(molecules.ids, molecules.annotations, *prepared, description, list(dataset.warnings))
+    return Items(
+        **vars(prepared),
+        ids=molecules.ids,
+        annotations=molecules.annotations,
+        description=f"{len(molecules.ids):,} molecules from {dataset.filename}",
+        warnings=list(dataset.warnings),
+    )
 
 
 def described(storage: Storage, dataset: str) -> Table | Molecules | Partitions:

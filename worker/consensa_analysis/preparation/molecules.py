@@ -1,11 +1,13 @@
 """From stored molecules to fingerprints under a metric."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from consensa.preprocess import Preprocess, Preprocessed
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.table import Table
-from consensa_analysis.preparation.tables import prepare_table
+from consensa_analysis.preparation.tables import Prepared, named_steps_only, prepare_table
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.bits import Bits
 from consensa_engine.preprocess.transform import Transform
@@ -40,14 +42,14 @@ def fingerprint_phrase(name: str | None, length: int) -> str:
 
 def prepare_molecules(
     molecules: Molecules, name: str | None, bits: int, preprocess: Preprocess, metric: str
-) -> tuple[Space, Transform, Preprocessed]:
-    """Fingerprints are in one unit, so `scale: auto` leaves them alone. Bits stay packed unless a step is asked for."""
-    space, transform = Space(fingerprints(molecules, name, bits), metric), Transform()
+) -> Prepared:
+    """Fingerprints take no automatic step. Bits stay packed unless a step is named."""
+    space = Space(fingerprints(molecules, name, bits), metric)
     first = f"Described each molecule by {fingerprint_phrase(name, space.n_features)}"
-    steps = [first + ("." if name is None else ", after stripping salts (RDKit).")]
-    record = Preprocessed(n_features=space.n_features, scale="none")
+    first += "." if name is None else ", after stripping salts (RDKit)."
+    prepared = Prepared(space, Transform(), Preprocessed(n_features=space.n_features, scale="none"))
     if preprocess.changes_values or preprocess.top_features:
         table = Table(molecules.ids, [str(bit) for bit in range(space.n_features)], space.coordinates())
-        chosen = preprocess.model_copy(update={"scale": "none"}) if preprocess.scale == "auto" else preprocess
-        space, transform, record = prepare_table(table, chosen, metric)
-    return space, transform, record.model_copy(update={"steps": steps + record.steps})
+        prepared = prepare_table(table, named_steps_only(preprocess, scale=False), metric)
+    record = prepared.record.model_copy(update={"steps": [first, *prepared.record.steps]})
+    return replace(prepared, record=record, measurement=None)

@@ -10,6 +10,7 @@ from consensa_analysis.annotations.agreement import compare_with_known
 from consensa_analysis.annotations.join import Joined
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.preparation.items import Items
+from consensa_analysis.results.artefacts import artefact_warnings
 from consensa_analysis.results.numbers import from_one, number
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.method import Method
@@ -76,7 +77,12 @@ def add_gap(
 def result_fields(items: Items, joined: Joined, best: Partition) -> dict[str, Any]:
     """What `cluster` and `explore` both say of the partition that they chose."""
     return {
-        "warnings": [*items.warnings, *joined.warnings, *_doubts(best)],
+        "warnings": [
+            *items.warnings,
+            *joined.warnings,
+            *artefact_warnings(items, np.array(best.labels)),
+            *_doubts(best),
+        ],
         "n_items": len(items.ids),
         "preprocessing": items.record,
         "ids": items.ids,

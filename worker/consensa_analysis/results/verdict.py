@@ -2,49 +2,61 @@
 
 from collections.abc import Sequence
 
-from consensa.schemas.verdict import DEFAULT_LEVEL, DEFAULT_REFERENCES, Verdict
+import numpy as np
+
+from consensa.algorithms import FIRST_RESAMPLES, SAMPLED_ITEMS
+from consensa.schemas.verdict import DEFAULT_LEVEL, Evidence, Verdict
 from consensa.wording import counted, listing
 from consensa_analysis.preparation.items import Items
 from consensa_engine.cluster.method import Method
-from consensa_engine.consensus.resample import Resampling, resample
-from consensa_engine.consensus.summary import summarise
-from consensa_engine.verdict.choice import STABLE, UNTRUSTWORTHY
-from consensa_engine.verdict.judge import SAMPLE, Judgement, judge
-from consensa_engine.verdict.null import CLOSE_CALL_REFERENCES
+from consensa_engine.consensus.analysis import Analysis, Design, Monitor, analyse
+from consensa_engine.verdict.constants import STRUCTURE_ITEMS, UNTRUSTWORTHY
+from consensa_engine.verdict.judge import Judgement
 
 _FEW_ITEMS = 20
+_MOST_RUNNERS_UP, _MOST_PAIRS_NAMED = 3, 4
 
 
-def verdict_on(
-    items: Items,
-    method: Method,
-    ks: Sequence[int],
-    seed: int = 0,
-    references: int = DEFAULT_REFERENCES,
-    level: float = DEFAULT_LEVEL,
-) -> Verdict:
-    """For a kind that chooses k its own way: the verdict of a consensus of 200 resamples of 80% of the items."""
-    space, plan = items.space, Resampling(max(len(items.ids) * 4 // 5, max(ks)), seed=seed)
-    each = summarise(space, resample(space, method, ks, plan, range(200)), ks)
-    return describe(judge(space, method, plan, each, references, level), items.ids, ks, level)
+def analyse_items(items: Items, design: Design, monitor: Monitor | None = None) -> Analysis:
+    """The engine's analysis of prepared items."""
+    return analyse(items.space, design, items.before_pca, items.depths, monitor)
 
 
-def describe(judgement: Judgement, ids: Sequence[str], ks: Sequence[int], level: float) -> Verdict:
+def verdict_on(items: Items, method: Method, ks: Sequence[int], seed: int, references: int) -> Verdict:
+    """For a kind that chooses k its own way: the verdict of a short consensus."""
+    design = Design(method, ks, resamples=FIRST_RESAMPLES, references=references, level=DEFAULT_LEVEL, seed=seed)
+    return describe(analyse_items(items, design), items.ids, design.level)
+
+
+def describe(analysis: Analysis, ids: Sequence[str], level: float) -> Verdict:
+    """The verdict as a result holds it, with clusters numbered from 1."""
+    judgement = analysis.judgement
+    touching = [(first + 1, second + 1) for first, second in analysis.touching]
+    evidence: Evidence = "overlapping" if touching else "distinct"
+    if judgement.k == 1:
+        evidence = "none"
+    elif not judgement.tests:
+        evidence = "untested"
     return Verdict(
         k=judgement.k,
-        p_value=judgement.evidence.p_value if judgement.evidence else None,
+        evidence=evidence,
+        p_value=judgement.p_value,
         level=level,
-        reason=_reason(judgement, len(ks) == 1, level),
-        runners_up=judgement.runners_up[:3],
-        outliers=[ids[item] for item in judgement.outliers.nonzero()[0].tolist()],
+        reason=_reason(judgement, touching, len(analysis.cuts) == 1, level),
+        touching=touching,
+        runners_up=_runners_up(judgement),
+        outliers=[ids[item] for item in np.flatnonzero(analysis.outliers).tolist()],
     )
 
 
 def headline(verdict: Verdict) -> str:
-    if verdict.k > 1:
-        return f"{verdict.k} clusters" + (", untested" if verdict.p_value is None else "")
-    missed = verdict.p_value is not None and verdict.p_value <= verdict.level
-    return "No clusters found by this method" if missed else "No evidence of clusters"
+    """The answer in a few words."""
+    if verdict.k == 1:
+        missed = verdict.p_value is not None and verdict.p_value <= verdict.level
+        return "No clusters found by this method" if missed else "No evidence of clusters"
+    if verdict.p_value is None:
+        return f"{verdict.k} clusters, untested"
+    return f"{verdict.k} {verdict.evidence} clusters" if verdict.evidence else f"{verdict.k} clusters"
 
 
 def particulars(verdict: Verdict, sizes: Sequence[int]) -> list[str]:
@@ -52,62 +64,105 @@ def particulars(verdict: Verdict, sizes: Sequence[int]) -> list[str]:
     lines = []
     if verdict.k > 1:
         shown = ", ".join(map(str, sizes)) if len(sizes) <= 12 else f"{min(sizes)} to {max(sizes)}"
-        others = f" Next best: k = {', '.join(map(str, verdict.runners_up))}." if verdict.runners_up else ""
-        lines.append(f"The clusters have {shown} items.{others}")
+        lines.append(f"The clusters have {shown} items.{_other_ks(verdict)}")
     if count := len(verdict.outliers):
         subject = counted(count, "item is an outlier", "items are outliers")
-        lines.append(f"{subject}: {listing(verdict.outliers)}.")
+        placed = ", each counted with its nearest cluster" if verdict.k > 1 else ""
+        lines.append(f"{subject}{placed}: {listing(verdict.outliers)}.")
     return lines
 
 
-def cautions(judgement: Judgement, ks: Sequence[int]) -> list[str]:
+def cautions(analysis: Analysis, method: Method) -> list[str]:
     """Warnings that go with the verdict."""
-    n, best = len(judgement.labels), next(iter(judgement.ranked), None)
-    found = []
-    if judgement.finding == "no_null":
+    n, finding, answer = len(analysis.outliers), analysis.judgement.finding, analysis.answer
+    warnings = []
+    if finding == "no_null":
         cause = "There are too few items" if n < 6 else "The distances are too far from those of points in any space"
-        found.append(f"{cause} for a sound null model, so `p_value` is null and `k` is only the most stable one.")
-    if judgement.finding == "missed":
-        found.append("This algorithm only splits off stray items here. Try `linkage` ward, or `algorithm` kmeans.")
-    if judgement.finding == "noise" and n < _FEW_ITEMS:
-        found.append(f"With {n} items the test can see only clusters that lie very far apart.")
-    if best and judgement.finding == "clusters":
-        if best.weakest < UNTRUSTWORTHY:
-            found.append(f"At k = {best.k} one cluster has a Jaccard stability of only {best.weakest:.2f}.")
-        if len(ks) > 1 and best.found.k == ks[-1]:
-            found.append(f"The verdict comes from the largest k tried, {ks[-1]}. Raise `k` to see if more fit better.")
-    return found
+        warnings.append(f"{cause} for a sound null model, so `p_value` is null and `k` is only the most stable one.")
+    if finding == "missed" and method.algorithm != "pooled":
+        warnings.append("This algorithm only splits off stray items here. Leave `algorithm` and `linkage` out.")
+    if finding == "noise" and n < _FEW_ITEMS:
+        warnings.append(f"With {n} items the test can see only clusters that lie very far apart.")
+    if answer and finding == "clusters":
+        if (weakest := float(np.nan_to_num(answer.jaccard).min())) < UNTRUSTWORTHY:
+            warnings.append(f"At k = {answer.k} one cluster has a Jaccard stability of only {weakest:.2f}.")
+        if len(analysis.cuts) > 1 and answer.k == analysis.cuts[-1].k:
+            warnings.append(
+                f"The verdict comes from the largest k tried, {answer.k}. Raise `k` to see if more fit better."
+            )
+    return warnings
 
 
 def method_text(verdict: Verdict, references: int) -> str:
     """For a report's methods paragraph."""
     if verdict.p_value is None:
         return "No test against data without clusters was made."
-    more = f" ({CLOSE_CALL_REFERENCES} for a close call)" if references < CLOSE_CALL_REFERENCES else ""
+    if verdict.evidence is None:
+        return (
+            "With outliers set aside, the items were tested for valleys between clusters against uniform references "
+            f"of the same spread, at a level of {verdict.level:g}, as Consensa 0.2.0 and earlier did."
+        )
     return (
-        f"With outliers set aside, the items (at most {SAMPLE:,}) were tested for clusters in their leading principal "
-        f"coordinates, against {references:,} uniform references{more} of the same spread for each statistic "
-        f"(after Tibshirani et al. 2001), at a level of {verdict.level:g} with Bonferroni's correction across k. Given "
-        "evidence, k is that of the cut with the best integrated completed likelihood (Biernacki et al. 2000), "
-        "weighed with its clusters' Jaccard stability."
+        f"With outliers set aside, each k was tested in two ways, at a level of {verdict.level:g} with Bonferroni's "
+        "correction across both and across k. On the leading principal axes (of at "
+        f"most {STRUCTURE_ITEMS} items), the within-cluster sum of squares and the neighbour graph's least eigenvalues "
+        f"were compared with those of up to {references:,} references of one cloud with the same "
+        "spread (after Liu et al. 2008). Gaps between neighbouring clusters were "
+        f"compared with the gaps of an even continuum (on at most {SAMPLED_ITEMS:,} items). Of the k that passed, the "
+        "one with the highest score, from stability, eigengap and silhouette, is reported. "
+        "Clusters are called distinct only if a gap parts "
+        "every pair."
     )
 
 
-def _reason(judgement: Judgement, given: bool, level: float) -> str:
-    k, evidence = judgement.k, judgement.evidence
-    if evidence is None:
+def _runners_up(judgement: Judgement) -> list[int]:
+    others = [candidate.k for candidate in judgement.ranked[1:]]
+    if judgement.scores:
+        others = [k for k in others if judgement.scores[k] >= judgement.scores[judgement.k] / 2]
+    return others[:_MOST_RUNNERS_UP]
+
+
+def _other_ks(verdict: Verdict) -> str:
+    if not verdict.runners_up:
+        return ""
+    if verdict.p_value is None:
+        return f" Next best: k = {', '.join(map(str, verdict.runners_up))}."
+    coarser = sorted(k for k in verdict.runners_up if k < verdict.k)
+    finer = sorted(k for k in verdict.runners_up if k > verdict.k)
+    sides = [f"the {side} k = {', '.join(map(str, ks))}" for side, ks in (("coarser", coarser), ("finer", finer)) if ks]
+    return f" Also supported: {' and '.join(sides)}."
+
+
+def _reason(judgement: Judgement, touching: list[tuple[int, int]], given: bool, level: float) -> str:
+    k, p_value = judgement.k, judgement.p_value
+    if p_value is None:
         if k == 1:
             return "There is no evidence of clusters: apart from any outliers, the items are all equal."
         why = "the test is off" if judgement.finding == "off" else "no null model is sound here"
         choice = "is the only k tried" if given else "is the most stable"
         return f"k = {k} {choice}, but whether there are clusters at all is unknown, since {why}."
-    p = "p < 0.0001" if evidence.p_value < 1e-4 else f"p = {evidence.p_value:.2g}"
+    p = "p < 0.0001" if p_value < 1e-4 else f"p = {p_value:.2g}"
     if judgement.finding == "noise":
-        return f"There is no evidence of clusters: data without any can split as cleanly ({p}, level {level:g})."
-    opening = f"The items split more cleanly than data without clusters do ({p})"
+        where = f" at k = {next(iter(judgement.tests))}, the only k tried" if given else ""
+        return f"There is no evidence of clusters{where}: data without any can split as cleanly ({p}, level {level:g})."
     if judgement.finding == "missed":
-        return f"{opening}, but at no k did this algorithm find two groups large enough to be clusters."
-    if given:
-        return f"{opening}, and k = {k} is the only k tried."
-    grade = "and all" if judgement.ranked[0].weakest >= STABLE else "though not all"
-    return f"{opening}; k = {k} is the best in fit and stability together, {grade} its clusters are very stable."
+        return (
+            f"The items have more structure than noise ({p}), but at no k that passed the test did this algorithm "
+            "find groups large and stable enough to be clusters."
+        )
+    opening = f"At k = {k}, the only k tried, there are" if given else "There are"
+    if not touching:
+        return f"{opening} {k} distinct clusters ({p}), parted by gaps that no gradient or curve would leave."
+    return (
+        f"{opening} {k} overlapping clusters: the items have more structure than noise ({p}), but "
+        f"{_touching_phrase(touching, k)} run into each other, and may be parts of a continuum."
+    )
+
+
+def _touching_phrase(touching: list[tuple[int, int]], k: int) -> str:
+    pairs = k * (k - 1) // 2
+    if len(touching) == pairs:
+        return "they" if k == 2 else "they all"
+    if len(touching) > _MOST_PAIRS_NAMED:
+        return f"{len(touching):,} of their {pairs:,} pairs (see `touching`)"
+    return "clusters " + ", ".join(f"{first} and {second}" for first, second in touching)

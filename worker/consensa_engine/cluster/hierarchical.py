@@ -33,6 +33,16 @@ def fitter(space: Space, method: Method) -> Fitter:
     return fit
 
 
+def ward_cuts(tables: Floats, ks: Ints) -> Array:
+    """Ward's clusters in each of many small tables: from (tables, items, features) to (tables, ks, items)."""
+    count, n, width = tables.shape
+    members = np.arange(count * n).reshape(count, n)
+    children, _heights, order = _merges(partial(ward.merge_means, tables.reshape(-1, width)), members, WARD)
+    labels = blank_labels(members, ks)
+    _cut(children, order, ks, labels)
+    return labels
+
+
 def _on_space(space: Space, code: int) -> tuple[Agglomerator, float]:
     """The faster way to agglomerate these items, and the unit of its distances."""
     if code == WARD and (narrow := narrow_points(space)):

@@ -81,7 +81,7 @@ def constant_in_some_draws(space: Space, features: int | None) -> Ints:
     """The items that have one value in so many features that a draw of `features` can leave them no correlation."""
     if features is None or space.metric not in CORRELATIONS:
         return np.empty(0, np.int64)
-    ordered = np.sort(space.points, axis=1)
+    ordered = np.sort(space.coordinates(), axis=1)
     lowest = ordered[:, : ordered.shape[1] - features + 1]
     in_run = lowest == ordered[:, features - 1 :]
     return np.flatnonzero((in_run & (lowest == 0) if space.metric == "cosine" else in_run).any(axis=1))

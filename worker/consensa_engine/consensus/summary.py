@@ -38,7 +38,9 @@ class ConsensusSummary:
     jaccard: Floats
     silhouettes: Floats
     sample: Ints | None = None
-    """On the sampled route, the items that `votes`, `tree` and `silhouettes` cover."""
+    """The items that `votes`, `tree` and `silhouettes` cover, if not all."""
+    score: float = np.nan
+    """Bodinier's, where it was computed."""
 
     @property
     def sizes(self) -> Ints:
@@ -52,6 +54,13 @@ class ConsensusSummary:
     def pac(self) -> float:
         """The share of pairs with 0.1 < consensus ≤ 0.9."""
         return float(ratio(self.histogram[10:90].sum(), self.histogram.sum()))
+
+    @property
+    def stability(self) -> float:
+        """1 − mean(M(1 − M)) / (m(1 − m)), with m the mean of the consensus M: about the mean ARI of two resamples."""
+        consensus, shares = np.linspace(0, 1, BINS), self.histogram / max(self.histogram.sum(), 1)
+        mean = shares @ consensus
+        return float(1 - shares @ (consensus * (1 - consensus)) / (mean * (1 - mean))) if 0 < mean < 1 else 0.0
 
     @property
     def area(self) -> float:

@@ -9,6 +9,8 @@ from consensa_engine.runtime.jit import summing_kernel
 from consensa_engine.runtime.threads import in_blocks
 
 CORRELATIONS = ("pearson", "spearman", "cosine")
+SQUARED_ALREADY = (*CORRELATIONS, "jaccard", "hamming")
+"""Metrics that are themselves squared Euclidean distances between some points."""
 
 
 def power_of_two(magnitude: float) -> float:

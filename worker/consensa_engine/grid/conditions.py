@@ -8,9 +8,9 @@ import numpy as np
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.hierarchical import build_tree, build_trees
 from consensa_engine.distances.matrix import Distances
+from consensa_engine.numeric.medians import medians
 from consensa_engine.numeric.moments import moments
 from consensa_engine.numeric.ranks import ranks
-from consensa_engine.preprocess.transform import medians
 
 SUMMARIES = ("mean", "median", "sd", "variance")
 FEWEST_REFERENCE_GENES = 100

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from consensa.working_sizes import WIDE
 from consensa_engine.arrays import Floats
 from consensa_engine.numeric.moments import moments
 from consensa_engine.numeric.spacing import spread_over
 
-_WIDE, _OMICS = 100, 2000
+_OMICS = 2000
 
 
 def has_mixed_units(values: Floats) -> bool:
@@ -23,7 +24,7 @@ def has_mixed_units(values: Floats) -> bool:
     spread = spread[spread > 0] / (spread.max() or 1)
     if len(spread) < 2:
         return False
-    if values.shape[1] < _WIDE:
+    if values.shape[1] < WIDE:
         return bool(spread.min() < 1 / 5) and _grains_differ(values)
     low, high = np.quantile(spread, [0.05, 0.95])
     return bool(high > 300 * low or np.square(spread).sum() < 2) and _grains_differ(values)

@@ -1,32 +1,35 @@
-"""Preprocessing, fitted on one table and repeatable on new items."""
+"""Fitted preprocessing. It treats each item by itself, so a new item's result depends on no other new item."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from consensa_engine.arrays import Floats, Ints
+from consensa_engine.arrays import Flags, Floats, Ints
+from consensa_engine.numeric.medians import medians
 from consensa_engine.numeric.moments import moments
-from consensa_engine.numeric.pca import Components, principal_components
+from consensa_engine.numeric.pca import Components
+from consensa_engine.preprocess.depth import Depth, Offset
 from consensa_engine.preprocess.knn_impute import Donors
 from consensa_engine.preprocess.mixed_units import has_mixed_units
-from consensa_engine.runtime.threads import in_blocks
 
 
 @dataclass(frozen=True)
-class Steps:
-    """What to do, in this order."""
+class FeatureLogs:
+    """Replaces some features by log2(max(x, floor)), each with a floor of its own."""
 
-    log2: bool = False
-    impute: str = "median"
-    neighbours: int = 5
-    top_features: int | None = None
-    scale: str = "none"
-    pca: int | None = None
+    features: Ints
+    floors: Floats
+
+    def apply(self, values: Floats) -> Floats:
+        """A copy of the values, with those features on a log scale."""
+        values = values.copy()
+        values[:, self.features] = np.log2(np.maximum(values[:, self.features], self.floors))
+        return values
 
 
 @dataclass(frozen=True)
 class Transform:
-    """The fitted steps. A step that is not taken is None."""
+    """The fitted steps, which `apply` takes in order. A step that is not taken is None."""
 
     log_floor: float | None = None
     log_offset: float = 0.0
@@ -39,19 +42,28 @@ class Transform:
     components: Components | None = None
     donors: Donors | None = None
     """The fitted items, whose nearest fill a missing value before `fill` does."""
+    depth: Depth | None = None
+    feature_logs: FeatureLogs | None = None
+    offset: Offset | None = None
 
     @property
     def scale(self) -> str:
         return "zscore" if self.spread is not None else "none" if self.centre is None else "center"
 
     @property
-    def logarithm(self) -> "Transform":
-        """The first step alone."""
-        return Transform(self.log_floor, self.log_offset)
+    def normalisation(self) -> "Transform":
+        """The first steps alone, which keep every feature and every gap: depth, logarithms and offsets."""
+        return replace(self, fill=None, kept=None, centre=None, spread=None, components=None, donors=None)
 
     @property
     def before_pca(self) -> "Transform":
         return replace(self, components=None)
+
+    @property
+    def is_identity(self) -> bool:
+        """Whether `apply` leaves a table without missing values as it is."""
+        steps = self.depth, self.log_floor, self.feature_logs, self.offset, self.kept, self.centre, self.components
+        return all(step is None for step in steps)
 
     def used(self, n_features: int) -> Ints:
         """The positions of the features that are kept."""
@@ -60,10 +72,23 @@ class Transform:
     def used_names(self, features: list[str]) -> list[str]:
         return [features[position] for position in self.used(len(features)).tolist()]
 
+    def floored(self, values: Floats) -> Flags:
+        """The values that lie below the floor of the logarithm, and so are raised to it."""
+        corrected = values if self.depth is None else self.depth.apply(values)
+        return corrected < (-np.inf if self.log_floor is None else self.log_floor)
+
     def apply(self, values: Floats) -> Floats:
         """(items, all features) to points. `values` is not changed, but may be what is returned."""
+        if self.depth is not None:
+            values = self.depth.apply(values)
         if self.log_floor is not None:
-            values = np.log2(np.maximum(values, self.log_floor) + self.log_offset)
+            values = np.maximum(values, self.log_floor)
+            values += self.log_offset
+            np.log2(values, out=values)
+        if self.feature_logs is not None:
+            values = self.feature_logs.apply(values)
+        if self.offset is not None:
+            values = self.offset.apply(values)
         if self.donors is not None:
             values = self.donors.fill(values, self.used(values.shape[1]))
         if self.fill is not None:
@@ -83,7 +108,7 @@ class Transform:
         """
         if self.fill is not None:
             return self
-        values = self.logarithm.apply(values)
+        values = self.normalisation.apply(values)
         fill = moments(values)[0] if impute == "mean" else np.nan_to_num(medians(values))
         if impute != "knn":
             return replace(self, fill=fill)
@@ -93,58 +118,3 @@ class Transform:
         if not has_mixed_units(filled):
             units = np.full(len(fill), spread.max() or 1)
         return replace(self, fill=fill, donors=Donors(values, 1 / units, neighbours))
-
-
-def fit_transform(values: Floats, steps: Steps) -> tuple[Transform, Floats]:
-    """Fit the steps to a table with NaN for missing values, and return them with its points.
-
-    A feature with no value is left out; under `impute` drop, so is any that lacks one. Under pairwise the points
-    are filled with medians, but are scaled by the mean and deviation of the known values.
-    """
-    fitted, missing = _logarithm(values) if steps.log2 else Transform(), None
-    if np.isnan(values.min()):
-        missing = np.isnan(values)
-        dropped = missing.any(axis=0) if steps.impute == "drop" else missing.all(axis=0)
-        fitted = fitted.with_stand_ins(values, steps.impute, steps.neighbours)
-        fitted = replace(fitted, kept=np.flatnonzero(~dropped) if dropped.any() else None)
-    values = fitted.apply(values)
-    scale = steps.scale if steps.scale != "auto" else "zscore" if has_mixed_units(values) else "none"
-    if steps.top_features is not None and steps.top_features < values.shape[1]:
-        top = most_variable(values, steps.top_features)
-        fitted = replace(fitted, kept=top if fitted.kept is None else fitted.kept[top])
-        values = values.take(top, axis=1)
-    if scale != "none":
-        known = values
-        if missing is not None and steps.impute == "pairwise":
-            known = np.where(missing if fitted.kept is None else missing[:, fitted.kept], np.nan, values)
-        centre, spread = moments(known)
-        fitted = replace(fitted, centre=centre, spread=np.where(spread > 0, spread, 1) if scale == "zscore" else None)
-        values = Transform(centre=centre, spread=fitted.spread).apply(values)
-    if steps.pca is not None:
-        components = principal_components(values, steps.pca)
-        fitted, values = replace(fitted, components=components), components.project(values)
-    return fitted, values
-
-
-def _logarithm(values: Floats) -> Transform:
-    """Plain for positive values, log2(x + 1) for counts with zeros, and floored at 1 where some are negative."""
-    least = float(np.nanmin(values))
-    return Transform(log_floor=1.0 if least < 0 else least, log_offset=float(least == 0))
-
-
-def medians(values: Floats) -> Floats:
-    """Each column's median, leaving out NaN."""
-
-    def block(start: int, stop: int) -> Floats:
-        ordered = np.array(values[:, start:stop].T, order="C")
-        ordered.sort(axis=1)
-        known, rows = len(values) - np.isnan(ordered).sum(axis=1), np.arange(stop - start)
-        return np.asarray((ordered[rows, (known - 1) // 2] + ordered[rows, known // 2]) / 2)
-
-    return np.concatenate(in_blocks(block, values.shape[1], 8 + 2**17 // len(values)))
-
-
-def most_variable(values: Floats, count: int) -> Ints:
-    """The columns with the largest median absolute deviation, ascending. Ties go by mean deviation."""
-    distance = np.abs(values - medians(values))
-    return np.sort(np.lexsort((-distance.mean(axis=0), -medians(distance)))[:count])

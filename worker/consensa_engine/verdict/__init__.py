@@ -1,1 +1,4 @@
-"""The verdict on k: outliers are set aside, a null test decides whether there are clusters, and stability which."""
+"""The verdict on a consensus: whether there are clusters, how many, and whether gaps part them.
+
+`judge.Judge` is the entry point, and docs/methods/verdict.md has the method on one page.
+"""

@@ -1,126 +1,171 @@
-"""From a finished consensus to the verdict."""
+"""From the consensus at each k to the verdict."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from consensa_engine.arrays import Flags, Floats, Ints
-from consensa_engine.cluster.method import Method
-from consensa_engine.consensus.resample import Resampling, resample
-from consensa_engine.consensus.summary import ConsensusSummary, summarise
+from consensa_engine.arrays import Floats
+from consensa_engine.cluster.graph import NeighbourGraphs
+from consensa_engine.consensus.summary import ConsensusSummary
 from consensa_engine.runtime import draws
 from consensa_engine.space import Space
-from consensa_engine.verdict.choice import Candidate, by_fit, by_stability
-from consensa_engine.verdict.cloud import metric_cloud
-from consensa_engine.verdict.null import Evidence, weigh_evidence
-from consensa_engine.verdict.outliers import find_outliers, nearest_clusters, smallest_cluster
-
-SAMPLE = 1000
-"""The most items that the verdict looks at together."""
-_RERUN_RESAMPLES = 128
+from consensa_engine.verdict.choice import Candidate, candidates, eigengaps, score, whole
+from consensa_engine.verdict.cloud import cloud_of
+from consensa_engine.verdict.constants import (
+    DECISIVE_P,
+    JUDGED_ITEMS,
+    LARGEST_TESTED_K,
+    LEAST_SCORE,
+    SMALLEST_P,
+    STRUCTURE_SHARE,
+)
+from consensa_engine.verdict.gaps import Gaps
+from consensa_engine.verdict.outliers import smallest_cluster
+from consensa_engine.verdict.structure import weigh_structure
 
 Finding = Literal["clusters", "noise", "missed", "off", "no_null"]
-"""`missed`: there is structure, but no cut has two clusters. `off` and `no_null`: nothing was tested."""
+"""`missed`: there is structure, but at no k with a sound cut. `off` and `no_null`: nothing was tested."""
+
+_FEWEST_ITEMS = 6
+
+
+@dataclass(frozen=True)
+class Test:
+    """The evidence at one k."""
+
+    effect: float
+    """Of the test of structure, in standard deviations of the references. NaN for bits, which do not take it."""
+    p_value: float
+    """Of the two tests together, corrected across k."""
 
 
 @dataclass(frozen=True)
 class Judgement:
+    """What the verdict makes of one consensus."""
+
     finding: Finding
-    evidence: Evidence | None
-    outliers: Flags
-    labels: Ints
-    """From 0 to k − 1 for every item. An outlier has the label of its nearest cluster."""
-    item_consensus: Floats
-    """NaN at k = 1, and for an item that took no part in its cluster's consensus."""
+    tests: dict[int, Test] = field(default_factory=dict)
     ranked: Sequence[Candidate] = ()
-    """The cut that is reported, then those that lost to it. Empty at k = 1."""
-    rerun_on: Ints | None = None
-    """The items of the reported cut, if its consensus was run again without the outliers."""
+    """The cut that is reported, then the other supported ones, best first. Empty at k = 1."""
+    scores: dict[int, float] = field(default_factory=dict)
 
     @property
     def k(self) -> int:
         return self.ranked[0].k if self.ranked else 1
 
     @property
-    def runners_up(self) -> list[int]:
-        return list(dict.fromkeys(entry.k for entry in self.ranked if entry.k != self.k))
+    def p_value(self) -> float | None:
+        """That of the reported k or, at k = 1, the least of any. None if nothing was tested."""
+        if not self.tests:
+            return None
+        return self.tests[self.k].p_value if self.ranked else min(test.p_value for test in self.tests.values())
 
 
-def judge(
-    space: Space, method: Method, plan: Resampling, each: Sequence[ConsensusSummary], references: int, level: float
-) -> Judgement:
-    """The verdict on the consensus at each k, which `method` and `plan` made. It is 1 or one of those k.
+class Judge:
+    """Judges the consensus of one set of items. What does not depend on the consensus is computed once.
 
-    With 0 references nothing is tested or set aside, and the most stable cut is reported as it is.
+    Parameters
+    ----------
+    space
+        The items as they are clustered, without outliers.
+    measured
+        The same items on their features, before any principal components.
+    depths
+        If those features are counts corrected for depth, each item's size factor.
+    largest_k
+        That may be tried.
+    references
+        For the test of structure. With 0 nothing is tested, and the most stable cut is reported.
+    level
+        The largest p-value that supports a k.
+    seed
+        For the sample of many items, the references, and ties.
     """
-    n, ks = len(space), [found.k for found in each]
-    if not references:
-        return _most_stable("off", None, np.zeros(n, np.bool_), each)
-    rng = np.random.default_rng(draws.streams(plan.seed, "verdict", range(1)))
-    sample = np.arange(n) if n <= SAMPLE else np.sort(rng.choice(n, SAMPLE, replace=False))
-    among = space if n <= SAMPLE else space.subset(sample)
-    outliers = find_outliers(space, sample, among)
-    kept = sample[~outliers[sample]]
-    inner = among if len(kept) == len(sample) else among.subset(np.flatnonzero(~outliers[sample]))
-    cloud = metric_cloud(inner, rng)
-    evidence = weigh_evidence(cloud, ks[-1], references, rng) if cloud else None
-    single = Judgement("noise", evidence, outliers, np.zeros(n, np.int64), np.full(n, np.nan))
-    if (evidence and evidence.p_value > level) or not inner.distances.matrix.any():
-        return single
 
-    finding: Finding = "clusters" if evidence else "no_null"
-    candidates = [entry for entry in _candidates(inner, method, plan, each, outliers) if entry.k in ks]
-    if not candidates and evidence and ks[0] == 2:
-        return replace(single, finding="missed")
-    if not candidates:
-        return _most_stable(finding, evidence, outliers, each)
-    if cloud and evidence:
-        ranked = by_fit(candidates, cloud.points, [_within(inner, kept, entry) for entry in candidates])
-    else:
-        ranked = by_stability(candidates)
-    best, labels, consensus = ranked[0], np.full(n, -1), np.full(n, np.nan)
-    covered = kept if best.rerun else np.arange(n)
-    labels[covered], consensus[covered] = best.labels, np.where(best.labels < 0, np.nan, best.found.item_consensus)
-    outliers[covered[best.labels < 0]] = True
-    labels = _completed(space, labels, kept)
-    return Judgement(finding, evidence, outliers, labels, consensus, ranked, kept if best.rerun else None)
+    def __init__(
+        self,
+        space: Space,
+        measured: Space,
+        depths: Floats | None,
+        largest_k: int,
+        references: int,
+        level: float,
+        seed: int,
+    ) -> None:
+        n, rng = len(space), np.random.default_rng(draws.streams(seed, "verdict", range(1)))
+        self._references, self._level, self._seed, self._largest_k = references, level, seed, largest_k
+        self._sample = np.sort(rng.choice(n, min(n, JUDGED_ITEMS), replace=False))
+        self._smallest = smallest_cluster(n) * n // len(self._sample)
+        self._structure: dict[int, tuple[float, float]] = {}
+        self._cloud, self._all_equal = None, False
+        if references and n > JUDGED_ITEMS:
+            space, measured = space.subset(self._sample), measured.subset(self._sample)
+            depths = None if depths is None else depths[self._sample]
+        self._space = space
+        if references:
+            self._all_equal = not space.distances.matrix.any()
+        if references and n >= _FEWEST_ITEMS and not self._all_equal:
+            self._cloud = cloud_of(measured, depths, rng)
 
+    @cached_property
+    def eigengaps(self) -> Floats:
+        """The neighbour graph's, by k, up to the largest that may be tried."""
+        spectrum = NeighbourGraphs(self._space, min(self._largest_k + 1, len(self._space))).spectrum
+        return np.pad(eigengaps(spectrum, self._space.n_features), (0, self._largest_k + 1 - len(spectrum)))
 
-def _most_stable(
-    finding: Finding, evidence: Evidence | None, outliers: Flags, each: Sequence[ConsensusSummary]
-) -> Judgement:
-    """The most stable cut, with all its clusters. Cuts with a cluster too small to count come last."""
-    ranked = by_stability([Candidate(found, np.ones(found.k, np.bool_)) for found in each])
-    ranked.sort(key=lambda entry: entry.found.sizes.min() < smallest_cluster(len(outliers)))
-    return Judgement(finding, evidence, outliers, ranked[0].labels, ranked[0].found.item_consensus, ranked)
+    @cached_property
+    def _gaps(self) -> Gaps:
+        assert self._cloud
+        return Gaps(self._cloud.points)
 
+    def judge(self, cuts: Sequence[ConsensusSummary]) -> Judgement:
+        """The verdict on the consensus at each k tried. It is one of those k, or 1."""
+        if self._all_equal:
+            return Judgement("noise")
+        if self._cloud is None:
+            return self._most_stable(cuts)
+        by_k = candidates(cuts, self._smallest)
+        tests = self._test([cut.k for cut in cuts], by_k)
+        scores = {k: score(candidate.cut, self.eigengaps[k], self._space.n_features) for k, candidate in by_k.items()}
+        least = LEAST_SCORE * max(scores.values(), default=0)
+        supported = [k for k in by_k if tests[k].p_value <= self._level and scores[k] >= least]
+        if not supported:
+            missed = any(test.p_value <= self._level for test in tests.values())
+            return Judgement("missed" if missed else "noise", tests, (), scores)
+        supported.sort(key=lambda k: -scores[k])
+        return Judgement("clusters", tests, [by_k[k] for k in supported], scores)
 
-def _candidates(
-    inner: Space, method: Method, plan: Resampling, each: Sequence[ConsensusSummary], outliers: Flags
-) -> list[Candidate]:
-    """Each cut; but where outliers used up a cluster, the same cut of a consensus without them."""
-    smallest, drawn = smallest_cluster(len(outliers)), plan.items * len(inner) // len(outliers)
-    scaled = smallest * max(len(outliers), SAMPLE) // SAMPLE
-    candidates = {found.k: Candidate.of(found, outliers, scaled) for found in each}
-    most = min(drawn, len(inner) // smallest)
-    if spoilt := [k for k, entry in candidates.items() if k <= most and (entry.labels[outliers] < 0).any()]:
-        resampled = resample(inner, method, spoilt, replace(plan, items=drawn), range(_RERUN_RESAMPLES))
-        for found in summarise(inner, resampled, spoilt):
-            candidates[found.k] = Candidate.of(found, np.zeros(len(inner), np.bool_), smallest, rerun=True)
-    return list(candidates.values())
+    def touching(self, candidate: Candidate) -> list[tuple[int, int]]:
+        """The pairs of a tested candidate's clusters that no gap parts."""
+        return self._gaps.touching(candidate.labels[self._sample], candidate.k)
 
+    def _most_stable(self, cuts: Sequence[ConsensusSummary]) -> Judgement:
+        """Cuts with a cluster too small to count come last. Of equally stable ones, the widest silhouette wins."""
 
-def _within(inner: Space, kept: Ints, entry: Candidate) -> Ints:
-    """A label for each kept item. The sample may miss a small cluster, so the rest are numbered anew."""
-    labels = _completed(inner, entry.labels if entry.rerun else entry.labels[kept], np.arange(len(kept)))
-    return np.unique(labels, return_inverse=True)[1]
+        def merit(cut: ConsensusSummary) -> tuple[bool, float, float]:
+            return cut.sizes.min() >= self._smallest, round(cut.stability, 3), np.nan_to_num(cut.silhouettes).mean()
 
+        ranked = [whole(cut) for cut in sorted(cuts, key=merit, reverse=True)]
+        return Judgement("no_null" if self._references else "off", ranked=ranked)
 
-def _completed(space: Space, labels: Ints, kept: Ints) -> Ints:
-    """Give each item without a label that of its nearest cluster among the kept items."""
-    loose, known = np.flatnonzero(labels < 0), kept[labels[kept] >= 0]
-    if len(loose):
-        labels[loose] = nearest_clusters(space, loose, known, labels[known]) if len(known) else 0
-    return labels
+    def _test(self, ks: list[int], by_k: dict[int, Candidate]) -> dict[int, Test]:
+        """Both tests at each k, with Bonferroni's correction. A k too large to test takes the largest that is not."""
+        assert self._cloud
+        tested = {k: min(k, LARGEST_TESTED_K, len(self._sample) // 3) for k in ks}
+        if new := sorted(set(tested.values()) - set(self._structure)):
+            structure = weigh_structure(self._cloud, np.array(new), self._references, self._seed)
+            self._structure |= dict(zip(new, zip(structure.effects, structure.p_values, strict=True), strict=True))
+        harmonic = sum(1 / k for k in range(2, LARGEST_TESTED_K + 1))
+        tests = {}
+        for k in ks:
+            effect, p_value = self._structure[tested[k]]
+            share = 1 / (tested[k] * harmonic)
+            p_value /= share * STRUCTURE_SHARE
+            if k in by_k and p_value > DECISIVE_P:
+                of_gaps = self._gaps.p_value(by_k[k].labels[self._sample])
+                p_value = min(p_value, of_gaps / (share * (1 - STRUCTURE_SHARE)))
+            tests[k] = Test(float(effect), float(np.clip(p_value, SMALLEST_P, 1)))
+        return tests

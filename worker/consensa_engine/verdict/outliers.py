@@ -1,19 +1,16 @@
 """Items that lie far from all but a few others."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from consensa_engine.arrays import Array, Flags, Ints
+from consensa_engine.consensus.carrying import by_distances
 from consensa_engine.distances.bits import Bits
-from consensa_engine.distances.blocks import between
-from consensa_engine.distances.embedding import CORRELATIONS
-from consensa_engine.runtime.threads import in_blocks
+from consensa_engine.distances.embedding import CORRELATIONS, SQUARED_ALREADY
+from consensa_engine.runtime import draws
 from consensa_engine.space import Space
-from consensa_engine.verdict.cloud import SQUARED_ALREADY, unscaled
-
-_BLOCK = 1024
+from consensa_engine.verdict.constants import OUTLIER_FENCE, OUTLIER_ITEMS
 
 
 def smallest_cluster(n_items: int) -> int:
@@ -21,8 +18,8 @@ def smallest_cluster(n_items: int) -> int:
     return min(max(math.ceil(math.sqrt(n_items) / 2), 3), 5)
 
 
-def find_outliers(space: Space, sample: Ints, among: Space) -> Flags:
-    """Flags for all the items, given a sample of them and the sample's own space.
+def find_outliers(space: Space, seed: int) -> Flags:
+    """Flags for all the items, each of which is compared with a random sample of them.
 
     An item's reach is the distance within which it finds enough of the sample to make the smallest cluster.
     That is compared with the items' radii, within which they find an eighth of the sample. An outlier's reach
@@ -34,6 +31,9 @@ def find_outliers(space: Space, sample: Ints, among: Space) -> Flags:
     taking them from the middle of a gradient would leave two clusters. Under jaccard an empty row always is one:
     it shares nothing with any item, and only a convention puts it next to other empty rows.
     """
+    rng = np.random.default_rng(draws.streams(seed, "outliers", range(1)))
+    sample = np.sort(rng.choice(len(space), min(len(space), OUTLIER_ITEMS), replace=False))
+    among = space if len(sample) == len(space) else space.subset(sample)
     empty = _empty_rows(space)
     if empty[sample].any():
         sample, among = sample[~empty[sample]], among.subset(np.flatnonzero(~empty[sample]))
@@ -45,7 +45,7 @@ def find_outliers(space: Space, sample: Ints, among: Space) -> Flags:
     ordered = np.sort(matrix, axis=1)
     reach = ordered[:, rank].astype(np.float64) * unit
     low, middle, high = np.quantile(ordered[:, max(rank + 1, size // 8)], [0.25, 0.5, 0.75]).astype(np.float64) * unit
-    fence = max(high + 5 * (high - low), 1.25 * middle) or float(np.median(matrix[matrix > 0])) * unit / 2
+    fence = max(high + OUTLIER_FENCE * (high - low), 1.25 * middle) or float(np.median(matrix[matrix > 0])) * unit / 2
 
     def is_far(distances: Array, position: int) -> Flags:
         far = np.asarray((distances <= fence).sum(axis=1) <= position)
@@ -58,7 +58,7 @@ def find_outliers(space: Space, sample: Ints, among: Space) -> Flags:
     suspects = np.flatnonzero(reach > fence)
     flags[sample[suspects]] = is_far(matrix[suspects].astype(np.float64) * unit, rank)
     if len(rest := np.setdiff1d(np.arange(len(space)), sample, assume_unique=True)):
-        flags[rest] = _by_distances(space, rest, sample, lambda distances: is_far(distances, rank - 1))
+        flags[rest] = by_distances(space, rest, sample, lambda distances: is_far(distances, rank - 1))
     if space.metric in CORRELATIONS and flags.any():
         flags[flags] = _lengths(space, np.flatnonzero(flags)) >= np.quantile(_lengths(space, sample), 0.25)
     return flags | empty
@@ -85,19 +85,6 @@ def _empty_rows(space: Space) -> Flags:
 
 def _lengths(space: Space, items: Ints) -> Array:
     values = Space(space.points, space.metric).subset(items).coordinates()
-    return np.asarray(np.abs(unscaled(values, space.metric)).mean(axis=1))
-
-
-def nearest_clusters(space: Space, items: Ints, known: Ints, labels: Ints) -> Ints:
-    """For each of `items`, the cluster of the `known` items that is nearest on average."""
-    clusters = np.unique(labels)
-    members = np.equal.outer(labels, clusters)
-    weights = members / members.sum(axis=0)
-    return _by_distances(space, items, known, lambda distances: clusters[(distances @ weights).argmin(axis=1)])
-
-
-def _by_distances(space: Space, items: Ints, anchors: Ints, reduce: Callable[[Array], Array]) -> Array:
-    """`reduce` of the distances (items, anchors), a block of items at a time."""
-    return np.concatenate(
-        in_blocks(lambda start, stop: reduce(between(space, items[start:stop], anchors)), len(items), _BLOCK)
-    )
+    if space.metric != "cosine":
+        values = values - values.mean(axis=1, keepdims=True)
+    return np.asarray(np.abs(values).mean(axis=1))

@@ -33,4 +33,11 @@ KINDS = _Kinds()
 
 def parse_spec(fields: dict[str, Any]) -> "Spec[Any]":
     """The spec of a stored job."""
+    if "preprocess" in fields:
+        fields = fields | {"preprocess": stored_preprocess(fields)}
     return KINDS[fields["kind"]].model_validate(fields)
+
+
+def stored_preprocess(fields: dict[str, Any]) -> dict[str, Any]:
+    """A stored job's `preprocess`. One that was stored before `auto` existed took the named steps alone."""
+    return {"auto": False, **fields["preprocess"]} if "preprocess" in fields else {}

@@ -4,13 +4,22 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from consensa.algorithms import TRAITS, AlgorithmWithK, Traits
+from consensa.algorithms import (
+    FIRST_RESAMPLES,
+    LARGEST_AUTOMATIC_K,
+    MOST_RESAMPLES,
+    SAMPLED_ITEMS,
+    TRAITS,
+    AlgorithmWithK,
+    Traits,
+    subsample_size,
+)
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.schemas import citations
-from consensa.schemas.clustering import ItemsResult, ItemsSpec, check_centre, check_orientation
-from consensa.schemas.matrix_use import EXACT_UP_TO, SAMPLE, TREES_UP_TO, Route, needs_matrix, searches_points
-from consensa.schemas.subsampling import share, subsample_ks
+from consensa.schemas.clustering import ItemsResult, ItemsSpec, check_centre, check_orientation, distinct_items
+from consensa.schemas.matrix_use import EXACT_UP_TO, Route, needs_matrix, searches_points
+from consensa.schemas.subsampling import subsample_ks
 from consensa.schemas.verdict import (
     DEFAULT_LEVEL,
     DEFAULT_REFERENCES,
@@ -42,7 +51,11 @@ class ConsensusAtK(BaseModel):
     effect_size: float | None = Field(
         None, description="Standard deviations by which the data beat references without clusters; null if untested."
     )
-    p_value: float | None = Field(None, description="Of that effect, corrected across the k tested.")
+    p_value: float | None = Field(None, description="Of the tests of structure and of gaps, corrected across k.")
+    stability: float | None = Field(None, description="About the mean ARI between two resamples.")
+    score: float | None = Field(
+        None, description="Of stability and separation. The verdict is the k with the highest, of those that pass."
+    )
     consensus_score: float | None = Field(None, description="Bodinier's z score; higher is more stable.")
     rcsi: float | None = Field(None, description="M3C's index, if `rcsi` was asked for; above 0 beats its references.")
     area: float | None = Field(description="The area under the CDF.")
@@ -57,16 +70,17 @@ class ConsensusAtK(BaseModel):
 
 
 class ConsensusResult(Verdict, ItemsResult):
-    """`clusters` are the verdict's. `by_k` holds every item at every k tried, whatever the verdict."""
+    """`clusters` are the verdict's. `by_k` labels every item at every k tried, whatever the verdict."""
 
     cut: int | None = Field(
-        description="The entry of `by_k` that `clusters` come from: above `k` if it also splits off outliers. "
-        "Null if `k` is 1, or if the consensus had to be run again without the outliers."
+        description="The entry of `by_k` that `clusters` come from. Null if `k` is 1, or if `preprocess.auto` is "
+        "false and there are outliers, which `by_k` then includes and the verdict does not."
     )
     sizes: list[int] = Field(description="Of the verdict's clusters.")
     jaccard: list[float | None] = Field(description="Their stability; null if `k` is 1.")
     item_consensus: list[float | None] = Field(description="With them; null for an item that was only placed.")
     by_k: list[ConsensusAtK]
+    resamples: int | None = Field(None, description="How many subsamples were clustered.")
     route: Route
     pac_error: float = Field(
         description="The largest standard error of PAC and the CDF from sampling pairs; 0 if exact."
@@ -92,29 +106,43 @@ class Consensus(ItemsSpec[ConsensusResult]):
     kind: Literal["consensus"] = "consensus"
     k: Ks | None = Field(
         None,
-        description="The numbers of clusters to try: 2 to 10, as far as the items allow. "
+        description="The numbers of clusters to try: 2 to 10 as far as the items allow, and more while "
+        "the evidence grows. "
         "The verdict is one of them, or 1 if there is no evidence of clusters.",
     )
-    algorithm: AlgorithmWithK | None = Field(
+    largest_k: int | None = Field(
         None,
-        description=f"What clusters each subsample: hierarchical, or kmeans beyond {TREES_UP_TO:,} items or where that "
-        "alone fits the memory limit.",
+        ge=2,
+        le=LARGEST_AUTOMATIC_K,
+        description=f"How far the range of k may grow: to {LARGEST_AUTOMATIC_K}, or not at all if `k` is given.",
+    )
+    algorithm: Literal["pooled", AlgorithmWithK] | None = Field(
+        None,
+        description="What clusters each subsample. The default, pooled, takes Ward's linkage, k-means or spectral "
+        "clustering at random, and counts them all in one consensus.",
     )
     linkage: Linkage | None = Field(
         None, description="For hierarchical, which it implies: ward by default, which is SciPy's and R's ward.D2."
     )
-    resamples: int = Field(1000, ge=1, le=100_000, description="How many subsamples to cluster.")
+    resamples: int | None = Field(
+        None,
+        ge=1,
+        le=100_000,
+        description=f"How many subsamples to cluster: 1,000, or for pooled {FIRST_RESAMPLES} and more until the "
+        "answer is settled.",
+    )
     item_fraction: Fraction = Field(0.8, description="The share of the items in a subsample.")
     feature_fraction: Fraction = Field(1.0, description="The share of the features in a subsample.")
     restarts: int = Field(1, ge=1, le=1000, description="For k-means: starts in each subsample.")
     route: Route | None = Field(
         None,
         description="exact holds the consensus of every pair; sampled needs memory linear in the items. By default "
-        f"exact, unless it does not fit, or there are over {EXACT_UP_TO:,} items and the algorithm needs no matrix.",
+        f"exact, unless it does not fit, or there are over {SAMPLED_ITEMS:,} items for pooled, or over {EXACT_UP_TO:,} "
+        "for an algorithm that needs no matrix.",
     )
     null_references: References = Field(
         DEFAULT_REFERENCES,
-        description="Data sets without clusters to compare with, for each part of the test; a close call takes 200. "
+        description="Data sets without clusters to compare with; a clear case takes only 20. "
         "0 turns the test off, and `k` is then the most stable one.",
     )
     level: float = Field(DEFAULT_LEVEL, ge=1e-6, le=0.5, description="Clusters are reported at a p-value up to this.")
@@ -128,22 +156,19 @@ class Consensus(ItemsSpec[ConsensusResult]):
 
     @property
     def traits(self) -> Traits:
-        return TRAITS[self.algorithm or "hierarchical"]
+        return TRAITS[self.algorithm or ("hierarchical" if self.linkage else "pooled")]
 
     @property
     def on_distances(self) -> bool:
         return self.feature_fraction == 1 and not self.traits.needs_coordinates
 
-    def subsample_size(self, n_items: int) -> int:
-        return share(n_items, self.item_fraction)
-
     def subsample_width(self, n_features: int) -> int:
-        return max(1, share(n_features, self.feature_fraction))
+        return max(1, subsample_size(n_features, self.feature_fraction))
 
     def resolve(self, inputs: Inputs) -> Self:
         dataset = self.source(inputs)
         check_orientation(dataset)
-        spec = self.resolve_items(dataset)
+        spec = self._with_defaults(dataset).resolve_items(dataset)
         if spec.traits.needs_centres:
             check_centre(dataset, spec.metric)
         if dataset.type == "distances" and spec.feature_fraction < 1:
@@ -153,22 +178,45 @@ class Consensus(ItemsSpec[ConsensusResult]):
                 "invalid_parameter",
                 "`rcsi` draws normal references, so it needs a table, and a `metric` other than jaccard or hamming.",
             )
-        spec = spec.model_copy(update={"k": subsample_ks(dataset, spec.ks, spec.item_fraction, 10)})
-        options = spec._options(dataset)
+        ks = subsample_ks(dataset, spec.ks, spec.item_fraction, 10)
+        largest = min(spec.largest_k or 0, distinct_items(dataset), dataset.n_items // 4)
+        spec = spec.model_copy(update={"k": ks, "largest_k": largest if largest > ks[-1] else None})
+        options = [spec.model_copy(update={"route": route}) for route in spec._routes(dataset)]
         return next((option for option in options if option.cost(inputs).memory <= inputs.memory_limit), options[-1])
 
-    def _options(self, dataset: Dataset) -> list[Self]:
-        """The ways to do what was asked, best first. What the user named stays; a linkage names hierarchical."""
-        algorithms, options = [self.algorithm or "hierarchical"], []
-        if not self.algorithm and not self.linkage and not needs_matrix(self, "kmeans", dataset):
-            too_slow = dataset.n_items > TREES_UP_TO and self.route != "exact"
-            algorithms = ["kmeans"] if too_slow else ["hierarchical", "kmeans"]
-        for algorithm in algorithms:
-            option = self.model_copy(update={"algorithm": algorithm, "linkage": self.linkage or "ward"})
-            long = dataset.n_items > EXACT_UP_TO and not option._needs_matrix(dataset)
-            routes = [self.route] if self.route else ["sampled"] if long else ["exact", "sampled"]
-            options += [option.model_copy(update={"route": route}) for route in routes]
-        return options
+    def _with_defaults(self, dataset: Dataset) -> Self:
+        """Settle what follows from the parameters that were named. A linkage names hierarchical."""
+        algorithm = self.algorithm or ("hierarchical" if self.linkage else "pooled")
+        preprocess = self.preprocess
+        if preprocess.reduce is None:
+            nothing_named = algorithm == "pooled" and not self.metric and self.feature_fraction == 1
+            possible = preprocess.auto and dataset.type == "table" and preprocess.impute != "pairwise"
+            preprocess = preprocess.model_copy(update={"reduce": nothing_named and possible})
+        defaults = {
+            "algorithm": algorithm,
+            "linkage": self.linkage or "ward",
+            "preprocess": preprocess,
+            "metric": self.metric or ("cosine" if preprocess.reduces(dataset) else None),
+            "resamples": self.resamples or (None if algorithm == "pooled" else 1000),
+            "largest_k": self.largest_k or (None if self.k else LARGEST_AUTOMATIC_K),
+        }
+        return self.model_copy(update=defaults)
+
+    def _routes(self, dataset: Dataset) -> list[Route]:
+        """Best first."""
+        if self.route:
+            return [self.route]
+        if self.traits.uses_landmarks:
+            many = dataset.n_items > SAMPLED_ITEMS
+        else:
+            many = dataset.n_items > EXACT_UP_TO and not self._needs_matrix(dataset)
+        return ["sampled"] if many else ["exact", "sampled"]
+
+    def _resampled_items(self, dataset: Dataset) -> int:
+        """All, or the landmarks."""
+        if self.traits.uses_landmarks and self.route == "sampled":
+            return min(dataset.n_items, max(SAMPLED_ITEMS, 2 * self.ks[-1]))
+        return dataset.n_items
 
     def _needs_matrix(self, dataset: Dataset) -> bool:
         if self.traits.builds_tree and searches_points(self, str(self.algorithm), self.linkage, dataset):
@@ -180,34 +228,40 @@ class Consensus(ItemsSpec[ConsensusResult]):
         return Cost(memory=self._memory(dataset), seconds=self._seconds(dataset), advice=self._advice(dataset))
 
     def _memory(self, dataset: Dataset) -> int:
-        n, exact = dataset.n_items, self.route == "exact"
+        n, resamples = self._resampled_items(dataset), self.resamples or MOST_RESAMPLES
+        exact = self.route == "exact" or self.traits.uses_landmarks
         # Distances take 4 bytes a pair, and the trees' working rows about 2. A summary shares the distances.
         clustering = (2 if exact else 6) * n * n if self._needs_matrix(dataset) else 0
-        summary = 9 * (n if exact else min(n, max(SAMPLE, 2 * self.ks[-1]))) ** 2
-        overlaps = (16 if exact else 8 * self.resamples) * sum(k * k for k in self.ks[-2:])
-        labels = n * len(self.ks) * (2 * self.resamples + 100)
+        summary = 9 * (n if exact else min(n, max(SAMPLED_ITEMS, 2 * self.ks[-1]))) ** 2
+        overlaps = (16 if exact else 8 * resamples) * sum(k * k for k in self.ks[-2:])
+        labels = len(self.ks) * (2 * resamples * n + 100 * dataset.n_items)
         test = verdict_bytes(n, self.null_references)
         return self.points_bytes(dataset) + clustering + summary + overlaps + labels + test
 
     def _seconds(self, dataset: Dataset) -> float:
-        n, width, fits = dataset.n_items, dataset.n_features, self.resamples * len(self.ks)
+        n, width = self._resampled_items(dataset), self.preprocess.width(dataset)
+        resamples = self.resamples or 2 * FIRST_RESAMPLES
+        fits = resamples * len(self.ks)
         if needs_matrix(self, str(self.algorithm), dataset):
-            passes = self.resamples if self.traits.builds_tree else 4 * fits * self.restarts
-            matrices = self.resamples if self.feature_fraction < 1 else 1
+            passes = resamples if self.traits.builds_tree else 4 * fits * self.restarts
+            matrices = resamples if self.feature_fraction < 1 else 1
             fitting = n * n * (4e-10 * passes + 3e-11 * width * matrices)
         else:
             fitting = 1e-8 * n * (width + 10) * fits * self.restarts
         resampling = fitting * self.traits.relative_cost + 2e-9 * n * fits
-        rcsi = resampling * (min(n, 1000) / n) ** 2 * 2600 / self.resamples if self.rcsi else 0
+        carrying = 2e-9 * (dataset.n_items - n) * n * (1 + width / 50)
+        rcsi = resampling * (min(n, 1000) / n) ** 2 * 2600 / resamples if self.rcsi else 0
         test = 2e-6 * judged_items(n, self.null_references) * self.null_references
-        return self.preprocess.seconds(dataset) + resampling + rcsi + test
+        return self.preprocess.seconds(dataset) + resampling + carrying + rcsi + test
 
     def _advice(self, dataset: Dataset) -> str:
-        if needs_matrix(self, "kmeans", dataset):
+        if self.traits.uses_landmarks and self.route == "sampled":
             return "Use fewer items, or fewer `resamples` and values of `k`."
+        if needs_matrix(self, "kmeans", dataset):
+            return "Leave `algorithm` and `route` out, since the default holds no matrix of all the items."
         return (
-            "`algorithm` kmeans on the sampled `route` needs no matrix; its memory grows with the items, the "
-            "`resamples` and the values of `k`."
+            "Leave `algorithm` and `route` out, or take `algorithm` kmeans on the sampled `route`. Neither holds a "
+            "matrix of all the items."
         )
 
     def citations(self) -> list[str]:

@@ -8,7 +8,6 @@ from pydantic import Field
 from consensa.algorithms import TRAITS
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
-from consensa.preprocess import Preprocess
 from consensa.schemas.annotations import AnnotationsId, annotations_of
 from consensa.schemas.citations import STREHL
 from consensa.schemas.clustering import ItemsResult, ItemsSpec, check_k, default_ks, distinct_items
@@ -195,7 +194,7 @@ class Ensemble(ItemsSpec[EnsembleResult]):
 
     def _without_features(self) -> Self:
         named = [name for name in _NEED_FEATURES if getattr(self, name)]
-        if self.preprocess != Preprocess():
+        if self.preprocess.changes_values or self.preprocess.top_features:
             named.append("preprocess")
         if named:
             raise InvalidInput("invalid_parameter", f"The dataset holds partitions, so leave `{named[0]}` out.")

@@ -84,7 +84,9 @@ class Explore(ItemsSpec[ExploreResult]):
     metric: Metric | None = Field(
         None, description="manhattan by default, jaccard for molecules. On continuous features Ward takes euclidean."
     )
-    preprocess: Preprocess = Field(Preprocess(), description="Here `scale: auto` z-scores any continuous features.")
+    preprocess: Preprocess = Field(
+        Preprocess(), description="Here `scale: auto`, the default, z-scores any continuous features."
+    )
     linkage: Linkage | None = Field(
         None, description="By default the best of ward, average, complete and single by cophenetic correlation."
     )
@@ -106,7 +108,7 @@ class Explore(ItemsSpec[ExploreResult]):
         annotations_of(inputs, self.annotations, dataset)
         spec = self
         if dataset.type == "table":
-            auto = self.preprocess.scale == "auto" and self.metric not in ("jaccard", "hamming")
+            auto = self.preprocess.scales_mixed_units and self.metric not in ("jaccard", "hamming")
             steps = self.preprocess.model_copy(update={"scale": "zscore"} if auto else {})
             spec = self.model_copy(update={"metric": self.metric or "manhattan", "preprocess": steps})
         if spec.gap_references == 1:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from consensa.algorithms import TRAITS
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
+from consensa.kinds import stored_preprocess
 from consensa.preprocess import Preprocess, Preprocessed
 from consensa.schemas.clustering import CLUSTERING_KINDS, ItemsSpec, has_structures
 from consensa.schemas.compounds import ANALOGUE_DISTANCE, butina_bytes
@@ -176,7 +177,7 @@ class Pick(ItemsSpec[PickResult]):
         if self.dataset not in ("", taken.get("dataset")):
             return self
         taken["fingerprint_bits"] = job.get("fingerprint_bits", self.fingerprint_bits)
-        taken["preprocess"] = Preprocess.model_validate(job.get("preprocess", {}))
+        taken["preprocess"] = Preprocess.model_validate(stored_preprocess(job))
         defaults = Pick()
         return self.model_copy(
             update={name: value for name, value in taken.items() if getattr(self, name) == getattr(defaults, name)}

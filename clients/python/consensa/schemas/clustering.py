@@ -138,11 +138,12 @@ def check_metric(dataset: Dataset, metric: Metric, preprocess: Preprocess) -> No
         "spearman": facts.constant_items,
         "cosine": facts.zero_items,
     }
-    if items := undefined.get(metric):
+    if (items := undefined.get(metric)) and not preprocess.reduces(dataset):
         raise InvalidInput(
             "constant_items",
             f"Items {listing(items)} are constant, so their {metric} distance is undefined. "
             "Remove them, or choose another `metric`.",
+            ids=items,
         )
 
 

@@ -8,8 +8,6 @@ from consensa.schemas.clustering import ItemsSpec
 
 Route = Literal["exact", "sampled"]
 
-SAMPLE = 2000
-"""About how many items the sampled route draws and builds its trees on."""
 EXACT_UP_TO = 10_000
 """Beyond this many items, an algorithm that needs no matrix takes the sampled route unless told otherwise."""
 TREES_UP_TO = 20_000

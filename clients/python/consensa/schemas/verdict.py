@@ -1,18 +1,19 @@
 """The verdict on the number of clusters."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from consensa.schemas.validity import TIBSHIRANI
+from consensa.algorithms import SAMPLED_ITEMS
 
-DEFAULT_LEVEL, DEFAULT_REFERENCES = 0.01, 50
+DEFAULT_LEVEL, DEFAULT_REFERENCES = 0.05, 100
 
 VERDICT_CITATIONS = [
-    TIBSHIRANI,
-    "Biernacki C, Celeux G, Govaert G (2000). Assessing a mixture model for clustering with the integrated "
-    "completed likelihood. IEEE Transactions on Pattern Analysis and Machine Intelligence 22:719–725.",
+    "Liu Y, Hayes DN, Nobel A, Marron JS (2008). Statistical significance of clustering for high-dimension, "
+    "low-sample size data. Journal of the American Statistical Association 103:1281–1293.",
 ]
+
+Evidence = Literal["distinct", "overlapping", "none", "untested"]
 
 
 def _enough(references: int) -> int:
@@ -25,21 +26,34 @@ References = Annotated[int, Field(ge=0, le=10_000), AfterValidator(_enough)]
 
 
 class Verdict(BaseModel):
-    k: int = Field(description="The number of clusters; 1 means no evidence of any.")
+    """How many clusters there are, and how strong the evidence is."""
+
+    k: int = Field(description="The number of clusters; 1 exactly when `evidence` is none.")
+    evidence: Evidence | None = Field(
+        None,
+        description="distinct: gaps part all the clusters. overlapping: there is more structure than in noise, but "
+        "some run into each other, and may be parts of a continuum. none: no evidence of clusters. untested: the test "
+        "is off, or no null model is sound. Null in a result of release 0.2.0 or earlier.",
+    )
     p_value: float | None = Field(
-        description="Against data without clusters, corrected across the k tested, and never below 1e-6. "
-        "Null if the test is off, or no null model is sound."
+        description="Of the reported k, against data without clusters, corrected across k and never below 1e-6. "
+        "If `k` is 1, the least of any k. Null if untested."
     )
     level: float = Field(description="The largest p-value that counts as evidence.")
     reason: str = Field(description="The verdict in one sentence.")
-    runners_up: list[int] = Field(description="The next best k, at most three, best first. Empty if `k` is 1.")
+    touching: list[tuple[int, int]] = Field([], description="The pairs of clusters that no gap parts.")
+    runners_up: list[int] = Field(
+        description="Other k that pass the test and score at least half as well: at most three, best first."
+    )
     outliers: list[str] = Field(description="The ids of items that lie far from the rest. They make no cluster.")
 
 
 def judged_items(n_items: int, references: int) -> int:
     """How many of the items the test takes."""
-    return min(n_items, 1000) if references else 0
+    return min(n_items, SAMPLED_ITEMS) if references else 0
 
 
 def verdict_bytes(n_items: int, references: int) -> int:
-    return 24 * judged_items(n_items, references) ** 2
+    """The memory that the test takes."""
+    judged = judged_items(n_items, references)
+    return 14 * judged**2 + 12_000 * min(judged, 500)

@@ -49,7 +49,7 @@ def _molecules(spec: Assign, context: Context, frozen: Frozen) -> Matched:
     old, new = (context.data(dataset, Molecules) for dataset in (model.dataset, spec.dataset))
     made, transform = frozen.job.spec, model.transform
     training, points = (fingerprints(each, made["fingerprint"], made["fingerprint_bits"]) for each in (old, new))
-    if any(step is not None for step in (transform.log_floor, transform.kept, transform.centre, transform.components)):
+    if not transform.is_identity:
         training, points = (
             transform.before_pca.apply(Space(each, model.metric).coordinates()) for each in (training, points)
         )
@@ -71,7 +71,7 @@ def _tables(spec: Assign, context: Context, frozen: Frozen) -> Matched:
         steps = Preprocess.model_validate(frozen.job.spec["preprocess"])
         _report_gaps(context, steps, missing, [new.ids[item] for item in np.flatnonzero(imputed > len(missing))])
         transform = transform.with_stand_ins(old.values, steps.impute, steps.neighbours)
-    if transform.log_floor is not None and (raised := int((values < transform.log_floor)[:, used].sum())):
+    if transform.log_floor is not None and (raised := int(transform.floored(values)[:, used].sum())):
         context.warn(
             f"Raised {counted(raised, 'value')} to {transform.log_floor:g}, the floor of the model's logarithm."
         )

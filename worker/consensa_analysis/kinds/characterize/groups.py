@@ -7,8 +7,11 @@ import numpy as np
 
 from consensa.errors import InvalidInput
 from consensa.kinds.characterize import MOST_CLUSTERS, Characterize
+from consensa.kinds.explore import ExploreResult
+from consensa.schemas.verdict import Verdict
 from consensa_analysis.data.model import Model
 from consensa_analysis.jobs.context import Context
+from consensa_analysis.preparation.items import described
 from consensa_engine.arrays import Ints
 
 
@@ -20,6 +23,8 @@ class Groups:
     """Each item's position in `numbers`; one past the last for any other cluster, and -1 for noise."""
     k: int
     """All the job's clusters."""
+    outliers: list[str]
+    """The ids that the job's verdict set aside. They are left out, as noise is."""
 
     @cached_property
     def tested(self) -> Ints:
@@ -29,6 +34,9 @@ class Groups:
 
 def groups_of(spec: Characterize, context: Context, model: Model) -> Groups:
     labels = _at_k(spec, context) if spec.k else model.labels
+    noise = int((labels < 1).sum())
+    if outliers := _outliers_of(spec, context):
+        labels = np.where(np.isin(described(context, model.dataset).ids, outliers), -1, labels)
     sizes = np.bincount(labels[labels > 0])
     k = int(np.count_nonzero(sizes))
     if k < 2:
@@ -42,9 +50,18 @@ def groups_of(spec: Characterize, context: Context, model: Model) -> Groups:
     positions[numbers], positions[0] = np.arange(len(numbers)), -1
     if k > MOST_CLUSTERS:
         context.warn(f"Of the {k:,} clusters, the {MOST_CLUSTERS} largest were characterised.")
-    if noise := int((labels < 1).sum()):
+    if noise:
         context.warn(f"Left out {noise:,} of the items, which are in no cluster.")
-    return Groups(numbers.tolist(), positions[np.maximum(labels, 0)], k)
+    return Groups(numbers.tolist(), positions[np.maximum(labels, 0)], k, outliers)
+
+
+def _outliers_of(spec: Characterize, context: Context) -> list[str]:
+    """The ids that the job's verdict set aside, if it has a verdict."""
+    if context.job(spec.job).kind not in ("consensus", "explore"):
+        return []
+    result = context.result(spec.job)
+    verdict = result.verdict if isinstance(result, ExploreResult) else result
+    return verdict.outliers if isinstance(verdict, Verdict) else []
 
 
 def _at_k(spec: Characterize, context: Context) -> Ints:

@@ -57,13 +57,14 @@ def mark(spec: Characterize, context: Context, model: Model, groups: Groups) -> 
     if not (found := _features(spec, context, model.dataset)):
         return None
     (features, points), k = found, len(groups.numbers)
-    logarithm = model.transform.logarithm
+    if not isinstance(points, Bits):
+        points = model.transform.normalisation.apply(points)
 
     def columns(start: int, stop: int) -> Array:
-        """On the job's log scale, if it had one, but neither filled in nor scaled. Bits come one at a time."""
+        """Corrected and logged as in the job, but neither filled in nor scaled. Bits come one at a time."""
         if isinstance(points, Bits):
             return points.words[:, start // 64, np.newaxis] >> np.uint64(start % 64) & np.uint64(1)
-        return logarithm.apply(points[:, start:stop])
+        return points[:, start:stop]
 
     if isinstance(points, Bits):
         tests = find_bit_markers(points, groups.labels, k, spec.test)

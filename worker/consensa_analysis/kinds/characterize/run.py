@@ -57,6 +57,9 @@ def run(spec: Characterize, context: Context) -> Outcome[CharacterizeResult]:
         untested=untested,
         mismatches=joined.mismatches,
     )
+    if groups.outliers:
+        left_out = counted(len(groups.outliers), "outlier")
+        result.summary.append(f"Left out the job's {left_out}: {listing(groups.outliers)}.")
     result.summary += _summary(spec, result, marked)
     return Outcome(result, {MARKED: marked} if marked else {})
 

@@ -73,7 +73,7 @@ def run(spec: Cluster, context: Context) -> Outcome[ClusterResult]:
         nearest_neighbours=histogram,
         folds=folds,
     )
-    result.summary += _summary(spec, result)
+    result.summary += [*_summary(spec, result), *items.preparation]
     core = (labels > 0) & ~(widths < 0) if chosen.core is None else chosen.core
     model = Model(spec.dataset, space.metric, items.transform, labels, core)
     return Outcome(result, {FITTED: Fitted(widths.astype(np.float32), tree, chosen.probabilities), MODEL: model})

@@ -17,8 +17,8 @@ from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.preparation import residues
 from consensa_engine.arrays import Floats
 from consensa_engine.descriptors.compare import compare, complementary, residue_distances
+from consensa_engine.preprocess.fitting import Steps, fit_transform
 from consensa_engine.preprocess.mixed_units import has_mixed_units
-from consensa_engine.preprocess.transform import Steps, fit_transform
 
 _Z = ("z-scales", "Z-scales", "z-scales-3")
 _PROTFP = ("protfp", "ProtFP", "protfp-pca3")
@@ -90,7 +90,7 @@ def _uploaded(spec: CompareDescriptors, context: Context, dataset: str, name: st
     values = residues.uploaded_set(context, dataset).values
     if spec.scale == "auto" and has_mixed_units(values):
         context.warn(f"The components of {name} seem to be in mixed units, and were z-scored. `scale` none keeps them.")
-    return NamedSet(name, name, fit_transform(values, Steps(scale=spec.scale))[1])
+    return NamedSet(name, name, fit_transform(values, Steps(scale=spec.scale)).points)
 
 
 def _analysis(sets: list[NamedSet], components: int | None) -> Analysis:

@@ -13,6 +13,7 @@ def by_k(result: ConsensusResult) -> Columns:
         **columns_of(result.by_k, *names),
         "least_jaccard": [min(value or 0.0 for value in entry.jaccard) for entry in result.by_k],
         "sizes": [" ".join(map(str, entry.sizes)) for entry in result.by_k],
+        **columns_of(result.by_k, "stability", "score"),
     }
 
 

@@ -28,6 +28,8 @@ def views(job: Job) -> list[View]:
     result = job.result
     where = "in the verdict's clusters" if was_rerun(result) else f"at k = {featured(result).k}"
     among = ", among a sample of the items" if result.route == "sampled" else ""
+    if result.outliers and result.evidence and job.spec.preprocess.auto:
+        among += ", without the outliers"
     listed: list[View] = [
         Sheet("assignments", "Each item's cluster in the verdict, and at every k.", lambda: assignments(result)),
         Sheet("by_k", "Evidence, stability and separation at each k.", lambda: by_k(result)),
@@ -59,6 +61,8 @@ def views(job: Job) -> list[View]:
             partial(_scatter, job),
         ),
     ]
+    if features := result.preprocessing.features:
+        listed.append(Sheet("features", "The features that were used.", lambda: {"feature": features}))
     if was_rerun(result):
         caption = f"Consensus at k = {result.k}, without the outliers."
         listed.append(Plot("heatmap_verdict", caption, partial(_rerun_heatmap, job), (5, 5)))
@@ -120,7 +124,10 @@ def _heatmap(job: Job, entry: ConsensusAtK, figure: "Figure") -> None:
 def _verdict(result: ConsensusResult, figure: "Figure") -> None:
     tested = [entry for entry in result.by_k if entry.effect_size is not None]
     effects = {entry.k: (entry.effect_size or 0.0, (entry.p_value or 1) <= result.level) for entry in tested}
-    consensus.verdict(figure, effects, {entry.k: entry.jaccard for entry in result.by_k}, result.cut or result.k)
+    jaccard = {entry.k: entry.jaccard for entry in result.by_k}
+    if was_rerun(result) and result.k in jaccard:
+        jaccard[result.k] = result.jaccard
+    consensus.verdict(figure, effects, jaccard, result.cut or result.k)
 
 
 def _stability(result: ConsensusResult, figure: "Figure") -> None:

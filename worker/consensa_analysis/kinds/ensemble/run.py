@@ -17,6 +17,7 @@ from consensa_analysis.kinds.ensemble.known import known_classes
 from consensa_analysis.kinds.ensemble.scoring import described_classes, paired_tests, scored
 from consensa_analysis.kinds.ensemble.sources import Sources
 from consensa_analysis.kinds.ensemble.stored import STORED, Clustering, Stored, consensus_by_k, rounded_anmi
+from consensa_analysis.results.artefacts import artefact_warnings
 from consensa_analysis.results.numbers import from_one
 from consensa_engine.arrays import Ints
 from consensa_engine.validity.separation import separations
@@ -65,8 +66,12 @@ def run(spec: Ensemble, context: Context) -> Outcome[EnsembleResult]:
         classes=classes,
         tests=paired_tests(spec, scores),
     )
-    result.summary = wording.summary(spec, result, items.description)
-    result.warnings = [*items.warnings, *wording.warnings(spec, result)]
+    result.summary = [*wording.summary(spec, result, items.description), *items.preparation]
+    result.warnings = [
+        *items.warnings,
+        *artefact_warnings(items, np.array(result.clusters)),
+        *wording.warnings(spec, result),
+    ]
     model = Model(spec.dataset, items.space.metric, items.transform, labels, best.confidence > wording.CORE_CONFIDENCE)
     kept = [replace(entry, confidence=None) for entry in made if entry.labels is not None]
     return Outcome(result, {STORED: Stored(kept), MODEL: model})

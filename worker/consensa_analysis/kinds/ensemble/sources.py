@@ -50,7 +50,15 @@ class Sources:
         dataset, stored = self.context.dataset(self.spec.dataset), self.context.data(self.spec.dataset, Partitions)
         ids, space = stored.ids, Space(None, "partitions")
         record, description = Preprocessed(n_features=0, scale="none"), f"{len(ids):,} items from {dataset.filename}"
-        return Items(ids, stored.descriptions, space, Transform(), record, description, list(dataset.warnings))
+        return Items(
+            space,
+            Transform(),
+            record,
+            ids=ids,
+            annotations=stored.descriptions,
+            description=description,
+            warnings=list(dataset.warnings),
+        )
 
     @cached_property
     def _by_fingerprint(self) -> dict[str | None, Space]:

@@ -65,7 +65,7 @@ def run(spec: Explore, context: Context) -> Outcome[ExploreResult]:
         consensus=stability,
         algorithms=algorithms,
     )
-    result.summary += _summary(spec, result, chosen, best)
+    result.summary += [*_summary(spec, result, chosen, best), *items.preparation]
     model = Model(spec.dataset, space.metric, items.transform, labels, ~(widths < 0))
     return Outcome(result, {FITTED: Fitted(widths.astype(np.float32), tree), RESAMPLED: resampled, MODEL: model})
 

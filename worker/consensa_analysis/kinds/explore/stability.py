@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from consensa.algorithms import subsample_size
 from consensa.kinds.explore import Explore, Pair, Stability, StableGroup
-from consensa.schemas.subsampling import share
 from consensa.wording import counted
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.preparation.items import Items
@@ -31,7 +31,7 @@ def assess_stability(
     spec: Explore, context: Context, items: Items, method: Method, k: int
 ) -> tuple[Stability, Resampled]:
     space, ids = items.space, items.ids
-    plan = Resampling(share(len(ids), spec.item_fraction), seed=spec.seed)
+    plan = Resampling(subsample_size(len(ids), spec.item_fraction), seed=spec.seed)
     with context.stage("Resampling", 0.95, spec.resamples) as advance:
         (found,) = summarise(space, resample(space, method, [k], plan, range(spec.resamples), advance), [k])
         pairs, groups = survey_pairs(found.votes, space.distances.matrix, _PAIRS), stable_groups(found.votes)

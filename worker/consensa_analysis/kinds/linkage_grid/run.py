@@ -13,7 +13,7 @@ from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.linkage_grid.stored import STORED, Stored, by_size, clusters_at, gene_table, tree_name
 from consensa_analysis.kinds.linkage_grid.wording import summary
 from consensa_analysis.preparation.items import naming
-from consensa_analysis.preparation.tables import prepare_table
+from consensa_analysis.preparation.tables import named_steps_only, prepare_table
 from consensa_analysis.results.numbers import number, numbers
 from consensa_engine.arrays import Floats
 from consensa_engine.cluster.hierarchical import cut_tree
@@ -47,7 +47,8 @@ def run(spec: LinkageGrid, context: Context) -> Outcome[LinkageGridResult]:
     combinations = [_combination(scored, spec.ks) for scored in trees]
     chosen = winner([entry.score or 0 for entry in combinations], [entry.k for entry in combinations])
     best = Choice(**combinations[chosen].model_dump(exclude={"by_k", "by_fitness"}))
-    space, transform, record = prepare_table(table, spec.preprocess, best.metric)
+    prepared = prepare_table(table, named_steps_only(spec.preprocess), best.metric)
+    space, transform, record = prepared.space, prepared.transform, prepared.record
     labels = clusters_at(trees[chosen].tree, best.k)
     ensembles = _ensembles(spec, context, space, trees, best.k) if spec.ensemble else []
     by_fitness = _best_by_fitness(trees, combinations)
@@ -78,7 +79,7 @@ def _search(spec: LinkageGrid, context: Context, table: Table) -> list[ScoredTre
         def rows(share: range) -> Part:
             trees = []
             for metric in (spec.metrics[position] for position in share):
-                space = prepare_table(table, spec.preprocess, metric)[0]
+                space = prepare_table(table, named_steps_only(spec.preprocess), metric).space
                 with naming(table.ids):
                     check_range(space)
                     trees += search(space.coordinates(), metric, spec.linkages, spec.ks, advance)

@@ -19,7 +19,7 @@ from consensa_analysis.report.figures.style import (
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.leaves import leaf_spans
 from consensa_engine.consensus.votes import Votes
-from consensa_engine.verdict.choice import STABLE
+from consensa_engine.verdict.constants import STABLE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

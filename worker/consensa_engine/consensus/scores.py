@@ -12,9 +12,8 @@ from consensa_engine.consensus.votes import Votes
 from consensa_engine.runtime import draws
 from consensa_engine.runtime.jit import kernel
 from consensa_engine.space import Space
-from consensa_engine.verdict.judge import SAMPLE
 
-RCSI_REFERENCES, _RCSI_RESAMPLES = 25, 100
+RCSI_REFERENCES, _RCSI_RESAMPLES, _RCSI_ITEMS = 25, 100, 1000
 
 
 def consensus_score(resampled: Array, labels: Ints, k: int) -> float:
@@ -64,10 +63,10 @@ def rcsi(
 
     It is the mean ln of the consensus entropy of normal references with the data's mean and covariance, less
     that of the data. As in M3C, there are 25 references, a consensus has 100 resamples, and an entropy of 0
-    counts as 0.0001. Of more than `SAMPLE` items it takes a sample.
+    counts as 0.0001. Of more than 1,000 items it takes a sample.
     """
     rng = np.random.default_rng(draws.streams(plan.seed, "rcsi", range(1)))
-    n = min(len(space), SAMPLE)
+    n = min(len(space), _RCSI_ITEMS)
     points = space.subset(np.sort(rng.choice(len(space), n, replace=False))).coordinates()
     plan = replace(plan, items=max(plan.items * n // len(space), 2))
     cuts, mean = [k for k in ks if k <= plan.items], points.mean(axis=0)

@@ -1,0 +1,45 @@
+"""Warnings for clusters that follow how the items were measured, and not what they are."""
+
+import numpy as np
+from scipy.special import chdtrc
+
+from consensa_analysis.preparation.items import Items
+from consensa_engine.arrays import Floats, Ints
+from consensa_engine.numeric.ranks import ranks
+from consensa_engine.preprocess.recognise import AMOUNTS
+
+_LEAST_SHARE, _LEVEL = 0.5, 0.01
+"""The share of the variance in ranks that the clusters must explain, and the level of Kruskal and Wallis's test."""
+_LEAST_DEPTH_RATIO, _LEAST_MISSING_DIFFERENCE = 1.25, 0.01
+_DOUBT = "They may show how the items were measured, and not their biology."
+
+
+def artefact_warnings(items: Items, labels: Ints) -> list[str]:
+    """For labels from 0 or 1, with -1 for noise."""
+    if items.table is None or len(np.unique(labels[labels >= 0])) < 2:
+        return []
+    values, warnings = items.table.values, []
+    if items.measurement in AMOUNTS:
+        low, high = _followed(np.nansum(values, axis=1), labels)
+        if high > _LEAST_DEPTH_RATIO * low:
+            what = "loading" if items.measurement == "intensities" else "depth"
+            totals = f"their items' median total runs from {low:,.0f} to {high:,.0f}"
+            warnings.append(f"The clusters follow {what}: {totals}. {_DOUBT}")
+    if items.transform.fill is not None:
+        low, high = _followed(np.isnan(values).mean(axis=1), labels)
+        if high - low > _LEAST_MISSING_DIFFERENCE:
+            shares = f"their items' median runs from {low:.0%} to {high:.0%}"
+            warnings.append(f"The clusters follow the share of missing values: {shares}. {_DOUBT}")
+    return warnings
+
+
+def _followed(measure: Floats, labels: Ints) -> tuple[float, float]:
+    """The least and the largest of the clusters' medians, or two zeros if the clusters do not follow the measure."""
+    measure, groups = measure[labels >= 0], np.unique(labels[labels >= 0], return_inverse=True)[1]
+    deviations, sizes = ranks(measure[np.newaxis])[0] - (len(measure) + 1) / 2, np.bincount(groups)
+    share = (np.bincount(groups, deviations) ** 2 / sizes).sum() / max(deviations @ deviations, 1)
+    if share < _LEAST_SHARE or chdtrc(len(sizes) - 1, (len(measure) - 1) * share) > _LEVEL:
+        return 0, 0
+    by_group = np.split(measure[np.argsort(groups, kind="stable")], np.cumsum(sizes)[:-1])
+    medians = [float(np.median(members)) for members in by_group]
+    return min(medians), max(medians)
