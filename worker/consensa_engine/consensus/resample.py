@@ -79,7 +79,7 @@ class Resampler:
 
 def constant_in_some_draws(space: Space, features: int | None) -> Ints:
     """The items that have one value in so many features that a draw of `features` can leave them no correlation."""
-    if features is None or space.metric not in CORRELATIONS:
+    if features is None or space.metric not in CORRELATIONS or not isinstance(space.points, np.ndarray):
         return np.empty(0, np.int64)
     ordered = np.sort(space.coordinates(), axis=1)
     lowest = ordered[:, : ordered.shape[1] - features + 1]
