@@ -104,6 +104,7 @@ def _probe(db: Connection, size: int) -> None:
     """No function tells the free space, so a query spills this many bytes to a temporary file, which is not logged."""
     try:
         with db.begin_nested() as probing:
+            db.execute(text("SELECT pg_advisory_xact_lock(2, 0)"))  # One at a time, or each would see the other's file.
             db.execute(text("SET LOCAL work_mem = '1MB'"))
             db.execute(_PROBE, {"megabytes": size // 2**20 + 1})
             probing.rollback()

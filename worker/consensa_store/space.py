@@ -24,7 +24,7 @@ def give_back(engine: Engine) -> None:
 
 
 def even_if_full(engine: Engine, write: Callable[[], T]) -> T:
-    """Do a small write that ends or frees something. If the disk is full, make what room can be made, and repeat it."""
+    """Do a write that ends or frees something. If the disk is full, make what room can be made, and repeat it."""
     try:
         return write()
     except StorageFull:

@@ -99,10 +99,9 @@ class Slot:
             outcome = "superseded"
         else:
             try:
-                written = self._settle(tenure, write)
+                written = space.even_if_full(self.engine, partial(self._settle, tenure, write))
             except ConsensaError as error:  # The result does not fit, say, and computing it again would not help.
                 outcome, fail = "failed", partial(leases.fail, claim=claim, problem=error.problem)
-                space.give_back(self.engine)
                 written = space.even_if_full(self.engine, partial(self._settle, tenure, fail))
             outcome = outcome if written else "superseded"
             self.ended(claim.job_id)
