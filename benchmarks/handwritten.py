@@ -1,13 +1,15 @@
 """Whether the engine's own Gaussian mixture and eigensolver earn their place.
 
-`python -m benchmarks.handwritten` times whole `consensus` jobs, first as they are and then with scikit-learn's
+`python -m benchmarks.handwritten [ALGORITHM]` times whole `consensus` jobs, first as they are and then with scikit-learn's
 `GaussianMixture`, or SciPy's `eigsh` or `lobpcg`, in the place of our code. The starts and tolerances are the same.
 """
 
+import sys
 import warnings
 from unittest.mock import patch
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.sparse.linalg import eigsh, lobpcg
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
@@ -39,7 +41,15 @@ def by_lobpcg(graph, count, rng):
     return vectors[:, np.argsort(-values)]
 
 
+def pairs_by_eigsh(starts, columns, weights, block, count, _cut, tolerance):
+    """From the sum of the same first guesses."""
+    graph = csr_array((weights, columns, starts), (len(block), len(block)))
+    values, vectors = eigsh(graph, count, which="LA", tol=tolerance, v0=block[:, :count].sum(axis=1))
+    return values[::-1], vectors[:, ::-1]
+
+
 REPLACEMENTS = [
+    ("pooled", "eigsh", "consensa_engine.cluster.graph.eigenpairs", pairs_by_eigsh),
     ("gmm", "GaussianMixture", "consensa_engine.cluster.gmm.fit_mixture", scikit_learns_mixture),
     ("spectral", "eigsh", "consensa_engine.cluster.spectral.leading_eigenvectors", by_eigsh),
     ("spectral", "lobpcg", "consensa_engine.cluster.spectral.leading_eigenvectors", by_lobpcg),
@@ -58,7 +68,9 @@ def consensus(dataset, algorithm, resamples):
 def main():
     warnings.simplefilter("ignore")  # The libraries warn of each fit that stops at its last iteration.
     header("algorithm", "table, resamples", "library", "our job", "with the library", "ratio", "in resampling", "ARI")
-    for algorithm, library, target, replacement in REPLACEMENTS:
+    for algorithm, library, target, replacement in (
+        entry for entry in REPLACEMENTS if entry[0] in (sys.argv[1:] or entry)
+    ):
         for n_items, n_features, resamples in TABLES:
             values, _ = planted([n_items // 4] * 4, n_features, separation=2)
             dataset = consensa.read(values, items="rows")

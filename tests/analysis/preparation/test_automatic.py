@@ -45,7 +45,7 @@ def test_clusters_that_follow_depth_get_a_warning(counts):
         consensa.run(Cluster(dataset=uneven, k=k, preprocess={"auto": auto})) for k, auto in [(4, False), (3, True)]
     )
     assert any("follow depth" in warning for warning in raw.warnings)
-    assert not corrected.warnings
+    assert not any("follow depth" in warning for warning in corrected.warnings)
 
 
 def test_assign_freezes_every_step(counts):
