@@ -1,7 +1,8 @@
 """Whether the engine's own Gaussian mixture and eigensolver earn their place.
 
-`python -m benchmarks.handwritten [ALGORITHM]` times whole `consensus` jobs, first as they are and then with scikit-learn's
-`GaussianMixture`, or SciPy's `eigsh` or `lobpcg`, in the place of our code. The starts and tolerances are the same.
+`python -m benchmarks.handwritten [ALGORITHM]` times whole `consensus` jobs, first as they are and then with
+scikit-learn's `GaussianMixture`, or SciPy's `eigsh` or `lobpcg`, in the place of our code.
+The starts and tolerances are the same.
 """
 
 import sys
