@@ -18,8 +18,10 @@ def main():
     parser.add_argument("--only", default="")
     options = parser.parse_args()
     for title, listed in {"noise": NOISE, "continua": CONTINUA, "planted": PLANTED, "equally far apart": CLOSE}.items():
+        if not (chosen := [family for family in listed if options.only in f"{title}: {family.name}"]):
+            continue
         header(f"{title}, in {options.sets} sets", "the true k", "none", "overlapping", "distinct")
-        for family in (family for family in listed if options.only in f"{title} {family.name}"):
+        for family in chosen:
             trials = [trial(family, options.seed + index) for index in range(options.sets)]
             grades = [result.evidence for _, result in trials]
             right = sum(k == result.k for k, result in trials)

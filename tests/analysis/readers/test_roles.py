@@ -266,7 +266,7 @@ def test_unknown_rows_set_apart_are_kept_with_a_warning(read):
 def test_rows_that_are_named_like_genes_raise_the_question_of_orientation(heading, id, column, genes):
     frame = pd.DataFrame(np.tile(NOISE, (5, 4))).rename(index=id.format, columns=column.format)
     dataset = consensa.read(frame.rename_axis(heading or None))
-    assert ("rows_seem_genes" in dataset.facts.counts) == genes
+    assert may_be_transposed(dataset) == genes
     assert not may_be_transposed(consensa.read(frame.rename_axis(heading or None), items="rows"))
 
 

@@ -22,7 +22,7 @@ from consensa_engine.runtime import draws
 from consensa_engine.runtime.threads import parallel_map
 from consensa_engine.space import Space
 from consensa_engine.verdict.choice import Candidate
-from consensa_engine.verdict.constants import CLEAR_EIGENGAP, SETTLED_MARGIN
+from consensa_engine.verdict.constants import CLEAR_EIGENGAP, SETTLED_MARGIN, WIDER_EIGENGAP
 from consensa_engine.verdict.judge import Judge, Judgement
 from consensa_engine.verdict.outliers import find_outliers
 
@@ -231,12 +231,13 @@ class _Run:
         return True
 
     def _wider_range(self, judge: Judge, judgement: Judgement) -> int:
-        """One past the graph's widest eigengap; or half as far again, if the verdict is the largest k tried."""
+        """One past a much wider eigengap; or half as far again, if the verdict is the largest k tried."""
         top, largest = self.ks[-1], min(self._design.largest_k, self._plan.items - 1)
         if top >= largest:
             return top
         widest = 2 + int(judge.eigengaps[2 : largest + 1].argmax())
-        if widest > top and (judgement.ranked or judge.eigengaps[widest] > CLEAR_EIGENGAP):
+        stands_out = judge.eigengaps[widest] > WIDER_EIGENGAP * judge.eigengaps[2 : top + 1].max()
+        if stands_out and (judgement.ranked or judge.eigengaps[widest] > CLEAR_EIGENGAP):
             return min(widest + 1, largest)
         return min(3 * top // 2, largest) if judgement.k == top else top
 

@@ -55,8 +55,10 @@ LEAST_SCORE = 0.25
 """A k that passes the test is not reported if its score is below this share of the best k's."""
 FEW_FEATURES = 3
 """Up to so many, clusters may well be long or curved, which changes the score."""
+WIDER_EIGENGAP = 2
+"""The range of k extends to an eigengap that is so many times the widest within it."""
 CLEAR_EIGENGAP = 0.3
-"""One this wide extends the range of k even where no k so far is supported."""
+"""One this wide does so even where no k so far is supported."""
 SETTLED_MARGIN = 1.5
 """The answer is settled once ln(best score / next score) is over this, divided by the root of the resamples."""
 MOST_STRAYS = 0.1

@@ -150,7 +150,7 @@ def check_metric(dataset: Dataset, metric: Metric, preprocess: Preprocess) -> No
 def may_be_transposed(dataset: Dataset) -> bool:
     """Whether a table that was uploaded without `items` may well be genes × samples."""
     tall = dataset.n_items >= 2000 and dataset.n_items >= 10 * dataset.n_features
-    return dataset.type == "table" and dataset.items is None and tall
+    return dataset.type == "table" and dataset.items is None and (tall or "rows_seem_genes" in dataset.facts.counts)
 
 
 def check_orientation(dataset: Dataset) -> None:

@@ -45,6 +45,7 @@ def run(spec: Cluster, context: Context) -> Outcome[ClusterResult]:
             chosen, best, widths = fits[scored.best], scored.partitions[scored.best], scored.silhouettes[scored.best]
             if (tree := chosen.tree) is not None:
                 cophenetic = number(cophenetic_correlation(space.distances.matrix if sample is None else space, tree))
+                _warn_of_tree(context, tree, best.k)
             histogram = nearest_neighbours(space, spec.seed) if spec.algorithm == "butina" else None
             folds = folds_of(spec, context, space, chosen.labels) if spec.folds else None
         if spec.gap_references:
@@ -95,6 +96,21 @@ def _distinct(fits: list[Fit], spec: Cluster, context: Context) -> list[Fit]:
             context.warn(f"At k = {asked}, {spec.algorithm} put items in only {k} of the clusters.")
         kept.setdefault(k, each)
     return [kept[k] for k in sorted(kept)]
+
+
+def _warn_of_tree(context: Context, tree: Floats, k: int) -> None:
+    """Heights have the precision of float32, so those that close are equal."""
+    heights = tree[:, 2]
+    if 1 < k <= len(tree) and np.isclose(heights[-k], heights[1 - k], rtol=2**-22, atol=0):
+        context.warn(
+            f"The cut into {k} clusters falls among merges tied at a height of {heights[-k]:.4g}, so the order of the "
+            "items decides the clusters. Try another `k` or `linkage`."
+        )
+    if inversions := int((heights[1:] < heights[:-1] * (1 - 2**-22)).sum()):
+        context.warn(
+            f"The tree has {counted(inversions, 'inversion')}: a merge that is lower than the one before it, as "
+            "centroid and median linkage can make. It is cut in the order of its merges, not by height."
+        )
 
 
 def _branches(spec: Cluster, context: Context, space: Space, tree: Floats) -> list[Branch]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from consensa.kinds.consensus import Consensus, ConsensusAtK, ConsensusResult
-from consensa.wording import counted
+from consensa.wording import counted, listing
 from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.consensus.stored import STORED, Rerun, Stored, StoredK
@@ -13,6 +13,7 @@ from consensa_analysis.results.numbers import number, numbers
 from consensa_analysis.results.verdict import analyse_items, cautions, describe, particulars
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.analysis import Analysis, Design
+from consensa_engine.consensus.resample import constant_in_some_draws
 from consensa_engine.consensus.sampled import SHARE_ERROR
 from consensa_engine.consensus.scores import RCSI_REFERENCES, rcsi
 from consensa_engine.consensus.summary import CORE_CONSENSUS, ConsensusSummary, delta_areas
@@ -65,6 +66,11 @@ def _result(spec: Consensus, items: Items, design: Design, analysis: Analysis) -
     if spec.route == "sampled" and spec.traits.uses_landmarks and cuts[0].sample is not None:
         how = f", through a random {len(cuts[0].sample):,} of them"
     warnings = [text for text in items.warnings if not (spec.null_references and text.startswith(_UPLOAD_OUTLIERS))]
+    if len(flat := constant_in_some_draws(items.space, design.features)):
+        warnings.append(
+            f"The items {listing([items.ids[item] for item in flat])} have one value in so many features that some "
+            "draws of features leave them no correlation. They sat those resamples out."
+        )
     if unsampled := cuts[0].unsampled_pairs:
         warnings.append(
             f"The consensus is unknown for {counted(unsampled, 'pair')} of items, never drawn together. "
