@@ -92,3 +92,20 @@ def test_repeated_rows_are_replicates_if_the_user_says_so(read):
         [[1.5, 4], [5, 6]],
         {"arm": ["p", "q"]},
     )
+
+
+def long_table_with(header, lead, zinc):
+    rows = [f"{id},{test},{n + 1},{more}" for n, id in enumerate("ab") for test, more in (("Pb", lead), ("Zn", zinc))]
+    return "\n".join([f"Sample,Test,Result,{header}", *rows])
+
+
+@pytest.mark.parametrize("name", ["Units", "unit_of_measure", "Einheit"])
+def test_a_column_of_units_is_found_whatever_its_name(read, name):
+    assert read(long_table_with(name, "µg/L", "10^9/L"))[1].units == {"Pb": "µg/L", "Zn": "10^9/L"}
+
+
+@pytest.mark.parametrize(
+    "columns", [("Level", "H", "L"), ("Dose,Dose unit", "5,mg/kg", "5,mg/kg"), ("Date", "1/2/2020", "1/2/2020")]
+)
+def test_other_columns_are_not_taken_for_the_results_units(read, columns):
+    assert read(long_table_with(*columns))[1].units == {}

@@ -6,17 +6,18 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from consensa.errors import InvalidInput
-from consensa.schemas.units import is_unit
+from consensa.schemas.units import is_unit, is_unit_per_unit
 from consensa.wording import listing
 
 _BRACKETED = re.compile(r"(.*\S)\s*[(\[]([^()\[\]]{1,40})[)\]]\s*")
+_LAST_WORD = re.compile(r"(.*[^\s,_])[\s,_]+([^\s,_]{1,40})\s*")
 
 
 def pair_features(wanted: Sequence[str], given: Sequence[str]) -> dict[str, str]:
     """For each wanted feature that is there, its name among those given.
 
     Equal names are paired first; then those that differ only in case or spacing; then those that differ in a unit
-    in brackets too. Raises `InvalidInput` where that leaves a choice.
+    at their end too. Raises `InvalidInput` where that leaves a choice.
 
     Examples
     --------
@@ -37,7 +38,9 @@ def pair_features(wanted: Sequence[str], given: Sequence[str]) -> dict[str, str]
 
 
 def split_unit(name: str) -> tuple[str, str | None]:
-    """`glucose (mg/dL)` as the name and the unit. Brackets that hold no unit are a part of the name."""
+    """`glucose (mg/dL)` or `glucose, mg/dL` as the name and the unit. What is no unit is a part of the name."""
+    if "/" in name and (parts := _LAST_WORD.fullmatch(name)) and is_unit_per_unit(parts[2]):
+        return parts[1], parts[2]
     parts = _BRACKETED.fullmatch(name) if name.rstrip().endswith((")", "]")) else None
     return (parts[1], parts[2]) if parts and is_unit(parts[2]) else (name, None)
 

@@ -42,6 +42,13 @@ def is_unit(text: str) -> bool:
     return plain in _UNITS_WITHOUT_PREFIX or any(re.fullmatch(rf"({_BASES})[23]?", term.base) for term in _terms(text))
 
 
+def is_unit_per_unit(text: str) -> bool:
+    """Whether the text is such as `mg/dL` or `10^9/L`, which unlike `L` or `M` can be nothing but a unit."""
+    bases = [term.base for term in _terms(text)]
+    known = [re.fullmatch(rf"({_BASES})[23]?", base) is not None for base in bases]
+    return len(bases) > 1 and all(known[1:]) and (known[0] or bool(_POWER_OF_TEN.fullmatch(_plain(text).split("/")[0])))
+
+
 def _plain(unit: str) -> str:
     """Without spaces, and with one spelling of micro, of powers and of `per`."""
     text = unicodedata.normalize("NFKC", _SUPERSCRIPTS.sub(r"^\g<0>", unit)).replace("−", "-")

@@ -8,6 +8,7 @@ import polars as pl
 
 from consensa.datasets import Upload
 from consensa.errors import InvalidInput
+from consensa.schemas.units import is_unit_per_unit
 from consensa.wording import counted, listing
 from consensa_analysis.data.table import Limit, Table
 from consensa_analysis.readers import names
@@ -25,7 +26,7 @@ from consensa_analysis.readers.table.limits import AnalyteLimit, stated_units
 from consensa_analysis.readers.table.replicates import combine, shared
 from consensa_engine.arrays import Floats, Ints
 
-_BLOCK, _MOST_FOOTER = 2**15, 50
+_BLOCK, _MOST_FOOTER, _MOST_UNITS = 2**15, 50, 100
 _USUAL = (names.SAMPLE, names.ANALYTE, names.VALUE, names.UNIT, names.QUALIFIER, names.LIMIT)
 
 
@@ -53,7 +54,22 @@ def is_long(cells: Cells, options: Upload) -> bool:
             raise ambiguous(f"Which column of this long table holds the {role}? Give `{role}_column`: one of {shown}.")
         if len(columns) == 1 and not record.having(role):
             record.assign(columns, role, "its name")
+    if not record.having("unit") and len(columns := _written_like_units(cells)) == 1:
+        record.assign(columns, "unit", "its cells")
     return True
+
+
+def _written_like_units(cells: Cells) -> list[int]:
+    """The free columns that mostly hold such as `mg/L`, but for another column's units, as `Dose unit` has `Dose`'s."""
+    free, columns = cells.record.undecided(), []
+    for column, text in zip(free, cells.text(free), strict=True):
+        filled = text.filter(~text.is_in(list(MISSING)))
+        spellings = filled.filter(filled.str.contains("/", literal=True)).unique(maintain_order=True)[:_MOST_UNITS]
+        if 2 * filled.is_in([unit for unit in spellings if is_unit_per_unit(unit)]).sum() > len(filled):
+            other_names = [folded(cells.header[other]) for other in free if other != column]
+            if not any(name and folded(cells.header[column]).startswith(name) for name in other_names):
+                columns.append(column)
+    return columns
 
 
 def _are_synonyms(cells: Cells, columns: list[int]) -> bool:
