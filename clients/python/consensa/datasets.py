@@ -130,6 +130,11 @@ class LeftOut(BaseModel):
     reason: str
 
 
+def lines_of(left_out: list[LeftOut]) -> list[int]:
+    """The lines of those records that have one."""
+    return [record.line for record in left_out if record.line]
+
+
 class Contents(BaseModel):
     """What a reader found in a file."""
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from consensa.datasets import Contents, Facts, LeftOut
+from consensa.datasets import Contents, Facts, LeftOut, lines_of
 from consensa.errors import InvalidInput
 from consensa.schemas.descriptors import RESIDUES, THREE_LETTERS
 from consensa.wording import listing
@@ -89,7 +89,8 @@ def _fasta(source: Source) -> Gathered:
         if repeats := ids.filter(ids.is_duplicated()).unique(maintain_order=True).to_list():
             first, second, *_ = lines.filter(ids == repeats[0])
             where = f"first on lines {first} and {second}"
-            raise InvalidInput("duplicate_ids", f"The headers {listing(repeats)} repeat, {where}. Rename them.")
+            message = f"The headers {listing(repeats)} repeat, {where}. Rename them."
+            raise InvalidInput("duplicate_ids", message, ids=repeats, lines=lines.filter(ids.is_duplicated()).to_list())
     annotations = {} if whole or (described == "").all() else {"description": described.replace("", None).to_list()}
     gathered = gather(ids.to_list(), records["sequence"], annotations, lines)
     if whole:
@@ -146,7 +147,8 @@ def gather(
         for row in faulty.arg_true()
     ]
     if faulty.all():
-        raise InvalidInput("no_sequences", f"No sequence can be used. {listing(ids[:1])}: {left_out[0].reason}")
+        message = f"No sequence can be used. {listing(ids[:1])}: {left_out[0].reason}"
+        raise InvalidInput("no_sequences", message, ids=ids, lines=lines_of(left_out))
     if left_out:
         named = listing([entry.id for entry in left_out])
         warnings.append(

@@ -34,8 +34,8 @@ DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)
 """What reading a damaged compressed file raises."""
 
 
-def unreadable(detail: str, lines: Sequence[int] = ()) -> InvalidInput:
-    return InvalidInput("unreadable_file", detail, lines=lines)
+def unreadable(detail: str, lines: Sequence[int] = (), ids: Sequence[str] = ()) -> InvalidInput:
+    return InvalidInput("unreadable_file", detail, ids=ids, lines=lines)
 
 
 def ambiguous(detail: str, lines: Sequence[int] = ()) -> InvalidInput:

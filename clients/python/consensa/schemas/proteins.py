@@ -59,9 +59,8 @@ class TopPrecision(BaseModel):
 
 
 def nothing_usable(dataset: Dataset, need: str) -> InvalidInput:
-    return InvalidInput(
-        "no_usable_chain", f"No chain in {dataset.filename!r} has {need}.{first_causes(dataset.left_out)}"
-    )
+    message = f"No chain in {dataset.filename!r} has {need}.{first_causes(dataset.left_out)}"
+    return InvalidInput("no_usable_chain", message, ids=[entry.id for entry in dataset.left_out])
 
 
 def first_causes(left_out: list[LeftOut]) -> str:

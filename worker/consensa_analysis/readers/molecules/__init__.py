@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from consensa.datasets import Contents, Facts, LeftOut
+from consensa.datasets import Contents, Facts, LeftOut, lines_of
 from consensa.schemas.clustering import DEFAULT_BITS, DEFAULT_FINGERPRINT
 from consensa.wording import listing
 from consensa_analysis.data.molecules import Molecules
@@ -72,7 +72,8 @@ def _assemble(records: Records) -> tuple[Contents, Molecules]:
     if not kept:
         raise unreadable(
             f"No molecule could be read: {_faults(left_out)}." if left_out else "The file holds no molecule.",
-            [record.line for record in left_out if record.line],
+            lines_of(left_out),
+            [record.id for record in left_out],
         )
     packed, smiles = [row for row in rows if isinstance(row, bytes)], [entry.smiles for entry in parsed] or None
     molecules = Molecules(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from consensa.datasets import Contents, Facts, LeftOut
+from consensa.datasets import Contents, Facts, LeftOut, lines_of
 from consensa.errors import InvalidInput
 from consensa.schemas.proteins import LONGEST, MOST_ROWS, SHORTEST, ProteinCounts, first_causes
 from consensa.wording import listing
@@ -25,7 +25,8 @@ def read(source: Source) -> tuple[Contents, Proteins]:
     done = _assemble(files)
     chains, left_out = done.chains, files.left_out + done.left_out
     if not chains:
-        raise unreadable(f"The upload holds no usable protein chain.{first_causes(left_out)}")
+        message = f"The upload holds no usable protein chain.{first_causes(left_out)}"
+        raise unreadable(message, lines_of(left_out), [entry.id for entry in left_out])
     profiled = [chain for chain in chains if chain.has_profile]
     solved = [chain for chain in profiled if chain.coordinates is not None]
     counts = ProteinCounts(

@@ -61,7 +61,7 @@ def collect(source: Source) -> Collection:
         try:
             _read(member, files, stems, alone=len(everything) == 1)
         except InvalidInput as error:
-            files.left_out.append(LeftOut(id=member.name, reason=error.detail))
+            files.left_out.append(LeftOut(id=member.name, line=min(error.lines, default=None), reason=error.detail))
     return files
 
 

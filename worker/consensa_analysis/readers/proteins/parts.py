@@ -67,49 +67,55 @@ def read_sequences(text: str, suffix: str, chains: Container[str]) -> Alignment 
     FASTA without gaps is none if it has one record, if its records differ in length, or if they are all named
     after `chains`, the lower-case stems of the upload's files.
     """
+    skipped = text[: len(text) - len(text.lstrip())].count("\n")
     text = text.lstrip().rstrip("\0")
     if text.startswith(("# STOCKHOLM", "CLUSTAL", "MUSCLE")):
-        return _alignment(_interleaved(text))
+        return _alignment(*_interleaved(text, skipped + 1))
     if suffix == ".aln" and not text.startswith(">"):
-        return _alignment(text.split())
-    records = parse_fasta(text)
+        lines = [number for number, line in enumerate(text.split("\n"), skipped + 1) for _ in line.split()]
+        return _alignment(text.split(), lines)
+    records = parse_fasta("\n" * skipped + text)
     records = records.filter(~records["id"].str.contains(_NOT_SEQUENCES))
     ids, rows = records["id"].to_list(), records["sequence"].str.strip_suffix("*").to_list()
+    lines = records["line"].to_list()
     matched = [row.translate(_WITHOUT_INSERTIONS) for row in rows]
     if suffix == ".a3m" or (not _even(rows) and _even(matched) and matched[0]):
-        return _alignment(matched)
+        return _alignment(matched, lines)
     separate = len(rows) == 1 or not _even(rows) or all(id.lower() in chains for id in ids)
     if separate and not any("-" in row for row in rows):
-        return list(zip(ids, map(_letters, rows), strict=True))
-    return _alignment(rows)
+        return list(zip(ids, map(_letters, rows, lines), strict=True))
+    return _alignment(rows, lines)
 
 
 def _even(rows: list[str]) -> bool:
     return len(set(map(len, rows))) == 1
 
 
-def _interleaved(text: str) -> list[str]:
-    """The rows of the file's first alignment."""
+def _interleaved(text: str, first_line: int) -> tuple[list[str], list[int]]:
+    """The rows of the file's first alignment, and the line on which each begins."""
     pieces: dict[str, list[str]] = {}
-    for line in text.partition("\n//")[0].splitlines()[1:]:
+    lines: dict[str, int] = {}
+    for number, line in enumerate(text.partition("\n//")[0].splitlines()[1:], first_line + 1):
         if len(words := line.split()) > 1 and line[0] not in "# \t" and not re.match(_NOT_SEQUENCES, words[0]):
             pieces.setdefault(words[0], []).append(words[1])
-    return ["".join(row) for row in pieces.values()]
+            lines.setdefault(words[0], number)
+    return ["".join(row) for row in pieces.values()], list(lines.values())
 
 
-def _letters(row: str) -> str:
+def _letters(row: str, line: int) -> str:
     if odd := re.search(r"[^A-Za-z.~*-]", row):
-        raise unreadable(f"A sequence has {odd[0]!r}, which is neither a residue nor a gap.")
+        raise unreadable(f"A sequence has {odd[0]!r}, which is neither a residue nor a gap.", [line])
     return row.upper().translate(_GAPS)
 
 
-def _alignment(rows: list[str]) -> Alignment:
+def _alignment(rows: list[str], lines: list[int]) -> Alignment:
+    """`lines` are those on which the rows' records begin."""
     if not rows or not rows[0]:
         raise unreadable("The alignment is empty.")
-    for number, row in enumerate(rows, 1):
+    for number, (row, line) in enumerate(zip(rows, lines, strict=True), 1):
         if len(row) != len(rows[0]):
-            raise unreadable(f"Sequence {number} has {len(row):,} columns, and the first has {len(rows[0]):,}.")
-    return Alignment([_letters(row) for row in rows])
+            raise unreadable(f"Sequence {number} has {len(row):,} columns, and the first has {len(rows[0]):,}.", [line])
+    return Alignment(list(map(_letters, rows, lines)))
 
 
 def read_pssm(text: str) -> Profile:
@@ -126,7 +132,7 @@ def read_pssm(text: str) -> Profile:
             scores.append(values[:20])
             widths.append(min(len(values), 40))
             if row[1] != str(len(scores)) or widths[-1] < max(20, widths[0]):
-                raise unreadable(f"Line {number} is not a whole row for position {len(scores)} of the PSSM.")
+                raise unreadable(f"Line {number} is not a whole row for position {len(scores)} of the PSSM.", [number])
     if not scores:
         raise unreadable("The PSSM has no rows.")
     ordered = np.array(scores, np.float32)[:, [header.index(letter) for letter in LETTERS]]

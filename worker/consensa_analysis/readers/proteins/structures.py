@@ -1,5 +1,7 @@
 """PDB and mmCIF files."""
 
+import re
+
 import gemmi
 import numpy as np
 
@@ -24,7 +26,9 @@ def read_structures(text: str, mmcif: bool) -> list[Structure]:
         chains = [(chain.name, list(filter(_is_amino_acid, chain))) for chain in (entry[0] if len(entry) else [])]
         structures = [_structure(label, residues) for label, residues in chains if residues]
     except (RuntimeError, ValueError, IndexError) as error:
-        raise unreadable(f"It is not valid {'mmCIF' if mmcif else 'PDB'}: {str(error)[:200].strip()}") from error
+        cause = str(error)[:200].strip()
+        lines = [int(line) for line in re.findall(r"^(?:Problem in line |\w+:)(\d+)", cause)]
+        raise unreadable(f"It is not valid {'mmCIF' if mmcif else 'PDB'}: {cause}", lines) from error
     if not structures:
         raise unreadable("It holds no protein chain.")
     return structures
