@@ -35,3 +35,12 @@ def test_runs_store_a_file_once_and_can_be_listed_deleted_and_pruned(tmp_path):
     assert stored() == []
     assert "Report" in consensa(*run, retention_days=1e-9)
     assert stored() == []
+
+
+def test_a_backup_of_the_wrong_folder_is_refused(tmp_path):
+    command = [*CONSENSA, "data", "backup", tmp_path / "backup.db"]
+    done = subprocess.run(command, env=clean_environment(data_dir=tmp_path / "typo"), capture_output=True, text=True)
+
+    assert done.returncode
+    assert "holds no database" in done.stderr
+    assert not any(tmp_path.iterdir())

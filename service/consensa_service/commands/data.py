@@ -14,6 +14,8 @@ from consensa_store.database import connect
 
 def main(arguments: Namespace) -> None:
     settings = settings_of(arguments)
+    if arguments.action == "backup" and not (settings.database_url or (settings.data_dir / sqlite.FILE).exists()):
+        raise InvalidInput("invalid_parameter", f"{settings.data_dir} holds no database. Name it with `--data-dir`.")
     with plain_errors():
         engine = connect(settings)
         if arguments.action == "backup":  # Before any migration, since a backup is what one makes before an upgrade.
