@@ -19,7 +19,7 @@ from consensa.recipes import Recipe
 from consensa.validation import dataset_fields, dataset_types, invalid_parameters
 from consensa_service import recipe_intake
 from consensa_service.backend import Backend
-from consensa_store import batches, callbacks, deletion, resources, scheduling, tables
+from consensa_store import batches, callbacks, deletion, jobs, resources, scheduling, tables
 from consensa_store.database import in_project, reading
 from consensa_store.datasets import Filing
 from consensa_store.keys import Caller
@@ -110,13 +110,24 @@ class Intake:
         if self.once is None:
             return None
         with reading(self.backend.engine) as db:
-            return resources.earlier(db, table, self.project, self.once)
+            id, kind = resources.earlier(db, table, self.project, self.once), self.caller.only_kind
+            if id and kind and table is tables.jobs:
+                self._check_scope(jobs.get(db, self.project, id).kind)
+            elif id and kind and not batches.holds_only(db, self.project, id, kind):
+                raise self.caller.out_of_scope()
+        return id
+
+    def _check_scope(self, kind: Any) -> None:
+        """What names no known kind is left to be refused as invalid."""
+        if isinstance(kind, str) and kind in KINDS and self.caller.only_kind not in (None, kind):
+            raise self.caller.out_of_scope()
 
     def _order(self, request: Any) -> JobRequest:
         if not isinstance(request, dict):
             return JobRequest({}, Envelope(), InvalidInput("invalid_json", "A job must be a JSON object."))
         fields, envelope, sent = dict(request), Envelope(), list[str]()
         recipe = None
+        self._check_scope(request.get("kind"))
         try:
             given = Envelope.model_validate({name: request[name] for name in Envelope.model_fields if name in request})
             envelope = Envelope(external_id=given.external_id, tags=given.tags)
@@ -124,14 +135,13 @@ class Intake:
             envelope, fields = given, {name: request[name] for name in request if name not in Envelope.model_fields}
             if fields.get("recipe") is not None:
                 saved = self._recipe(fields["recipe"])
+                self._check_scope(saved.kind)
                 fields, recipe = recipe_intake.filled(saved, fields), saved.reference
                 recipe_intake.check_reading(self.backend.engine, self.project, saved, fields.get("dataset"))
             fields.pop("recipe", None)
             kind = fields.get("kind")
             if not isinstance(kind, str) or kind not in KINDS:
                 raise InvalidInput("invalid_parameter", f"`kind` must be one of {', '.join(KINDS)}.")
-            if self.caller.only_kind not in (None, kind):
-                raise self.caller.out_of_scope()
             for name in (name for name in dataset_fields(kind) if name in fields):
                 fields[name] = self._by_id(kind, name, fields[name], sent)
             return JobRequest(fields, envelope, KINDS[kind].model_validate(fields, context=IDS_ONLY), sent, recipe)

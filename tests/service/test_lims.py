@@ -133,3 +133,23 @@ def test_a_dry_run_resolves_and_estimates_and_leaves_nothing(http):
     assert dry["seconds"] > 0
     assert 0 < dry["memory"] < dry["memory_limit"]
     assert refusal(http.post("/v1/jobs?dry_run=true", json=request | {"k": 99})) == (422, "k_too_large")
+
+
+def test_a_limited_key_gets_no_other_kind_by_a_repeat_or_a_refusal(embedded):
+    def key(scope):
+        return embedded.http(embedded.command("keys", "create", "--project", "repeats", "--scope", scope).strip())
+
+    full, assigner, job = key("full"), key("assign"), small({"text": TABLE})
+    for path, body in {"/v1/jobs": job, "/v1/batches": {"jobs": [job]}}.items():
+        full.post(path, json=body, headers={"Idempotency-Key": "a"}).raise_for_status()
+        assert refusal(assigner.post(path, json=body, headers={"Idempotency-Key": "a"})) == (403, "key_scope")
+    assert refusal(assigner.post("/v1/batches", json={"jobs": [job | {"tags": 5}]})) == (403, "key_scope")
+
+
+def test_an_uploads_idempotency_key_is_stored_as_earlier_releases_stored_it(embedded):
+    """The hash is the one that 0.2.0 gives this request, so a repeat after an upgrade finds its dataset."""
+    http = embedded.http(embedded.new_project())
+    http.post("/v1/datasets?items=rows", content="id,x\na,1\nb,2\n", headers={"Idempotency-Key": "kept"})
+
+    stored = embedded.sql("SELECT fingerprint FROM datasets WHERE idempotency_key = 'kept'")[0][0]
+    assert stored == "2db7e73872a2509c89cd5a01da238a0be5b4f3c6dace305a77c3798f1d64b876"

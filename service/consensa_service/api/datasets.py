@@ -31,6 +31,12 @@ _BODY = {
         "multipart/form-data": {"schema": {"type": "object", "properties": {"file": _FILE}}},
     },
 }
+_ALWAYS_HASHED = {
+    *("filename", "items", "type", "id_column", "annotation_columns", "encoding", "smiles_column", "feature_columns"),
+    *("sheet", "header_line", "separator", "decimal", "missing_values", "matrix", "sample_column", "analyte_column"),
+    *("value_column", "unit_column", "qualifier_column", "limit_column", "censored", "replicates", "external_id"),
+}
+"""A stored idempotency key knows its upload by a hash of these fields. Any newer one counts only where it is given."""
 
 
 class UploadQuery(Upload, Labels):
@@ -59,10 +65,9 @@ async def upload_dataset(
     if given["recipe"]:
         recipe = await run_in_threadpool(recipe_intake.find, backend.engine, project, given["recipe"])
         reading = recipe.reading | reading
-    else:
-        del given["recipe"]  # An idempotency key that 0.2.0 stored knows its request by the other fields.
     options = Upload.model_validate(reading)
-    call = StoreUpload(Filing(project, Labels.model_validate(given)), path, options, idempotency_key, given)
+    asked = {name: value for name, value in given.items() if value is not None or name in _ALWAYS_HASHED}
+    call = StoreUpload(Filing(project, Labels.model_validate(given)), path, options, idempotency_key, asked)
     dataset = await slowly(request, lambda: backend.helpers.call(call), large=not backend.helpers.is_small(call))
     response.headers["Location"] = f"/v1/datasets/{dataset.id}"
     return dataset
