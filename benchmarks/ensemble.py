@@ -25,6 +25,7 @@ from benchmarks.harness import (
     row,
     seconds,
     timed,
+    unused_name,
 )
 from benchmarks.peers import ensemble as script
 from benchmarks.peers.pick import MORGAN, bit_table
@@ -53,7 +54,8 @@ def peer_cvaa(trees, table, k):
 
 
 def from_smiles(client, **fields):
-    return client.run(Ensemble(dataset=client.upload(CHEMBL).id, methods=["cvaa"], **fields))
+    dataset = client.upload(CHEMBL, filename=unused_name(CHEMBL))
+    return client.run(Ensemble(dataset=dataset.id, methods=["cvaa"], **fields))
 
 
 def molecules(deployment, folder, full):

@@ -4,6 +4,7 @@ import json
 import subprocess
 import threading
 import time
+import uuid
 from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
@@ -22,6 +23,11 @@ def timed(work, repeats=1):
         value = work()
         best = min(best, time.perf_counter() - began)
     return best, value
+
+
+def unused_name(path):
+    """A new name for each upload that is timed, since the server does not read a file twice under one name."""
+    return f"{uuid.uuid4().hex[:8]}-{path.name}"
 
 
 def peer_timed(work):

@@ -16,7 +16,18 @@ from importlib import import_module
 
 import psutil
 
-from benchmarks.harness import RUNS_JOBS, header, peak_memory, peer_timed, ratio, row, seconds, subprocesses, timed
+from benchmarks.harness import (
+    RUNS_JOBS,
+    header,
+    peak_memory,
+    peer_timed,
+    ratio,
+    row,
+    seconds,
+    subprocesses,
+    timed,
+    unused_name,
+)
 from benchmarks.inputs import CASES, proteins, table
 from consensa import Client, Cluster, ContactModel
 from consensa.kinds import KINDS
@@ -39,7 +50,7 @@ class Lookup:
 
 
 def upload(client, path):
-    return client.upload(path, **{"items": "rows"} if path.suffix == ".csv" else {}).id
+    return client.upload(path, filename=unused_name(path), **{"items": "rows"} if path.suffix == ".csv" else {}).id
 
 
 def inputs_of(kind, ids):

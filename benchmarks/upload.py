@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from benchmarks.harness import header, peak_memory, row, seconds, timed
+from benchmarks.harness import header, peak_memory, row, seconds, timed, unused_name
 from testbed.servers import Deployment
 
 FORMS = {
@@ -46,8 +46,7 @@ def measure(n_rows, n_columns, form, items):
             dataset = client.upload(path, items=items)
         assert dataset.n_items * dataset.n_features == n_rows * n_columns
         theirs, _ = timed(lambda: pd.read_csv(path, sep="\t", index_col=0).shape, 3)
-        names = (f"{number}.tsv" for number in range(9))  # The server does not read a file twice under one name.
-        ours, _ = timed(lambda: client.upload(path, items=items, filename=next(names)), 3)
+        ours, _ = timed(lambda: client.upload(path, items=items, filename=unused_name(path)), 3)
     memory = (peak.bytes - idle.bytes) / (8 * n_rows * n_columns)
     table = f"{n_rows:,} × {n_columns:,}, {form}"
     row(table, items, seconds(theirs), seconds(ours), f"{theirs / ours:.2f}×", f"{memory:.1f}×")
