@@ -84,8 +84,8 @@ def _repairs(table: Table, preprocess: Preprocess, transform: Transform) -> tupl
     repairs, imputed, usable = list[str](), 0, len(table.features)
     if transform.log_floor in (0, 1) and np.nanmin(table.values) < 0:
         raised = counted(int(transform.floored(table.values).sum()), "value")
-        floor = f"{transform.log_floor:g}"
-        repairs.append(f"Raised {raised} below {floor} to {floor}, since negative values have no logarithm.")
+        where = "below 1 to 1" if transform.log_floor else "to 0"
+        repairs.append(f"Raised {raised} {where}, since negative values have no logarithm.")
     if transform.fill is None:
         return repairs, imputed, usable
     gaps = np.isnan(table.values).sum(axis=0)

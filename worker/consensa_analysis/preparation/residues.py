@@ -34,10 +34,10 @@ class Properties:
 
 def built_in(name: str) -> Properties:
     """A set of labels becomes an indicator for each label."""
-    found = descriptor_sets.get(name)
-    if not found.numeric:
+    built_in = descriptor_sets.get(name)
+    if not built_in.numeric:
         return Properties([f"is_{residue}" for residue in RESIDUES], np.eye(len(RESIDUES)))
-    return Properties(found.components, np.array([found.values[residue] for residue in RESIDUES], np.float64))
+    return Properties(built_in.components, np.array([built_in.values[residue] for residue in RESIDUES], np.float64))
 
 
 def uploaded(context: Context, dataset: str) -> Properties:
@@ -63,12 +63,12 @@ def uploaded(context: Context, dataset: str) -> Properties:
 
 def uploaded_set(context: Context, dataset: str) -> Properties:
     """A descriptor set, which has every value and tells some residues apart."""
-    found, filename = uploaded(context, dataset), context.dataset(dataset).filename
-    if gaps := [found.names[column] for column in np.flatnonzero(np.isnan(found.values).any(axis=0))]:
+    properties, filename = uploaded(context, dataset), context.dataset(dataset).filename
+    if gaps := [properties.names[column] for column in np.flatnonzero(np.isnan(properties.values).any(axis=0))]:
         raise InvalidInput("missing_values", f"{filename} lacks values in {listing(gaps)}. Fill or remove them.")
-    if not np.ptp(found.values, axis=0).any():
+    if not np.ptp(properties.values, axis=0).any():
         raise InvalidInput("constant_items", f"{filename} gives every amino acid the same values.")
-    return found
+    return properties
 
 
 def _oriented(table: Table) -> tuple[list[str], list[str], Floats]:

@@ -45,8 +45,8 @@ def survey_pairs(votes: Votes, distances: Singles, count: int) -> PairSurvey:
         return values.sum(), len(values), np.column_stack([part[kept] for part in (rows, columns, values, closeness)])
 
     sums, counts, blocks = zip(*in_blocks(block, n, 1 + 2**19 // n), strict=True)
-    found = np.concatenate(blocks)
-    highest, lowest, middling = (found[chosen, :3] for chosen in _extremes(found[:, 3], count))
+    extremes = np.concatenate(blocks)
+    highest, lowest, middling = (extremes[chosen, :3] for chosen in _extremes(extremes[:, 3], count))
     return PairSurvey(
         sum(sums) / sum(counts) if sum(counts) else np.nan,
         highest,

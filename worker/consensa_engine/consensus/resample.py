@@ -52,11 +52,11 @@ class Resampler:
         def run(start: int, stop: int) -> None:
             members = plan.members(n, resamples[start:stop])
             if self._shared:
-                found = self._shared(members, ks, streams[start:stop])
+                partitions = self._shared(members, ks, streams[start:stop])
             else:
                 each = members, streams[start:stop, np.newaxis], feature_streams[start:stop, np.newaxis]
-                found = np.concatenate(list(map(self._fit_alone, *each)))
-            _scatter(found, members, start, labels)
+                partitions = np.concatenate(list(map(self._fit_alone, *each)))
+            _scatter(partitions, members, start, labels)
             advance(stop - start)
 
         # A block is small enough to keep the progress moving, and large enough to be worth a call.
@@ -123,8 +123,10 @@ def _on_distances(space: Space, method: Method) -> bool:
 
 
 @kernel
-def _scatter(found: Array, members: Ints, start: int, labels: Array) -> None:
-    for sample in range(len(found)):
+def _scatter(partitions: Array, members: Ints, start: int, labels: Array) -> None:
+    for sample in range(len(partitions)):
         for index in range(len(labels)):
             for position in range(members.shape[1]):
-                labels[index, start + sample, np.uint64(members[sample, position])] = found[sample, index, position] + 1
+                labels[index, start + sample, np.uint64(members[sample, position])] = (
+                    partitions[sample, index, position] + 1
+                )

@@ -43,21 +43,21 @@ def summarise_sampled(
     on_sample = summarise(space.subset(sample), resampled.take(sample, axis=2), ks)
 
     def widen(index: int) -> ConsensusSummary:
-        found, runs = on_sample[index], resampled[index]
+        cut, runs = on_sample[index], resampled[index]
         labels = np.full(n, -1)
-        labels[sample] = found.labels
-        labels = np.where(labels < 0, _most_joined(runs, labels, found.k), labels)
-        joined, both = _with_own_cluster(runs, labels, found.k)
-        counts = Votes.of(runs, found.k).pair_histogram(first, second)
+        labels[sample] = cut.labels
+        labels = np.where(labels < 0, _most_joined(runs, labels, cut.k), labels)
+        joined, both = _with_own_cluster(runs, labels, cut.k)
+        counts = Votes.of(runs, cut.k).pair_histogram(first, second)
         advance(1)
         return replace(
-            found,
+            cut,
             histogram=counts[:BINS],
             unsampled_pairs=round(counts[BINS] / PAIRS * n * (n - 1) / 2),
             labels=labels,
             item_consensus=ratio(joined, both),
             cluster_consensus=ratio(np.bincount(labels, joined), np.bincount(labels, both)),
-            jaccard=jaccard_stability(runs, labels, found.k),
+            jaccard=jaccard_stability(runs, labels, cut.k),
             sample=sample,
         )
 

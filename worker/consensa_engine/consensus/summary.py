@@ -81,24 +81,24 @@ def summarise(
 
     def at(index: int) -> ConsensusSummary:
         scratch = np.empty((n, n), np.float32) if shared is None else shared
-        found = _consensus(resampled[index], ks[index], distances, scratch)
+        cut = _consensus(resampled[index], ks[index], distances, scratch)
         advance(1)
-        return found
+        return cut
 
     return with_carried_numbers(
         parallel_map(at, range(len(ks))) if shared is None else [at(index) for index in range(len(ks))]
     )
 
 
-def with_carried_numbers(each: list[ConsensusSummary]) -> list[ConsensusSummary]:
-    for index, found in enumerate(each):
-        each[index] = _renumbered(found, carry_numbers(each[index - 1].labels if index else None, found.labels))
-    return each
+def with_carried_numbers(cuts: list[ConsensusSummary]) -> list[ConsensusSummary]:
+    for index, cut in enumerate(cuts):
+        cuts[index] = _renumbered(cut, carry_numbers(cuts[index - 1].labels if index else None, cut.labels))
+    return cuts
 
 
-def delta_areas(each: Sequence[ConsensusSummary]) -> Floats:
+def delta_areas(cuts: Sequence[ConsensusSummary]) -> Floats:
     """The first area, then each area's relative gain over the one before."""
-    areas = np.array([found.area for found in each])
+    areas = np.array([cut.area for cut in cuts])
     return np.concatenate([areas[:1], ratio(np.diff(areas), areas[:-1])])
 
 
@@ -134,7 +134,7 @@ def _unsampled_within(votes: Votes, labels: Ints) -> Ints:
     return np.concatenate(in_blocks(count, len(labels), 256))
 
 
-def _renumbered(found: ConsensusSummary, labels: Ints) -> ConsensusSummary:
-    old = np.empty(found.k, np.int64)
-    old[labels] = found.labels
-    return replace(found, labels=labels, cluster_consensus=found.cluster_consensus[old], jaccard=found.jaccard[old])
+def _renumbered(cut: ConsensusSummary, labels: Ints) -> ConsensusSummary:
+    old = np.empty(cut.k, np.int64)
+    old[labels] = cut.labels
+    return replace(cut, labels=labels, cluster_consensus=cut.cluster_consensus[old], jaccard=cut.jaccard[old])

@@ -38,7 +38,7 @@ class Donors:
 
 @summing_kernel
 def _distances(rows: Floats, donors: Floats, weights: Floats) -> Floats:
-    found = np.empty((len(rows), len(donors)))
+    distances = np.empty((len(rows), len(donors)))
     for donor in range(len(donors)):
         for row in range(len(rows)):
             total, shared = 0.0, 0.0
@@ -46,8 +46,8 @@ def _distances(rows: Floats, donors: Floats, weights: Floats) -> Floats:
                 gap = (rows[row, feature] - donors[donor, feature]) * weights[feature]
                 total += gap * gap if gap == gap else 0.0
                 shared += 1.0 if gap == gap else 0.0
-            found[row, donor] = total / shared if shared else np.inf
-    return found
+            distances[row, donor] = total / shared if shared else np.inf
+    return distances
 
 
 @kernel
@@ -59,7 +59,7 @@ def _fill(rows: Floats, donors: Floats, distances: Floats, features: Ints, count
                 continue
             for place in range(count):
                 nearest[place], taken[place] = np.inf, 0.0
-            found = 0
+            donated = 0
             for donor in range(len(donors)):
                 distance, place = distances[row, donor], count - 1
                 if distance < nearest[place] and not np.isnan(donors[donor, feature]):
@@ -67,8 +67,8 @@ def _fill(rows: Floats, donors: Floats, distances: Floats, features: Ints, count
                         nearest[place], taken[place] = nearest[place - 1], taken[place - 1]
                         place -= 1
                     nearest[place], taken[place] = distance, donors[donor, feature]
-                    found += 1
+                    donated += 1
             total = 0.0
             for place in range(count):
                 total += taken[place]
-            rows[row, feature] = total / min(found, count) if found else np.nan
+            rows[row, feature] = total / min(donated, count) if donated else np.nan

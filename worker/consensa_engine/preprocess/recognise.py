@@ -127,8 +127,8 @@ def _rise_together(values: Floats) -> bool:
     """Whether the items' totals differ twofold, and nine features in ten rise with the total of the others."""
     totals = values.sum(axis=1)
     low, high = np.quantile(totals, [0.1, 0.9])
-    own, others = (ranks(each.T) - (len(values) + 1) / 2 for each in (values, totals[:, np.newaxis] - values))
-    return bool(high > 2 * low and np.mean(np.vecdot(own, others) > 0) >= 0.9)
+    feature_ranks, others = (ranks(each.T) - (len(values) + 1) / 2 for each in (values, totals[:, np.newaxis] - values))
+    return bool(high > 2 * low and np.mean(np.vecdot(feature_ranks, others) > 0) >= 0.9)
 
 
 def _whole_numbers(known: Floats) -> Measurement:

@@ -27,11 +27,11 @@ _NO_CONTRAST = Unusable("Its values do not vary, or are known in one cluster alo
 def associate(spec: Characterize, groups: Groups, columns: dict[str, Cells]) -> tuple[list[Tested], list[Untested]]:
     """The tests by rising p-value, and the columns that could not be tested."""
     tested, untested = [], []
-    for name, found in _each(spec, groups, columns):
-        if isinstance(found, Unusable):
-            untested.append(Untested(annotation=name, reason=found.reason))
+    for name, outcome in _each(spec, groups, columns):
+        if isinstance(outcome, Unusable):
+            untested.append(Untested(annotation=name, reason=outcome.reason))
         else:
-            tested.append(found)
+            tested.append(outcome)
     for entry, fdr in zip(tested, benjamini_hochberg(np.array([entry.p_value for entry in tested])), strict=True):
         entry.fdr = float(fdr)
     return sorted(tested, key=lambda entry: entry.p_value), untested
@@ -46,13 +46,13 @@ def _each(spec: Characterize, groups: Groups, columns: dict[str, Cells]) -> Iter
     if spec.time_column and spec.event_column:
         pairs = [(spec.time_column, spec.event_column)]
     for time, event in pairs:
-        found = _survival(time, event, columns, groups, spec.event_value)
-        if isinstance(found, Unusable) and spec.time_column:
+        outcome = _survival(time, event, columns, groups, spec.event_value)
+        if isinstance(outcome, Unusable) and spec.time_column:
             raise InvalidInput(
-                "invalid_survival", f"{time!r} with {event!r} cannot be read as survival. {found.reason}"
+                "invalid_survival", f"{time!r} with {event!r} cannot be read as survival. {outcome.reason}"
             )
-        taken |= {time} if isinstance(found, Unusable) else {time, event}
-        yield f"{time} with {event}", found
+        taken |= {time} if isinstance(outcome, Unusable) else {time, event}
+        yield f"{time} with {event}", outcome
     for name, cells in columns.items():
         if name in taken:
             continue

@@ -54,9 +54,9 @@ class Marked:
 
 def mark(spec: Characterize, context: Context, model: Model, groups: Groups) -> Marked | None:
     """None if the dataset has no features."""
-    if not (found := _features(spec, context, model.dataset)):
+    if not (named_points := _features(spec, context, model.dataset)):
         return None
-    (features, points), k = found, len(groups.numbers)
+    (features, points), k = named_points, len(groups.numbers)
     if not isinstance(points, Bits):
         points = model.transform.normalisation.apply(points)
 
@@ -98,10 +98,10 @@ def strongest(tests: Markers, group: int, fdr: float) -> tuple[Ints, Ints]:
 def _heatmap_rows(tests: Markers, k: int) -> list[int]:
     """Each cluster's highest features. Its lowest fill in only where there are too few of those."""
     each = min(10, HEATMAP_ROWS // k)
-    found = [strongest(tests, group, 1) for group in range(k)]
-    rows = dict.fromkeys(feature for higher, _ in found for feature in higher[:each].tolist())
+    by_cluster = [strongest(tests, group, 1) for group in range(k)]
+    rows = dict.fromkeys(feature for higher, _ in by_cluster for feature in higher[:each].tolist())
     if len(rows) < 2 * k:
-        rows |= dict.fromkeys(feature for _, lower in found for feature in lower[:each].tolist())
+        rows |= dict.fromkeys(feature for _, lower in by_cluster for feature in lower[:each].tolist())
     return list(rows)[:HEATMAP_ROWS]
 
 

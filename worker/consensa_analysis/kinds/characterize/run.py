@@ -100,9 +100,9 @@ def _batch_warning(entry: Categorical) -> str:
 def _summary(spec: Characterize, result: CharacterizeResult, marked: Marked | None) -> list[str]:
     lines = []
     if marked:
-        found = int((marked.tests.fdr <= spec.fdr).any(axis=0).sum())
+        marking = int((marked.tests.fdr <= spec.fdr).any(axis=0).sum())
         lines.append(
-            f"{found:,} of {counted(len(marked.features), 'feature')} mark a cluster at an FDR of {spec.fdr:g}."
+            f"{marking:,} of {counted(len(marked.features), 'feature')} mark a cluster at an FDR of {spec.fdr:g}."
         )
     if tested := result.associations:
         linked = [entry.annotation for entry in tested if entry.fdr <= spec.fdr]

@@ -66,17 +66,17 @@ def _named(ids: list[str]) -> str:
     return ", ".join(ids[:_MOST_NAMED]) + f" and {len(ids) - _MOST_NAMED:,} more" * (len(ids) > _MOST_NAMED)
 
 
-def _pairs(found: Stability) -> Columns:
+def _pairs(stability: Stability) -> Columns:
     """The three lists side by side."""
-    rows = min(5, len(found.most_stable_pairs))
+    rows = min(5, len(stability.most_stable_pairs))
 
     def cells(pairs: list[Pair]) -> list[str]:
         return [*(f"{pair.first} – {pair.second} ({pair.consensus:.2f})" for pair in pairs), *[""] * rows][:rows]
 
     return {
-        "most_stable_pairs": cells(found.most_stable_pairs),
-        "least_stable_pairs": cells(found.least_stable_pairs),
-        "most_ambiguous_pairs": cells(found.ambiguous_pairs),
+        "most_stable_pairs": cells(stability.most_stable_pairs),
+        "least_stable_pairs": cells(stability.least_stable_pairs),
+        "most_ambiguous_pairs": cells(stability.ambiguous_pairs),
     }
 
 

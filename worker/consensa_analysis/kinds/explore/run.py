@@ -77,11 +77,11 @@ def _choose_linkage(
     euclidean = Space(space.points, "euclidean") if continuous and space.metric != "euclidean" else space
     tried = []
     for linkage in dict.fromkeys([*_LINKAGES, spec.linkage or _LINKAGES[0]]):
-        own = euclidean if linkage == "ward" else space
-        tree = tree_of(own, linkage)
-        fit = number(cophenetic_correlation(own.distances.matrix, tree))
-        metric = spec.metric if own is space else "euclidean"
-        tried.append((LinkageFit(linkage=linkage, metric=metric, cophenetic=fit), tree, own))
+        linked = euclidean if linkage == "ward" else space
+        tree = tree_of(linked, linkage)
+        fit = number(cophenetic_correlation(linked.distances.matrix, tree))
+        metric = spec.metric if linked is space else "euclidean"
+        tried.append((LinkageFit(linkage=linkage, metric=metric, cophenetic=fit), tree, linked))
     best = max(tried, key=lambda entry: (entry[0].linkage == spec.linkage, entry[0].cophenetic or 0))
     return [entry[0] for entry in tried], *best
 

@@ -33,10 +33,10 @@ def assess_stability(
     space, ids = items.space, items.ids
     plan = Resampling(subsample_size(len(ids), spec.item_fraction), seed=spec.seed)
     with context.stage("Resampling", 0.95, spec.resamples) as advance:
-        (found,) = summarise(space, resample(space, method, [k], plan, range(spec.resamples), advance), [k])
-        pairs, groups = survey_pairs(found.votes, space.distances.matrix, _PAIRS), stable_groups(found.votes)
-    if found.unsampled_pairs:
-        which = counted(found.unsampled_pairs, "pair was", "pairs were")
+        (cut,) = summarise(space, resample(space, method, [k], plan, range(spec.resamples), advance), [k])
+        pairs, groups = survey_pairs(cut.votes, space.distances.matrix, _PAIRS), stable_groups(cut.votes)
+    if cut.unsampled_pairs:
+        which = counted(cut.unsampled_pairs, "pair was", "pairs were")
         context.warn(f"{which} never drawn together, and so left out. Raise `resamples`.")
 
     def named(rows: Floats) -> list[Pair]:
@@ -44,11 +44,11 @@ def assess_stability(
 
     stability = Stability(
         mean=number(pairs.mean),
-        pac=number(found.pac),
+        pac=number(cut.pac),
         most_stable_pairs=named(pairs.highest),
         least_stable_pairs=named(pairs.lowest),
         ambiguous_pairs=named(pairs.ambiguous),
         stable_groups=[StableGroup(ids=[ids[item] for item in group], consensus=mean) for group, mean in groups],
         outliers=[ids[item] for item in pairs.outliers],
     )
-    return stability, Resampled(found.votes, found.tree)
+    return stability, Resampled(cut.votes, cut.tree)

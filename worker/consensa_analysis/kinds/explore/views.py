@@ -66,11 +66,11 @@ def _assignments(job: Job) -> Columns:
     }
 
 
-def _pairs(found: Stability) -> Columns:
+def _pairs(stability: Stability) -> Columns:
     lists = {
-        "most stable": found.most_stable_pairs,
-        "least stable": found.least_stable_pairs,
-        "ambiguous": found.ambiguous_pairs,
+        "most stable": stability.most_stable_pairs,
+        "least stable": stability.least_stable_pairs,
+        "ambiguous": stability.ambiguous_pairs,
     }
     every = [pair for pairs in lists.values() for pair in pairs]
     return {
