@@ -246,3 +246,16 @@ def test_a_column_unlike_the_samples_is_asked_about(read, refusal, column):
 def test_groups_of_replicates_and_a_shallow_sample_are_not_asked_about(read):
     text = tsv({"name": GENES}, block("ctrl_{}"), block("drug_{}", VALUES * [3, 3, 3, 0.001]))
     assert read(text, items="columns")[0].n_items == 8
+
+
+@pytest.mark.parametrize(
+    ("details", "samples"),
+    [
+        ({"Protein.Group": GENES, "Genes": "G", "N.Proteotypic.Sequences": N}, ["N.1", "N.2", "T.1", "Protein.2"]),
+        ({"": GENES, **STATISTICS, "KO_vs_WT_stat": N}, ["exp_1", "exp_2", "stat_1", "KO_stat_2"]),
+        ({"": GENES, "logFC": N, "AveExpr": N, "t": N}, ["A", "C", "G", "T"]),
+        (PEAKS | {"sd1": N * 9.5}, ["SD1", "SD2", "HF1", "HF2"]),
+    ],
+)
+def test_a_sample_named_much_like_an_exports_own_column_stays(read, details, samples):
+    assert read(tsv(details, dict(zip(samples, VALUES.T, strict=True))))[1].ids == samples

@@ -87,15 +87,16 @@ EXPORTS = (
            options={"replicates": "first"}),  # Each precursor's row repeats its protein's value.
     Export("DIA-NN", (r"Protein\.Group|N\.(Proteotypic\.)?Sequences", r"Genes|Protein\.(Names|Ids)"),
            id=(r"Precursor\.Id", r"Protein\.Group", "Genes"), drops=_FASTA_DROPS, zeros_missing=".*",
-           details=r"(Protein|Precursor|N|First\.Protein)\..+|Genes|Proteotypic|(Stripped|Modified)\.Sequence"),
+           details=r"(Protein|Precursor|First\.Protein)\.\D+|Genes|Proteotypic|(N|Stripped|Modified)\..*Sequences?"),
     Export("featureCounts", ("Geneid", "Chr", "Start", "End"), id=("Geneid",), details="Chr|Start|End|Strand|Length"),
     Export("DESeq2", ("baseMean", "log2FoldChange"),
-           details=r"(.*[_. ])?(baseMean|log2FoldChange|lfcSE|stat|[ps]value|padj)([_. ].*)?|baseMean[AB]|foldChange"),
+           details=r"(.*[_. ])?(baseMean|log2FoldChange|lfcSE|[ps]value|padj)([_. ].*)?|baseMean[AB]|foldChange"
+                   r"|stat(\.[xy])?|.*vs.*[_. ]stat|stat[_. ].*vs.*"),
     Export("limma or edgeR", ("logFC", "AveExpr|logCPM"),
-           details=r"logFC.*|AveExpr|logCPM|[tBF]|LR|(adj.)?P.?Val(ue)?|FDR|CI\.[LR]"),
+           details=r"logFC.*|AveExpr|logCPM|(?-i:[tBF]|LR)|(adj.)?P.?Val(ue)?|FDR|CI\.[LR]"),
     Export("xcms", ("mz(med)?", "rt(med)?", "mzmin|rtmin|npeaks"), tallies_after="npeaks",
            details="(mz|rt)(med|min|max)?|npeaks|ms_level|peakidx|isotopes|adduct|pcgroup|fold|log2fold|tstat|[pq]value"
-                   r"|anova|metlin|maxint|updown|featureidx|(mean|sd)\d"),
+                   r"|anova|metlin|maxint|updown|featureidx|(?-i:mean|sd)\d"),
     Export("NanoString", (_PROBE_CLASS, "(Probe.|Gene.)?Name"), id=("Probe.Name", "(Gene.)?Name"),
            details="Code.?Class|(Class|Species|Gene|CodeSet).Name|Accession.*|Annotation|NS.Probe.ID|Analyte.Type"
                    "|.+.Flag|(Avg|Min|Max).Count|.*Samples.above.Threshold|(X?.|%.)?CV|St(an)?d.*Dev.*",
