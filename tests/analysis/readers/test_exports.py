@@ -51,6 +51,8 @@ BY_COLUMNS = {
         tsv(PROTEINS, block("{} Spectral Count", SMALL), block("{} Intensity"), block("{} Unique Intensity", SMALL)),
         "{} Intensity",
     ),
+    "FragPipe, cut down": (tsv({"Gene": GENES}, block("{} MaxLFQ Intensity")), "{} MaxLFQ Intensity"),
+    "MaxQuant with underscores": (tsv({"Protein_IDs": GENES, "Peptides": N}, block("Intensity_{}")), "Intensity_{}"),
     "FragPipe TMT": (
         tsv({"Index": GENES, "NumberPSM": N, "MaxPepProb": 1, "ReferenceIntensity": N}, block("{}")),
         "{}",
@@ -259,3 +261,19 @@ def test_groups_of_replicates_and_a_shallow_sample_are_not_asked_about(read):
 )
 def test_a_sample_named_much_like_an_exports_own_column_stays(read, details, samples):
     assert read(tsv(details, dict(zip(samples, VALUES.T, strict=True))))[1].ids == samples
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [("#'chr'", "'start'", "'end'"), ("Chromosome/scaffold name", "Gene start (bp)", "Gene end (bp)"), ("Length",)],
+)
+def test_coordinates_as_other_programs_head_them_are_no_features(read, headings):
+    text = tsv(dict.fromkeys(headings, N * 1000), {"Geneid": GENES}, block("{}"))
+    assert (read(text, items="rows")[1].features, read(text, items="columns")[1].ids) == (SAMPLES, SAMPLES)
+
+
+def test_an_eigenvec_file_needs_no_header(read):
+    text = "0 101 0.5 -0.25\n0 102 0.125 0.75\n1 107 -0.5 0.25\n"
+    contents, table = read(text, filename="plink.eigenvec")
+    assert (table.ids, table.features) == (["101", "102", "107"], ["PC1", "PC2"])
+    assert read(text, filename="plink.eigenvec", reading=contents.reading)[1].ids == table.ids

@@ -46,9 +46,10 @@ _INTENSITIES = ".*(intensity|ibaq).*"
 _NO_SITE, _PLAIN = r"(?<!___\d)", "(?!Combined|Summarized|.*(Unique|Total|Razor).(Intensity|Spectral))"
 _CT, _PROBE_CLASS = "C(t|q|rt|\u0442)", "Code.?Class|Class.Name"
 _CHROMOSOME, _START = (
-    "#?(chr|chrom|chromosome|seqnames?)(.name)?",
-    "(chrom|tx|gene)?.?(start|pos)(.?position|ition|..bp.)?",
+    r"\W{0,2}(gene.)?(chr|chrom|chromosome|seqnames?|contig|scaffold)(.scaffold)?(.name)?'?",
+    "(chrom|tx|gene|transcript|peak)?.?(start|pos)(.?position|ition|..bp.)?'?",
 )
+_END = "(chrom|tx|gene|transcript|peak)?.?(end|stop)(.?position|..bp.)?'?"
 _OLINK_CONTROLS = r"CONTROL.SAMPLE.*|(NEG(ATIVE)?|PLATE|SAMPLE).?(CTRL|CONTROL).*"
 
 # fmt: off
@@ -64,7 +65,7 @@ _PERSEUS = Export(
 _MAXQUANT = Export(
     "MaxQuant", ("LFQ.intensity..+",), id=("Protein.IDs", "Majority.protein.IDs", "Sequence", "id"),
     blocks=("LFQ.intensity..+", rf"Reporter.intensity.corrected.\d+\D.*{_NO_SITE}", r"Reporter.intensity.corrected.\d+",
-            f"Ratio.[HM].[LM].normalized..+{_NO_SITE}", f"Intensity[ .](?![LMH]$).+{_NO_SITE}", "iBAQ.(?!peptides$).+"),
+            f"Ratio.[HM].[LM].normalized..+{_NO_SITE}", f"Intensity[ ._](?![LMH]$).+{_NO_SITE}", "iBAQ.(?!peptides$).+"),
     drops=_MAXQUANT_DROPS, zeros_missing=_INTENSITIES)
 _QIIME = Export(
     "QIIME 2 metadata", below="#q2:.*", items=None, id=(".*",), header_rows="#q2:((?P<types>types)|.*)",
@@ -80,6 +81,7 @@ EXPORTS = (
            id=("Index", "Modified.Sequence", "(Peptide.)?Sequence", "Protein", "Protein.ID"),
            blocks=(".+.MaxLFQ.Intensity", f"{_PLAIN}.+.Intensity", ".+.Razor.Intensity", f"{_PLAIN}.+.Spectral.Count"),
            drops=_FASTA_DROPS, zeros_missing=_INTENSITIES),
+    Export("FragPipe", (".+.MaxLFQ.Intensity",), blocks=(".+.MaxLFQ.Intensity",), zeros_missing=_INTENSITIES),
     Export("FragPipe TMT-Integrator", ("Index", "ReferenceIntensity|NumberPSM"), id=("Index",), drops=_FASTA_DROPS,
            details="NumberPSM|MaxPepProb|ReferenceIntensity|RefD?Int_.*|Start|End|Spectrum.Number|Proteins?.*|Gene"),
     Export("DIA-NN report", ("Run", r"Protein\.Group", r"PG\.MaxLFQ"), items="rows", drops=_FASTA_DROPS,
@@ -126,6 +128,7 @@ EXPORTS = (
            drops=(("Omit", "true", "omitted wells"),
                   ("Task|Content", "(NTC|NRT|STANDARD|Std|(Neg|Pos)(ative|itive)?.C(on)?tro?l).*", "control wells"))),
     Export("genomic coordinates", (_CHROMOSOME, _START), items=None,
-           details=f"{_CHROMOSOME}|{_START}|(chrom|tx|gene)?.?(end|stop)(.?position|..bp.)?|strand|width|length"),
+           details=f"{_CHROMOSOME}|{_START}|{_END}|strand|width|length"),
+    Export("featureCounts", ("(?-i:Geneid)", "Length"), items=None, id=("Geneid",), details="Length"),
 )
 # fmt: on

@@ -22,7 +22,11 @@ def read_delimited(source: Source) -> Cells:
         lines[0] = "\n"
     separator = _SEPARATORS[options.separator] if options.separator else declared[1] if declared else _separator(lines)
     record.detected["separator"] = next((name for name, mark in _SEPARATORS.items() if mark == separator), None)
+    if source.suffix == ".eigenvec" and options.header_line is None and lines and "IID" not in lines[0]:
+        options = options.model_copy(update={"header_line": 0})
     layout = find_layout(rows_of("".join(lines), separator, skipped), options, record, commas=separator == ",")
+    if source.suffix == ".eigenvec" and options.header_line == 0 and len(layout.header) > 2:  # As PLINK 1.9 has it.
+        layout = layout._replace(header=["FID", "IID", *(f"PC{n}" for n in range(1, len(layout.header) - 1))])
     cells = Cells(
         layout.header, lambda: read_blocks(source, separator, layout.columns, layout.after), record, separator
     )
