@@ -277,3 +277,19 @@ def test_an_eigenvec_file_needs_no_header(read):
     contents, table = read(text, filename="plink.eigenvec")
     assert (table.ids, table.features) == (["101", "102", "107"], ["PC1", "PC2"])
     assert read(text, filename="plink.eigenvec", reading=contents.reading)[1].ids == table.ids
+
+
+@pytest.mark.parametrize("name", ["Total reads", "Library size", "colSums", "Sum of counts"])
+def test_a_total_under_a_longer_name_is_known_by_its_values(read, name):
+    frame = pd.DataFrame(VALUES, GENES, SAMPLES)
+    for last, kept in ((frame.sum(), []), (frame.mean(), [name])):
+        frame.loc[name] = last
+        assert read(frame.to_csv(), items="columns")[1].features == GENES + kept
+        assert read(frame.T.to_csv())[1].features == GENES + kept
+
+
+@pytest.mark.parametrize("row", ["LOD (ng/mL)\t0.1\t0.2\t0.3\t0.4\n", "Class\t1\t1\t2\t2\n"])
+def test_limits_and_classes_are_no_data_at_either_end(read, row):
+    parts = {"id": GENES}, block("{}")
+    for text in (tsv(*parts, under=row), tsv(*parts) + row):
+        assert (read(text)[1].ids, read(text, items="columns")[1].features) == (GENES, GENES)

@@ -53,8 +53,9 @@ DESIGN = re.compile(
 COVARIATE = re.compile(r"(age|bmi|(body.?)?weight|rin|stage|grade|conc(entration)?|temp(erature)?)(\W.*|_.*)?", re.I)
 """The same among genes or peaks; among other variables they are measurements."""
 FOOTER = re.compile(
-    r"((plate|max)[\s_.]?)?[lu]?lo[dq]|mdl|missing[\s_.]?(data[\s_.])?freq.*|normali[sz]ation|assay warning"
-    r"|lowest quantifiable level|(detection|reporting)[\s_.]limits?|limits? of (detection|quanti.*)",
+    r"(((plate|max)[\s_.]?)?[lu]?lo[dq]|mdl|missing[\s_.]?(data[\s_.])?freq.*|normali[sz]ation|assay warning"
+    r"|lowest quantifiable level|(detection|reporting)[\s_.]limits?|limits? of (detection|quanti.*))"
+    r"(\s*[(\[].*)?",
     re.IGNORECASE,
 )
 """Names of what an assay says of each feature, below or beside the samples."""
@@ -97,6 +98,10 @@ SMILES = re.compile(r".*smiles.*|smi|structure", re.IGNORECASE)
 FINGERPRINT = re.compile(r"fps?|bits|hex|.*(fingerprint|bit[ _]?string).*", re.IGNORECASE)
 SEQUENCE = re.compile(r"((aa|protein|peptide)[\s_.-]*)?(sequence|seq)|peptide", re.IGNORECASE)
 TOTAL = re.compile(r"|((grand\s*)?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
+TOTAL_PHRASE = re.compile(
+    r"(.*[\s_.-])?(totals?|sums?)([\s_.-].*)?|(col|row)sums?|lib(rary)?[\s_.-]?size|all", re.IGNORECASE
+)
+"""Names that a total may have, and a measurement too, as `Total protein` is."""
 STATISTIC = re.compile(
     rf"{TOTAL.pattern}|(median|min(imum)?|max(imum)?|n|count|s\.?d\.?|sem?|std?\.?\s*(dev\.?)?|standard deviation"
     r"|%?\s*(cv|rsd)\s*%?):?",

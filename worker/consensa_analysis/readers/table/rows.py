@@ -32,12 +32,15 @@ def other_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int
     def has_no_value(row: int) -> bool:
         return row not in censored and bool(np.isnan(scan.part(numeric, [row])).all())
 
-    has_units = scan.height > 1 and _NO_ID.fullmatch(row_names[0]) and has_no_value(0)
+    has_units = bool(scan.height > 1 and _NO_ID.fullmatch(row_names[0]) and has_no_value(0))
     tail = dict(enumerate(row_names.tail(_EDGE).to_list(), max(scan.height - _EDGE, 0)))
     remarks = {row for row, name in tail.items() if _PHRASE.search(name) and has_no_value(row)}
     remarks -= {row for row in remarks if re.search(r"\d$", tail[row]) and row in odd["row"]}
+    top = row_names.head(_EDGE).to_list()
+    first_data = next((row for row, name in enumerate(top) if row >= has_units and not names.FOOTER.fullmatch(name)), 0)
     return {
         "units": [0] if has_units else [],
+        "they describe the assay": list(range(has_units, first_data)),
         "reads that belong to no gene": row_names.is_in(names.READ_COUNTERS).arg_true().to_list(),
         "below the table": list(range(_footer_start(cells, tail, remarks), scan.height)),
     }
@@ -65,7 +68,7 @@ def _footer_start(cells: Cells, tail: dict[int, str], remarks: set[int]) -> int:
 
 
 def describing_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int], by_columns: bool) -> list[int]:
-    """The rows that say something of each column, such as its class or dose. Among items they must stand on top."""
+    """The rows that say something of each column, such as its class or dose. Among items they stand at an end."""
     top = row_names.head(_EDGE).to_list()
     edges = dict(enumerate(top)) | dict(enumerate(row_names.tail(_EDGE).to_list(), max(scan.height - _EDGE, 0)))
     words, text = scan.odd_in(numeric), pl.col("text")
@@ -90,7 +93,9 @@ def describing_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: lis
 
     if by_columns:
         return list(filter(describes, sorted(edges.keys() | worded.keys())))
-    return list(range(next((row for row in range(len(top)) if not describes(row)), 0)))
+    start = next((row for row in range(len(top)) if not describes(row)), 0)
+    stop = next((row + 1 for row in range(scan.height)[::-1][:_EDGE] if not describes(row)), scan.height)
+    return [*range(start), *range(stop, scan.height)]
 
 
 def take_annotation_rows(cells: Cells, row_names: pl.Series, rows: list[int], options: Upload) -> dict[str, list[int]]:
@@ -129,9 +134,18 @@ def _summaries(titles: pl.Series | list[str], values_of: Callable[[], Floats], n
             # An empty total is no proof that a summary follows.
             if (size == 1 or not np.isnan(end[0]).all()) and _are_totals(end[totals], body):
                 return list(range(count - size, count))
+    for place in (count - 1, 0) if count > 3 else ():
+        if names.TOTAL_PHRASE.fullmatch(titles[place]) and _is_sum(values_of(), place):
+            return [place]
     if named := [name for name in last if name and names.TOTAL.fullmatch(name)]:
         notes.append(f"{named[-1]!r} was kept, as it is not the others' sum or mean, or more data follow it.")
     return []
+
+
+def _is_sum(values: Floats, row: int) -> bool:
+    """Whether all of the row's values are the sums of the other rows, give or take rounding."""
+    others = np.nansum(values, axis=0) - values[row]
+    return bool(np.isclose(values[row], others, rtol=0.005).all())
 
 
 def _are_totals(rows: Floats, body: Floats) -> bool:
