@@ -293,3 +293,8 @@ def test_limits_and_classes_are_no_data_at_either_end(read, row):
     parts = {"id": GENES}, block("{}")
     for text in (tsv(*parts, under=row), tsv(*parts) + row):
         assert (read(text)[1].ids, read(text, items="columns")[1].features) == (GENES, GENES)
+
+
+def test_blocks_of_counts_and_of_fractions_are_asked_about(refusal):
+    text = tsv({"name": GENES}, block("{} raw", SMALL), block("{} scaled", SMALL / 1.7))
+    assert "2 blocks" in refusal(text, items="columns")

@@ -32,6 +32,7 @@ def check_samples(cells: Cells, scan: Scan, options: Upload) -> None:
         differ = (
             len({frozenset(_quantities(pattern)) for pattern in blocks}) > 1
             or max(block_sizes) > _FAR * min(block_sizes) > 0
+            or (min(block_sizes) > 0 and {0, 1} <= {whole[block].mean() for block in blocks.values()})
         )
         members = [[columns[place] for place in block] for block in blocks.values()]
         if differ and options.feature_columns and any(set(block).isdisjoint(undecided) for block in members):
