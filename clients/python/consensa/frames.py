@@ -46,7 +46,18 @@ def _write_frame(frame: Any, file: BinaryIO, options: dict[str, Any]) -> None:
     if all(dtype.kind == "f" for dtype in frame.dtypes):
         _save(file, names, frame.to_numpy(dtype=float, na_value=np.nan), ids, index_name, list(range(len(names))), {})
     else:
-        _write_columns(file, names, [column for _, column in frame.infer_objects().items()], ids, index_name)
+        _write_columns(file, names, [_typed(column) for _, column in frame.infer_objects().items()], ids, index_name)
+
+
+def _typed(column: Any) -> Any:
+    """pandas keeps a database's decimals as objects, and numbers or flags too once some of them are missing."""
+    from pandas.api.types import infer_dtype
+
+    held = infer_dtype(column.dropna()) if column.dtype == object else ""
+    if held in ("decimal", "floating", "mixed-integer-float"):
+        numbers = column.map(float, na_action="ignore").astype("Float64")
+        return column if held == "decimal" and (numbers.abs() >= 1e15).any() else numbers  # A barcode keeps its digits.
+    return column.convert_dtypes() if held in ("integer", "boolean") else column
 
 
 def _write_columns(file: BinaryIO, names: list[str], columns: list[Any], ids: Any, index_name: str = "") -> None:

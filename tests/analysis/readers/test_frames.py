@@ -1,6 +1,7 @@
 """What the client makes of arrays, read back by the server's reader."""
 
 import io
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -37,3 +38,16 @@ def test_floats_that_count_up_are_measurements_and_text_is_parsed_only_on_reques
     frame = pd.DataFrame({"dose": np.arange(30.0), "y": np.arange(30) ** 0.5, "lead": ["<2", "3", "4"] * 10})
     assert sent(read, frame).features == ["dose", "y"]
     assert sent(read, frame, censored="half_limit").values[:3, 2].tolist() == [1, 3, 4]
+
+
+def test_numbers_and_flags_that_pandas_keeps_as_objects_are_features(read):
+    columns = {
+        "lead": [Decimal("1.5"), None, Decimal(3)],
+        "zinc": [0.5, pd.NA, 2.0],
+        "colonies": [4, pd.NA, 6],
+        "smoker": [True, None, False],
+        "tube": [Decimal(10**18 + 1)] * 3,
+    }
+    table = sent(read, pd.DataFrame(columns, index=list("abc")))
+    np.testing.assert_array_equal(table.values, [[1.5, 0.5, 4, 1], [np.nan] * 4, [3, 2, 6, 0]])
+    assert table.annotations == {"tube": [str(10**18 + 1)] * 3}
