@@ -52,6 +52,7 @@ BY_COLUMNS = {
         "{} Intensity",
     ),
     "FragPipe, cut down": (tsv({"Gene": GENES}, block("{} MaxLFQ Intensity")), "{} MaxLFQ Intensity"),
+    "MaxQuant, cut down": (tsv({"Gene names": GENES}, block("LFQ intensity {}")), "LFQ intensity {}"),
     "MaxQuant with underscores": (tsv({"Protein_IDs": GENES, "Peptides": N}, block("Intensity_{}")), "Intensity_{}"),
     "FragPipe TMT": (
         tsv({"Index": GENES, "NumberPSM": N, "MaxPepProb": 1, "ReferenceIntensity": N}, block("{}")),

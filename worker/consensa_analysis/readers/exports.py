@@ -9,6 +9,7 @@ from consensa.datasets import Role, Upload
 from consensa.wording import listing
 from consensa_analysis.readers.cells import MISSING_LABELS, Cells
 from consensa_analysis.readers.choices import columns_named
+from consensa_analysis.readers.ids import id_column
 from consensa_analysis.readers.known_exports import EXPORTS, Export
 from consensa_analysis.readers.source import Source, unreadable
 
@@ -89,6 +90,8 @@ def _choose_block(cells: Cells, export: Export, options: Upload) -> list[int]:
         return []
     values = named if any(set(named) & set(block) for block in blocks) else blocks[0]
     record.assign(values, "feature", f"the values in {export.name}")
+    if not record.having("id") and (column := id_column(cells)) is not None:
+        record.assign([column], "id", "its name or place")
     record.assign(record.undecided(), "unused", "outside the chosen block of values")
     return values
 
