@@ -32,15 +32,12 @@ def other_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int
     def has_no_value(row: int) -> bool:
         return row not in censored and bool(np.isnan(scan.part(numeric, [row])).all())
 
-    has_units = bool(scan.height > 1 and _NO_ID.fullmatch(row_names[0]) and has_no_value(0))
+    has_units = scan.height > 1 and _NO_ID.fullmatch(row_names[0]) and has_no_value(0)
     tail = dict(enumerate(row_names.tail(_EDGE).to_list(), max(scan.height - _EDGE, 0)))
     remarks = {row for row, name in tail.items() if _PHRASE.search(name) and has_no_value(row)}
     remarks -= {row for row in remarks if re.search(r"\d$", tail[row]) and row in odd["row"]}
-    top = row_names.head(_EDGE).to_list()
-    first_data = next((row for row, name in enumerate(top) if row >= has_units and not names.FOOTER.fullmatch(name)), 0)
     return {
         "units": [0] if has_units else [],
-        "they describe the assay": list(range(has_units, first_data)),
         "reads that belong to no gene": row_names.is_in(names.READ_COUNTERS).arg_true().to_list(),
         "below the table": list(range(_footer_start(cells, tail, remarks), scan.height)),
     }
@@ -80,6 +77,8 @@ def describing_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: lis
 
     def describes(row: int) -> bool:
         name, (n_words, kinds) = edges.get(row, ""), worded.get(row, (0, 0))
+        if names.FOOTER.fullmatch(name):
+            return True
         is_label = bool(names.LABEL.fullmatch(name))
         is_design = bool(names.DESIGN.fullmatch(name) or (are_features_numbered and names.COVARIATE.fullmatch(name)))
         if not (is_label or is_design or (by_columns and n_words > 1)):
