@@ -37,8 +37,6 @@ PREPARATIONS = [
     {},
     {"top_features": 500},
     {"top_features": 2000},
-    {"pca": 10},
-    {"pca": 30},
 ]
 
 
@@ -156,7 +154,7 @@ def tuning(sets):
         )
         for steps in PREPARATIONS:
             if steps and wide:
-                result = run(name, sets, metric="cosine", preprocess={"reduce": True, **steps})
+                result = run(name, sets, preprocess=steps)
             elif not steps:
                 result = run(name, sets)
             for powers in product((1, 2, 3, 4), (0.5, 1, 2)):

@@ -34,10 +34,11 @@ class Preprocess(Parameters):
     log2: bool | None = Field(
         None, description="Take log2. With zeros it is log2(x + 1); with negatives, values below 1 become 1."
     )
-    impute: Literal["median", "mean", "knn", "drop", "pairwise", "none"] = Field(
-        "median",
+    impute: Literal["median", "mean", "knn", "drop", "pairwise", "none"] | None = Field(
+        None,
         description="Fill a missing value with its feature's median or mean, or from the nearest items (knn); drop "
-        "the features that have one; compare each pair of items on the features both have; or refuse (none).",
+        "the features that have one; compare each pair of items on the features both have; or refuse (none). "
+        "By default the median, or knn where `consensus` reduces a narrow table.",
     )
     neighbours: int = Field(5, ge=1, le=1000, description="For knn: how many items fill a value.")
     min_overlap: int | None = Field(

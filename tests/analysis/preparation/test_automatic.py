@@ -78,3 +78,45 @@ def test_clusters_that_follow_missing_values_get_a_warning():
 def test_a_depth_correction_of_logarithms_is_refused():
     with pytest.raises(InvalidInput, match="For logarithms, choose median"):
         consensa.run(Cluster(dataset=np.random.default_rng(0).normal(size=(20, 5)), preprocess={"normalize": "tmm"}))
+
+
+def default(values):
+    return consensa.run(Consensus(dataset=consensa.read(values, items="rows")))
+
+
+@pytest.mark.parametrize(("features", "level", "factor"), [(500, 4, 10), (500, -4, 10), (60, 7, 1.8)])
+def test_two_depths_alone_are_no_clusters(features, level, factor):
+    def counts(rng):
+        return rng.poisson(2 ** rng.normal(level, 2, features) * np.repeat([1, factor], 30)[:, np.newaxis])
+
+    assert sum(default(counts(np.random.default_rng(seed))).k > 1 for seed in range(10)) <= 1
+
+
+def test_a_few_whole_scores_that_differ_in_level_are_not_taken_for_counts():
+    values = np.random.default_rng(0).normal(np.repeat([25, 70], 40)[:, np.newaxis], 8, (80, 12)).round()
+    assert default(values).sizes == [40, 40]
+
+
+def test_doses_along_one_axis_stay_apart():
+    rng, doses = np.random.default_rng(0), np.arange(80) % 4
+    values = rng.normal(6, 2, 500) + np.outer(doses, rng.normal(size=500)) + rng.normal(0, 0.4, (80, 500))
+    assert adjusted_rand_score(doses, default(values).clusters) == 1
+
+
+def test_triplicates_of_many_conditions_are_clusters():
+    rng, conditions = np.random.default_rng(0), np.arange(42) // 3
+    values = rng.normal(6, 2, 500) + rng.normal(size=(14, 500))[conditions] + rng.normal(0, 0.3, (42, 500))
+    assert adjusted_rand_score(conditions, default(values).clusters) == 1
+
+
+def test_genes_cluster_by_pattern_and_not_by_level():
+    rng, patterns = np.random.default_rng(0), np.arange(150) % 3
+    means = 2 ** (rng.normal(9, 2, (150, 1)) + 2 * rng.normal(size=(3, 12))[patterns])
+    genes = pd.DataFrame(rng.poisson(means * rng.gamma(20, 0.05, means.shape)), [f"ENSG{n:011}" for n in range(150)])
+    assert adjusted_rand_score(patterns, default(genes.add_prefix("s")).clusters) == 1
+
+
+def test_a_new_item_beside_an_outlier_is_an_outlier():
+    values = families.clusters(np.random.default_rng(0), LABELS, 8, 12)
+    values[0] += 200
+    assert consensa.run(Assign(model=default(values), dataset=values[:3] + 0.01)).outlier == [True, False, False]

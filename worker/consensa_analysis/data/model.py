@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from consensa_engine.arrays import Flags, Ints
 from consensa_engine.preprocess.transform import Transform
 
@@ -20,3 +22,10 @@ class Model:
     """Each item's cluster as the result numbers it, from 1; -1 is noise."""
     core: Flags
     """The items whose cluster is not in doubt."""
+    outliers: Flags | None = None
+    """The items that a verdict set aside. They have a label, but no new item is compared with them."""
+
+    @property
+    def reference_labels(self) -> Ints:
+        """`labels`, with -1 for the outliers too."""
+        return self.labels if self.outliers is None else np.where(self.outliers, -1, self.labels)

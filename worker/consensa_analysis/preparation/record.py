@@ -103,7 +103,7 @@ def _repairs(table: Table, preprocess: Preprocess, transform: Transform) -> tupl
         )
     elif imputed := int(gaps.sum()):
         nearest = f"the mean of the {preprocess.neighbours} nearest items"
-        how = nearest if preprocess.impute == "knn" else f"the feature's {preprocess.impute}"
+        how = nearest if preprocess.impute == "knn" else f"the feature's {preprocess.impute or 'median'}"
         repairs.append(f"Filled {where} with {how}.")
     return repairs, imputed, usable - int(dropped.sum())
 
@@ -121,5 +121,7 @@ def _reducing(plan: Plan, fitted: Fitted, usable: int) -> list[str]:
         clauses.append("centred each feature")
     if transform.components is not None:
         components = counted(fitted.points.shape[1], "principal component")
-        clauses.append(f"kept {components}, with {transform.components.explained.sum():.0%} of the variance")
+        clauses.append(f"kept {components} ({transform.components.explained.sum():.0%} of the variance)")
+    if plan.by_direction:
+        clauses.append("scaled each item to length 1")
     return clauses

@@ -11,7 +11,7 @@ from consensa_analysis.preparation.record import record_of
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.incomplete import pairwise_complete
 from consensa_engine.errors import DataError
-from consensa_engine.preprocess.automatic import Named, Plan, complete
+from consensa_engine.preprocess.automatic import Named, Plan, complete, has_one_main_axis
 from consensa_engine.preprocess.fitting import fit_transform
 from consensa_engine.preprocess.recognise import Measurement
 from consensa_engine.preprocess.transform import Transform
@@ -36,7 +36,7 @@ class Prepared:
 def prepare_table(table: Table, preprocess: Preprocess, metric: str, items_are_genes: bool | None = None) -> Prepared:
     """Under `impute` pairwise the space has its distances given, and its points are filled with medians."""
     plan = _plan(table, preprocess, metric, items_are_genes)
-    steps = replace(plan.steps, impute=preprocess.impute, neighbours=preprocess.neighbours)
+    steps = replace(plan.steps, impute=preprocess.impute or "median", neighbours=preprocess.neighbours)
     fitted = fit_transform(table.values, steps)
     transform, distances = fitted.transform, None
     if transform.depth is not None and not transform.depth.reference.any():
@@ -52,10 +52,12 @@ def prepare_table(table: Table, preprocess: Preprocess, metric: str, items_are_g
         except DataError as error:
             pair = " and ".join(repr(table.ids[item]) for item in error.items)
             raise InvalidInput(error.code, f"{error}: {pair}. Remove one, or choose another `impute`.") from error
+    components = transform.components
+    by_direction = plan.by_direction and metric == "euclidean" and components and not has_one_main_axis(components)
     return Prepared(
-        Space(fitted.points, metric, distances),
+        Space(fitted.points, "cosine" if by_direction else metric, distances),
         transform,
-        record_of(table, preprocess, plan, fitted),
+        record_of(table, preprocess, replace(plan, by_direction=bool(by_direction)), fitted),
         None if transform.components is None else Space(fitted.features, "euclidean"),
         None if plan.items_are_genes else plan.measurement,
         None if plan.measurement == "intensities" else fitted.size_factors,

@@ -25,6 +25,11 @@ def artefact_warnings(items: Items, labels: Ints) -> list[str]:
             what = "loading" if items.measurement == "intensities" else "depth"
             totals = f"their items' median total runs from {low:,.0f} to {high:,.0f}"
             warnings.append(f"The clusters follow {what}: {totals}. {_DOUBT}")
+    elif items.measurement == "logarithms" and items.transform.offset is not None:
+        low, high = _followed(np.nanmean(values, axis=1), labels)
+        if high - low > np.log2(_LEAST_DEPTH_RATIO):
+            means = f"their items' median mean runs from {low:.3g} to {high:.3g}"
+            warnings.append(f"The clusters follow depth or loading: {means}. {_DOUBT}")
     if items.transform.fill is not None:
         low, high = _followed(np.isnan(values).mean(axis=1), labels)
         if high - low > _LEAST_MISSING_DIFFERENCE:

@@ -10,6 +10,8 @@ from consensa.wording import counted, listing
 from consensa_analysis.preparation.items import Items
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.analysis import Analysis, Design, Monitor, analyse
+from consensa_engine.preprocess.thinning import thinned
+from consensa_engine.space import Space
 from consensa_engine.verdict.constants import STRUCTURE_ITEMS, UNTRUSTWORTHY
 from consensa_engine.verdict.judge import Judgement
 
@@ -18,8 +20,12 @@ _MOST_RUNNERS_UP, _MOST_PAIRS_NAMED = 3, 4
 
 
 def analyse_items(items: Items, design: Design, monitor: Monitor | None = None) -> Analysis:
-    """The engine's analysis of prepared items."""
-    return analyse(items.space, design, items.before_pca, items.depths, monitor)
+    """The engine's analysis of prepared items. Counts are judged as they would be at one depth."""
+    measured, depths = items.before_pca, items.depths
+    if design.references and items.table and depths is not None and items.measurement in ("counts", "sparse_counts"):
+        features, depths = thinned(items.table.values, depths, items.transform, design.seed)
+        measured = Space(features, "euclidean")
+    return analyse(items.space, design, measured, depths, monitor)
 
 
 def verdict_on(items: Items, method: Method, ks: Sequence[int], seed: int, references: int) -> Verdict:
@@ -67,7 +73,7 @@ def particulars(verdict: Verdict, sizes: Sequence[int]) -> list[str]:
         lines.append(f"The clusters have {shown} items.{_other_ks(verdict)}")
     if count := len(verdict.outliers):
         subject = counted(count, "item is an outlier", "items are outliers")
-        placed = ", each counted with its nearest cluster" if verdict.k > 1 else ""
+        placed = ", counted with the nearest cluster" if verdict.k > 1 else ""
         lines.append(f"{subject}{placed}: {listing(verdict.outliers)}.")
     return lines
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from consensa.working_sizes import COMPONENTS, TOP_FEATURES, WIDE
 from consensa_engine.arrays import Floats
+from consensa_engine.numeric.pca import Components
 from consensa_engine.numeric.spacing import spread_over
 from consensa_engine.preprocess.depth import always_positive
 from consensa_engine.preprocess.fitting import Steps
@@ -40,6 +41,8 @@ class Plan:
     measurement: Measurement
     items_are_genes: bool
     steps: Steps
+    by_direction: bool = False
+    """Whether the items may be compared by the directions of their components alone; see `has_one_main_axis`."""
 
 
 def complete(values: Floats, named: Named, reduce: bool, items_are_genes: bool | None = None) -> Plan:
@@ -73,14 +76,19 @@ def complete(values: Floats, named: Named, reduce: bool, items_are_genes: bool |
     elif amounts and not items_are_genes:
         steps = replace(steps, normalize=_depth_method(values, measurement))
     if named.log2 is None and amounts:
-        steps = replace(steps, log2=True, softened=True)
+        steps = replace(steps, log2=True, softened=not items_are_genes)
     elif named.log2 is None and measurement == "ratios":
         steps = replace(steps, log2=True)
     if named.scale is None and measurement not in ("mixed_units", "one_unit"):
         steps = replace(steps, scale="none")
     if reduce:
         steps = _reduced(values, named, steps, measurement, items_are_genes)
-    return Plan(measurement, items_are_genes, steps)
+    return Plan(measurement, items_are_genes, steps, by_direction=named.pca is None and steps.pca is not None)
+
+
+def has_one_main_axis(components: Components) -> bool:
+    """Whether the first component outweighs all the rest. Directions would then merge doses or stages along it."""
+    return bool(components.explained[0] > components.explained[1:].sum())
 
 
 def _depth_method(values: Floats, measurement: Measurement) -> str:

@@ -31,8 +31,8 @@ _MOST_ITEMS, _MOST_FEATURES = 64, 512
 """The part of a large table that is looked at."""
 _LONG_TAIL = 4
 """Of the ratio in `_has_long_tail`, which is 1.7 for half a normal distribution and 7 for a log-normal one."""
-_FEWEST_COUNTED = 10
-"""Fewer features than this cannot show a depth that they share."""
+_FEWEST_COUNTED, _FEWEST_IN_PROPORTION = 10, 20
+"""Fewer features cannot show a depth that they share: the first if they are low counts, and else the second."""
 
 
 def recognise(values: Floats) -> Measurement:
@@ -113,13 +113,18 @@ def _is_bounded_scale(known: Floats) -> bool:
 
 
 def _narrow(values: Floats, whole: bool) -> Measurement:
-    """A few features are amounts only on clear signs: nearly all are skewed, or they are counts that rise together."""
-    if values.min() >= 0 and values.shape[1] >= 3:
+    """A few features that rise together may well be biology, so they are amounts only on further signs."""
+    n_features = values.shape[1]
+    if values.min() >= 0 and n_features >= 3:
+        amounts: Measurement = "counts" if whole else "intensities"
         mostly_skewed = skewed_features(values).mean() >= 0.75
-        if whole and values.shape[1] >= _FEWEST_COUNTED and (mostly_skewed or _rise_together(values)):
+        low_counts = whole and n_features >= _FEWEST_COUNTED and np.mean(values == 0) > 0.01
+        if low_counts and (mostly_skewed or _rise_together(values)):
             return "counts"
-        if mostly_skewed and items_are_like_genes(values):
-            return "counts" if whole else "intensities"
+        if n_features >= _FEWEST_IN_PROPORTION and _rise_in_proportion(values):
+            return amounts
+        if mostly_skewed and (items_are_like_genes(values) or (whole and n_features >= _FEWEST_COUNTED)):
+            return amounts
     return "mixed_units" if has_mixed_units(values) else "one_unit"
 
 
@@ -127,14 +132,31 @@ def _rise_together(values: Floats) -> bool:
     """Whether the items' totals differ twofold, and nine features in ten rise with the total of the others."""
     totals = values.sum(axis=1)
     low, high = np.quantile(totals, [0.1, 0.9])
-    feature_ranks, others = (ranks(each.T) - (len(values) + 1) / 2 for each in (values, totals[:, np.newaxis] - values))
-    return bool(high > 2 * low and np.mean(np.vecdot(feature_ranks, others) > 0) >= 0.9)
+    middle = (len(values) + 1) / 2
+    feature_ranks, rest_ranks = ranks(values.T) - middle, ranks(totals - values.T) - middle
+    return bool(high > 2 * low and np.mean(np.vecdot(feature_ranks, rest_ranks) > 0) >= 0.9)
+
+
+def _rise_in_proportion(values: Floats) -> bool:
+    """Whether features of very different levels are all higher by about one factor in the items with high totals."""
+    ordered, third = values[np.argsort(values.sum(axis=1))], max(len(values) // 3, 1)
+    low, high = ordered[:third].mean(axis=0), ordered[-third:].mean(axis=0)
+    if (low > 0).mean() < 0.9 or (high > 0).mean() < 0.9:
+        return False
+    measured = (low > 0) & (high > 0)
+    rises, levels = np.log(high[measured] / low[measured]), np.quantile(high, [0.1, 0.9])
+    typical = np.median(rises)
+    return bool(
+        levels[1] > 10 * levels[0] and typical > np.log(1.25) and np.mean(abs(rises / typical - 1) < 0.5) > 0.75
+    )
 
 
 def _whole_numbers(known: Floats) -> Measurement:
-    """Intensities that were rounded have a floor above 0, on which many of them lie."""
+    """Percentages often come near 100. Intensities that were rounded have a floor above 0, with many on it."""
     if np.mean(known == 0) > 0.7:
         return "sparse_counts"
+    if 90 < known.max() <= 100 and np.mean(known > 80) > 0.05:
+        return "proportions"
     floored = known.min() > 1 and np.mean(known == known.min()) > 0.02
     if floored and _has_long_tail(known):
         return "intensities"

@@ -7,7 +7,7 @@ import numpy as np
 
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.consensus.summary import ConsensusSummary
-from consensa_engine.verdict.constants import FEW_FEATURES, MOST_STRAYS
+from consensa_engine.verdict.constants import FEW_FEATURES, MOST_STRAYS, STABLE
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,16 @@ def candidates(cuts: Sequence[ConsensusSummary], smallest: int) -> dict[int, Can
     """
     tried, by_k = [cut.k for cut in cuts], dict[int, Candidate]()
     for cut in cuts:
-        candidate = Candidate(cut, cut.sizes >= smallest)
+        candidate = Candidate(cut, _large_enough(cut, smallest))
         if candidate.k in tried and np.mean(candidate.labels < 0) <= MOST_STRAYS:
             by_k.setdefault(candidate.k, candidate)
-    return by_k or {cut.k: whole(cut) for cut in cuts if (cut.sizes >= smallest).sum() >= 2}
+    return by_k or {cut.k: whole(cut) for cut in cuts if _large_enough(cut, smallest).sum() >= 2}
+
+
+def _large_enough(cut: ConsensusSummary, smallest: int) -> Flags:
+    """Where the clusters are small on the whole, a very stable one may be as small as a triplicate."""
+    triplicates = (cut.sizes >= 3) & (cut.jaccard >= STABLE) & (cut.k >= len(cut.labels) / smallest / 2)
+    return np.asarray((cut.sizes >= smallest) | triplicates)
 
 
 def eigengaps(spectrum: Floats, n_features: int) -> Floats:
@@ -53,17 +59,13 @@ def eigengaps(spectrum: Floats, n_features: int) -> Floats:
     In few features, the eigenvalues of a long cluster grow as fast as k². So there the gaps are those between their
     roots, which slices of such a cluster space evenly.
     """
-    return np.concatenate([[0], np.diff(np.sqrt(spectrum) if _are_few(n_features) else spectrum)])
+    return np.concatenate([[0], np.diff(np.sqrt(spectrum) if 0 < n_features <= FEW_FEATURES else spectrum)])
 
 
 def score(cut: ConsensusSummary, eigengap: float, n_features: int) -> float:
     """What k is chosen by. Stability alone prefers a coarse split, and the eigengap alone any tight group.
 
-    The mean silhouette is left out in few features, since it is near 0 for a ring or a crescent.
+    The mean silhouette is left out in two or three features, since it is near 0 for a ring or a crescent.
     """
-    silhouette = 1 if _are_few(n_features) else max(np.nan_to_num(cut.silhouettes).mean(), 1e-3)
+    silhouette = 1 if 1 < n_features <= FEW_FEATURES else max(np.nan_to_num(cut.silhouettes).mean(), 1e-3)
     return float(max(cut.stability, 0) ** 2 * np.sqrt((max(eigengap, 0) + 1e-9) * silhouette))
-
-
-def _are_few(n_features: int) -> bool:
-    return 0 < n_features <= FEW_FEATURES

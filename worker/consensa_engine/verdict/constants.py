@@ -64,5 +64,5 @@ SETTLED_MARGIN = 1.5
 MOST_STRAYS = 0.1
 """The largest share of the items that a cut may leave in groups too small to be clusters."""
 
-# Hennig's (2007) marks on the Jaccard stability of a cluster. They choose the wording, and not k.
+# Hennig's (2007) marks on the Jaccard stability of a cluster.
 UNTRUSTWORTHY, STABLE = 0.6, 0.85

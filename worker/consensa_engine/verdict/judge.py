@@ -51,6 +51,8 @@ class Judgement:
     ranked: Sequence[Candidate] = ()
     """The cut that is reported, then the other supported ones, best first. Empty at k = 1."""
     scores: dict[int, float] = field(default_factory=dict)
+    stabilities: dict[int, float] = field(default_factory=dict)
+    """Those that went into the scores."""
 
     @property
     def k(self) -> int:
@@ -130,13 +132,14 @@ class Judge:
         by_k = candidates(cuts, self._smallest)
         tests = self._test([cut.k for cut in cuts], by_k)
         scores = {k: score(candidate.cut, self.eigengaps[k], self._space.n_features) for k, candidate in by_k.items()}
+        stabilities = {k: candidate.cut.stability for k, candidate in by_k.items()}
         least = LEAST_SCORE * max(scores.values(), default=0)
         supported = [k for k in by_k if tests[k].p_value <= self._level and scores[k] >= least]
         if not supported:
             missed = any(test.p_value <= self._level for test in tests.values())
-            return Judgement("missed" if missed else "noise", tests, (), scores)
+            return Judgement("missed" if missed else "noise", tests, (), scores, stabilities)
         supported.sort(key=lambda k: -scores[k])
-        return Judgement("clusters", tests, [by_k[k] for k in supported], scores)
+        return Judgement("clusters", tests, [by_k[k] for k in supported], scores, stabilities)
 
     def touching(self, candidate: Candidate) -> list[tuple[int, int]]:
         """The pairs of a tested candidate's clusters that no gap parts."""

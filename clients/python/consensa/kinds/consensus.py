@@ -31,6 +31,7 @@ from consensa.schemas.verdict import (
 )
 from consensa.spec import Cost, Inputs
 from consensa.vocabulary import Fraction, Ks, Linkage, as_list
+from consensa.working_sizes import WIDE
 
 _BODINIER = (
     "Bodinier B, Vuckovic D, Rodrigues S, Filippi S, Chiquet J, Chadeau-Hyam M (2023). Automated calibration of "
@@ -178,8 +179,8 @@ class Consensus(ItemsSpec[ConsensusResult]):
                 "invalid_parameter",
                 "`rcsi` draws normal references, so it needs a table, and a `metric` other than jaccard or hamming.",
             )
-        ks = subsample_ks(dataset, spec.ks, spec.item_fraction, 10)
-        largest = min(spec.largest_k or 0, distinct_items(dataset), dataset.n_items // 4)
+        ks = subsample_ks(dataset, spec.ks, spec.item_fraction, min(spec.largest_k or 10, 10))
+        largest = min(spec.largest_k or 0, distinct_items(dataset), dataset.n_items // 3)
         spec = spec.model_copy(update={"k": ks, "largest_k": largest if largest > ks[-1] else None})
         options = [spec.model_copy(update={"route": route}) for route in spec._routes(dataset)]
         return next((option for option in options if option.cost(inputs).memory <= inputs.memory_limit), options[-1])
@@ -192,11 +193,18 @@ class Consensus(ItemsSpec[ConsensusResult]):
             nothing_named = algorithm == "pooled" and not self.metric and self.feature_fraction == 1
             possible = preprocess.auto and dataset.type == "table" and preprocess.impute != "pairwise"
             preprocess = preprocess.model_copy(update={"reduce": nothing_named and possible})
+        # In few features, a median can put an item between the clusters, and several such items make another.
+        if (
+            preprocess.reduce
+            and dataset.facts.n_missing
+            and dataset.n_features < WIDE
+            and dataset.n_items <= EXACT_UP_TO
+        ):
+            preprocess = preprocess.model_copy(update={"impute": preprocess.impute or "knn"})
         defaults = {
             "algorithm": algorithm,
             "linkage": self.linkage or "ward",
             "preprocess": preprocess,
-            "metric": self.metric or ("cosine" if preprocess.reduces(dataset) else None),
             "resamples": self.resamples or (None if algorithm == "pooled" else 1000),
             "largest_k": self.largest_k or (None if self.k else LARGEST_AUTOMATIC_K),
         }

@@ -138,7 +138,7 @@ def check_metric(dataset: Dataset, metric: Metric, preprocess: Preprocess) -> No
         "spearman": facts.constant_items,
         "cosine": facts.zero_items,
     }
-    if (items := undefined.get(metric)) and not preprocess.reduces(dataset):
+    if items := undefined.get(metric):
         raise InvalidInput(
             "constant_items",
             f"Items {listing(items)} are constant, so their {metric} distance is undefined. "

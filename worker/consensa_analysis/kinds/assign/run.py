@@ -26,7 +26,7 @@ def run(spec: Assign, context: Context) -> Outcome[AssignResult]:
         new = match(spec, context, frozen)
     training, points = (projected(each, model.transform.components) for each in (new.training, new.points))
     with context.stage("Calibrating", 0.3):
-        rule = fit_rule(training, model.metric, model.labels, model.core)
+        rule = fit_rule(training, model.metric, model.reference_labels, model.core)
     usable, novel, groups = new.usable & measurable(points, model.metric), np.zeros(len(new.ids), np.bool_), []
     with context.stage("Placing", 1):
         placed = rule.place(points[usable])
@@ -88,7 +88,7 @@ def _judged(model: Model, new: Matched, usable: Flags, rule: Rule, placed: Place
     """
     points = new.points[usable]
     if model.transform.components is not None:
-        rule = fit_rule(new.training, "euclidean", model.labels, model.core)
+        rule = fit_rule(new.training, "euclidean", model.reference_labels, model.core)
         placed = rule.place(points)
     if new.gaps is None:
         return placed

@@ -33,7 +33,8 @@ class Groups:
 
 
 def groups_of(spec: Characterize, context: Context, model: Model) -> Groups:
-    labels = _at_k(spec, context) if spec.k else model.labels
+    at_own_k = not spec.k or spec.k == getattr(context.result(spec.job), "k", None)
+    labels = model.labels if at_own_k else _at_k(spec, context)
     noise = int((labels < 1).sum())
     if outliers := _outliers_of(spec, context):
         labels = np.where(np.isin(described(context, model.dataset).ids, outliers), -1, labels)

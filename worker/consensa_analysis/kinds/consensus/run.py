@@ -37,7 +37,7 @@ def run(spec: Consensus, context: Context) -> Outcome[ConsensusResult]:
             for entry, value in zip(result.by_k, rcsi(items.space, design.method, ks, plan, advance), strict=True):
                 entry.rcsi = number(value)
     core = ~analysis.outliers & ~(np.array(result.item_consensus, float) < CORE_CONSENSUS)
-    model = Model(spec.dataset, items.space.metric, items.transform, np.array(result.clusters), core)
+    model = Model(spec.dataset, items.space.metric, items.transform, np.array(result.clusters), core, analysis.outliers)
     return Outcome(result, {STORED: _stored(analysis, result), MODEL: model})
 
 
@@ -109,7 +109,7 @@ def _at_k(cut: ConsensusSummary, delta_area: float, judgement: Judgement) -> Con
         sizes=cut.sizes.tolist(),
         effect_size=number(test.effect) if test else None,
         p_value=test.p_value if test else None,
-        stability=number(cut.stability),
+        stability=number(judgement.stabilities.get(cut.k, cut.stability)),
         score=judgement.scores.get(cut.k),
         consensus_score=number(cut.score),
         area=number(cut.area),

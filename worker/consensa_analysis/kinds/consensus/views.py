@@ -45,7 +45,7 @@ def views(job: Job) -> list[View]:
         Plot(
             "cdf",
             "The distribution of consensus over pairs. A flat middle means few ambiguous pairs.",
-            lambda figure: consensus.cdf(figure, {entry.k: entry.cdf for entry in result.by_k}, result.k),
+            lambda figure: consensus.cdf(figure, {entry.k: entry.cdf for entry in result.by_k}, result.cut or 1),
         ),
         Plot("stability", "PAC (lower is more stable) and delta area at each k.", partial(_stability, result)),
         Plot(
@@ -132,7 +132,7 @@ def _verdict(result: ConsensusResult, figure: "Figure") -> None:
 
 def _stability(result: ConsensusResult, figure: "Figure") -> None:
     columns = by_k(result)
-    clusters.curves(figure, columns["k"], {"PAC": columns["pac"], "Delta area": columns["delta_area"]}, result.k)
+    clusters.curves(figure, columns["k"], {"PAC": columns["pac"], "Delta area": columns["delta_area"]}, result.cut or 1)
 
 
 def _rerun_heatmap(job: Job, figure: "Figure") -> None:
