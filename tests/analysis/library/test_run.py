@@ -102,6 +102,17 @@ def test_results_chain():
     assert picked.provenance.inputs[0].id == model.provenance.inputs[0].id
 
 
+def test_a_sorted_frames_row_numbers_are_not_joined_to_their_neighbours():
+    frame = pd.DataFrame({"x": np.arange(12.0) ** 2, "y": np.arange(12.0) % 5})
+    result = consensa.run(Cluster(dataset=frame, k=2))
+    arms = pd.DataFrame({"arm": list("ab") * 6}).sort_values("arm")
+    with pytest.raises(InvalidInput, match="one from 1 and the other from 0"):
+        consensa.run(Characterize(job=result, annotations=arms))
+    assert not consensa.run(
+        Characterize(job=result, annotations=arms.set_axis(arms.index + 1))
+    ).mismatches.without_items
+
+
 def test_a_dataset_that_a_job_made_outlives_its_result(tmp_path):
     path = tmp_path / "peptides.fasta"
     path.write_text("".join(f">{id}\n{letters}\n" for id, letters in peptides().items()))

@@ -47,6 +47,12 @@ def rows_of(ids: list[str], listed: list[str], what: str) -> Pairing:
             f"No id of the {what} ({listing(without_items, 3)}) names an item ({listing(ids, 3)}). "
             + (hint or "Upload the file with `id_column` naming the column that holds the items' ids."),
         )
+    if _counts_from_one(ids, listed) or _counts_from_one(listed, ids):
+        raise InvalidInput(
+            "ambiguous_file",
+            f"The items ({listing(ids, 3)}) and the {what} ({listing(listed, 3)}) seem to go by row numbers, one from "
+            "1 and the other from 0, so each item would get its neighbour's row. Give both a column `id`.",
+        )
     warnings = []
     if without_rows:
         warnings.append(f"The {what} lack {len(without_rows):,} of the items: {listing(without_rows)}. {hint}".strip())
@@ -54,6 +60,13 @@ def rows_of(ids: list[str], listed: list[str], what: str) -> Pairing:
         warnings.append(f"No item matches {len(without_items):,} of the ids in the {what}: {listing(without_items)}.")
     mismatches = Mismatches(without_annotations=without_rows, without_items=without_items)
     return Pairing([rows.get(id, -1) for id in ids], mismatches, warnings)
+
+
+def _counts_from_one(ids: list[str], others: list[str]) -> bool:
+    """Whether `ids` are 1 to n, as rows without ids get, and `others` are among 0 to n − 1, as pandas numbers them."""
+    if "0" not in others or any(id != str(number) for number, id in enumerate(ids, 1)):
+        return False
+    return {"0", *ids[:-1]}.issuperset(others)
 
 
 def join(storage: Storage, ids: list[str], item_columns: dict[str, Cells], dataset: str | None) -> Joined:
