@@ -190,7 +190,8 @@ def test_rows_below_the_header_annotate_the_samples(read):
         ("Run\tProtein.Group\tGenes\tPG.MaxLFQ\na\tx\tG\t1\na\tx\tH\t1\nb\tx\tG\t2\n", {}),
         (
             "* Block Type = 96-Well\n\n[Results]\nWell\tOmit\tSample\tTarget\tTask\tCq\n1\tfalse\ta\tx\tUNKNOWN\t1\n"
-            "2\ttrue\ta\tx\tUNKNOWN\t9\n3\tfalse\tb\tx\tUNKNOWN\t2\n4\tfalse\t\tx\tNTC\tUndetermined\n5\tfalse\t\t\t\t\n\n"
+            "2\ttrue\ta\tx\tUNKNOWN\t9\n3\tfalse\tb\tx\tUNKNOWN\t2\n4\tfalse\t\tx\tNTC\tUndetermined\n5\tfalse\t\t\t\t\n"
+            "6\tfalse\tNTC\tx\tUNKNOWN\t39\n\n"
             "Analysis Type\tSingleplex\nRQ Min/Max Confidence Level\t95.0\n",
             {"Well": ["1", "3"], "Omit": ["false", "false"], "Task": ["UNKNOWN", "UNKNOWN"]},
         ),
@@ -257,6 +258,8 @@ def test_groups_of_replicates_and_a_shallow_sample_are_not_asked_about(read):
         ({"Protein.Group": GENES, "Genes": "G", "N.Proteotypic.Sequences": N}, ["N.1", "N.2", "T.1", "Protein.2"]),
         ({"": GENES, **STATISTICS, "KO_vs_WT_stat": N}, ["exp_1", "exp_2", "stat_1", "KO_stat_2"]),
         ({"": GENES, "logFC": N, "AveExpr": N, "t": N}, ["A", "C", "G", "T"]),
+        ({"Code Class": "Endogenous", "Name": GENES, "% CV": N}, ["HCV", "HBV", "HIV", "mock"]),
+        (PROTEINS, [f"{name} Intensity" for name in ("Combined_1", "Drug_1", "A_Total", "A_Nuclear")]),
         (PEAKS | {"sd1": N * 9.5}, ["SD1", "SD2", "HF1", "HF2"]),
     ],
 )

@@ -43,10 +43,11 @@ class Export:
 
 
 _INTENSITIES = ".*(intensity|ibaq).*"
-_NO_SITE, _PLAIN = r"(?<!___\d)", "(?!Combined|Summarized|.*(Unique|Total|Razor).(Intensity|Spectral))"
+_NO_SITE = r"(?<!___\d)"
+_PLAIN = r"(?!((Combined|Summarized|Unique|Total|Razor).|.*(?P<gap>.)(Unique|Total|Razor)(?P=gap))(Intensity|Spectral))"
 _CT, _PROBE_CLASS = "C(t|q|rt|\u0442)", "Code.?Class|Class.Name"
 _CHROMOSOME, _START = (
-    r"\W{0,2}(gene.)?(chr|chrom|chromosome|seqnames?|contig|scaffold)(.scaffold)?(.name)?'?",
+    r"\W{0,2}(gene.)?(chr|chrom|chromosome|seqnames?|contig)(.scaffold)?(.name)?'?",
     "(chrom|tx|gene|transcript|peak)?.?(start|pos)(.?position|ition|..bp.)?'?",
 )
 _END = "(chrom|tx|gene|transcript|peak)?.?(end|stop)(.?position|..bp.)?'?"
@@ -102,7 +103,7 @@ EXPORTS = (
                    r"|anova|metlin|maxint|updown|featureidx|(?-i:mean|sd)\d"),
     Export("NanoString", (_PROBE_CLASS, "(Probe.|Gene.)?Name"), id=("Probe.Name", "(Gene.)?Name"),
            details="Code.?Class|(Class|Species|Gene|CodeSet).Name|Accession.*|Annotation|NS.Probe.ID|Analyte.Type"
-                   "|.+.Flag|(Avg|Min|Max).Count|.*Samples.above.Threshold|(X?.|%.)?CV|St(an)?d.*Dev.*",
+                   r"|.+.Flag|(Avg|Min|Max).Count|.*Samples.above.Threshold|(X?\W+)?CV|St(an)?d.*Dev.*",
            drops=((_PROBE_CLASS, "(Positive|Negative|SpikeIn|Ligation|Binding|Purification).*", "controls"),)),
     Export("MetaboAnalyst", ("#NAME",), id=(".*",), header_rows="#(?P<name>CLASS.*)"),
     Export("MetaboAnalyst", ("samples?(.?(names?|ids?))?|name",), below="label|class|group", id=(".*",),
@@ -126,7 +127,7 @@ EXPORTS = (
                   ("Sample.?ID", _OLINK_CONTROLS, "control samples"), ("Assay.?Type", ".*ctrl", "control assays"))),
     Export("QuantStudio", ("Well(.Position)?", "Sample(.Name)?", "(Target|Detector)(.Name)?", _CT), items="rows",
            long={"sample": ("Sample(.Name)?",), "analyte": ("(Target|Detector)(.Name)?",), "value": (_CT,)},
-           drops=(("Omit", "true", "omitted wells"),
+           drops=(("Omit", "true", "omitted wells"), ("Sample(.Name)?", "NTC", "control wells"),
                   ("Task|Content", "(NTC|NRT|STANDARD|Std|(Neg|Pos)(ative|itive)?.C(on)?tro?l).*", "control wells"))),
     Export("genomic coordinates", (_CHROMOSOME, _START), items=None,
            details=f"{_CHROMOSOME}|{_START}|{_END}|strand|width|length"),
