@@ -302,3 +302,10 @@ def test_limits_and_classes_are_no_data_at_either_end(read, row):
 def test_blocks_of_counts_and_of_fractions_are_asked_about(refusal):
     text = tsv({"name": GENES}, block("{} raw", SMALL), block("{} scaled", SMALL / 1.7))
     assert "2 blocks" in refusal(text, items="columns")
+
+
+def test_a_pattern_passes_over_an_exports_own_columns_unless_it_means_them(read):
+    text = tsv(GROUPS, {"iBAQ peptides": N}, block("iBAQ {}"), block("LFQ intensity {}"))
+    contents, table = read(text, use_columns=["iBAQ *"])
+    assert table.ids == read(text, reading=contents.reading)[1].ids == list(block("iBAQ {}"))
+    assert read(text, use_columns=["iBAQ p*"], items="rows")[1].features == ["iBAQ peptides"]

@@ -68,10 +68,24 @@ def columns_named(titles: list[str], names: Iterable[str]) -> list[int]:
     return columns
 
 
+def measurements_named(record: Record, names: Iterable[str]) -> list[int]:
+    """A pattern passes over what the format or the export made an annotation, unless it matches nothing else."""
+    descriptions, titles = set(record.having("annotation")), set(record.titles)
+    literal, columns = list[str](), list[int]()
+    for name in names:
+        if name in titles or "," in name or not re.search("[*?]", name):
+            literal.append(name)
+        else:
+            matches = columns_named(record.titles, [name])
+            columns += [column for column in matches if column not in descriptions] or matches
+    return columns + columns_named(record.titles, literal)
+
+
 def choose_columns(record: Record, options: Upload) -> None:
     """Assign the roles that the user gave, over any that the format or the export did."""
     for group in [*_reading(options).columns, *_as_groups(vars(options))]:
-        columns = columns_named(record.titles, group.names)
+        is_used = group.role == "feature" and group.reason == "named in `use_columns`"
+        columns = measurements_named(record, group.names) if is_used else columns_named(record.titles, group.names)
         if group.role in ("id", "sample", "analyte", "value") and columns:
             if len(columns) > 1:
                 raise ambiguous(f"Only one column can hold the {group.role}, and {record.listed(columns)} are named.")

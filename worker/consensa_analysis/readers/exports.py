@@ -8,7 +8,7 @@ import numpy as np
 from consensa.datasets import Role, Upload
 from consensa.wording import listing
 from consensa_analysis.readers.cells import MISSING_LABELS, Cells
-from consensa_analysis.readers.choices import columns_named
+from consensa_analysis.readers.choices import columns_named, measurements_named
 from consensa_analysis.readers.ids import id_column
 from consensa_analysis.readers.known_exports import EXPORTS, Export
 from consensa_analysis.readers.source import Source, unreadable
@@ -83,7 +83,8 @@ def _choose_block(cells: Cells, export: Export, options: Upload) -> list[int]:
     """The columns of values: those that the user chose from the blocks, or else the preferred block."""
     record = cells.record
     blocks = [columns for pattern in export.blocks if (columns := _matching(cells, pattern))]
-    named = columns_named(record.titles, [*(options.use_columns or []), *(options.feature_columns or [])])
+    named = measurements_named(record, options.use_columns or [])
+    named += columns_named(record.titles, options.feature_columns or [])
     if options.use_columns:
         return named
     if not blocks:

@@ -68,7 +68,7 @@ _MAXQUANT = Export(
     blocks=("LFQ.intensity..+", rf"Reporter.intensity.corrected.\d+\D.*{_NO_SITE}", r"Reporter.intensity.corrected.\d+",
             f"Ratio.[HM].[LM].normalized..+{_NO_SITE}", f"Intensity[ ._](?![LMH]$).+{_NO_SITE}",
             "iBAQ.(?!peptides$).+"),
-    drops=_MAXQUANT_DROPS, zeros_missing=_INTENSITIES)
+    details="iBAQ.peptides", drops=_MAXQUANT_DROPS, zeros_missing=_INTENSITIES)
 _QIIME = Export(
     "QIIME 2 metadata", below="#q2:.*", items=None, id=(".*",), header_rows="#q2:((?P<types>types)|.*)",
     types={"categorical": "annotation", "numeric": "feature"},
