@@ -26,7 +26,7 @@ def check_samples(cells: Cells, scan: Scan, options: Upload) -> None:
         return
     header, values = [cells.header[column] for column in columns], scan.part(columns, spread_over(scan.height, 200))
     sizes = np.nansum(np.abs(values), axis=0) / (~np.isnan(values)).sum(axis=0)
-    whole = ~(np.floor(values) < values).any(axis=0)
+    whole = ~np.asarray((np.floor(values) < values).any(axis=0))
     for blocks in _families(header):
         block_sizes = [np.median(np.nan_to_num(sizes[block])) for block in blocks.values()]
         differ = (
