@@ -5,7 +5,10 @@ library(cluster)
 pdf(NULL)
 
 set.seed(7)
-items <- 26; features <- 14; resamples <- 70; ks <- 2:5
+items <- 26
+features <- 14
+resamples <- 70
+ks <- 2:5
 centres <- matrix(rnorm(features * 3, sd = 0.7), features)
 d <- round(centres[, rep(1:3, length.out = items)] + rnorm(features * items), 5)
 dimnames(d) <- list(paste0("f", 1:features), paste0("s", 1:items))

@@ -1,10 +1,14 @@
 # The answers of clusGap, pvclust and survival, with their inputs:  Rscript validity.R > validity.json
-suppressMessages({library(cluster); library(pvclust); library(survival); library(jsonlite)})
+library(cluster)
+library(pvclust)
+library(survival)
+library(jsonlite)
 set.seed(1)
 planted <- function(n, p, k, apart) round(matrix(rnorm(k * p, sd = apart), k)[rep_len(1:k, n), ] + rnorm(n * p), 2)
 
 gap <- function(x, metric, linkage) {
-  cut <- function(x, k) list(cluster = cutree(hclust(dist(x, metric), if (linkage == "ward") "ward.D2" else linkage), k))
+  method <- if (linkage == "ward") "ward.D2" else linkage
+  cut <- function(x, k) list(cluster = cutree(hclust(dist(x, metric), method), k))
   table <- clusGap(x, cut, 5, B = 4000, d.power = 2, verbose = FALSE)$Tab
   list(points = x, metric = metric, linkage = linkage, gap = table[, "gap"], se = table[, "SE.sim"],
        one_standard_error = maxSE(table[, "gap"], table[, "SE.sim"], "Tibs2001SEmax"))
@@ -17,7 +21,8 @@ support <- function(x, metric) {
 }
 
 survival <- function(group, time, event) {
-  test <- survdiff(Surv(time, event) ~ group); fit <- survfit(Surv(time, event) ~ group)
+  test <- survdiff(Surv(time, event) ~ group)
+  fit <- survfit(Surv(time, event) ~ group)
   list(group = group, time = time, event = event, statistic = test$chisq, p_value = test$pvalue, expected = test$exp,
        survival = fit$surv, at_risk = fit$n.risk, medians = unname(summary(fit)$table[, "median"]))
 }
