@@ -153,7 +153,7 @@ class Preprocess(Parameters):
     def seconds(self, dataset: Dataset) -> float:
         """The time that the steps take on one core. knn and pairwise compare items, which is not quick."""
         n, missing = dataset.n_items, dataset.facts.n_missing
-        compared = {"knn": min(n, missing), "pairwise": n * bool(missing)}.get(self.impute, 0)
+        compared = {"knn": min(n, missing), "pairwise": n * bool(missing)}.get(self.impute or "median", 0)
         width = self.features_before_pca(dataset)
         components = 1e-10 * n * width * min(n, width) if self.pca or self.reduces(dataset) else 0
         return (2e-8 * self.auto + 1e-9 * compared) * n * dataset.n_features + components

@@ -70,7 +70,7 @@ def _tables(spec: Assign, context: Context, frozen: Frozen) -> Matched:
     if imputed.any():
         steps = Preprocess.model_validate(frozen.job.spec["preprocess"])
         _report_gaps(context, steps, missing, [new.ids[item] for item in np.flatnonzero(imputed > len(missing))])
-        transform = transform.with_stand_ins(old.values, steps.impute, steps.neighbours)
+        transform = transform.with_stand_ins(old.values, steps.impute or "median", steps.neighbours)
     if transform.log_floor is not None and (raised := int(transform.floored(values)[:, used].sum())):
         context.warn(
             f"Raised {counted(raised, 'value')} to {transform.log_floor:g}, the floor of the model's logarithm."
@@ -103,7 +103,8 @@ def _report_gaps(context: Context, steps: Preprocess, features: list[str], items
         message = f"{gaps[0]} The model's `preprocess.impute` is none, so they stay unfilled."
         raise InvalidInput("missing_values", message, ids=items, features=features)
     how = {"mean": "the training mean", "knn": "the mean of the nearest training items"}
-    context.warnings += [f"{gap} Each was filled with {how.get(steps.impute, 'the training median')}." for gap in gaps]
+    filling = how.get(steps.impute or "median", "the training median")
+    context.warnings += [f"{gap} Each was filled with {filling}." for gap in gaps]
 
 
 def projected(points: Points, components: Components | None) -> Points:
