@@ -24,7 +24,7 @@ _NUMERIC = re.compile(r"\s*#numeric\s*\n", re.IGNORECASE)
 def read(source: Source) -> tuple[Contents, Table]:
     if source.suffix == ".cls" or (not binary_format(source) and is_cls(opening(source))):
         source.record.format, text = "cls", _read_cls(source.text, source.record.notes)
-        ids, facts = row_numbers(len(next(iter(text.values())))), Facts(counts={"by_position": 1})
+        ids, facts = row_numbers(len(next(iter(text.values())))).to_list(), Facts(counts={"by_position": 1})
     else:
         cells, facts, record = read_cells(source), Facts(), source.record
         if not len(cells.text([*record.undecided(), *record.having("id", "annotation", "feature"), 0])[0]):

@@ -34,6 +34,11 @@ def folded(name: str) -> str:
     return re.sub(r"[\s_]+", "", name).casefold()
 
 
+def annotation(cells: list[str]) -> list[str | None]:
+    """None where missing."""
+    return [None if cell in MISSING_LABELS else cell for cell in cells]
+
+
 def unnamed_columns(count: int) -> list[str]:
     """The header of a file that has none."""
     return [f"V{number}" for number in range(1, count + 1)]

@@ -7,9 +7,9 @@ import numpy as np
 
 from consensa.datasets import Role, Upload
 from consensa.wording import listing
-from consensa_analysis.readers.cells import MISSING_LABELS, Cells
+from consensa_analysis.readers.cells import Cells, annotation
 from consensa_analysis.readers.choices import columns_named, measurements_named
-from consensa_analysis.readers.ids import id_column
+from consensa_analysis.readers.ids import keep_only_id
 from consensa_analysis.readers.known_exports import EXPORTS, Export
 from consensa_analysis.readers.source import Source, unreadable
 
@@ -91,9 +91,7 @@ def _choose_block(cells: Cells, export: Export, options: Upload) -> list[int]:
         return []
     values = named if any(set(named) & set(block) for block in blocks) else blocks[0]
     record.assign(values, "feature", f"the values in {export.name}")
-    if not record.having("id") and (column := id_column(cells)) is not None:
-        record.assign([column], "id", "its name or place")
-    record.assign(record.undecided(), "unused", "outside the chosen block of values")
+    keep_only_id(cells, "outside the chosen block of values")
     return values
 
 
@@ -111,8 +109,7 @@ def _read_header_rows(cells: Cells, export: Export, options: Upload) -> None:
             record.units = dict(enumerate(row))
         annotates = parts.get("name") and options.items != "rows"
         if annotates:
-            labels = [None if cell in MISSING_LABELS else cell for cell in row]
-            cells.column_annotations[parts["name"]] = labels
+            cells.column_annotations[parts["name"]] = annotation(row)
         record.add_rows([f"line {block.lines[0]}"], "part of the header", "annotation" if annotates else "unused")
         cells.drop([int(block.lines[0])])
 

@@ -60,17 +60,20 @@ def read_ids(cells: Cells, otherwise: int | None = None) -> list[str]:
     column = otherwise if column is None else column
     if column is None:
         cells.record.notes.append(NUMBERED)
-        return row_numbers(len(cells.lines))
+        return row_numbers(len(cells.lines)).to_list()
     cells.record.roles.setdefault(column, ("id", "its name or place"))
     check_ids(cells, column)
     return cells.column(column)
 
 
-def row_numbers(count: int) -> list[str]:
-    return numbering(count).to_list()
+def keep_only_id(cells: Cells, reason: str) -> None:
+    """Of the columns without a role, leave all but that of the ids unused."""
+    if (column := id_column(cells)) is not None:
+        cells.record.roles.setdefault(column, ("id", "its name or place"))
+    cells.record.assign(cells.record.undecided(), "unused", reason)
 
 
-def numbering(count: int) -> pl.Series:
+def row_numbers(count: int) -> pl.Series:
     return pl.int_range(1, count + 1, eager=True).cast(pl.String)
 
 

@@ -14,7 +14,7 @@ from consensa_analysis.readers.choices import choose_columns
 from consensa_analysis.readers.formats import read_cells
 from consensa_analysis.readers.ids import read_ids
 from consensa_analysis.readers.record import Record, contents_of
-from consensa_analysis.readers.repeats import same_spelling
+from consensa_analysis.readers.repeats import factorised, same_spelling
 from consensa_analysis.readers.source import Source, unreadable
 from consensa_engine.arrays import Array
 
@@ -29,9 +29,8 @@ class _Coded:
     blocks: list[Array] = field(default_factory=list)
 
     def add(self, text: pl.Series) -> None:
-        distinct = text.unique(maintain_order=True)
-        codes = [self.codes.setdefault(label, len(self.codes)) for label in same_spelling(distinct)]
-        positions = text.cast(pl.Enum(distinct)).to_physical().to_numpy()
+        distinct, positions = factorised(same_spelling(text))
+        codes = [self.codes.setdefault(label, len(self.codes)) for label in distinct]
         self.blocks.append(np.array(codes, np.min_scalar_type(len(self.codes)))[positions])
 
     def absent(self, missing: set[str]) -> set[str]:

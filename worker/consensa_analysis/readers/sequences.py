@@ -102,7 +102,7 @@ def _lines(source: Source) -> Gathered:
     lines = pl.Series([source.text]).str.split("\n")[0]
     filled = lines.str.contains(r"\S").arg_true()
     source.check_items(len(filled))
-    return gather(row_numbers(len(filled)), lines[filled], {}, filled + 1)
+    return gather(row_numbers(len(filled)).to_list(), lines[filled], {}, filled + 1)
 
 
 def _table(source: Source) -> Gathered:

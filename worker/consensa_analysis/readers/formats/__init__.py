@@ -7,7 +7,7 @@ from typing import cast
 
 from consensa_analysis.readers import choices, exports
 from consensa_analysis.readers.cells import Cells
-from consensa_analysis.readers.ids import id_column
+from consensa_analysis.readers.ids import id_column, keep_only_id
 from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.source import Source, unreadable
 
@@ -88,9 +88,7 @@ def read_cells(source: Source) -> Cells:
     if export:
         exports.clean(cells, export)
     if options.use_columns:
-        if not record.having("id") and (column := id_column(cells)) is not None:
-            record.assign([column], "id", "its name or place")
-        record.assign(record.undecided(), "unused", "not named in `use_columns`")
+        keep_only_id(cells, "not named in `use_columns`")
     if cells.wanted_rows:
         choices.choose_rows(cells, id_column(cells) or 0, options)
     is_by_columns = (options.items or cells.items) == "columns"

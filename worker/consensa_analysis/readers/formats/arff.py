@@ -79,8 +79,6 @@ def _unquoted(text: str) -> str:
         return chr(int(escape[1][1:], 16)) if len(escape[1]) > 1 else _ESCAPES.get(escape[1], escape[1])
 
     text = "" if text.strip() == "?" else text.strip()
-    return (
-        re.sub(r"\\(u(?![dD][89a-fA-F])[\da-fA-F]{4}|.)", unescaped, text[1:-1])
-        if re.fullmatch(_QUOTED, text)
-        else text
-    )
+    if not re.fullmatch(_QUOTED, text):
+        return text
+    return re.sub(r"\\(u(?![dD][89a-fA-F])[\da-fA-F]{4}|.)", unescaped, text[1:-1])

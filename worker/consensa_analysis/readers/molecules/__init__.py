@@ -39,10 +39,10 @@ def _records(source: Source) -> Records:
     if binary_format(source):
         return read_columns(read_cells(source), options)
     start = opening(source)
-    if source.suffix in (".sdf", ".sd", ".mol") or text_files.is_sdf(start):
+    if source.suffix in (".sdf", ".sd", ".mol") or re.search(r"\nM  END(\s|$)", start):
         source.record.format = "sdf"
         return text_files.read_sdf(source.text, options, source.record)
-    if source.suffix == ".fps" or text_files.is_fps(start):
+    if source.suffix == ".fps" or start.startswith(("#FPS1", "#num_bits=")):
         source.record.format = "fps"
         return text_files.read_fps(source.text)
     laid_out = options.separator or options.header_line is not None or format_of(source) != "delimited"

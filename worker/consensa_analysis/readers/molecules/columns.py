@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from consensa.datasets import Upload
 from consensa.wording import listing
-from consensa_analysis.readers.cells import MISSING, Cells, unnamed_columns
-from consensa_analysis.readers.molecules.records import MOSTLY, Form, Records, annotation, best_id, id_names
+from consensa_analysis.readers.cells import MISSING, Cells, annotation, unnamed_columns
+from consensa_analysis.readers.molecules.records import MOSTLY, Form, Records, best_id, id_names
 from consensa_analysis.readers.names import FINGERPRINT
 from consensa_analysis.readers.source import unreadable
 from consensa_engine.chem.structures import is_smiles

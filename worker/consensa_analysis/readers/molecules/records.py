@@ -5,7 +5,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from consensa_analysis.readers.cells import MISSING_LABELS
 from consensa_analysis.readers.source import unreadable
 from consensa_engine.chem.fingerprints import row_bytes
 
@@ -50,11 +49,6 @@ def best_id(columns: dict[str, list[str]], structures: list[str]) -> str | None:
     distinct = {name: len(set(columns[name])) for name in id_names(list(columns))}
     enough = MOSTLY * min(len(set(structures)), max(distinct.values(), default=0))
     return next((name for name, count in distinct.items() if count >= enough), None)
-
-
-def annotation(cells: list[str]) -> list[str | None]:
-    """None where missing."""
-    return [None if cell in MISSING_LABELS else cell for cell in cells]
 
 
 def decode(records: Records) -> tuple[list[bytes | str], int]:

@@ -5,9 +5,9 @@ from statistics import mode
 
 from consensa.datasets import Upload
 from consensa.errors import InvalidInput
-from consensa_analysis.readers.cells import Cells
+from consensa_analysis.readers.cells import Cells, annotation
 from consensa_analysis.readers.choices import choose_columns
-from consensa_analysis.readers.molecules.records import MOSTLY, Records, annotation, best_id, id_names
+from consensa_analysis.readers.molecules.records import MOSTLY, Records, best_id, id_names
 from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.source import unreadable
 
@@ -18,10 +18,6 @@ _END = re.compile(r"^\$\$\$\$.*\n?", re.MULTILINE)
 _TAG = re.compile(r"^>[^<\n]*<([^\n]+)>[^\n]*\n((?:[^\n]*\S[^\n]*(?:\n|\Z))*)", re.MULTILINE)
 _COUNTS = re.compile(r"^[ \d]{6,}V[23]000", re.MULTILINE)
 _MOST_TAGS = 500
-
-
-def is_fps(text: str) -> bool:
-    return text.startswith(("#FPS1", "#num_bits="))
 
 
 def read_fps(text: str) -> Records:
@@ -71,10 +67,6 @@ def _rows(text: str) -> tuple[list[int], list[str]]:
     return [number for number, _ in kept], [row for _, row in kept]
 
 
-def is_sdf(text: str) -> bool:
-    return re.search(r"\nM  END\s", text[:1_000_000] + "\n") is not None
-
-
 def read_sdf(text: str, options: Upload, record: Record) -> Records:
     """Tags become annotations. The ids are the tag named, else the titles, else a tag named like an id."""
     blocks, lines, line = [], [], 1
@@ -101,7 +93,7 @@ def read_sdf(text: str, options: Upload, record: Record) -> Records:
     columns = {names[tag]: [values.get(names[tag], "") for values in tags] for tag in kept}
     ids, given = [block.partition("\n")[0].strip() for block in blocks], record.having("id")
     name = names[given[0]] if given else best_id(columns, blocks)
-    if name and (given or _distinct(columns[name]) > _distinct(ids)):
+    if name and (given or len(set(columns[name]) - {""}) > len(set(ids) - {""})):
         ids = columns.pop(name)
         record.assign([] if given else [names.index(name)], "id", "its name")
     return Records("mol", blocks, ids, lines, {name: annotation(cells) for name, cells in columns.items()})
@@ -112,7 +104,3 @@ def _aligned(block: str) -> str:
     counts = _COUNTS.search(block)
     extra = block.count("\n", 0, counts.start()) - 3 if counts else 0
     return "\n" * -extra + block.removeprefix("\n" * extra)
-
-
-def _distinct(ids: list[str]) -> int:
-    return len(set(ids) - {""})

@@ -58,7 +58,7 @@ class Parts:
     alignment: Alignment | None = None
     sequence: str | None = None
     listed: bool = False
-    """Whether `sequence` is one record among several, and not a file of its places."""
+    """Whether `sequence` is one record among several, and not a file of its own."""
 
 
 def read_sequences(text: str, suffix: str, chains: Container[str]) -> Alignment | list[tuple[str, str]]:

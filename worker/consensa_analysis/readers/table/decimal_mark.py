@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -18,10 +19,7 @@ from consensa_analysis.readers.table.scan import Scan, is_whole, scan_with
 
 def scan_numbers(cells: Cells, options: Upload, columns: list[int], texts: Collection[int]) -> Scan:
     """`texts` are the columns that may hold ids or labels: their text is kept, and says nothing of the decimal mark."""
-
-    def scanned(marks: str) -> Scan:
-        return scan_with(cells, options, columns, texts, marks)
-
+    scanned = partial(scan_with, cells, options, columns, texts)
     if options.decimal == "point" or not columns:
         return scanned(".")
     first_is_measured = cells.header[0] and not names.ID.fullmatch(cells.header[0])

@@ -10,7 +10,7 @@ from consensa.datasets import Upload
 from consensa.errors import InvalidInput
 from consensa.schemas.units import is_unit_per_unit
 from consensa.wording import counted, listing
-from consensa_analysis.data.table import Limit, Table
+from consensa_analysis.data.table import Table
 from consensa_analysis.readers import names
 from consensa_analysis.readers.annotations import annotations_of
 from consensa_analysis.readers.blocks import Block
@@ -89,9 +89,7 @@ def read_long(source: Source, cells: Cells) -> Table:
     record.counts["results"] = len(cells.lines)
     sample_names, analyte_names = cells.text([parts["sample"], parts["analyte"]])
     ids, samples = factorised(sample_names)
-    spellings, spelled = factorised(analyte_names)
-    features, meant = factorised(same_spelling(pl.Series(spellings, dtype=pl.String)))
-    analytes = meant[spelled]
+    features, analytes = factorised(same_spelling(analyte_names))
     source.check_items(len(features if options.items == "columns" else ids))
     source.check_size(8 * len(ids) * len(features))
     _check_spelling(cells, parts["analyte"], features, analytes)
@@ -107,21 +105,12 @@ def read_long(source: Source, cells: Cells) -> Table:
     record.assign([i for i in others if record.titles[i] in annotations], "annotation", "one value for each sample")
     if options.items == "columns":
         return Table(features, ids, np.ascontiguousarray(matrix.T))
-    return Table(
-        ids, features, matrix, annotations, units, _limits(limits, features, samples, analytes, values, policy)
-    )
-
-
-def _limits(
-    limits: list[AnalyteLimit], features: list[str], samples: Ints, analytes: Ints, values: Floats, policy: str | None
-) -> list[Limit]:
-    """The arrays have an entry for each row, and each limit's `unstated` are rows."""
-    rows_of, kept = _rows_by_analyte(analytes) if limits else [], []
+    rows_of, kept_limits = _rows_by_analyte(analytes) if limits else [], []
     for limit in limits:
         rows = rows_of[limit.analyte]
         is_unstated = np.isin(rows, limit.unstated)
-        kept.append(limit.of_items(features[limit.analyte], samples[rows], values[rows], is_unstated, policy))
-    return kept
+        kept_limits.append(limit.of_items(features[limit.analyte], samples[rows], values[rows], is_unstated, policy))
+    return Table(ids, features, matrix, annotations, units, kept_limits)
 
 
 def _rows_by_analyte(analytes: Ints) -> list[Ints]:

@@ -86,7 +86,9 @@ def scan_with(cells: Cells, options: Upload, columns: list[int], keep: Collectio
     for block in _ahead(cells.read(keep)):
         start, height = height, height + len(block.lines)
         if height > len(values):  # Room that is never written takes no memory.
-            values = _with_room(values[:start], 2 * height)
+            filled, values = values[:start], np.empty((2 * height, len(columns)))
+            values[:start] = filled
+            del filled
         values[start:height] = numbers = block.numbers(scanned, marks[0])
         rows, places = np.divmod(np.flatnonzero(~np.isfinite(numbers)), max(len(columns), 1))
         if len(rows):
@@ -106,12 +108,6 @@ def scan_with(cells: Cells, options: Upload, columns: list[int], keep: Collectio
         return Scan(scanned, values, _NO_CELLS, marks[-1], commas)
     every = pl.concat(odd, rechunk=True).with_columns(censored=pl.col("text").str.contains(CENSORED))
     return _with_flags(_with_percentages(Scan(scanned, values, every, marks[-1], commas)))
-
-
-def _with_room(values: Floats, height: int) -> Floats:
-    larger = np.empty((height, values.shape[1]))
-    larger[: len(values)] = values
-    return larger
 
 
 def _ahead(blocks: Iterator[Block]) -> Iterator[Block]:
@@ -145,7 +141,6 @@ def _with_flags(scan: Scan) -> Scan:
 
 def _with_numbers(scan: Scan, odd: pl.DataFrame) -> Scan:
     """With these of its odd cells replaced by their `number`."""
-    scan.values[odd["row"].to_numpy(), np.searchsorted(scan.columns, odd["column"].to_numpy())] = odd[
-        "number"
-    ].to_numpy()
+    places = np.searchsorted(scan.columns, odd["column"].to_numpy())
+    scan.values[odd["row"].to_numpy(), places] = odd["number"].to_numpy()
     return replace(scan, odd=scan.odd.join(odd, ["row", "column"], "anti", maintain_order="left"))

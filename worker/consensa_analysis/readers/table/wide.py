@@ -12,7 +12,7 @@ from consensa_analysis.data.table import Limit, Table
 from consensa_analysis.readers import names
 from consensa_analysis.readers.annotations import annotations_of
 from consensa_analysis.readers.cells import Cells
-from consensa_analysis.readers.ids import check_ids, numbering
+from consensa_analysis.readers.ids import check_ids, row_numbers
 from consensa_analysis.readers.repeats import factorised, made_unique, repeated
 from consensa_analysis.readers.source import unreadable
 from consensa_analysis.readers.table import censored, roles, rows
@@ -80,7 +80,7 @@ def _with_roles(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> 
     id = roles.assign_id(cells, scan, texts, by_columns)
 
     def row_names() -> pl.Series:
-        return numbering(len(cells.lines)) if id is None else cells.text([id])[0]
+        return row_numbers(len(cells.lines)) if id is None else cells.text([id])[0]
 
     def numeric() -> list[int]:
         return sorted({*record.having("feature"), *record.undecided()} - texts)
