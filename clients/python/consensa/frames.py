@@ -3,9 +3,15 @@
 import json
 from typing import Any, BinaryIO
 
+from consensa.errors import InvalidInput
+
 
 def write_table(data: Any, file: BinaryIO, options: dict[str, Any]) -> dict[str, Any]:
     """Write a pandas or polars frame, an array or a list of rows. Returns the options with which to upload it."""
+    if hasattr(data, "toarray"):
+        raise InvalidInput("invalid_parameter", "A sparse matrix cannot be read. Make it dense with `.toarray()`.")
+    if hasattr(data, "sink_parquet"):  # A polars LazyFrame.
+        data = data.collect()
     if hasattr(data, "write_parquet"):
         data.write_parquet(file)
         return {"filename": "table.parquet", **options}
@@ -29,7 +35,8 @@ def write_table(data: Any, file: BinaryIO, options: dict[str, Any]) -> dict[str,
 
 def _plain(value: Any) -> Any:
     if not hasattr(value, "tolist"):
-        raise TypeError(f"A {type(value).__name__} cannot be uploaded. Give a path, a DataFrame or an array.")
+        detail = f"A {type(value).__name__} cannot be uploaded. Give a path, a DataFrame or an array."
+        raise InvalidInput("invalid_parameter", detail)
     return value.tolist()
 
 

@@ -309,3 +309,25 @@ def test_a_pattern_passes_over_an_exports_own_columns_unless_it_means_them(read)
     contents, table = read(text, use_columns=["iBAQ *"])
     assert table.ids == read(text, reading=contents.reading)[1].ids == list(block("iBAQ {}"))
     assert read(text, use_columns=["iBAQ p*"], items="rows")[1].features == ["iBAQ peptides"]
+
+
+@pytest.mark.parametrize("samples", [["L", "M", "H", "K"], ["L", "H", "L_2", "H_2"]])
+def test_maxquant_samples_may_be_named_like_labels(read, samples):
+    columns = {f"Intensity {sample}": column for sample, column in zip(samples, VALUES.T, strict=True)}
+    assert read(tsv(GROUPS, columns))[1].ids == list(columns)
+
+
+def test_the_totals_of_maxquant_labels_are_no_samples(read):
+    totals = {"Intensity L": VALUES.sum(axis=1), "Intensity H": 2 * VALUES.sum(axis=1)}
+    channels = block("Intensity L {}") | block("Intensity H {}", 2 * VALUES)
+    assert read(tsv(GROUPS, totals, channels))[1].ids == list(channels)
+
+
+def test_blocks_of_features_are_read_with_a_warning(read):
+    text = tsv({"id": GENES}, block("{}_TPM"), block("{}_count", SMALL))
+    contents, table = read(text)
+    assert len(table.features) == 8
+    assert all(words in contents.warnings[0] for words in ("2 blocks", "'A1_TPM'", "'A1_count'", "`use_columns`"))
+    assert "blocks" not in str(read(text, use_columns=["*_TPM"])[0].warnings)
+    flowers = dict(zip(["sepal_length", "sepal_width", "petal_length", "petal_width"], VALUES.T, strict=True))
+    assert "blocks" not in str(read(tsv({"id": GENES}, flowers))[0].warnings)

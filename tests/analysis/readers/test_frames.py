@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy import sparse
 
+from consensa.errors import InvalidInput
 from consensa.frames import write_table
 
 
@@ -51,3 +53,22 @@ def test_numbers_and_flags_that_pandas_keeps_as_objects_are_features(read):
     table = sent(read, pd.DataFrame(columns, index=list("abc")))
     np.testing.assert_array_equal(table.values, [[1.5, 0.5, 4, 1], [np.nan] * 4, [3, 2, 6, 0]])
     assert table.annotations == {"tube": [str(10**18 + 1)] * 3}
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+@pytest.mark.parametrize(("name", "first"), [("age", np.arange(20, 50)), ("colonies", np.arange(30) ** 2)])
+def test_a_frame_sorted_by_its_first_column_keeps_it_as_a_feature(read, library, name, first):
+    table = sent(read, library.DataFrame({name: first, "x": np.sin(first), "y": np.cos(first)}))
+    assert table.features == [name, "x", "y"]
+
+
+def test_a_lazy_frame_is_collected(read):
+    table = sent(read, pl.LazyFrame({"id": ["a", "b"], "x": [1.5, 2.5]}).with_columns(y=2 * pl.col("x")))
+    assert (table.ids, table.values.tolist()) == (["a", "b"], [[1.5, 3], [2.5, 5]])
+
+
+@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.coo_array, sparse.dok_array])
+def test_a_sparse_matrix_is_refused_with_advice(read, form):
+    with pytest.raises(InvalidInput, match="toarray") as caught:
+        sent(read, form(np.eye(3)))
+    assert caught.value.code == "invalid_parameter"

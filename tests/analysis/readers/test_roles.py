@@ -275,3 +275,19 @@ def test_messages_tell_long_ids_apart(read, path):
     header = ",".join(path.format(sample) for sample in ("K1", "K2", "K3"))
     summary = read(f"gene,{header}\ng,1,2,3\nh,4,5,7\n", items="columns")[0].summary
     assert all(sample in summary for sample in ("K1", "K2", "K3"))
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+@pytest.mark.parametrize("footer", ["Min Max", "Max", "Min Max Mean SD", "Median Min", "n Mean", "SD Max"])
+def test_true_statistics_at_the_end_are_no_data_whichever_comes_first(read, footer, gap):
+    frame = pd.DataFrame(NOISE, [f"s{n}" for n in range(24)], list("abc"))
+    functions = [{"SD": "std", "n": "count"}.get(name, name.lower()) for name in footer.split()]
+    statistics = frame.agg(functions).set_axis(footer.split()).round(2)
+    assert read(frame.to_csv() + gap + statistics.to_csv(header=False))[1].ids == list(frame.index)
+    assert read(pd.concat([frame, statistics]).T.to_csv())[1].features == list(frame.index)
+
+
+def test_an_item_named_max_is_kept_with_a_warning(read):
+    contents, table = read("dog,a,b\nBella,1.5,9\nRex,7.5,2\nLuna,3.5,4\nMax,7.5,3\n")
+    assert table.ids[-1] == "Max"
+    assert "'Max' was kept" in contents.warnings[0]

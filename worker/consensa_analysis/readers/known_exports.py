@@ -66,9 +66,13 @@ _PERSEUS = Export(
 _MAXQUANT = Export(
     "MaxQuant", ("LFQ.intensity..+",), id=("Protein.IDs", "Majority.protein.IDs", "Sequence", "id"),
     blocks=("LFQ.intensity..+", rf"Reporter.intensity.corrected.\d+\D.*{_NO_SITE}", r"Reporter.intensity.corrected.\d+",
-            f"Ratio.[HM].[LM].normalized..+{_NO_SITE}", f"Intensity[ ._](?![LMH]$).+{_NO_SITE}",
-            "iBAQ.(?!peptides$).+"),
+            f"Ratio.[HM].[LM].normalized..+{_NO_SITE}", f"Intensity[ ._].+{_NO_SITE}", "iBAQ.(?!peptides$).+"),
     details="iBAQ.peptides", drops=_MAXQUANT_DROPS, zeros_missing=_INTENSITIES)
+_MAXQUANT_WITHOUT_LFQ = replace(
+    _MAXQUANT, headings=("(Majority.)?Protein.IDs|Leading.(razor.)?proteins?", "(Intensity|iBAQ|Reporter)..+"))
+_MAXQUANT_LABELLED = replace(  # Beside `Intensity L liver`, `Intensity L` is the light label's total, and no sample.
+    _MAXQUANT, headings=(*_MAXQUANT_WITHOUT_LFQ.headings, r"(Intensity|iBAQ)(.)L\2.+", r"(Intensity|iBAQ)(.)[MH]\2.+"),
+    blocks=tuple(f"(?!(Intensity|iBAQ).[LMH]$){block}" for block in _MAXQUANT.blocks))
 _QIIME = Export(
     "QIIME 2 metadata", below="#q2:.*", items=None, id=(".*",), header_rows="#q2:((?P<types>types)|.*)",
     types={"categorical": "annotation", "numeric": "feature"},
@@ -78,7 +82,8 @@ EXPORTS = (
     _PERSEUS,
     replace(_PERSEUS, headings=("T: .+", "[NC]: .+"), below=".*", id=("T: .+",), details="[TNCM]: .+"),
     _MAXQUANT,
-    replace(_MAXQUANT, headings=("(Majority.)?Protein.IDs|Leading.(razor.)?proteins?", "(Intensity|iBAQ|Reporter)..+")),
+    _MAXQUANT_LABELLED,
+    _MAXQUANT_WITHOUT_LFQ,
     Export("FragPipe", ("Protein(.ID)?", ".+.MaxLFQ.Intensity|.+.Spectral.Count|Protein.Probability"),
            id=("Index", "Modified.Sequence", "(Peptide.)?Sequence", "Protein", "Protein.ID"),
            blocks=(".+.MaxLFQ.Intensity", f"{_PLAIN}.+.Intensity", ".+.Razor.Intensity", f"{_PLAIN}.+.Spectral.Count"),

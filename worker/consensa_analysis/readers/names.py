@@ -102,12 +102,13 @@ TOTAL_PHRASE = re.compile(
     r"(.*[\s_.-])?(totals?|sums?)([\s_.-].*)?|(col|row)sums?|lib(rary)?[\s_.-]?size|all", re.IGNORECASE
 )
 """Names that a total may have, and a measurement too, as `Total protein` is."""
+ORDER_STATISTIC = re.compile(r"(median|min(imum)?|max(imum)?)[.:]?", re.IGNORECASE)
 STATISTIC = re.compile(
-    rf"{TOTAL.pattern}|(median|min(imum)?|max(imum)?|n|count|s\.?d\.?|sem?|std?\.?\s*(dev\.?)?|standard deviation"
+    rf"{TOTAL.pattern}|{ORDER_STATISTIC.pattern}|(n|count|s\.?d\.?|sem?|std?\.?\s*(dev\.?)?|standard deviation"
     r"|%?\s*(cv|rsd)\s*%?):?",
     re.IGNORECASE,
 )
-"""Names of summary rows below a total or mean. Elsewhere they may be items."""
+"""Names of summary rows. They may be items too, unless their values or the rows above them tell otherwise."""
 READ_COUNTERS = (
     *("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"),
     *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),

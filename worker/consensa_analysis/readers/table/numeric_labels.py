@@ -49,7 +49,7 @@ def _by_values(cells: Cells, scan: Scan, numeric: list[int]) -> set[int]:
     start = scan.part(numeric, slice(height))
     counting = [numeric[i] for i in np.flatnonzero((np.diff(start, axis=0) == 1).all(axis=0) & (scan.height >= 10))]
     codes = {column for column in counting[:20] if (np.diff(scan.column(column)) == 1).all()}
-    codes = {column for column in codes if not names.VARIABLE.fullmatch(cells.header[column])}
+    codes = {column for column in codes if not _names_measurement(cells.header[column], by_columns=False)}
     if whole := [numeric[i] for i in np.flatnonzero((np.floor(start) == start).any(axis=0))]:
         padded = cells.first.text(range(height), whole).str.contains(r"^0[0-9]+$").to_numpy().reshape(height, -1)
         codes |= {whole[i] for i in np.flatnonzero(padded.any(axis=0))}
@@ -74,11 +74,11 @@ def unnamed_id(cells: Cells, scan: Scan, texts: set[int], by_columns: bool) -> i
     rest, steps = scan.part(numeric[1:50], slice(10_000)), np.diff(first)
     whole = 0 not in cells.floats and is_whole(first) and first.min() >= 0
     # Rows of samples may be sorted by a measurement. Rows of a spectrum or a time course follow its axis.
-    variable = names.VARIABLE.fullmatch(cells.header[0])
-    is_sample = variable and cells.header[0][-1].isdigit()
+    is_sample = names.VARIABLE.fullmatch(cells.header[0]) and cells.header[0][-1].isdigit()
     axis = by_columns and not is_sample and len(first) >= 5 and np.ptp(steps) < 0.05 * np.abs(steps).min()
     start = f"Column {cells.name(0)} holds a different {'whole ' * bool(whole)}number in each row"
-    unlike = _are_ids(first, rest) and not variable
+    is_typed = cells.record.format in ("npy", "parquet") and not by_columns
+    unlike = _are_ids(first, rest, is_typed) and not _names_measurement(cells.header[0], by_columns)
     if axis or (whole and (cells.text([0])[0].str.contains("^0[0-9]").any() or unlike)):
         notes.append(f"{start}, so it was read as the ids. If it is a measurement, name it in `feature_columns`.")
         return 0
@@ -87,12 +87,15 @@ def unnamed_id(cells: Cells, scan: Scan, texts: set[int], by_columns: bool) -> i
     return None
 
 
-def _are_ids(first: Floats, rest: Floats) -> bool:
-    """Distinct integers that count up, that alone ascend, that alone are whole, or that alone are huge."""
+def _names_measurement(name: str, by_columns: bool) -> bool:
+    return bool(names.VARIABLE.fullmatch(name) or (not by_columns and names.COVARIATE.fullmatch(name)))
+
+
+def _are_ids(first: Floats, rest: Floats, is_typed: bool) -> bool:
+    """Distinct integers that count up or alone are huge; unless typed as numbers, also if alone ascending or whole."""
     steps = np.diff(first)
-    return bool(
-        (len(first) >= 5 and (steps == 1).all())
-        or (len(first) >= 10 and (steps > 0).all() and not (np.diff(rest, axis=0) > 0).all(axis=0).any())
-        or (len(first) >= 20 and not any(map(is_whole, rest.T)))
-        or (first.min() >= 10_000 and not (np.abs(rest) > first.min() / 20).any())
-    )
+    count_up = len(first) >= 5 and (steps == 1).all()
+    are_huge = first.min() >= 10_000 and not (np.abs(rest) > first.min() / 20).any()
+    ascend = len(first) >= 10 and (steps > 0).all() and not (np.diff(rest, axis=0) > 0).all(axis=0).any()
+    alone_whole = len(first) >= 20 and not any(map(is_whole, rest.T))
+    return bool(count_up or are_huge or (not is_typed and (ascend or alone_whole)))

@@ -1,4 +1,4 @@
-"""What to ask before columns are taken for samples: whether they form blocks, and whether one is no sample."""
+"""What to ask or say before columns are taken as they are: whether they form blocks, and whether one is no sample."""
 
 import re
 from collections import Counter, defaultdict
@@ -18,32 +18,46 @@ _FAR = 20
 
 
 @np.errstate(all="ignore")
-def check_samples(cells: Cells, scan: Scan, options: Upload) -> None:
-    """Refuse to guess among the columns that have no role yet. `feature_columns` may have chosen a block."""
+def check_columns(cells: Cells, scan: Scan, options: Upload, are_samples: bool) -> None:
+    """Refuse to guess among samples that have no role yet. `feature_columns` may have chosen a block.
+
+    Features of several kinds may well belong together, so their blocks get only a warning.
+    """
     record, undecided = cells.record, cells.record.undecided()
     columns = record.having("feature") + undecided
     if not undecided or len(columns) < 4:
         return
-    header, values = [cells.header[column] for column in columns], scan.part(columns, spread_over(scan.height, 200))
+    header = [cells.header[column] for column in columns]
+    if not (families := _families(header)) and not are_samples:
+        return
+    values = scan.part(columns, spread_over(scan.height, 200))
     sizes = np.nansum(np.abs(values), axis=0) / (~np.isnan(values)).sum(axis=0)
     whole = ~np.asarray((np.floor(values) < values).any(axis=0))
-    for blocks in _families(header):
+    for blocks in families:
         block_sizes = [np.median(np.nan_to_num(sizes[block])) for block in blocks.values()]
+        quantities = {frozenset(_quantities(pattern)) for pattern in blocks}
         differ = (
-            len({frozenset(_quantities(pattern)) for pattern in blocks}) > 1
+            len(quantities) > 1
             or max(block_sizes) > _FAR * min(block_sizes) > 0
             or (min(block_sizes) > 0 and {0, 1} <= {whole[block].mean() for block in blocks.values()})
         )
         members = [[columns[place] for place in block] for block in blocks.values()]
-        if differ and options.feature_columns and any(set(block).isdisjoint(undecided) for block in members):
+        # Pairs, such as the length and width of sepals and petals, are blocks only if they name two quantities.
+        if not differ or not (are_samples or len(members[0]) > 2 or sum(map(bool, quantities)) > 1):
+            continue
+        if are_samples and options.feature_columns and any(set(block).isdisjoint(undecided) for block in members):
             record.assign(undecided, "unused", "outside the chosen block of values")
             return
-        if differ and not set(undecided).isdisjoint(np.ravel(members)):
+        if not set(undecided).isdisjoint(np.ravel(members)):
             shown = "; ".join(record.listed(block, 2) for block in members[:6])
-            raise ambiguous(
-                f"The columns form {len(blocks)} blocks for the same samples: {shown}. Choose one with `use_columns`, "
-                f"which takes names or a pattern such as {max(blocks, key=len)!r}."
-            )
+            advice = f"with `use_columns`, which takes names or a pattern such as {max(blocks, key=len)!r}."
+            start = f"The columns form {len(blocks)} blocks"
+            if are_samples:
+                raise ambiguous(f"{start} for the same samples: {shown}. Choose one {advice}")
+            record.notes.append(f"{start} of unlike values: {shown}. All were read as features; choose one {advice}")
+            return
+    if not are_samples:
+        return
     filled = (~np.isnan(values)).sum(axis=0) - 1
     lower, upper = np.sort(values, axis=0)[[filled // 4, filled - filled // 4], np.arange(len(columns))]
     low, high = (np.median(np.nan_to_num(pick.reduce(values))) for pick in (np.fmin, np.fmax))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -22,6 +23,14 @@ _PHRASE = re.compile(r"^[*#]|\s")
 _EDGE = 20
 """The rows at either end in which footers and labels are looked for."""
 _MOST_STATISTICS = 8
+_STATISTICS: dict[str, Callable[..., Floats]] = {
+    "min": np.ma.min,
+    "max": np.ma.max,
+    "median": np.ma.median,
+    "n|count": np.ma.count,
+    r"s\.?d|st": partial(np.ma.std, ddof=1),
+}
+"""By the start of their names."""
 
 
 def other_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int]) -> dict[str, list[int]]:
@@ -46,7 +55,9 @@ def other_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int
 def _footer_start(cells: Cells, tail: dict[int, str], remarks: set[int]) -> int:
     """A footer is the last rows that are named like limits, or those below an empty row if none is like an item."""
     rows, lines = list(tail), cells.lines
-    sure = remarks | {row for row in rows if names.FOOTER.fullmatch(tail[row])}
+    sure = remarks | {
+        row for row in rows if names.FOOTER.fullmatch(tail[row]) or names.ORDER_STATISTIC.fullmatch(tail[row])
+    }
     sure |= {row for row in rows if tail[row] and names.TOTAL.fullmatch(tail[row])}
     for start in (row for row in rows[1:] if lines[row] > lines[row - 1] + 1):
         below = set(range(start, rows[-1] + 1))
@@ -122,23 +133,36 @@ def without_totals(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list
 
 
 def _summaries(titles: pl.Series | list[str], values_of: Callable[[], Floats], notes: list[str]) -> list[int]:
-    """A true total or mean on top, or at the end with any statistics below it. The values are had only if need be."""
+    """A true total or mean on top, or statistics at the end of which the first is true. Values are had if need be."""
     count, last = len(titles), list(titles[-_MOST_STATISTICS:])
     if count > 2 and titles[0] and names.TOTAL.fullmatch(titles[0]) and _are_totals(*np.split(values_of(), [1])):
         return [0]
     for size in range(min(len(last), count - 2), 0, -1):
-        totals = [row for row, name in enumerate(last[-size:]) if names.TOTAL.fullmatch(name)]
-        if 0 in totals and all(map(names.STATISTIC.fullmatch, last[-size:])):
+        if all(map(names.STATISTIC.fullmatch, last[-size:])):
             body, end = np.split(values_of(), [count - size])
+            totals = [row for row, name in enumerate(last[-size:]) if names.TOTAL.fullmatch(name)]
             # An empty total is no proof that a summary follows.
-            if (size == 1 or not np.isnan(end[0]).all()) and _are_totals(end[totals], body):
+            is_total = 0 in totals and (size == 1 or not np.isnan(end[0]).all())
+            if (is_total or _is_statistic(last[-size], end[0], body)) and _are_totals(end[totals], body):
                 return list(range(count - size, count))
     for place in (count - 1, 0) if count > 3 else ():
         if names.TOTAL_PHRASE.fullmatch(titles[place]) and _is_sum(values_of(), place):
             return [place]
-    if named := [name for name in last if name and names.TOTAL.fullmatch(name)]:
-        notes.append(f"{named[-1]!r} was kept, as it is not the others' sum or mean, or more data follow it.")
+    if named := [
+        name for name in last if name and (names.TOTAL.fullmatch(name) or names.ORDER_STATISTIC.fullmatch(name))
+    ]:
+        notes.append(f"{named[-1]!r} was kept, as it is not that statistic of the others, or more data follow it.")
     return []
+
+
+def _is_statistic(name: str, row: Floats, body: Floats) -> bool:
+    """Whether the row has values, and all are the statistic of the body that it is named after, but for rounding."""
+    filled = ~np.isnan(row)
+    return bool(filled.any()) and any(
+        np.ma.allclose(row[filled], statistic(np.ma.masked_invalid(body[:, filled]), axis=0), rtol=0.005, atol=0.005)
+        for start, statistic in _STATISTICS.items()
+        if re.match(start, name, re.IGNORECASE)
+    )
 
 
 def _is_sum(values: Floats, row: int) -> bool:

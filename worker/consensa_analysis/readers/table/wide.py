@@ -18,7 +18,7 @@ from consensa_analysis.readers.source import unreadable
 from consensa_analysis.readers.table import censored, roles, rows
 from consensa_analysis.readers.table.decimal_mark import check_numbers
 from consensa_analysis.readers.table.limits import AnalyteLimit, stated_units
-from consensa_analysis.readers.table.questions import check_samples
+from consensa_analysis.readers.table.questions import check_columns
 from consensa_analysis.readers.table.replicates import combine_items
 from consensa_analysis.readers.table.scan import Scan
 from consensa_engine.arrays import Floats
@@ -106,9 +106,8 @@ def _with_roles(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> 
         )
     if not cells.is_all_data:
         scan = rows.without_totals(cells, scan, row_names(), numeric())
-    if by_columns:
-        check_samples(cells, scan, options)
-    elif record.detected.get("zeros") == "missing" and options.zeros != "measured":
+    check_columns(cells, scan, options, by_columns)
+    if not by_columns and record.detected.get("zeros") == "missing" and options.zeros != "measured":
         unmeasured = np.flatnonzero(~np.nan_to_num(scan.part(numeric())).any(axis=1))
         scan = scan.only(cells.leave_out(row_names(), {"no value in any sample": unmeasured}))
     record.assign(record.undecided(), "feature", "holds numbers")
