@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -23,7 +24,7 @@ _PHRASE = re.compile(r"^[*#]|\s")
 _EDGE = 20
 """The rows at either end in which footers and labels are looked for."""
 _MOST_STATISTICS = 8
-_STATISTICS: dict[str, Callable[..., Floats]] = {
+_STATISTICS: dict[str, Callable[..., Any]] = {
     "min": np.ma.min,
     "max": np.ma.max,
     "median": np.ma.median,
@@ -55,10 +56,8 @@ def other_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int
 def _footer_start(cells: Cells, tail: dict[int, str], remarks: set[int]) -> int:
     """A footer is the last rows that are named like limits, or those below an empty row if none is like an item."""
     rows, lines = list(tail), cells.lines
-    sure = remarks | {
-        row for row in rows if names.FOOTER.fullmatch(tail[row]) or names.ORDER_STATISTIC.fullmatch(tail[row])
-    }
-    sure |= {row for row in rows if tail[row] and names.TOTAL.fullmatch(tail[row])}
+    sure = remarks | {row for row, name in tail.items() if names.FOOTER.fullmatch(name)}
+    sure |= {row for row, name in tail.items() if name and _is_plain_statistic(name)}
     for start in (row for row in rows[1:] if lines[row] > lines[row - 1] + 1):
         below = set(range(start, rows[-1] + 1))
         others = [tail[row] for row in sorted(below - sure) if not names.STATISTIC.fullmatch(tail[row])]
@@ -138,7 +137,8 @@ def _summaries(titles: pl.Series | list[str], values_of: Callable[[], Floats], n
     if count > 2 and titles[0] and names.TOTAL.fullmatch(titles[0]) and _are_totals(*np.split(values_of(), [1])):
         return [0]
     for size in range(min(len(last), count - 2), 0, -1):
-        if all(map(names.STATISTIC.fullmatch, last[-size:])):
+        # `N` and `Se` alone may be elements, whatever their values.
+        if all(map(names.STATISTIC.fullmatch, last[-size:])) and any(map(_is_plain_statistic, last[-size:])):
             body, end = np.split(values_of(), [count - size])
             totals = [row for row, name in enumerate(last[-size:]) if names.TOTAL.fullmatch(name)]
             # An empty total is no proof that a summary follows.
@@ -148,11 +148,13 @@ def _summaries(titles: pl.Series | list[str], values_of: Callable[[], Floats], n
     for place in (count - 1, 0) if count > 3 else ():
         if names.TOTAL_PHRASE.fullmatch(titles[place]) and _is_sum(values_of(), place):
             return [place]
-    if named := [
-        name for name in last if name and (names.TOTAL.fullmatch(name) or names.ORDER_STATISTIC.fullmatch(name))
-    ]:
+    if named := [name for name in last if name and _is_plain_statistic(name)]:
         notes.append(f"{named[-1]!r} was kept, as it is not that statistic of the others, or more data follow it.")
     return []
+
+
+def _is_plain_statistic(name: str) -> bool:
+    return bool(names.TOTAL.fullmatch(name) or names.ORDER_STATISTIC.fullmatch(name))
 
 
 def _is_statistic(name: str, row: Floats, body: Floats) -> bool:
