@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from consensa.working_sizes import WIDE
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.embedding import CORRELATIONS, SQUARED_ALREADY, centred, on_sphere
 from consensa_engine.numeric.pca import double_centred, principal_components, principal_coordinates
@@ -39,8 +40,8 @@ def cloud_of(space: Space, depths: Floats | None, rng: np.random.Generator) -> C
     space
         At least six items, which are not all equal.
     depths
-        If the features are counts corrected for depth, each item's size factor. Ranks of such features would bring
-        the depth back, so they are evened by it instead.
+        If the features are counts corrected for depth, each item's size factor. The features are evened by it, and in
+        a wide table by nothing else, since the ranks of many would bring the depth back.
     rng
         Breaks ties.
     """
@@ -59,9 +60,10 @@ def cloud_of(space: Space, depths: Floats | None, rng: np.random.Generator) -> C
     points = _on_axes(features, GAP_AXES, centre_rows)
     if bits:
         return Cloud(points, None)
-    if depths is not None:
-        return Cloud(points, _on_axes(at_one_depth(features[some], depths[some]), axes, centre_rows))
-    return Cloud(points, _on_axes(normal_scores(features[some], rng), axes, centre_rows))
+    evened = features[some] if depths is None else at_one_depth(features[some], depths[some])
+    if depths is None or features.shape[1] < WIDE:
+        evened = normal_scores(evened, rng)
+    return Cloud(points, _on_axes(evened, axes, centre_rows))
 
 
 def _features(space: Space) -> Floats | None:
