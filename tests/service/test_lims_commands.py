@@ -51,7 +51,7 @@ def test_a_results_manifest_repeats_its_job_and_tells_two_readings_apart(command
 
 def test_a_model_and_a_recipe_place_a_folder_of_plates(command, tmp_path):
     (tmp_path / "plates").mkdir()
-    (tmp_path / "plates" / "a.csv").write_text(csv_of((2, 2), seed=1))
+    (tmp_path / "plates" / "a.csv").write_text(csv_of((2, 2), features=5, seed=1))  # Its fifth is warned of.
     shutil.copy(tmp_path / "reference.csv", tmp_path / "plates" / "b.csv")
     command("run cluster reference.csv --k 2 3 --censored limit --out fit")
     assert "Saved panel@1, with 2 clusters" in command("models save panel fit --k 2")
