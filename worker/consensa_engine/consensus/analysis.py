@@ -167,7 +167,8 @@ def analyse(
     cuts, answer, touching = carry(space, run.cuts, run.items, outliers), None, []
     if judgement.ranked:
         best = judgement.ranked[0]
-        touching = judge.touching(best) if judgement.tests else []
+        with monitor.stage("Judging", 0.95):
+            touching = judge.touching(best) if judgement.tests else []
         answer = cuts[run.ks.index(best.cut.k)]
         if best.k < best.cut.k:
             outliers = outliers | ~best.counts[answer.labels]
