@@ -40,7 +40,9 @@ def shift(figure: "Figure", percentiles: Array) -> None:
     figure.subplots_adjust(left=0.07, bottom=0.17, wspace=0.08)
     names = ("Density", "Distance to the boundary")
     for axes, values, name in zip(figure.subplots(1, 2, sharey=True), percentiles, names, strict=True):
-        axes.hist(values * 100, 10, (0, 100), weights=np.full(len(values), 10 / len(values)), color=ACCENT, rwidth=0.94)
+        axes.hist(
+            values * 100, 10, range=(0, 100), weights=np.full(len(values), 10 / len(values)), color=ACCENT, rwidth=0.94
+        )
         axes.axhline(1, color=INK, linestyle="--", linewidth=1)
         axes.set(xlabel=f"{name}: percentile within the cluster", xlim=(0, 100))
     figure.axes[0].set_ylabel("Kept, relative to an even draw")
