@@ -90,9 +90,11 @@ def partition_views(job: Job) -> list[View]:
     if len(result.by_k) > 1 or result.gap:
         caption = "The indices at each k. Arrows point the better way, and the dotted line is the k chosen."
         views.append(Plot("indices", caption, lambda f: _curves(f, result.by_k, result.gap, result.k), (10, 2.5)))
-    if result.agreement:
-        views.append(Sheet("agreement", "Agreement with known classes.", lambda: _agreement(result.agreement)))
-    return views
+    return [*views, *agreement_views(result.agreement)]
+
+
+def agreement_views(agreement: list[Agreement]) -> list[View]:
+    return [Sheet("agreement", "Agreement with known classes.", lambda: _agreement(agreement))] if agreement else []
 
 
 def tree_views(job: Job, caption: str = "", marks: Callable[[], dict[int, tuple[str, bool]]] = dict) -> list[View]:

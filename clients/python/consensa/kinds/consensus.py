@@ -17,9 +17,11 @@ from consensa.algorithms import (
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.schemas import citations
+from consensa.schemas.annotations import AnnotationsId, annotations_of
 from consensa.schemas.clustering import ItemsResult, ItemsSpec, check_centre, check_orientation, distinct_items
 from consensa.schemas.matrix_use import EXACT_UP_TO, Route, needs_matrix, searches_points
 from consensa.schemas.subsampling import subsample_ks
+from consensa.schemas.validity import Agreement
 from consensa.schemas.verdict import (
     DEFAULT_LEVEL,
     DEFAULT_REFERENCES,
@@ -87,6 +89,7 @@ class ConsensusResult(Verdict, ItemsResult):
         description="The largest standard error of PAC and the CDF from sampling pairs; 0 if exact."
     )
     unsampled_pairs: int = Field(description="Pairs never drawn together, whose consensus is unknown.")
+    agreement: list[Agreement] = Field([], description="Of the verdict's clusters with each annotation of classes.")
 
     def at(self, k: int) -> ConsensusAtK:
         """The consensus at one of the k tried. There is none at 1."""
@@ -148,6 +151,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
     )
     level: float = Field(DEFAULT_LEVEL, ge=1e-6, le=0.5, description="Clusters are reported at a p-value up to this.")
     rcsi: bool = Field(False, description="Add M3C's RCSI for each k, which takes 2,600 more resamples.")
+    annotations: AnnotationsId = None
 
     example: ClassVar[dict[str, Any]] = {"dataset": "wine", "k": [2, 3, 4, 5], "resamples": 200}
 
@@ -169,6 +173,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
     def resolve(self, inputs: Inputs) -> Self:
         dataset = self.source(inputs)
         check_orientation(dataset)
+        annotations_of(inputs, self.annotations, dataset)
         spec = self._with_defaults(dataset).resolve_items(dataset)
         if spec.traits.needs_centres:
             check_centre(dataset, spec.metric)

@@ -10,6 +10,7 @@ from consensa_analysis.kinds.consensus.views import Job, featured, heatmap_ks, w
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.phrases import algorithm_phrase, ks_phrase
 from consensa_analysis.report.sheets import Columns, rows_at
+from consensa_analysis.report.validity import agreement_section
 from consensa_analysis.results.verdict import headline, method_text
 from consensa_engine.consensus.summary import CORE_CONSENSUS
 from consensa_engine.verdict.constants import STABLE, UNTRUSTWORTHY
@@ -28,7 +29,7 @@ def page(job: Job) -> Page:
     sections = [
         Section("The evidence", Figures("verdict", "pca"), *_evidence(result, {"k": scores["k"], **evidence})),
         *([_outliers(result)] if result.outliers else []),
-        *(_clusters(result) if result.k > 1 else []),
+        *([*_clusters(result), *agreement_section(result.agreement)] if result.k > 1 else []),
         Section(
             "Consensus",
             "Each cell is the share of resamples that put two items together. "

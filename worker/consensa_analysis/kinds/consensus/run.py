@@ -4,6 +4,8 @@ import numpy as np
 
 from consensa.kinds.consensus import Consensus, ConsensusAtK, ConsensusResult
 from consensa.wording import counted, listing
+from consensa_analysis.annotations.agreement import agreement_sentence, compare_with_known
+from consensa_analysis.annotations.join import Joined, join
 from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.consensus.stored import STORED, Rerun, Stored, StoredK
@@ -27,10 +29,11 @@ def run(spec: Consensus, context: Context) -> Outcome[ConsensusResult]:
     """Prepare the items, analyse them, and put the verdict into words."""
     with context.stage("Preparing", 0.05):
         items = prepare(context, spec)
+        joined = join(context, items.ids, items.annotations, spec.annotations)
     design = _design(spec, items)
     with naming(items.ids):
         analysis = analyse_items(items, design, context)
-    result = _result(spec, items, design, analysis)
+    result = _result(spec, items, joined, design, analysis)
     if spec.rcsi:
         with context.stage("Computing RCSI", 1, RCSI_REFERENCES + 1) as advance:
             ks, plan = [entry.k for entry in result.by_k], design.plan(len(items.ids))
@@ -57,7 +60,7 @@ def _design(spec: Consensus, items: Items) -> Design:
     )
 
 
-def _result(spec: Consensus, items: Items, design: Design, analysis: Analysis) -> ConsensusResult:
+def _result(spec: Consensus, items: Items, joined: Joined, design: Design, analysis: Analysis) -> ConsensusResult:
     n, answer, cuts = len(items.ids), analysis.answer, analysis.cuts
     verdict = describe(analysis, items.ids, spec.level)
     labels = answer.labels if answer else np.zeros(n, np.int64)
@@ -76,15 +79,17 @@ def _result(spec: Consensus, items: Items, design: Design, analysis: Analysis) -
             f"The consensus is unknown for {counted(unsampled, 'pair')} of items, never drawn together. "
             "Raise `resamples` or `item_fraction`."
         )
+    agreement = compare_with_known(labels + 1, joined.columns)
     return ConsensusResult(
         **dict(verdict),
         summary=[
             f"Clustered {items.description}{how}.",
             verdict.reason,
             *particulars(verdict, sizes),
+            *(agreement_sentence(agreement) if verdict.k > 1 else []),
             *items.preparation,
         ],
-        warnings=[*warnings, *artefact_warnings(items, labels), *cautions(analysis, design.method)],
+        warnings=[*warnings, *joined.warnings, *artefact_warnings(items, labels), *cautions(analysis, design.method)],
         n_items=n,
         preprocessing=items.record,
         ids=items.ids,
@@ -98,6 +103,7 @@ def _result(spec: Consensus, items: Items, design: Design, analysis: Analysis) -
         route=spec.route or "exact",
         pac_error=SHARE_ERROR if spec.route == "sampled" and not spec.traits.uses_landmarks else 0,
         unsampled_pairs=unsampled,
+        agreement=agreement,
     )
 
 

@@ -13,6 +13,7 @@ from consensa_analysis.preparation.items import prepare
 from consensa_analysis.report.figures import clusters, consensus
 from consensa_analysis.report.newick import newick
 from consensa_analysis.report.sheets import LARGE_MATRIX, matrix_columns, matrix_csv
+from consensa_analysis.report.validity import agreement_views
 from consensa_analysis.report.views import Document, Finished, LargeSheet, Plot, Sheet, View
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ def views(job: Job) -> list[View]:
             partial(_scatter, job),
         ),
     ]
+    listed += agreement_views(result.agreement)
     if features := result.preprocessing.features:
         listed.append(Sheet("features", "The features that were used.", lambda: {"feature": features}))
     if was_rerun(result):
