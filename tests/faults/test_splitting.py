@@ -1,5 +1,7 @@
 """A job that is split across workers: its result, its progress, and faults in its parts."""
 
+import os
+
 import pytest
 
 from testbed.requests import answer, csv_of, endless, small, submit, upload
@@ -17,6 +19,12 @@ def pair(needs_production):
 
 def sharers(pair, job):
     return pair.sql("SELECT count(DISTINCT task_id) FROM parts WHERE job_id = :id", id=job.id)[0][0]
+
+
+def workers_with_parts(pair, job):
+    """By process group. One worker may hold two parts, since it has a slot for small jobs too."""
+    query = "SELECT pid FROM tasks JOIN parts ON task_id = id WHERE parts.job_id = :id AND NOT done AND pid > 0"
+    return {os.getpgid(pid) for (pid,) in pair.sql(query, id=job.id)}
 
 
 def leftovers(pair):
@@ -42,13 +50,15 @@ def test_a_split_job_gives_what_an_unsplit_one_does(pair, local, request_):
 
 
 def test_both_workers_take_parts_and_a_killed_ones_part_is_done_again(pair, embedded):
-    client, fields = pair.client(), {"algorithm": "kmeans", "k": [6], "restarts": 150, "resamples": 320}
+    client, fields = pair.client(), {"algorithm": "kmeans", "k": [6], "restarts": 150, "resamples": 960}
     text, shown = csv_of((100, 100), 10), []
+    first, second = pair.workers[:2]
     job = client.submit(small(upload(pair.http(), text), **fields))
-    wait_until(lambda: shown.append(client.job(job).progress) or sharers(pair, job) >= 2)
-    pair.workers[0].kill()
+    both = {first.popen.pid, second.popen.pid}
+    wait_until(lambda: shown.append(client.job(job).progress) or workers_with_parts(pair, job) == both)
+    first.kill()
     ended = wait_until(lambda: shown.append((now := client.job(job)).progress) or (now.finished and now), 400)
-    pair.workers[0].start()
+    first.start()
     assert ended.lost_attempts >= 1
     assert len({progress for progress in shown if 0.05 < progress < 1}) >= 2
     assert answer(client.result(job)) == answer(embedded.client().run(small(upload(embedded.http(), text), **fields)))
@@ -81,7 +91,7 @@ def test_a_failed_part_ends_the_whole_job(pair):
 def test_a_split_job_gives_a_worker_up_to_another_project(pair):
     client, other = pair.client(), pair.http(pair.new_project())
     request = small(
-        upload(pair.http(), csv_of((100, 100), 10)), algorithm="kmeans", k=[6], restarts=150, resamples=2000
+        upload(pair.http(), csv_of((100, 100), 10)), algorithm="kmeans", k=[6], restarts=150, resamples=4000
     )
     waiting = endless(other)
     job = client.submit(request)
