@@ -1,5 +1,6 @@
 """A finished job's result, files and report."""
 
+import re
 from itertools import chain
 from pathlib import PurePath
 from urllib.parse import quote
@@ -30,6 +31,8 @@ _INERT = {
     "Content-Security-Policy": "default-src 'none'; img-src data:; style-src 'unsafe-inline'",
     "X-Content-Type-Options": "nosniff",
 }
+_OWN_POLICY = re.compile(rb'<meta http-equiv="Content-Security-Policy" content="([^"]+)">')
+"""A report allows its script by hash. A stored one keeps the script of the release that made it."""
 
 
 @router.get("/result")
@@ -77,6 +80,9 @@ async def _derived(request: Request, backend: Backend, project: str, id: str, na
 def _sent(backend: Backend, id: str, blob: str, media_type: str) -> Response:
     """A blob of one chunk goes whole, which is quicker. A longer one is streamed, so the API does not grow with it."""
     chunks = blobs.stream(backend.engine, id, blob)
-    if len(first := next(chunks)) < blobs.CHUNK_BYTES:
-        return Response(first, headers=_INERT, media_type=media_type)
-    return StreamingResponse(chain([first], chunks), headers=_INERT, media_type=media_type)
+    first, headers = next(chunks), dict(_INERT)
+    if blob == blobs.REPORT and (policy := _OWN_POLICY.search(first, 0, 1000)):
+        headers["Content-Security-Policy"] = policy[1].decode()
+    if len(first) < blobs.CHUNK_BYTES:
+        return Response(first, headers=headers, media_type=media_type)
+    return StreamingResponse(chain([first], chunks), headers=headers, media_type=media_type)

@@ -123,7 +123,7 @@ def test_a_degenerate_partition_has_nulls_and_a_report(local, blobs, fields, k, 
     result = local.run(Cluster(dataset=blobs, **fields))
     assert (result.k, result.silhouette, result.dunn) == (k, None, None)
     assert set(result.clusters) == (set(range(1, k + 1)) or {-1})
-    assert warning.encode() in file_of(local, result, "report.html", tmp_path)
+    assert warning.replace("item", "sample").encode() in file_of(local, result, "report.html", tmp_path)
 
 
 def test_equal_items_are_refused_or_make_no_division(local):

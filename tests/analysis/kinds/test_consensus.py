@@ -117,7 +117,7 @@ def test_wine_is_scikit_learns_and_is_z_scored(local):
     assert (dataset.first_features, dataset.annotations) == (wine.feature_names[:10], ["class"])
     assert result.at(3) == local.run(plain(local.upload(wine.data), k=3)).at(3)
     assert result.preprocessing.scale == "zscore"
-    assert result.summary[0].startswith("Clustered 178 items (rows) × 13 features")
+    assert result.summary[0].startswith("Clustered 178 samples (rows) × 13 features")
 
 
 @pytest.mark.parametrize("name", EXPRESSION)
@@ -185,7 +185,7 @@ def test_the_report_is_whole_and_light_at_20_items_and_at_5000(local, browser, t
     page = open_report(browser, report)
     assert f"{result.k} clusters" in page.inner_text("h1")
     assert page.locator("img").count() >= 8
-    assert page.locator("script").count() == 0
+    assert page.locator("script:not([type='application/json'])").count() == 1
     assert "Monti" in page.inner_text("main")
     assert report.stat().st_size < 3e6
 

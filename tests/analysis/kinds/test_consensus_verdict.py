@@ -60,7 +60,7 @@ def test_without_auto_outliers_are_listed_and_leave_the_consensus_as_it_is(local
         (entry.labels, entry.pac) for entry in untested.by_k
     ]
     assert sheet_of(local, result, "outliers.csv", tmp_path).id.tolist() == result.outliers
-    assert "3 items are outliers" in report(local, result, browser, tmp_path).inner_text("header")
+    assert "3 samples are outliers" in report(local, result, browser, tmp_path).inner_text("header")
 
 
 @pytest.mark.parametrize("named", [{}, {"linkage": "ward"}, {"linkage": "average"}, {"algorithm": "kmeans"}])

@@ -145,7 +145,7 @@ def test_the_genes_of_a_gct_file_are_clustered_and_can_be_characterized(local, t
     assert result.ids[:2] == ["g0", "g1"]
     assert adjusted_rand_score(labels, result.clusters) == 1
     assert len(sheet_of(local, result, "heatmap.csv", tmp_path)) == 35
-    assert "20 and 15 items" in local.run(Characterize(job=result.provenance.job)).summary[0]
+    assert "20 and 15 samples" in local.run(Characterize(job=result.provenance.job)).summary[0]
 
 
 def test_lymphoma_runs_at_the_defaults_and_says_what_was_imputed(local, shared_data):

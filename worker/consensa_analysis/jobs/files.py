@@ -1,13 +1,13 @@
 """A finished job's tables, figures and report, each made when it is asked for."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from consensa.errors import NotFound
 from consensa.kinds import parse_spec
 from consensa_analysis.jobs.storage import Storage
 from consensa_analysis.kinds import runner_of
-from consensa_analysis.report.page import render_page
-from consensa_analysis.report.views import Finished, renderers
+from consensa_analysis.report.html.render import render_page
+from consensa_analysis.report.views import Finished, Gallery, renderers
 
 
 class JobFiles:
@@ -17,7 +17,8 @@ class JobFiles:
         self._job = Finished(job_id, parse_spec(storage.job(job_id).spec), storage.result(job_id), storage)
         self._runner = runner_of(self._job.spec.kind)
         self._views = self._runner.views(self._job)
-        self._renderers = renderers(self._views)
+        self._gallery = Gallery(self._job.noun)
+        self._renderers = renderers(self._views, self._gallery)
 
     def render(self, name: str) -> Iterable[bytes]:
         """The file of this name, in pieces."""
@@ -25,6 +26,6 @@ class JobFiles:
             raise NotFound("file_not_found", f"The job has no file {name!r}; its result lists those that it has.")
         return self._renderers[name]()
 
-    def report(self, figure: Callable[[str], bytes]) -> bytes:
-        """The report. `figure` gives each figure's file by name, so that one already drawn is not drawn again."""
-        return render_page(self._job, self._runner.page(self._job), self._views, figure).encode()
+    def report(self) -> bytes:
+        """The report, as one page of HTML."""
+        return render_page(self._job, self._runner.page(self._job), self._views, self._gallery).encode()

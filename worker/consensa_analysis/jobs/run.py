@@ -11,6 +11,7 @@ import numpy as np
 
 from consensa import __version__
 from consensa.results import InputRecord, Provenance
+from consensa.schemas.verdict import Verdict
 from consensa.spec import Spec
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.jobs.errors import coded_errors
@@ -49,7 +50,11 @@ def run_job(job_id: str, spec: Spec[Any], inputs: list[InputRecord], context: Co
     inputs = [record.model_copy(update={"reading": context.dataset(record.id).reading}) for record in inputs]
     result.summary += unused_columns(spec, inputs)
     result.warnings = list(dict.fromkeys([*context.warnings, *result.warnings]))
-    result.files = listed_files(runner.views(Finished(job_id, spec, result, context)))
+    finished = Finished(job_id, spec, result, context)
+    result.summary = [str(finished.noun.reword(line)) for line in result.summary]
+    if isinstance(result, Verdict):
+        result.reason = finished.noun.reword(result.reason)
+    result.files = listed_files(runner.views(finished), finished.noun)
     timings = {**context.timings, "total": time.perf_counter() - began}
     libraries = {name: getattr(sys.modules[name], "__version__", "") for name in _LIBRARIES if name in sys.modules}
     result.provenance = Provenance(

@@ -20,7 +20,7 @@ class LocalFiles:
     def write(self, name: str, file: BinaryIO) -> None:
         with computing():
             if name == REPORT:
-                file.write(self._files.report(lambda figure: b"".join(self._files.render(figure))))
+                file.write(self._files.report())
             else:
                 file.writelines(self._files.render(name))
 

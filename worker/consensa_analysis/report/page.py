@@ -1,36 +1,42 @@
-"""The report: a runner says what is on it, and this lays it out as one self-contained page."""
+"""What a report is made of. A kind's `page` lists these parts, and the package `html` lays them out.
 
-import base64
-import json
-import math
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
+Every table can be sorted, searched and saved, every figure can be saved, and "item" in any text becomes the reader's
+word. A kind need do nothing for that.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
+from consensa_analysis.report.figures.colouring import Colouring
+from consensa_analysis.report.figures.scatter import Plane
 from consensa_analysis.report.sheets import Columns
-from consensa_analysis.report.views import Finished, Plot, View
-
-_NAME = re.compile(r"`([a-z_][\w.=]*)`")
-"""A parameter's name, as messages quote it."""
+from consensa_analysis.report.views import Chart, Plot
+from consensa_engine.arrays import Ints
 
 
 class Figures:
-    """The job's plots of these names, side by side."""
+    """Figures side by side: the job's own by name, or others that only the report has."""
 
-    def __init__(self, *names: str, across: int | None = None) -> None:
-        self.names = names
-        self.across = across or min(len(names), 2)
+    def __init__(self, *figures: str | Plot | Chart, across: int | None = None) -> None:
+        self.figures = figures
+        self.across = across or min(len(figures), 2)
 
 
 @dataclass(frozen=True)
 class Grid:
-    """A table. Rows past `most` are counted, not shown."""
+    """A table. Rows past `most` are shown when the reader asks for them."""
 
     columns: Columns
     mark: tuple[str, Any] | None = None
-    """Highlight the rows in which this column has this value."""
+    """Highlight the rows in which this column has this value. A mark on `k` follows the reader's choice of k."""
     most: int = 100
+    name: str | None = None
+    """What its file is called; by default, after its section."""
+    by_k: Mapping[int, Columns] = field(default_factory=dict)
+    """The columns that change with k, as they are at each."""
+    filter_by: str | None = None
+    """A column whose values are offered as a choice."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +46,31 @@ class Pictures:
     drawings: list[tuple[bytes, str]]
 
 
+@dataclass(frozen=True)
+class Scatter:
+    """The items as points, which the reader colours by the clusters at the k on show, or by an annotation."""
+
+    name: str
+    description: str
+    plane: Plane
+    by_k: Mapping[int, Colouring]
+    annotations: Sequence[Colouring]
+
+
+@dataclass(frozen=True)
+class AtK:
+    """Blocks for each k of the page. Those of the k that the reader chose are shown."""
+
+    blocks: Mapping[int, Sequence["Block"]]
+
+
+Block = str | Figures | Grid | Pictures | Scatter | AtK
+
+
 class Section:
     """A heading, then paragraphs of plain text, figures and tables."""
 
-    def __init__(self, title: str, *blocks: str | Figures | Grid | Pictures) -> None:
+    def __init__(self, title: str, *blocks: Block) -> None:
         self.title = title
         self.blocks = blocks
 
@@ -56,42 +83,9 @@ class Page:
     answer: str
     sections: list[Section]
     methods: str
-
-
-def render_page(job: Finished[Any, Any], page: Page, views: list[View], file: Callable[[str], bytes]) -> str:
-    import jinja2
-
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "."), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    templates.filters.update(cell=_cell, heading=_heading, embed=_embed, json=json.dumps, around_names=_NAME.split)
-    captions = {view.name: view.description for view in views if isinstance(view, Plot)}
-    return templates.get_template("page.html").render(
-        page=page,
-        result=job.result,
-        captions=captions,
-        file=file,
-        zip=zip,
-        kind=lambda block: type(block).__name__,
-    )
-
-
-def _embed(svg: bytes) -> str:
-    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
-
-
-def _heading(name: str) -> str:
-    acronyms = {"pac", "ari", "nmi", "anmi", "qpi", "fdr", "sd", "au", "bp", "mcc", "rcsi", "bic", "se", "auc"}
-    names = {"calinski_harabasz": "Calinski-Harabasz", "davies_bouldin": "Davies-Bouldin", "cramers_v": "Cramér's V"}
-    names |= {"dunn": "Dunn", "jaccard": "Jaccard", "least_jaccard": "least Jaccard", "p_value": "p-value"}
-    return names.get(name) or " ".join(word.upper() if word in acronyms else word for word in name.split("_"))
-
-
-def _cell(value: Any) -> str:
-    if value is None or (isinstance(value, float) and not math.isfinite(value)):
-        return "–"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:,.3f}" if value == 0 or 0.001 <= abs(value) < 1e6 else f"{value:.1e}"
-    return str(value)
+    findings: Mapping[str, str | AtK] = field(default_factory=dict)
+    """The answer in plain sentences, each under a label such as "How sure"."""
+    labels: Mapping[int, Ints] = field(default_factory=dict)
+    """Each item's cluster at every k that the reader can switch to."""
+    k: int | None = None
+    """The k of the answer, at which the page opens."""

@@ -23,7 +23,7 @@ NamedColumns = Iterable[tuple[str, list[Any]]]
 LARGE_MATRIX = 1000
 """Beyond this many items, a square matrix is fetched on request only."""
 
-_FORMULA = re.compile(r"\A(?![+-]?(\d+(\.\d+)?([eE][+-]?\d+)?)?\Z)(?=\s*[=+\-@]|[\t\r])|(?<=[;\t\n\r])(?=[\" ]*[=@])")
+FORMULA = re.compile(r"\A(?![+-]?(\d+(\.\d+)?([eE][+-]?\d+)?)?\Z)(?=\s*[=+\-@]|[\t\r])|(?<=[;\t\n\r])(?=[\" ]*[=@])")
 """Where a formula starts: in the cell, or after what a spreadsheet of another locale takes for a separator."""
 
 
@@ -39,7 +39,7 @@ def rows_at(columns: Columns, rows: Sequence[int]) -> Columns:
 
 def inert(text: str) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    return _FORMULA.sub("'", text)
+    return FORMULA.sub("'", text)
 
 
 def sheet_csv(columns: Columns) -> bytes:

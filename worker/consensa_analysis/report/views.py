@@ -1,17 +1,23 @@
 """A job's files: declared by its runner, listed in its result, and rendered on request."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Generic, TypeVar
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
 
 from consensa.results import File
-from consensa.spec import ResultT
+from consensa.spec import ResultT, Spec
 from consensa_analysis.jobs.storage import Storage
+from consensa_analysis.report.figures.drawing import Drawing
+from consensa_analysis.report.nouns import Noun, noun_of
 from consensa_analysis.report.sheets import Columns, NamedColumns, sheet_csv, sheet_json, streamed_json
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from consensa_analysis.report.canvas import Drawn
 
 T = TypeVar("T")
 SpecT = TypeVar("SpecT")
@@ -26,6 +32,18 @@ class Finished(Generic[SpecT, ResultT]):
     spec: SpecT
     result: ResultT
     storage: Storage
+    _made: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    @cached_property
+    def noun(self) -> Noun:
+        """What the reader calls the job's items."""
+        return noun_of(cast(Spec[Any], self.spec), self.result, self.storage)
+
+    def once(self, make: Callable[[Self], T]) -> T:
+        """`make(self)`, kept for the job's other files."""
+        if make not in self._made:
+            self._made[make] = make(self)
+        return cast(T, self._made[make])
 
     def artifact(self, name: str, cls: type[T]) -> T:
         return self.storage.artifact(self.id, name, cls)
@@ -54,7 +72,7 @@ class LargeSheet:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """A figure, as `NAME.svg` and `NAME.png`. The description is its caption."""
+    """A matplotlib figure, as `NAME.svg` and `NAME.png`. The description is its caption."""
 
     name: str
     description: str
@@ -62,6 +80,19 @@ class Plot:
     size: tuple[float, float] = (5, 4)
     """In inches; the report is 10 wide."""
     on_request: bool = False
+    formerly: str | None = None
+    """The name under which the results of earlier releases list it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """As `Plot`, for a figure that is a `Drawing`."""
+
+    name: str
+    description: str
+    draw: Callable[[], Drawing]
+    on_request: bool = False
+    formerly: str | None = None
 
 
 @dataclass(frozen=True)
@@ -74,21 +105,50 @@ class Document:
     on_request: bool = False
 
 
-View = Sheet | LargeSheet | Plot | Document
+View = Sheet | LargeSheet | Plot | Chart | Document
 
 
-def listed_files(views: list[View]) -> list[File]:
+class Gallery:
+    """Draws one job's figures. Each SVG is kept, since both its file and the report need it."""
+
+    def __init__(self, noun: Noun) -> None:
+        self._noun = noun
+        self._svgs: dict[Plot | Chart, bytes] = {}
+        self._drawn = lru_cache(1)(self._draw)  # A figure's two forms are mostly fetched one after the other.
+
+    def svg(self, figure: Plot | Chart) -> bytes:
+        if figure not in self._svgs:
+            self._svgs[figure] = figure.draw().svg() if isinstance(figure, Chart) else self._drawn(figure).saved("svg")
+        return self._svgs[figure]
+
+    def png(self, figure: Plot | Chart) -> bytes:
+        return self._drawn(figure).saved("png")
+
+    def _draw(self, figure: Plot | Chart) -> "Drawn":
+        from consensa_analysis.report.canvas import drawn, painted
+
+        if isinstance(figure, Chart):
+            return painted(figure.draw())
+        return drawn(figure.draw, figure.size, self._noun.reword)
+
+
+def listed_files(views: list[View], noun: Noun) -> list[File]:
     """What a result lists: each form of each view."""
-    return [File(name=d.name, description=d.description, on_request=d.on_request) for d in _documents(views)]
+    return [
+        File(name=document.name, description=noun.reword(document.description), on_request=document.on_request)
+        for document in _documents(views, Gallery(noun))
+    ]
 
 
-def renderers(views: list[View]) -> dict[str, Render]:
-    """By the name of each listed file, the function that makes it."""
-    return {document.name: document.render for document in _documents(views)}
+def renderers(views: list[View], gallery: Gallery) -> dict[str, Render]:
+    """By the name of each file that a result lists, or that one of an earlier release does, what makes it."""
+    renamed: list[View] = [
+        replace(view, name=view.formerly) for view in views if isinstance(view, Plot | Chart) and view.formerly
+    ]
+    return {document.name: document.render for document in _documents([*renamed, *views], gallery)}
 
 
-def _documents(views: list[View]) -> Iterable[Document]:
-    figure_of = lru_cache(1)(_drawn)  # A figure's two forms are mostly fetched one after the other.
+def _documents(views: list[View], gallery: Gallery) -> Iterable[Document]:
     for view in views:
         if isinstance(view, Sheet):
             yield Document(f"{view.name}.csv", view.description, partial(_sheet, view, sheet_csv), view.on_request)
@@ -96,10 +156,9 @@ def _documents(views: list[View]) -> Iterable[Document]:
         elif isinstance(view, LargeSheet):
             yield Document(f"{view.name}.csv", view.description, view.csv, view.on_request)
             yield Document(f"{view.name}.json", view.description, partial(streamed_json, view.columns), True)
-        elif isinstance(view, Plot):
-            for form in ("svg", "png"):
-                render = partial(_plot, partial(figure_of, view), form)
-                yield Document(f"{view.name}.{form}", view.description, render, view.on_request)
+        elif isinstance(view, Plot | Chart):
+            for form, write in (("svg", gallery.svg), ("png", gallery.png)):
+                yield Document(f"{view.name}.{form}", view.description, partial(_figure, view, write), view.on_request)
         else:
             yield view
     if sheets := [view for view in views if isinstance(view, Sheet)]:
@@ -116,13 +175,17 @@ def _sheet(sheet: Sheet, write: Callable[[Columns], bytes]) -> list[bytes]:
     return [write(sheet.columns())]
 
 
-def _drawn(plot: Plot) -> "Figure":
-    from consensa_analysis.report.canvas import drawn
-
-    return drawn(plot.draw, plot.size)
+def _figure(figure: Plot | Chart, write: Callable[[Plot | Chart], bytes]) -> list[bytes]:
+    return [write(figure)]
 
 
-def _plot(figure: Callable[[], "Figure"], form: str) -> list[bytes]:
-    from consensa_analysis.report.canvas import saved
+def file_stem(text: str) -> str:
+    """Any text as a part of a file's name: at most 40 small letters, digits and underscores.
 
-    return [saved(figure(), form)]
+    Examples
+    --------
+    >>> file_stem("Größe (cm)/2")
+    'groe_cm_2'
+    """
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+    return "_".join(re.findall(r"[a-z0-9]+", plain))[:40].rstrip("_")

@@ -32,9 +32,14 @@ def _compact(drawing: ElementTree.Element) -> bytes:
             paths[part.attrib["style"]].append(outline)
     root = ElementTree.Element("svg", xmlns=_SVG, viewBox=f"0 0 {_WIDTH} {_HEIGHT}")
     for style, outlines in paths.items():
-        ElementTree.SubElement(root, "path", style=style, d="".join(outlines).replace(" L ", "L"))
+        ElementTree.SubElement(root, "path", _attributes(style), d="".join(outlines).replace(" L ", "L"))
     for style, parts in letters.items():
-        group = ElementTree.SubElement(root, "g", style=style)
+        group = ElementTree.SubElement(root, "g", _attributes(style))
         for part in parts:
             ElementTree.SubElement(group, "text", x=part.attrib["x"], y=part.attrib["y"]).text = part.text
     return ElementTree.tostring(root)
+
+
+def _attributes(style: str) -> dict[str, str]:
+    """A style as SVG's own attributes, since a report's security policy allows no `style`."""
+    return dict(rule.split(":", 1) for rule in style.split(";") if rule)

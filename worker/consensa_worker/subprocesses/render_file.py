@@ -28,13 +28,9 @@ def render_file(host: Host, call: RenderFile) -> None:
                 return
         _store(host, project, job_id, blob, render())
 
-    def content(name: str) -> bytes:
-        ensure(blobs.file(name), partial(files.render, name))
-        return blobs.read(host.engine, job_id, blobs.file(name))
-
     with np.errstate(all="ignore"):
         if call.name is None:
-            ensure(blobs.REPORT, lambda: [files.report(content)])
+            ensure(blobs.REPORT, lambda: [files.report()])
         else:
             ensure(blobs.file(call.name), partial(files.render, call.name))
 

@@ -1,10 +1,12 @@
 """Naming the points of a scatter, so that the names keep clear of each other."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from consensa_analysis.report.figures.labels import text_width
 from consensa_analysis.report.figures.style import MUTED
 from consensa_engine.arrays import Floats
 
@@ -23,41 +25,59 @@ _SIDES = np.array([(np.sign(x), 0) if round(x) else (0, np.sign(y)) for x, y in 
 """The way in which a name extends from its spot: left or right, unless it is straight above or below the point."""
 
 
-def name_points(axes: "Axes", points: Floats, names: Sequence[str], size: float = 8) -> None:
-    """Put each name at the nearest spot that covers no point and no earlier name; a line leads to a far one.
+@dataclass(frozen=True)
+class Spot:
+    """Where a name goes."""
 
-    `names` belong to the first of the (n, 2) `points`. Where no spot is free, the least covered one is taken.
+    centre: Floats
+    start: Floats
+    """The place on the name's edge that faces its point."""
+    is_far: bool
+    """Whether it needs a line to its point."""
+
+
+def place_names(places: Floats, names: Sequence[str], size: float, box: Floats) -> list[Spot]:
+    """For each name, the nearest spot in the box that covers no point and no earlier name.
+
+    `names` belong to the first of the (n, 2) `places`. Where no spot is free, the least covered one is taken.
     """
-    from matplotlib.collections import LineCollection
-
-    unit = axes.figure.dpi / 72
-    widths = [size * sum(0.56 if letter.islower() else 0.66 for letter in name) for name in names]
-    axes.margins(min(0.06 + 1.5 * max(widths) * unit / axes.bbox.width, 0.4), 0.12)
-    axes.autoscale_view()
-    places = axes.transData.transform(points) / unit
-    low, high = axes.bbox.get_points() / unit
+    low, high = box
     centres = places
     halves = np.full(places.shape, _DOT)
-    leaders = []
     far = _REACHES.min() < _REACHES
-    for place, name, width in zip(places, names, widths, strict=False):
-        half = np.array([width / 2, 0.58 * size])
+    chosen = []
+    for place, name in zip(places, names, strict=False):
+        half = np.array([text_width(name, size) / 2, 0.58 * size])
         spots = place + _OFFSETS + _SIDES * half
         covered = _overlap(spots, half, centres, halves)
         crossed = sum(_overlap(place + share * _OFFSETS, _LINE, centres, halves) for share in _ALONG) * far
         outside = np.maximum(np.maximum(low - spots, spots - high) + half, 0).sum(axis=1)
         penalties = covered + crossed + size * outside + 0.1 * _REACHES + 0.2 * np.abs(np.sin(_ANGLES))
         best = int(penalties.argmin())
+        chosen.append(Spot(spots[best], place + _OFFSETS[best], bool(far[best])))
         centres = np.vstack([centres, spots[best]])
         halves = np.vstack([halves, half])
-        start, anchor = axes.transData.inverted().transform(unit * np.array([place, place + _OFFSETS[best]]))
-        across, up = _SIDES[best] + 1
-        ha, va = ("right", "center", "left")[across], ("top", "center", "bottom")[up]
-        axes.text(anchor[0], anchor[1], name, ha=ha, va=va, fontsize=size)
         if far[best]:
-            leaders.append([start, anchor])
             centres = np.vstack([centres, place + np.outer(_ALONG, _OFFSETS[best])])
             halves = np.vstack([halves, [_LINE] * len(_ALONG)])
+    return chosen
+
+
+def name_points(axes: "Axes", points: Floats, names: Sequence[str], size: float = 8) -> None:
+    """Write the names on matplotlib's axes, where `place_names` puts them."""
+    from matplotlib.collections import LineCollection
+
+    unit = axes.figure.dpi / 72
+    widest = max(text_width(name, size) for name in names)
+    axes.margins(min(0.06 + 1.5 * widest * unit / axes.bbox.width, 0.4), 0.12)
+    axes.autoscale_view()
+    spots = place_names(axes.transData.transform(points) / unit, names, size, axes.bbox.get_points() / unit)
+    leaders = []
+    for point, name, spot in zip(points, names, spots, strict=False):
+        centre, start = axes.transData.inverted().transform(unit * np.array([spot.centre, spot.start]))
+        axes.text(centre[0], centre[1], name, ha="center", va="center", fontsize=size)
+        if spot.is_far:
+            leaders.append([point, start])
     axes.add_collection(LineCollection(leaders, colors=MUTED, linewidths=0.5, zorder=0.5), autolim=False)
 
 

@@ -1,9 +1,8 @@
-"""Colours and labels that all figures share."""
-
-import colorsys
+"""Colours and sizes that all figures share."""
 
 import numpy as np
 
+from consensa_analysis.report.figures.labels import short as short
 from consensa_engine.arrays import Array, Floats
 
 INK = "#1f2933"
@@ -13,14 +12,30 @@ ORANGE = "#e69f00"
 MOST_LABELS = 40
 """The most items that are named along an axis."""
 
-_PALETTE = bytes.fromhex("bfbfbf 0072b2 e69f00 009e73 cc79a7 56b4e9 d55e00 7b5ea7 c9bd22 8c564b 17becf 334155 a3c957")
+NO_COLOUR = "#cccccc"
+"""For noise, and for what is unknown."""
+
+# The first six are Okabe and Ito's, and the first five of the classes' are Paul Tol's. The others were chosen to keep
+# every two of a palette apart under each kind of colour blindness.
+CLUSTER_COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#552200", "#eecc77", "#3333aa", "#77eeaa"),
+    *("#993377", "#333344", "#9988ff", "#776633", "#aaddff", "#ff4477", "#551166", "#aa9955", "#335544", "#883300"),
+)
+CLASS_COLOURS = (
+    *("#332288", "#ddcc77", "#882255", "#117733", "#88ccee", "#bb8800", "#8877ee", "#ff5577", "#333311", "#aaddaa"),
+    *("#9966aa", "#eebb44", "#550055", "#dd6699", "#cc99ff", "#dd3344", "#4455aa", "#aa2200", "#113333", "#77aabb"),
+)
+
+
+def colour_codes(labels: Array) -> Array:
+    """For clusters numbered from 1, their places in `(NO_COLOUR, *CLUSTER_COLOURS)`. Past the last, colours repeat."""
+    return np.where(labels > 0, (labels - 1) % len(CLUSTER_COLOURS) + 1, 0)
 
 
 def colours(labels: Array) -> Floats:
-    """RGB for clusters numbered from 1, in the shape of `labels`; noise is grey. Okabe and Ito's come first."""
-    table = (np.frombuffer(_PALETTE, np.uint8).reshape(-1, 3) / 255).tolist()
-    table += [colorsys.hsv_to_rgb(n * 0.618 % 1, 0.45 + n % 3 / 5, 0.85) for n in range(len(table), labels.max() + 1)]
-    return np.asarray(np.array(table)[np.maximum(labels, 0)])
+    """RGB for clusters numbered from 1, in the shape of `labels`; noise is grey."""
+    table = np.array([list(bytes.fromhex(colour[1:])) for colour in (NO_COLOUR, *CLUSTER_COLOURS)]) / 255
+    return np.asarray(table[colour_codes(labels)])
 
 
 def first_colours(count: int) -> Floats:
@@ -28,15 +43,15 @@ def first_colours(count: int) -> Floats:
     return colours(np.arange(1, count + 1))
 
 
+def ink_on(colour: str) -> str:
+    """Black or white, whichever is easier to read on the colour."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return "#000000" if 0.3 * red + 0.59 * green + 0.11 * blue > 120 else "#ffffff"
+
+
 def dot_size(count: int) -> float:
     """The area of a point in a scatter of so many."""
     return float(np.clip(4000 / count, 4, 36))
-
-
-def short(text: str, most: int = 14) -> str:
-    """A label that fits, on one line."""
-    text = "".join(character if character.isprintable() else " " for character in text)
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[-(most - 1 - most // 2) :]}"
 
 
 def evenly(count: int, most: int) -> Array:

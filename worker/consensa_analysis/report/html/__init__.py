@@ -1,0 +1,1 @@
+"""A `Page` as one file of HTML, with its style and its script."""
