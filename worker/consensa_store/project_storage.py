@@ -11,6 +11,8 @@ from consensa.kinds import KINDS
 from consensa.models import ModelVersion
 from consensa.spec import Result
 from consensa_analysis.data import codec
+from consensa_analysis.data.sparse_table import SparseTable
+from consensa_analysis.data.table import Table
 from consensa_store import blobs, datasets, jobs, models
 from consensa_store.database import reading
 
@@ -46,6 +48,8 @@ class ProjectStorage:
             return models.get(db, self.project, reference, deleted_too=True)
 
     def data(self, dataset: str, cls: type[T]) -> T:
+        if cls is Table and self.dataset(dataset).is_sparse:
+            return cast(T, self.data(dataset, SparseTable).dense())
         return self._load(self._data_owners[self.dataset(dataset).id], blobs.DATA, cls)
 
     def artifact(self, job: str, name: str, cls: type[T]) -> T:

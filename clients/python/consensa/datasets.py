@@ -85,6 +85,16 @@ class Upload(BaseModel):
         None, description="How repeated measurements of one item are combined."
     )
     zeros: Literal["missing", "measured"] | None = Field(None, description="What a value of 0 is.")
+    layer: str | None = Field(
+        None, description="Of an AnnData: what to read in place of X. A layer's name, `raw`, or a key of obsm."
+    )
+    feature_types: list[str] | None = Field(
+        None, description="Of single cells: the types to read, such as Antibody Capture. By default Gene Expression."
+    )
+    compensate: bool | None = Field(None, description="Of FCS: whether to apply the file's spillover matrix.")
+    cofactor: float | None = Field(
+        None, ge=0, le=1e9, description="Of FCS: take arcsinh(x / cofactor) of every channel; with 0, of none."
+    )
     export: str | None = Field(None, description="The known export that the file is, or `none` for a plain table.")
     reading: str | None = Field(None, description="A dataset's `reading` as JSON, whole or in part, with any changes.")
 
@@ -154,6 +164,11 @@ class Contents(BaseModel):
     warnings: list[str] = []
     left_out: list[LeftOut] = []
     reading: Reading | None = Field(None, description="Null if a job made the dataset, or a release up to 0.2.0.")
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether it is a table that is stored by its values other than 0. `facts.counts` has their number."""
+        return "sparse_bytes" in self.facts.counts
 
 
 class Dataset(Contents):

@@ -7,6 +7,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
+from consensa.schemas.sparse import is_large_sparse
 from consensa.spec import Parameters
 from consensa.wording import counted, listing
 from consensa.working_sizes import COMPONENTS, TOP_FEATURES, WIDE
@@ -72,6 +73,11 @@ class Preprocess(Parameters):
     def reduces(self, dataset: Dataset) -> bool:
         """Whether this table is brought down to principal components without `pca` being named."""
         return bool(self.reduce) and self.pca is None and dataset.type == "table" and dataset.n_features >= WIDE
+
+    def keeps_sparse(self, dataset: Dataset) -> bool:
+        """Whether this table is large and sparse, and its features can be chosen before any are made dense."""
+        chooses_features = self.reduce or self.top_features
+        return is_large_sparse(dataset) and bool(chooses_features) and self.normalize not in ("tmm", "median")
 
     def check(self, dataset: Dataset, on_distances: bool = False) -> None:
         """Refuse steps that this dataset cannot take. `on_distances`: the job clusters by one distance matrix alone."""
@@ -156,6 +162,9 @@ class Preprocess(Parameters):
         compared = {"knn": min(n, missing), "pairwise": n * bool(missing)}.get(self.impute or "median", 0)
         width = self.features_before_pca(dataset)
         components = 1e-10 * n * width * min(n, width) if self.pca or self.reduces(dataset) else 0
+        if self.keeps_sparse(dataset):
+            by_deviation = 3e-8 * n * dataset.n_features if self.top_features else 0
+            return 2e-8 * dataset.facts.counts["nonzero"] + by_deviation + components / 2
         return (2e-8 * self.auto + 1e-9 * compared) * n * dataset.n_features + components
 
     def overlap(self, n_features: int) -> int:

@@ -77,6 +77,10 @@ class Spec(Parameters, Generic[ResultT]):
     def resolve(self, inputs: Inputs) -> Self:
         """Look up every input, refuse what cannot work, and fill in the defaults that depend on the data."""
 
+    def stays_sparse(self, dataset: Dataset) -> bool:
+        """Whether the resolved job works on this table in its sparse form. If not, a large one is refused."""
+        return False
+
     @abstractmethod
     def cost(self, inputs: Inputs) -> Cost:
         """What the resolved job will need."""

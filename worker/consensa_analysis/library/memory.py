@@ -12,6 +12,7 @@ from consensa.jobs import Job
 from consensa.models import ModelVersion
 from consensa.results import Result
 from consensa_analysis.data import codec
+from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.data.table import Table
 from consensa_analysis.readers.facts import describe
 
@@ -25,9 +26,12 @@ class HeldDataset:
 
     @classmethod
     def of(cls, id: str, filename: str, sha256: str, contents: Contents, data: object) -> "HeldDataset":
-        """The data is copied through its stored form, so a runner meets just the arrays that it would on a server."""
+        """The data is copied through its stored form, so a runner meets just the arrays that it would on a server.
+
+        A sparse table is spared that: it is large, and its reader made it anew in just that form.
+        """
         dataset = Dataset(**dict(contents), id=id, filename=filename, sha256=sha256, created_at=datetime.now(UTC))
-        return cls(dataset, codec.copy(data))
+        return cls(dataset, data if isinstance(data, SparseTable) else codec.copy(data))
 
     @classmethod
     def made_here(cls, id: str, filename: str, contents: Contents, data: object) -> "HeldDataset":
@@ -69,7 +73,8 @@ class MemoryStorage:
         return no_saved_model(reference)
 
     def data(self, dataset: str, cls: type[T]) -> T:
-        return cast(T, self._dataset(dataset).data)
+        data = self._dataset(dataset).data
+        return cast(T, data.dense() if cls is Table and isinstance(data, SparseTable) else data)
 
     def artifact(self, job: str, name: str, cls: type[T]) -> T:
         return cast(T, self._job(job).artifacts[name])

@@ -3,6 +3,7 @@
 import re
 
 from consensa.datasets import Dataset
+from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.data.table import Table
 
 _GENE_ID = re.compile(
@@ -12,7 +13,7 @@ _GENE_ID = re.compile(
 )
 
 
-def items_are_genes(dataset: Dataset, table: Table) -> bool | None:
+def items_are_genes(dataset: Dataset, table: Table | SparseTable) -> bool | None:
     """None if neither the ids nor the way in which the table was read say."""
     if _name_genes(table.ids):
         return True

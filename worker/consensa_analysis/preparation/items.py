@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocessed
@@ -12,17 +14,21 @@ from consensa.schemas.clustering import ItemsSpec, may_be_transposed
 from consensa.wording import listing
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.partitions import Partitions
+from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.storage import Storage
 from consensa_analysis.preparation.genes import items_are_genes
 from consensa_analysis.preparation.molecules import prepare_molecules
+from consensa_analysis.preparation.sparse import prepare_sparse
 from consensa_analysis.preparation.tables import Prepared, prepare_table
 from consensa_analysis.report.phrases import table_phrase
+from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.blocks import check_range
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.errors import DataError
 from consensa_engine.preprocess.transform import Transform
 from consensa_engine.space import Space
+from consensa_engine.sparse.parts import dense_part
 
 _ROWS_TAKEN = "The items are the rows. If the table is genes × samples, upload it with `items=columns` for the samples."
 
@@ -37,6 +43,15 @@ class Items(Prepared):
     """Such as `178 items (rows) × 13 features from wine`."""
     warnings: list[str]
     table: Table | None = None
+    sparse: SparseTable | None = None
+    """In place of `table`, if that is too large to be made dense for no gain."""
+
+    def values_of(self, items: Ints, features: Ints) -> Floats:
+        """A part of the table as it was uploaded, whether that is dense or sparse."""
+        if self.sparse:
+            return dense_part(self.sparse.rows, items, features)
+        assert self.table
+        return self.table.values[np.ix_(items, features)]
 
     @property
     def preparation(self) -> list[str]:
@@ -49,6 +64,8 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
     dataset = storage.dataset(spec.dataset)
     if dataset.type == "molecules":
         return _molecules(storage.data(spec.dataset, Molecules), dataset, spec)
+    if spec.stays_sparse(dataset):
+        return _sparse(storage.data(spec.dataset, SparseTable), dataset, spec)
     table = storage.data(spec.dataset, Table)
     if dataset.type == "distances":
         space = Space.precomputed(Distances.of(table.values))
@@ -71,6 +88,21 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
     )
 
 
+def _sparse(table: SparseTable, dataset: Dataset, spec: ItemsSpec[Any]) -> Items:
+    assert spec.metric
+    prepared = prepare_sparse(table, spec.preprocess, spec.metric, items_are_genes(dataset, table))
+    with naming(table.ids):
+        check_range(prepared.space)
+    return Items(
+        **vars(prepared),
+        ids=table.ids,
+        annotations=table.annotations,
+        description=table_phrase(dataset),
+        warnings=[*([_ROWS_TAKEN] if may_be_transposed(dataset) else []), *dataset.warnings, *prepared.record.repairs],
+        sparse=table,
+    )
+
+
 def _molecules(molecules: Molecules, dataset: Dataset, spec: ItemsSpec[Any]) -> Items:
     assert spec.metric
     prepared = prepare_molecules(molecules, spec.fingerprint, spec.fingerprint_bits, spec.preprocess, spec.metric)
@@ -83,9 +115,11 @@ def _molecules(molecules: Molecules, dataset: Dataset, spec: ItemsSpec[Any]) -> 
     )
 
 
-def described(storage: Storage, dataset: str) -> Table | Molecules | Partitions:
+def described(storage: Storage, dataset: str) -> Table | SparseTable | Molecules | Partitions:
     """A dataset of items in its stored form, for its `ids` and `annotations`."""
     type = storage.dataset(dataset).type
+    if storage.dataset(dataset).is_sparse:
+        return storage.data(dataset, SparseTable)
     if type == "partitions":
         return storage.data(dataset, Partitions)
     return storage.data(dataset, Molecules) if type == "molecules" else storage.data(dataset, Table)

@@ -10,9 +10,10 @@ from consensa_analysis.data.table import Table
 from consensa_analysis.preparation.record import record_of
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.incomplete import pairwise_complete
+from consensa_engine.distances.matrix import Distances
 from consensa_engine.errors import DataError
 from consensa_engine.preprocess.automatic import Named, Plan, complete, has_one_main_axis
-from consensa_engine.preprocess.fitting import fit_transform
+from consensa_engine.preprocess.fitting import Fitted, fit_transform
 from consensa_engine.preprocess.recognise import Measurement
 from consensa_engine.preprocess.transform import Transform
 from consensa_engine.space import Space
@@ -52,6 +53,14 @@ def prepare_table(table: Table, preprocess: Preprocess, metric: str, items_are_g
         except DataError as error:
             pair = " and ".join(repr(table.ids[item]) for item in error.items)
             raise InvalidInput(error.code, f"{error}: {pair}. Remove one, or choose another `impute`.") from error
+    return prepared_from(table, preprocess, metric, plan, fitted, distances)
+
+
+def prepared_from(
+    table: Table, preprocess: Preprocess, metric: str, plan: Plan, fitted: Fitted, distances: Distances | None = None
+) -> Prepared:
+    """The items in their space, once the plan's steps are fitted."""
+    transform = fitted.transform
     components = transform.components
     by_direction = plan.by_direction and metric == "euclidean" and components and not has_one_main_axis(components)
     return Prepared(
@@ -73,11 +82,15 @@ def named_steps_only(preprocess: Preprocess, scale: bool = True) -> Preprocess:
 
 
 def _plan(table: Table, preprocess: Preprocess, metric: str, items_are_genes: bool | None) -> Plan:
-    """Metrics that ask only whether two values are equal take no automatic step."""
+    with np.errstate(all="ignore"):
+        return complete(table.values, *named_steps(preprocess, metric), items_are_genes)
+
+
+def named_steps(preprocess: Preprocess, metric: str) -> tuple[Named, bool]:
+    """And whether to reduce. Metrics that ask only whether two values are equal take no automatic step."""
     if metric in ("jaccard", "hamming"):
         preprocess = named_steps_only(preprocess, scale=False)
     named = Named(preprocess.normalize, preprocess.log2, preprocess.top_features, preprocess.scale, preprocess.pca)
     if not preprocess.auto:
         named = replace(named, normalize=named.normalize or "none", log2=bool(named.log2), scale=named.scale or "none")
-    with np.errstate(all="ignore"):
-        return complete(table.values, named, bool(preprocess.reduce), items_are_genes)
+    return named, bool(preprocess.reduce)

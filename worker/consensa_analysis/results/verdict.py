@@ -11,7 +11,6 @@ from consensa_analysis.preparation.items import Items
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.analysis import Analysis, Design, Monitor, analyse
 from consensa_engine.preprocess.thinning import thinned
-from consensa_engine.space import Space
 from consensa_engine.verdict.constants import STRUCTURE_ITEMS, UNTRUSTWORTHY
 from consensa_engine.verdict.judge import Judgement
 
@@ -22,9 +21,9 @@ _MOST_RUNNERS_UP, _MOST_PAIRS_NAMED = 3, 4
 def analyse_items(items: Items, design: Design, monitor: Monitor | None = None) -> Analysis:
     """The engine's analysis of prepared items. Counts are judged as they would be at one depth."""
     measured, depths = items.before_pca, items.depths
-    if design.references and items.table and depths is not None and items.measurement in ("counts", "sparse_counts"):
-        features, depths = thinned(items.table.values, depths, items.transform, design.seed)
-        measured = Space(features, "euclidean")
+    are_counts = items.measurement in ("counts", "sparse_counts") and (items.table or items.sparse)
+    if design.references and are_counts and depths is not None:
+        measured, depths = thinned(items.values_of, depths, items.transform, design.seed)
     return analyse(items.space, design, measured, depths, monitor)
 
 

@@ -44,15 +44,20 @@ def principal_components(points: Floats, count: int) -> Components:
     [[0.6, 0.8]]
     """
     rows, _ = centred(points)
-    wide = rows.shape[0] < rows.shape[1]
-    products = rows @ rows.T if wide else rows.T @ rows
+    if rows.shape[0] < rows.shape[1]:
+        return components_of_products(rows @ rows.T, points.mean(axis=0), count, rows)
+    return components_of_products(rows.T @ rows, points.mean(axis=0), count)
+
+
+def components_of_products(products: Floats, mean: Floats, count: int, rows: Floats | None = None) -> Components:
+    """From the cross-products of the centred features or, if the centred `rows` are given, from those of the items."""
     eigenvalues, vectors = _leading(products, count)
     within_rank = eigenvalues > 1e-13 * eigenvalues[0]
-    axes = (vectors.T @ rows / np.sqrt(np.where(within_rank, eigenvalues, 1))[:, np.newaxis]) if wide else vectors.T
+    axes = vectors.T
+    if rows is not None:
+        axes = axes @ rows / np.sqrt(np.where(within_rank, eigenvalues, 1))[:, np.newaxis]
     signs = np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)]) * within_rank
-    return Components(
-        points.mean(axis=0), axes * signs[:, np.newaxis], eigenvalues * within_rank / (np.trace(products) or 1)
-    )
+    return Components(mean, axes * signs[:, np.newaxis], eigenvalues * within_rank / (np.trace(products) or 1))
 
 
 def principal_coordinates(matrix: Singles, count: int) -> tuple[Floats, Floats]:

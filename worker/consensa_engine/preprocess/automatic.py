@@ -21,6 +21,8 @@ from consensa_engine.preprocess.recognise import (
 
 _FEWEST_FOR_RATIOS = 50
 """Features without a zero that the median of ratios needs. With fewer, the totals are the safer guide."""
+DEPTH_ITEMS = 20_000
+"""The most items in which those features are looked for."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def complete(values: Floats, named: Named, reduce: bool, items_are_genes: bool |
     if named.normalize:
         steps = replace(steps, normalize=named.normalize)
     elif amounts and not items_are_genes:
-        steps = replace(steps, normalize=_depth_method(values, measurement))
+        steps = replace(steps, normalize=depth_method(values, measurement))
     if named.log2 is None and amounts:
         steps = replace(steps, log2=True, softened=not items_are_genes)
     elif named.log2 is None and measurement == "ratios":
@@ -91,8 +93,9 @@ def has_one_main_axis(components: Components) -> bool:
     return bool(components.explained[0] > components.explained[1:].sum())
 
 
-def _depth_method(values: Floats, measurement: Measurement) -> str:
-    usable = always_positive(values[spread_over(len(values), 20_000)]).sum()
+def depth_method(values: Floats, measurement: Measurement) -> str:
+    """The median of ratios if enough features have no zero, and otherwise the total."""
+    usable = always_positive(values[spread_over(len(values), DEPTH_ITEMS)]).sum()
     enough = usable >= max(_FEWEST_FOR_RATIOS, values.shape[1] / 10)
     return "median_ratio" if enough and measurement != "sparse_counts" else "total"
 

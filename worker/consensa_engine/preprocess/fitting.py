@@ -108,10 +108,36 @@ def fit_transform(values: Floats, steps: Steps) -> Fitted:
 
 def most_variable(values: Floats, count: int, by_variance: bool = False) -> Ints:
     """The columns with the largest variance or median absolute deviation, ascending. Ties go by mean deviation."""
-    if by_variance:
-        return np.sort(np.argsort(-moments(values)[1], kind="stable")[:count])
+    return widest(moments(values)[1][np.newaxis] if by_variance else absolute_deviations(values), count)
+
+
+def widest(spreads: Floats, count: int) -> Ints:
+    """The features with the largest of `spreads`, (measures, features), ascending. The last measure comes first.
+
+    Spreads that differ only by rounding, as those of low counts often do, are equal, and the first feature wins.
+    """
+    mantissas, exponents = np.frexp(spreads)
+    return np.sort(np.lexsort(-np.ldexp(mantissas.round(9), exponents))[:count])
+
+
+def absolute_deviations(values: Floats) -> Floats:
+    """(2, features): the mean and the median of the distances from each feature's median."""
     distance = np.abs(values - medians(values))
-    return np.sort(np.lexsort((-distance.mean(axis=0), -medians(distance)))[:count])
+    return np.stack([distance.mean(axis=0), medians(distance)])
+
+
+def fit_logarithm(values: Floats, steps: Steps) -> Transform:
+    """The logarithm that the steps take of values which are corrected for depth, or no step."""
+    if steps.normalize == "clr":
+        return _logarithm_of_parts(values)
+    if not steps.log2:
+        return Transform()
+    return _softened_logarithm(values) if steps.softened else _logarithm(values)
+
+
+def softening_items(n_items: int, n_features: int) -> Ints:
+    """The items whose values settle what a softened logarithm adds."""
+    return spread_over(n_items, max(2**17 // n_features, 8))
 
 
 def _scarce(values: Floats, missing: Flags | None) -> Flags:
@@ -122,11 +148,7 @@ def _scarce(values: Floats, missing: Flags | None) -> Flags:
 def _logged_and_centred(values: Floats, steps: Steps) -> tuple[Transform, Floats]:
     """The logarithms and the offsets, and the values after them."""
     feature_logs = offset = None
-    method, logarithm = steps.normalize, Transform()
-    if method == "clr":
-        logarithm = _logarithm_of_parts(values)
-    elif steps.log2:
-        logarithm = _softened_logarithm(values) if steps.softened else _logarithm(values)
+    method, logarithm = steps.normalize, fit_logarithm(values, steps)
     values = logarithm.apply(values)
     if steps.logged_features is not None:
         columns = values[:, steps.logged_features]
@@ -156,6 +178,6 @@ def _logarithm_of_parts(values: Floats) -> Transform:
 
 
 def _softened_logarithm(values: Floats) -> Transform:
-    some = values[spread_over(len(values), max(2**17 // values.shape[1], 8))]
+    some = values[softening_items(*values.shape)]
     positive = some[some > 0]
     return Transform(log_floor=0.0, log_offset=float(f"{np.median(positive):.2g}") if positive.size else 1.0)

@@ -27,7 +27,7 @@ Measurement = Literal[
 AMOUNTS: tuple[Measurement, ...] = ("counts", "sparse_counts", "scaled_counts", "intensities", "compositions")
 """Those that grow with the amount of material measured, and so with depth or loading."""
 
-_MOST_ITEMS, _MOST_FEATURES = 64, 512
+SAMPLED_ITEMS, _SAMPLED_FEATURES = 64, 512
 """The part of a large table that is looked at."""
 _LONG_TAIL = 4
 """Of the ratio in `_has_long_tail`, which is 1.7 for half a normal distribution and 7 for a log-normal one."""
@@ -103,7 +103,7 @@ def share_a_profile(values: Floats) -> bool:
 
 
 def _part_of(values: Floats) -> Floats:
-    items, features = spread_over(len(values), _MOST_ITEMS), spread_over(values.shape[1], _MOST_FEATURES)
+    items, features = spread_over(len(values), SAMPLED_ITEMS), spread_over(values.shape[1], _SAMPLED_FEATURES)
     return values[np.ix_(items, features)]
 
 

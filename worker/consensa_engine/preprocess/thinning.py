@@ -1,28 +1,55 @@
 """Counts as they would be had every item been sequenced to one depth, for a test that depth must not pass."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from consensa_engine.arrays import Floats
+from consensa_engine.arrays import Floats, Ints
+from consensa_engine.lazy_space import LazySpace
 from consensa_engine.preprocess.transform import Transform
 from consensa_engine.runtime import draws
+from consensa_engine.space import Space
 
 _SHALLOW = 0.05
 """The quantile of the depths to thin to. The least would let one failed item cost all the others their counts."""
+_MOST_AT_ONCE = 2**22
+"""Of a table with more counts than this, only the items that are asked for are thinned."""
 
 
-def thinned(counts: Floats, size_factors: Floats, transform: Transform, seed: int) -> tuple[Floats, Floats]:
+def thinned(
+    counts_of: Callable[[Ints, Ints], Floats], size_factors: Floats, transform: Transform, seed: int
+) -> tuple[Space, Floats]:
     """The features that `transform` makes of the counts after binomial thinning, and the depths that are left.
 
     Dividing by a size factor leaves shallow items noisier, and the logarithm biases them. Thinning leaves neither.
+    `counts_of(items, features)` is that part of the table, and `transform` has a `depth`.
     """
-    used, depths = transform.used(counts.shape[1]), np.minimum(size_factors, np.quantile(size_factors, _SHALLOW))
-    counts, rng = counts[:, used], np.random.default_rng(draws.streams(seed, "thinning", range(1)))
-    whole = np.clip(np.nan_to_num(counts), 0, 2**53).astype(np.int64)
-    kept = np.where(np.isnan(counts), np.nan, rng.binomial(whole, (depths / size_factors)[:, np.newaxis]))
+    assert transform.depth is not None
+    used, n_items = transform.used(len(transform.depth.reference)), len(size_factors)
+    depths = np.minimum(size_factors, np.quantile(size_factors, _SHALLOW))
+    shares, on_used = depths / size_factors, _on_features(transform, used)
+    stream, at_once = draws.streams(seed, "thinning", range(1)), n_items * len(used) <= _MOST_AT_ONCE
+
+    def points_of(items: Ints) -> Floats:
+        counts = counts_of(items, used)
+        kept = np.clip(np.nan_to_num(counts), 0, 2**53).astype(np.int64)
+        if at_once:
+            kept = np.random.default_rng(stream).binomial(kept, shares[:, np.newaxis])
+        else:
+            for row, item in zip(kept, items.tolist(), strict=True):
+                row[:] = np.random.default_rng([*stream.tolist(), item]).binomial(row, shares[item])
+        return on_used.apply(np.where(np.isnan(counts), np.nan, kept) / depths[items, np.newaxis])
+
+    if at_once:
+        return Space(points_of(np.arange(n_items)), "euclidean"), depths
+    return LazySpace((n_items, len(used)), points_of), depths
+
+
+def _on_features(transform: Transform, used: Ints) -> Transform:
+    """The steps between the depth and the components, for a table of the used features alone."""
     offset, fill = transform.offset, transform.fill
-    on_used = replace(
+    return replace(
         transform.before_pca,
         depth=None,
         kept=None,
@@ -30,4 +57,3 @@ def thinned(counts: Floats, size_factors: Floats, transform: Transform, seed: in
         offset=None if offset is None else replace(offset, reference=offset.reference[used]),
         fill=None if fill is None else fill[used],
     )
-    return on_used.apply(kept / depths[:, np.newaxis]), depths

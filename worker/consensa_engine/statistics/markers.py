@@ -72,6 +72,11 @@ def find_bit_markers(bits: Bits, labels: Ints, k: int, test: str) -> Markers:
     values = np.stack(np.broadcast_arrays(counts, means, counts * means * (1 - means)), axis=1)
     # From values to ranks: counts stay, means grow by half the items, and sums of squares by the square of that.
     ranked = values * (sizes.sum() / 2) ** np.arange(3).reshape(3, 1, 1)
+    return markers_of_sides(values, ranked, test)
+
+
+def markers_of_sides(values: Floats, ranked: Floats, test: str) -> Markers:
+    """From the `sides` of every feature's values, and of their ranks."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return _adjusted(_tests(values, ranked, test))
 
@@ -93,15 +98,15 @@ def _compare(rows: Floats, groups: Ints, k: int, test: str) -> Floats:
     """`_tests` of (features, items), with each feature brought to the range from 0 to 1 meanwhile."""
     low = np.fmin.reduce(rows, axis=1, keepdims=True)
     extent = np.fmax.reduce(rows, axis=1, keepdims=True) - low
-    values = _sides((rows - low) / np.where(extent, extent, 1), groups, k)
-    ranked = _sides(np.where(np.isnan(rows), np.nan, ranks(rows)), groups, k)
+    values = sides((rows - low) / np.where(extent, extent, 1), groups, k)
+    ranked = sides(np.where(np.isnan(rows), np.nan, ranks(rows)), groups, k)
     statistics = _tests(values, ranked, test)
     statistics[:2] = statistics[:2] * extent.T + low.T
     return statistics
 
 
 def _tests(values: Floats, ranked: Floats, test: str) -> Floats:
-    """From the `_sides` of the values and of their ranks: all that `Markers` holds but the FDR."""
+    """From the `sides` of the values and of their ranks: all that `Markers` holds but the FDR."""
     (n, mean, squares), (m, mean_others, squares_others) = values
     pooled = np.sqrt((squares + squares_others) / (n + m - 2))
     effect = np.where(pooled > 0, (mean - mean_others) / pooled * (1 - 3 / (4 * (n + m) - 9)), np.nan)
@@ -118,7 +123,7 @@ def _tests(values: Floats, ranked: Floats, test: str) -> Floats:
     return np.stack([mean, mean_others, effect, np.clip(0.5 + shift / (n + m), 0, 1), p_value])
 
 
-def _sides(rows: Floats, groups: Ints, k: int) -> Floats:
+def sides(rows: Floats, groups: Ints, k: int) -> Floats:
     """Count, mean and sum of squares within each cluster, then outside it: (2, 3, k, features)."""
     out = np.empty((2, 3, k, len(rows)))
     _moments(rows, groups, out)

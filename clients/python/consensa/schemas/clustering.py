@@ -9,6 +9,7 @@ from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess, Preprocessed
 from consensa.schemas.compounds import COMPARISON, Compounds, activity_column
+from consensa.schemas.sparse import sparse_bytes
 from consensa.spec import Inputs, Result, ResultT, Spec, upload_as
 from consensa.vocabulary import Fingerprint, Id, Metric
 from consensa.wording import listing
@@ -67,9 +68,15 @@ class ItemsSpec(Spec[ResultT]):
         only = columns[0] if len(columns) == 1 and (self.assay or self.hit) else None
         return self.activity or only or activity_column(columns)
 
+    def stays_sparse(self, dataset: Dataset) -> bool:
+        return dataset.id == self.dataset and self.preprocess.keeps_sparse(dataset)
+
     def points_bytes(self, dataset: Dataset) -> int:
         """The memory that the prepared items take, with their working copies. Packed bits take little."""
         n, preprocess = dataset.n_items, self.preprocess
+        if preprocess.keeps_sparse(dataset):
+            products = 100 * min(n, preprocess.features_before_pca(dataset)) * preprocess.features_before_pca(dataset)
+            return sparse_bytes(dataset) + 32 * n * preprocess.width(dataset) + products
         if dataset.type != "molecules":
             return (12 if dataset.type == "distances" else 32) * n * dataset.n_features
         fixed = {None: dataset.n_features, "maccs": 166, "crippen": 72}

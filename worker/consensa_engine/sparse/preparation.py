@@ -1,0 +1,201 @@
+"""Choosing and fitting the preprocessing of a sparse table. The answer is the dense table's, to within rounding."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from consensa_engine.arrays import Flags, Floats, Ints
+from consensa_engine.numeric.pca import Components, components_of_products, principal_components
+from consensa_engine.numeric.spacing import spread_over
+from consensa_engine.preprocess.automatic import DEPTH_ITEMS, Named, Plan, complete, depth_method
+from consensa_engine.preprocess.depth import Depth, Offset, fit_depth
+from consensa_engine.preprocess.fitting import (
+    FEWEST_MEASURED,
+    Fitted,
+    Steps,
+    absolute_deviations,
+    fit_logarithm,
+    softening_items,
+    widest,
+)
+from consensa_engine.preprocess.mixed_units import has_mixed_units
+from consensa_engine.preprocess.recognise import SAMPLED_ITEMS
+from consensa_engine.preprocess.transform import Transform
+from consensa_engine.runtime.threads import in_blocks
+from consensa_engine.sparse.normalised import BLOCK_CELLS, Normalised, levels, size_factors
+from consensa_engine.sparse.parts import dense_part, sparse_part
+from consensa_engine.sparse.rows import SparseRows
+from consensa_engine.sparse.survey import Survey, survey
+
+_PRODUCT_BLOCKS = 8
+_PRODUCT_ITEMS = 1024
+"""The fewest rows at a time for which a product of matrices runs at full speed."""
+
+
+@dataclass(frozen=True)
+class Features:
+    """The items after every step of a transform but the components. They are made dense only on request."""
+
+    table: Normalised
+    transform: Transform
+    stand_ins: Floats | None = None
+    """For each kept feature, the normalised value that every item has in its place; NaN if it was measured."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.table.rows), len(self.transform.used(self.table.rows.width))
+
+    def of(self, items: Ints) -> Floats:
+        """(items, kept features)."""
+        values = self.table.part(items, self.transform.kept)
+        if self.stand_ins is not None:
+            np.copyto(values, self.stand_ins, where=~np.isnan(self.stand_ins))
+        return Transform(centre=self.transform.centre, spread=self.transform.spread).apply(values)
+
+    def points(self, components: Components | None = None) -> Floats:
+        """All the items, on the kept features or on their components."""
+        n_items, width = self.shape
+        out = np.empty((n_items, width if components is None else len(components.axes)))
+
+        def block(start: int, stop: int) -> None:
+            values = self.of(np.arange(start, stop))
+            out[start:stop] = values if components is None else components.project(values)
+
+        in_blocks(block, n_items, BLOCK_CELLS // width)
+        return out
+
+
+def plan_for(rows: SparseRows, named: Named, reduce: bool, items_are_genes: bool | None = None) -> Plan:
+    """`automatic.complete` for a wide sparse table, from the very items that it would look at in the dense one."""
+    sample = dense_part(rows, spread_over(len(rows), SAMPLED_ITEMS))
+    plan = complete(sample, named, reduce, items_are_genes)
+    steps = plan.steps
+    if not named.normalize and steps.normalize == "median_ratio":
+        least = survey(sparse_part(rows, spread_over(len(rows), DEPTH_ITEMS))).features.least
+        steps = replace(steps, normalize=depth_method(least[np.newaxis], plan.measurement))
+    if steps.scale == "auto" and not has_mixed_units(sample):
+        steps = replace(steps, scale="none")
+    return replace(plan, steps=steps)
+
+
+def dense_step(steps: Steps, least: float) -> str | None:
+    """The step that `fit_sparse` cannot take on a table with this least value, in words; None if it takes them all."""
+    if steps.normalize in ("tmm", "median"):
+        return f"`preprocess.normalize` {steps.normalize}"
+    if steps.logged_features is not None or steps.scale == "auto":
+        return "evening out features in mixed units"
+    if least < 0 and (steps.log2 or steps.normalize == "clr"):
+        return "a logarithm of negative values"
+    return None
+
+
+def fit_sparse(rows: SparseRows, steps: Steps) -> tuple[Fitted, Features]:
+    """`fitting.fit_transform` for a sparse table.
+
+    Parameters
+    ----------
+    rows
+        (items, features).
+    steps
+        With no `dense_step`.
+
+    Returns
+    -------
+    fitted : Fitted
+        Its `features` hold no item.
+    features : Features
+        They serve the items instead.
+
+    Examples
+    --------
+    >>> rows = SparseRows.of(np.array([[0.0, 0, 3], [0, 1, 0], [0, 0, 15]]))
+    >>> fit_sparse(rows, Steps(log2=True, top_features=1, by_variance=True))[0].points.tolist()
+    [[2.0], [0.0], [4.0]]
+    """
+    seen = survey(rows)
+    depth = _fit_depth(rows, seen, steps.normalize)
+    factors = np.ones(len(rows)) if depth is None else size_factors(rows, depth, np.ones(rows.width, np.bool_))
+    table = Normalised(rows, factors, _fit_logarithm(rows, factors, steps), np.zeros(len(rows)))
+    sums, offset = levels(table), None
+    means = table.zero + sums.means
+    if steps.normalize == "clr" or steps.centre_items:
+        offset = Offset(np.zeros(rows.width) if steps.normalize == "clr" else means)
+        table = replace(table, offsets=table.zero + sums.item_means - offset.reference.mean())
+        means = means - table.offsets.mean()
+    deviations = sums.deviations(with_offsets=offset is not None)
+
+    scarce = _scarce(rows, seen) if steps.drop_scarce else np.zeros(rows.width, np.bool_)
+    kept = np.flatnonzero(~scarce)
+    if steps.top_features is not None and steps.top_features < len(kept):
+        spreads = deviations[np.newaxis] if steps.by_variance else _absolute_deviations(table)
+        kept = kept[widest(spreads[:, kept], steps.top_features)]
+    transform = replace(table.logarithm, depth=depth, offset=offset, kept=kept if len(kept) < rows.width else None)
+    means, deviations = means[kept], deviations[kept]
+    if steps.scale != "none":
+        spread = np.where(deviations > 0, deviations, 1) if steps.scale == "zscore" else None
+        transform, means = replace(transform, centre=means, spread=spread), np.zeros(len(kept))
+
+    features = Features(table, transform)
+    components = None if steps.pca is None else _components(features, means, min(steps.pca, len(kept)))
+    points, no_items = features.points(components), np.empty((0, len(kept)))
+    transform = replace(transform, components=components)
+    return Fitted(transform, no_items, points, int(scarce.sum()), None if depth is None else factors), features
+
+
+def _fit_depth(rows: SparseRows, seen: Survey, method: str) -> Depth | None:
+    if method == "total":
+        return Depth(method, np.maximum(seen.features.total / len(rows), 0))
+    if method != "median_ratio":
+        return None
+    usable, reference = np.flatnonzero(seen.features.least > 0), np.zeros(rows.width)
+    step = 1 + 16 * BLOCK_CELLS // len(rows)
+    for start in range(0, len(usable), step):
+        some = usable[start : start + step]
+        reference[some] = fit_depth(dense_part(rows, np.arange(len(rows)), some), method).reference
+    return Depth(method, reference)
+
+
+def _fit_logarithm(rows: SparseRows, factors: Floats, steps: Steps) -> Transform:
+    """Each logarithm is fitted to the few values that settle it: a sample of the items, or 0 and the least above it."""
+    if steps.normalize == "clr":
+        return fit_logarithm(np.array([[0.0, rows.values.min()]]), steps)
+    items = softening_items(*rows.shape)
+    sample = dense_part(rows, items) / factors[items, np.newaxis]
+    return fit_logarithm(sample if steps.softened else np.zeros((1, 1)), steps)
+
+
+def _scarce(rows: SparseRows, seen: Survey) -> Flags:
+    """The features that rise above their lowest value in too few items, unless all do."""
+    above, least = seen.features.n_nonzero.copy(), seen.features.least
+    if least.any():
+        for start in range(0, len(rows.values), BLOCK_CELLS):
+            values, columns = rows.values[start : start + BLOCK_CELLS], rows.columns[start : start + BLOCK_CELLS]
+            np.subtract.at(above, columns[values == least[columns]], 1)
+        above += np.where(least < 0, len(rows) - seen.features.n_nonzero, 0)
+    scarce: Flags = above < min(FEWEST_MEASURED, len(rows) // 2)
+    return np.zeros_like(scarce) if scarce.all() else scarce
+
+
+def _absolute_deviations(table: Normalised) -> Floats:
+    def block(start: int, stop: int) -> Floats:
+        return absolute_deviations(table.columns(start, stop))
+
+    return np.concatenate(in_blocks(block, table.rows.width, 8 * BLOCK_CELLS // len(table.rows)), axis=1)
+
+
+def _components(features: Features, means: Floats, count: int) -> Components:
+    n_items, width = features.shape
+    if n_items < width:
+        return principal_components(features.points(), count)
+    step = max(BLOCK_CELLS // width, _PRODUCT_ITEMS)
+
+    def block(start: int, stop: int) -> Floats:
+        products = np.zeros((width, width))
+        for first in range(start, stop, step):
+            values = features.of(np.arange(first, min(first + step, stop)))
+            values -= means
+            products += values.T @ values
+        return products
+
+    products = sum(in_blocks(block, n_items, max(-(-n_items // _PRODUCT_BLOCKS), step)), np.zeros((width, width)))
+    return components_of_products(products, means, count)
