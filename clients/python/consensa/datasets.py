@@ -5,7 +5,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-DatasetType = Literal["table", "distances", "partitions", "annotations", "molecules", "sequences", "proteins"]
+DatasetType = Literal[
+    "table", "distances", "partitions", "annotations", "molecules", "sequences", "proteins", "gene_sets"
+]
 Orientation = Literal["rows", "columns"]
 Role = Literal[
     "id", "item", "feature", "annotation", "unused",

@@ -15,8 +15,9 @@ class SparseTable:
     features: list[str]
     rows: SparseRows
     annotations: dict[str, list[str | None]] = field(default_factory=dict)
+    gene_names: dict[str, str] = field(default_factory=dict)
 
     def dense(self, need: str = "This step") -> Table:
         """The same table with every value held. If that is too large, the error says that `need` needs it so."""
         check_fits_dense(*self.rows.shape, need)
-        return Table(self.ids, self.features, self.rows.dense(), self.annotations)
+        return Table(self.ids, self.features, self.rows.dense(), self.annotations, gene_names=self.gene_names)

@@ -39,6 +39,8 @@ class Table:
     """By feature, where the file gave one apart from the feature's name."""
     limits: list[Limit] = field(default_factory=list)
     """Those that stand in for censored results."""
+    gene_names: dict[str, str] = field(default_factory=dict)
+    """By feature, where the file gave one apart from the feature's id."""
 
     def features_as_text(self) -> dict[str, list[str | None]]:
         """In the form of `annotations`."""

@@ -19,6 +19,7 @@ _SUFFIXES: dict[DatasetType, tuple[str, ...]] = {
     "sequences": (".fasta", ".fa", ".faa", ".fas", ".pep"),
     "proteins": (".zip", ".tar", ".tgz", ".pdb", ".ent", ".cif", ".pssm", ".hssp", ".a3m", ".aln", ".sto"),
     "annotations": (".cls",),
+    "gene_sets": (".gmt", ".grp"),
 }
 _CONTENTS: dict[DatasetType, str] = {
     "molecules": r"\A#FPS1|^M  END|V[23]000 *$",

@@ -1,5 +1,7 @@
 """What is worth knowing of a table before any job runs on it."""
 
+import re
+
 import numpy as np
 
 from consensa.datasets import Contents, DatasetType, Facts, Orientation
@@ -8,6 +10,10 @@ from consensa_analysis.data.table import Table
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.numeric.oddities import looks_like_counts, outlying, twins, two_valued
 from consensa_engine.runtime.threads import in_blocks
+
+_ABOUT_VALUES = re.compile(
+    r"[\d,]+ values? \(.*%\) (is|are) missing|The items .* have no values|Constant features|(Duplicate|Outlying) items"
+)
 
 
 def describe(
@@ -87,6 +93,11 @@ def _extremes(values: Floats) -> tuple[Floats, Floats, Ints, Floats, Floats]:
 
     low, high, gaps, least, most = zip(*in_blocks(block, n, max(32, 2**17 // width)), strict=True)
     return np.concatenate(low), np.concatenate(high), np.concatenate(gaps), np.fmin.reduce(least), np.fmax.reduce(most)
+
+
+def is_about_values(warning: str) -> bool:
+    """Whether a dataset's warning is one of `describe`'s, and no note on how its file was read."""
+    return bool(_ABOUT_VALUES.match(warning))
 
 
 def _warnings(facts: Facts, cells: int, incomplete: int) -> list[str]:

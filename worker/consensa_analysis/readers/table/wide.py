@@ -12,6 +12,7 @@ from consensa_analysis.data.table import Limit, Table
 from consensa_analysis.readers import names
 from consensa_analysis.readers.annotations import annotations_of
 from consensa_analysis.readers.cells import Cells
+from consensa_analysis.readers.gene_names import gene_names_of
 from consensa_analysis.readers.ids import check_ids, row_numbers
 from consensa_analysis.readers.repeats import factorised, made_unique, repeated
 from consensa_analysis.readers.source import unreadable
@@ -48,7 +49,8 @@ def read_wide(cells: Cells, options: Upload) -> Table:
         _check_header(table.ids, numbers)
     elif record.having("id"):
         check_ids(cells, record.having("id")[0])
-    return replace(table, units=units, limits=kept_limits)
+    gene_names = gene_names_of(cells, table.features) if by_columns else {}
+    return replace(table, units=units, limits=kept_limits, gene_names=gene_names)
 
 
 def _units(cells: Cells, features: list[str], by_columns: bool) -> dict[str, str]:
