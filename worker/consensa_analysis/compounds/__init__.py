@@ -39,4 +39,4 @@ def views(job: Finished[Any, Any]) -> list[View]:
 
 def page(job: Finished[Any, Any], kinds_page: Page) -> Page:
     compounds = job.result.compounds if isinstance(job.result, ItemsResult) else None
-    return report.with_clusters(kinds_page, compounds) if compounds and compounds.clusters else kinds_page
+    return report.with_clusters(job, kinds_page, compounds) if compounds and compounds.clusters else kinds_page

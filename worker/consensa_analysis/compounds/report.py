@@ -8,16 +8,17 @@ import numpy as np
 from consensa.schemas.clustering import ItemsResult, ItemsSpec
 from consensa.schemas.compounds import CompoundCluster, Compounds
 from consensa_analysis.compounds.activity import activities
-from consensa_analysis.compounds.summary import by_cluster
+from consensa_analysis.compounds.summary import by_cluster, summarise
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.jobs.storage import Storage
-from consensa_analysis.report.page import Grid, Page, Pictures, Section
+from consensa_analysis.report.nouns import Verbatim
+from consensa_analysis.report.page import AtK, Block, Grid, Page, Pictures, Section
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Finished, Sheet, View
 
 Job = Finished[ItemsSpec[Any], ItemsResult]
 
-_FIRST_DRAWN, _MOST_ENRICHED = 20, 10
+_FIRST_DRAWN, _MOST_ENRICHED, _MOST_AT_OTHER_K = 20, 10, 100
 _COLUMNS = (
     *("cluster", "size", "medoid", "mean_similarity", "activity_class", "median_activity"),
     *("tested", "hits", "hit_rate", "enrichment", "scaffold"),
@@ -58,26 +59,22 @@ def reading_views(storage: Storage, id: str) -> list[View]:
     return listed
 
 
-def with_clusters(page: Page, compounds: Compounds) -> Page:
-    """The largest clusters follow the kind's first section, and the drawings of the rest come last."""
-    clusters = compounds.clusters
-    rest = _medoids(clusters[_FIRST_DRAWN:])
-    table = {name: cells for name, cells in columns_of(clusters, *_COLUMNS).items() if set(cells) != {None}}
-    if "activity_class" in table:
-        table["activity_class"] = [_commonest_class(cluster) for cluster in clusters]
-    singletons = f"{compounds.n_singletons:,} of the {compounds.n_clusters:,} clusters are singletons. "
-    listed = f"The {len(clusters):,} largest are listed, and compound_clusters.csv has them all. "
-    first = Section(
-        "The compounds in each cluster",
-        (singletons if compounds.n_singletons else "")
-        + (listed if len(clusters) < compounds.n_clusters else "")
-        + "A medoid is the member most similar to the others."
-        + (f" A compound is a hit if its {compounds.hit}." if compounds.hit else ""),
-        _medoids(clusters[:_FIRST_DRAWN]),
-        Grid(table, most=len(clusters)),
-    )
-    last = [Section("The other medoids", rest)] if rest.drawings else []
-    sections = [*page.sections[:1], first, *_enriched(compounds), *page.sections[1:], *last]
+def with_clusters(job: Job, page: Page, compounds: Compounds) -> Page:
+    """The largest clusters follow the page's first section, at every k. The drawings of the rest come last."""
+    molecules = job.storage.data(job.spec.dataset, Molecules)
+    known = activities(job.storage, job.spec, molecules) if len(page.labels) > 1 else None
+    answer_k = page.k or 0
+    blocks = {answer_k: _largest(compounds)}
+    for k, labels in page.labels.items():
+        if np.array_equal(labels, job.result.clusters):
+            blocks[k] = _largest(compounds)
+        elif labels.max() > 0:
+            blocks[k] = _largest(summarise(molecules, job.spec, labels, known, _MOST_AT_OTHER_K))
+    rest = _medoids(compounds.clusters[_FIRST_DRAWN:])
+    at_k = f" at k = {compounds.n_clusters:,}" if len(blocks) > 1 else ""
+    last = [Section(f"The other medoids{at_k}", rest)] if rest.drawings else []
+    first = Section("The compounds in each cluster", AtK(blocks))
+    sections = [*page.sections[:1], first, *page.sections[1:], *last]
     methods = (
         " Each cluster of compounds is described by its medoid, the medoid's scaffold (Bemis and Murcko 1996) and the"
         " mean Tanimoto similarity of its pairs."
@@ -87,6 +84,27 @@ def with_clusters(page: Page, compounds: Compounds) -> Page:
     return replace(page, sections=sections, methods=page.methods + methods)
 
 
+def _largest(compounds: Compounds) -> list[Block]:
+    clusters = compounds.clusters
+    table = {name: cells for name, cells in columns_of(clusters, *_COLUMNS).items() if set(cells) != {None}}
+    if "activity_class" in table:
+        table["activity_class"] = [_commonest_class(cluster) for cluster in clusters]
+    sentences = ["A medoid is the member most similar to the others."]
+    if compounds.n_singletons:
+        sentences.append(f"{compounds.n_singletons:,} of the {compounds.n_clusters:,} clusters are singletons.")
+    if len(clusters) < compounds.n_clusters:
+        sentences.append(f"The {len(clusters):,} largest are listed.")
+    if compounds.hit:
+        sentences.append(f"A compound is a hit if its {compounds.hit}.")
+    medoids = _medoids(clusters[:_FIRST_DRAWN])
+    return [
+        Verbatim(" ".join(sentences)),
+        medoids,
+        Grid(table, most=25, name="compound_clusters"),
+        *_enriched(compounds),
+    ]
+
+
 def drawings(pairs: list[tuple[str | None, str]]) -> Pictures:
     """Each SMILES with its caption. Ready fingerprints have nothing to draw."""
     from consensa_engine.chem.drawing import svg
@@ -94,14 +112,14 @@ def drawings(pairs: list[tuple[str | None, str]]) -> Pictures:
     return Pictures([(svg(smiles), caption) for smiles, caption in pairs if smiles])
 
 
-def _enriched(compounds: Compounds) -> list[Section]:
+def _enriched(compounds: Compounds) -> list[Block]:
     """Ranked by the hits beyond those expected, which a lucky singleton cannot win."""
     rich = [c for c in compounds.clusters if c.activity_class is None and (c.hits or 0) > 1 and (c.enrichment or 0) > 1]
     rich.sort(key=lambda cluster: -(cluster.hits or 0) * (1 - 1 / (cluster.enrichment or 1)))
     pictures = _medoids(rich[:_MOST_ENRICHED])
-    about = "The clusters with the most hits beyond those that the overall hit rate predicts."
+    about = "Where the hits are: the clusters with the most hits beyond those that the overall hit rate predicts."
     shown = pictures.drawings and len(compounds.clusters) > _FIRST_DRAWN
-    return [Section("Where the hits are", about, pictures)] if shown else []
+    return [about, pictures] if shown else []
 
 
 def _medoids(clusters: list[CompoundCluster]) -> Pictures:

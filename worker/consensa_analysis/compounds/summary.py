@@ -18,9 +18,11 @@ from consensa_engine.distances.bits import Bits
 from consensa_engine.space import Space
 
 
-def summarise(molecules: Molecules, spec: ItemsSpec[Any], labels: Ints, known: Activities | None) -> Compounds:
+def summarise(
+    molecules: Molecules, spec: ItemsSpec[Any], labels: Ints, known: Activities | None, most: int = MOST_CLUSTERS
+) -> Compounds:
     sizes = np.unique(labels[labels > 0], return_counts=True)[1]
-    table = by_cluster(molecules, spec, labels, known, MOST_CLUSTERS)
+    table = by_cluster(molecules, spec, labels, known, most)
     return Compounds.model_validate(
         {
             "n_clusters": len(sizes),

@@ -38,9 +38,19 @@ def sizes_phrase(sizes: Sequence[int]) -> str:
     """Such as `3 clusters of 64, 58 and 56 items`."""
     if len(sizes) > 10:
         return f"{len(sizes):,} clusters of {min(sizes):,} to {max(sizes):,} items"
-    *others, last = (f"{size:,}" for size in sizes)
-    listed = f"{', '.join(others)} and {last}" if others else last
+    listed = in_prose([f"{size:,}" for size in sizes])
     return f"{counted(len(sizes), 'cluster')} of {listed} items"
+
+
+def in_prose(names: Sequence[str], most: int = 10) -> str:
+    """Such as `a, b and c`, or `a, b and 3 more`."""
+    *others, last = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def p_phrase(p_value: float) -> str:
+    """Such as `p = 0.031`, or `p < 0.0001`."""
+    return "p < 0.0001" if p_value < 1e-4 else f"p = {p_value:.2g}"
 
 
 def ks_phrase(ks: Sequence[int]) -> str:

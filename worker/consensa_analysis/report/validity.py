@@ -2,22 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from consensa.schemas.validity import Agreement, GapChoice, Indices, Partition
-from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.preparation.items import prepare
-from consensa_analysis.report.figures import clusters
-from consensa_analysis.report.figures.dendrogram import cut_tree_figure, tree_size
+from consensa_analysis.report.clusters.charts import SILHOUETTES, Charts, listed_charts
+from consensa_analysis.report.clusters.clustering import BY_SILHOUETTE, Cut, clustering_of, offered_ks, silhouettes_of
+from consensa_analysis.report.figures.dendrogram import Marks, tree_with_clusters
+from consensa_analysis.report.figures.silhouettes import silhouettes
 from consensa_analysis.report.figures.style import ACCENT, MUTED
 from consensa_analysis.report.newick import newick
-from consensa_analysis.report.page import Grid, Section
 from consensa_analysis.report.sheets import Columns, columns_of
-from consensa_analysis.report.views import Document, Finished, Plot, Sheet, View
+from consensa_analysis.report.views import Chart, Document, Finished, Plot, Sheet, View
 from consensa_analysis.results.numbers import numbers
-from consensa_engine.arrays import Floats, Singles
+from consensa_engine.arrays import Array, Floats, Ints, Singles
 from consensa_engine.numeric.ratio import ratio
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ Job = Finished[Any, Any]
 FITTED = "fitted"
 """The artifact's name."""
 
+_TREE = "The tree, over its clusters' colours."
+_SEPARATIONS = ((0.7, "very well separated"), (0.5, "well separated"), (0.25, "weakly separated"))
 _CURVES = {
     "silhouette": "Silhouette ↑",
     "calinski_harabasz": "Calinski-Harabasz ↑",
@@ -69,27 +72,78 @@ def assignment_columns(job: Job) -> Columns:
 
 def cluster_columns(job: Job) -> Columns:
     """Each cluster's size and mean silhouette."""
-    labels = np.maximum(job.result.clusters, 0)
-    widths = job.artifact(FITTED, Fitted).silhouettes
-    sums, counts = (np.bincount(labels, weights)[1:] for weights in (np.nan_to_num(widths), np.isfinite(widths)))
-    return {
-        "cluster": list(range(1, len(sums) + 1)),
-        "size": np.bincount(labels)[1:].tolist(),
-        "silhouette": numbers(ratio(sums, counts)),
-    }
+    labels = np.array(job.result.clusters)
+    means = _mean_silhouettes(labels, job.artifact(FITTED, Fitted).silhouettes)
+    sizes = np.bincount(np.maximum(labels, 0))[1:].tolist()
+    return {"cluster": list(range(1, len(means) + 1)), "size": sizes, "silhouette": means}
 
 
-def partition_views(job: Job) -> list[View]:
+def _mean_silhouettes(labels: Ints, widths: Array) -> list[float | None]:
+    clusters = np.maximum(labels, 0)
+    sums, counts = (np.bincount(clusters, weights)[1:] for weights in (np.nan_to_num(widths), np.isfinite(widths)))
+    return numbers(ratio(sums, counts))
+
+
+def partition_charts(job: Job, k: int) -> Charts:
+    """Every partition tried, with the answer at `k`. If that was not tried it is 1, and all the items are one group."""
+    result, fitted, items = job.result, job.artifact(FITTED, Fitted), prepare(job.storage, job.spec)
+    offered = offered_ks([entry.k for entry in result.by_k], k)
+    labelings = {entry.k: np.array(entry.labels) for entry in result.by_k if entry.k in offered}
+    labelings.setdefault(k, np.ones(result.n_items, np.int64))
+    others = [other for other in labelings if other != result.k]
+    widths: dict[int, Array] = {result.k: fitted.silhouettes}
+    widths.update(zip(others, silhouettes_of(items.space, [labelings[other] for other in others]), strict=True))
+    cuts = [
+        Cut(
+            each,
+            labels,
+            widths[each],
+            {"silhouette": _mean_silhouettes(labels, widths[each])},
+            None,
+            fitted.tree,
+            widths[each],
+        )
+        for each, labels in labelings.items()
+    ]
+    return Charts(clustering_of(job, items, k, cuts, BY_SILHOUETTE))
+
+
+def separation_sentence(silhouette: float | None) -> str:
+    """A mean silhouette in words, by Kaufman and Rousseeuw's grades."""
+    if silhouette is None:
+        return "How well the clusters are separated is undefined here."
+    grade = next((words for least, words in _SEPARATIONS if silhouette > least), "hardly separated")
+    return f"The clusters are {grade}: their mean silhouette is {silhouette:.2f}, where 1 is perfect and 0 is none."
+
+
+def tree_chart(charts: Charts, cut: Cut, caption: str = "", marks: Marks | None = None) -> list[Chart]:
+    """The tree over the clusters of this cut, if there is a tree."""
+    draw = partial(charts.dendrogram, cut, marks)
+    return [] if cut.tree is None else [Chart(f"dendrogram_k{cut.k}", f"{_TREE} {caption}".strip(), draw)]
+
+
+def partition_views(job: Job, charts_of: Callable[[Any], Charts]) -> list[View]:
     result = job.result
     views: list[View] = [
         Sheet("by_k", "The validity indices of each partition tried.", lambda: partition_columns(result.by_k)),
         Sheet("clusters", "Each cluster's size and mean silhouette.", lambda: cluster_columns(job)),
-        Plot("pca", "The items on their first two axes. Hollow points are in doubt.", lambda f: _scatter(job, f)),
-        Plot("silhouettes", "Each item's silhouette. Below 0, another cluster is nearer.", lambda f: _widths(job, f)),
+        *listed_charts(job, charts_of),
+        Chart(
+            "silhouettes",
+            SILHOUETTES,
+            lambda: silhouettes(job.artifact(FITTED, Fitted).silhouettes, np.array(result.clusters)),
+        ),
     ]
     if len(result.by_k) > 1 or result.gap:
         caption = "The indices at each k. Arrows point the better way, and the dotted line is the k chosen."
-        views.append(Plot("indices", caption, lambda f: _curves(f, result.by_k, result.gap, result.k), (10, 2.5)))
+        views.append(
+            Plot(
+                "indices",
+                caption,
+                lambda f: _curves(f, result.by_k, result.gap, result.k),
+                (8, 5 if _n_curves(result) > 3 else 2.6),
+            )
+        )
     return [*views, *agreement_views(result.agreement)]
 
 
@@ -97,8 +151,8 @@ def agreement_views(agreement: list[Agreement]) -> list[View]:
     return [Sheet("agreement", "Agreement with known classes.", lambda: _agreement(agreement))] if agreement else []
 
 
-def tree_views(job: Job, caption: str = "", marks: Callable[[], dict[int, tuple[str, bool]]] = dict) -> list[View]:
-    """The tree as a figure and as Newick. `marks` are those of `cut_tree_figure`, and name the nodes in both."""
+def tree_views(job: Job, caption: str = "", marks: Callable[[], Marks] = dict) -> list[View]:
+    """The tree as a figure and as Newick. `marks` name the nodes in both."""
     ids = job.result.ids
 
     def text() -> list[bytes]:
@@ -107,11 +161,10 @@ def tree_views(job: Job, caption: str = "", marks: Callable[[], dict[int, tuple[
         return [newick(tree_of(job), ids, names).encode()]
 
     return [
-        Plot(
+        Chart(
             "dendrogram",
-            f"The tree, over its clusters' colours. {caption}".strip(),
-            lambda figure: cut_tree_figure(figure, tree_of(job), np.array(job.result.clusters), ids, marks()),
-            tree_size(len(ids)),
+            f"{_TREE} {caption}".strip(),
+            lambda: tree_with_clusters(tree_of(job), np.array(job.result.clusters), ids, marks()),
         ),
         Document("tree.nwk", f"The tree in the Newick format. {caption}".strip(), text),
     ]
@@ -123,22 +176,13 @@ def tree_of(job: Job) -> Floats:
     return tree
 
 
-def agreement_section(agreement: list[Agreement]) -> list[Section]:
-    text = "ARI and NMI are 1 where the clusters are the known classes. ARI is about 0 by chance."
-    return [Section("Known classes", text, Grid(_agreement(agreement)))] if agreement else []
-
-
 def _agreement(agreement: list[Agreement]) -> Columns:
     return columns_of(agreement, *Agreement.model_fields)
 
 
-def _scatter(job: Job, figure: "Figure") -> None:
-    model = job.artifact(MODEL, Model)
-    clusters.scatter(figure, prepare(job.storage, job.spec).space, model.labels, job.result.ids, model.core)
-
-
-def _widths(job: Job, figure: "Figure") -> None:
-    clusters.silhouettes(figure, job.artifact(FITTED, Fitted).silhouettes, np.array(job.result.clusters))
+def _n_curves(result: Any) -> int:
+    table = partition_columns(result.by_k)
+    return sum(any(table.get(name, [])) for name in (*_CURVES, "gap"))
 
 
 def _curves(figure: "Figure", entries: Sequence[Partition], gap: GapChoice | None, chosen: int) -> None:
@@ -149,9 +193,10 @@ def _curves(figure: "Figure", entries: Sequence[Partition], gap: GapChoice | Non
     if gap and "gap" in table:
         errors = np.array([gap.at_one_se, *table["gap_se"]], float)
         panels.append(("Gap ↑", [1, *ks], [gap.at_one, *table["gap"]], errors))
-    figure.subplots_adjust(left=0.06, right=0.99, bottom=0.18, top=0.88, wspace=0.42)
+    down, inch = 1 + (len(panels) > 3), 1 / figure.get_figheight()
+    figure.subplots_adjust(left=0.08, right=0.99, bottom=0.5 * inch, top=1 - 0.3 * inch, wspace=0.35, hspace=0.5)
     for position, (title, along, values, bars) in enumerate(panels, 1):
-        axes = figure.add_subplot(1, len(panels), position, title=title, xlabel="k")
+        axes = figure.add_subplot(down, -(-len(panels) // down), position, title=title, xlabel="k")
         axes.errorbar(along, np.array(values, float), bars, marker="o", markersize=3.5, color=ACCENT, capsize=2)
         axes.axvline(chosen, color=MUTED, linestyle=":")
         axes.set_xticks(along[:: -(-len(along) // 6)])

@@ -2,24 +2,27 @@
 
 from collections import Counter
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from consensa.kinds.assign import Assign, AssignResult, Conversion
+from consensa.wording import counted, listing
 from consensa_analysis.kinds.assign import new_chemistry
-from consensa_analysis.report.figures.clusters import cluster_legend
-from consensa_analysis.report.figures.point_names import name_points
-from consensa_analysis.report.figures.style import MUTED, colours, dot_size, evenly, short
+from consensa_analysis.report.clusters.clustering import MOST_SHOWN
+from consensa_analysis.report.clusters.thinning import thinned
+from consensa_analysis.report.figures.colouring import by_cluster
+from consensa_analysis.report.figures.drawing import Drawing
+from consensa_analysis.report.figures.scatter import Plane, scatter
+from consensa_analysis.report.figures.style import MUTED
 from consensa_analysis.report.page import Figures, Grid, Page, Section
+from consensa_analysis.report.phrases import in_prose
 from consensa_analysis.report.sheets import Columns, columns_of, rows_at
-from consensa_analysis.report.views import Finished, Plot, Sheet, View
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from consensa_analysis.report.views import Chart, Finished, Sheet, View
+from consensa_engine.arrays import Ints
 
 Job = Finished[Assign, AssignResult]
 
+_AMBIGUOUS_BELOW = 0.5
 _LABELS = ("model_name", "model_version", "external_id")
 """The result's fields that each row repeats, so that it can be traced once it has left its table."""
 
@@ -30,7 +33,7 @@ def views(job: Job) -> list[View]:
     listed: list[View] = [
         Sheet("assignments", "Each item's cluster, confidence and outlier flag.", lambda: _assignments(result)),
         Sheet("clusters", "The training items and the new items in each cluster.", lambda: _clusters(result)),
-        Plot("placement", caption, partial(_placement, result), (10, 3.6)),
+        Chart("placement", caption, partial(_placement, result)),
     ]
     if result.cutoff is not None:
         about = "The molecules beyond the model's cutoff, in their own groups."
@@ -50,7 +53,7 @@ def page(job: Job) -> Page:
             "The items",
             "Outliers come first, then the least confident. An outlier with a cluster may still belong in none.",
             Figures("placement"),
-            Grid(rows_at(shown, order), mark=("outlier", True), most=40),
+            Grid(rows_at(shown, order), mark=("outlier", True), most=40, name="assignments"),
         ),
         Section("The clusters", Grid(rows_at(clusters, fullest), most=40)),
     ]
@@ -59,10 +62,35 @@ def page(job: Job) -> Page:
     if result.missing_features:
         sections.append(Section("Missing features", Grid({"feature": result.missing_features})))
     n_novel = sum(len(group.ids) for group in result.new_chemistry)
-    answer = f"{result.n_items - result.clusters.count(-1):,} placed, {sum(result.outlier) - n_novel:,} flagged"
+    n_placed = result.n_items - result.clusters.count(-1)
+    answer = f"{counted(n_placed, 'item')} placed, {sum(result.outlier) - n_novel:,} flagged"
     if n_novel:
         answer += f", {n_novel:,} new"
-    return Page("Assignment of new items", answer, sections, _methods(result))
+    return Page("Assignment of new items", answer, sections, _methods(result), _findings(result))
+
+
+def _findings(result: AssignResult) -> dict[str, str]:
+    clusters, confidence, outlier = np.array(result.clusters), np.array(result.confidence), np.array(result.outlier)
+    if not (clusters > 0).any():
+        return {}
+    counts = Counter(clusters[clusters > 0].tolist()).most_common()
+    where = [f"{count:,} in cluster {cluster}" for cluster, count in counts]
+    doubtful = np.flatnonzero((clusters > 0) & ~outlier & (confidence < _AMBIGUOUS_BELOW))
+    flagged = np.flatnonzero((clusters > 0) & outlier)
+
+    def named(items: Ints, what: str) -> str:
+        if not len(items):
+            return f"No item lies {what}."
+        names = listing([result.ids[item] for item in items])
+        return f"{counted(len(items), 'item lies', 'items lie')} {what}: {names}."
+
+    return {
+        "Where they went": f"{in_prose(where[:8])}{', and the rest in smaller ones' * (len(where) > 8)}.",
+        "How sure": f"The median confidence is {np.median(confidence[clusters > 0]):.2f}, where a typical training "
+        "item has 0.9 and one halfway between two clusters has 0.",
+        "Ambiguous": named(doubtful, f"between two clusters, with a confidence below {_AMBIGUOUS_BELOW}"),
+        "Flagged": named(flagged, "farther from the training items than those lie apart"),
+    }
 
 
 def _methods(result: AssignResult) -> str:
@@ -106,15 +134,17 @@ def _clusters(result: AssignResult) -> Columns:
     }
 
 
-def _placement(result: AssignResult, figure: "Figure") -> None:
-    shown, axes = evenly(result.n_items, 20_000), figure.add_subplot()
+def _placement(result: AssignResult) -> Drawing:
     ratios = np.minimum(np.array(result.distance, float) / np.array(result.outlier_limit, float), 3)
-    x, y, labels = ratios[shown], np.array(result.confidence)[shown], np.array(result.clusters)[shown]
-    axes.scatter(x, y, dot_size(len(shown)), colours(labels), rasterized=len(shown) > 1000)
-    cluster_legend(axes, labels)
-    axes.axvline(1, color=MUTED, linestyle=":")
-    axes.set(xlabel="Distance to the nearest training item, over the limit (up to 3)", ylabel="Confidence")
-    axes.set(xlim=(-0.05, 0.1 + np.fmax.reduce(x, initial=1.1)), ylim=(-0.04, 1.08))
-    figure.subplots_adjust(left=0.07)
-    if result.n_items <= 25 and len(measured := np.flatnonzero(~np.isnan(x))):
-        name_points(axes, np.column_stack([x, y])[measured], [short(result.ids[item]) for item in measured], 7)
+    labels = np.array(result.clusters)
+    shown = thinned([labels, np.array(result.outlier, np.int64)], MOST_SHOWN)
+    shown = shown[np.isfinite(ratios[shown])]
+    plane = Plane(
+        [result.ids[item] for item in shown],
+        np.column_stack([ratios[shown], np.array(result.confidence)[shown]]),
+        ("Distance to the training data, over the limit (up to 3)", "Confidence"),
+        spans=((-0.05, 0.1 + ratios[shown].max(initial=1.1)), (-0.04, 1.08)),
+    )
+    drawing = scatter(plane, by_cluster(labels[shown]))
+    drawing.line(plane.axes.x(1), [plane.axes.top, plane.axes.bottom], MUTED, 1, dotted=True)
+    return drawing

@@ -1,7 +1,7 @@
 """The markers of a job's clusters, among all of its dataset's features."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -36,6 +36,8 @@ class Heat:
     clusters: Ints
     scores: Singles
     """(features, items), as z-scores; NaN where missing."""
+    ids: list[str] = field(default_factory=list)
+    annotations: dict[str, list[str | None]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """What a characterize job's report says."""
 
 from consensa.kinds.characterize import CharacterizeResult, Profile, Survival, Untested
-from consensa.wording import counted
-from consensa_analysis.kinds.characterize.views import Job, association_columns, mismatch_columns, plot_name, plotted
+from consensa_analysis.kinds.characterize.findings import answer, findings
+from consensa_analysis.kinds.characterize.views import Job, association_columns, mismatch_columns, plot_names, plotted
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.sheets import columns_of
 
@@ -15,7 +15,8 @@ def page(job: Job) -> Page:
         about = (
             "The effect size runs from 0 to 1: Cramér's V for classes, and for numbers the ranks' variance explained."
         )
-        figures = Figures(*map(plot_name, plotted(result)), across=2)
+        names = plot_names(result)
+        figures = Figures(*(names[position] for position in plotted(result)), across=2)
         sections.append(Section("Annotations", about, Grid(association_columns(result)), figures))
     for entry in result.associations:
         if isinstance(entry, Survival):
@@ -27,8 +28,9 @@ def page(job: Job) -> Page:
         sections.append(Section("Columns not tested", Grid(columns_of(result.untested, *Untested.model_fields))))
     if (mismatches := mismatch_columns(result))["id"]:
         sections.append(Section("Ids that did not match", Grid(mismatches, most=30)))
-    answer = counted(result.k, "cluster") + ", which follow a batch" * bool(result.batch_effects)
-    return Page("Characterising the clusters", answer, sections, _methods(job))
+    return Page(
+        "Characterising the clusters", answer(job.spec, result), sections, _methods(job), findings(job.spec, result)
+    )
 
 
 def _markers(result: CharacterizeResult) -> Section:
@@ -39,7 +41,7 @@ def _markers(result: CharacterizeResult) -> Section:
     ]
     return Section(
         "Markers",
-        Figures("heatmap"),
+        Figures("marker_heatmap") if result.markers else "No feature passes, so there is no heatmap.",
         "How many markers are higher in each cluster than in the others, and how many are lower.",
         Grid(columns_of(result.clusters, *Profile.model_fields)),
         "The strongest of each. The effect size is the difference in means, in standard deviations.",
@@ -60,6 +62,7 @@ def _methods(job: Job) -> str:
     if result.associations:
         sentences.append(
             "Classes were tested by chi-squared (by shuffling where counts were small, and by Fisher's exact test for "
-            "2 × 2 tables), numbers by the Kruskal-Wallis test, and survival by the log-rank test."
+            "2 × 2 tables), numbers by the Kruskal-Wallis test, and survival by the log-rank test. The bands of a "
+            "Kaplan-Meier curve are pointwise, from Greenwood's variance on the log(−log) scale."
         )
     return " ".join([*sentences, "False discovery rates follow Benjamini and Hochberg (1995)."])

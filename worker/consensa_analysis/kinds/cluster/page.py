@@ -1,34 +1,50 @@
 """What a cluster job's report says."""
 
+from functools import partial
+
 from consensa.wording import counted
 from consensa_analysis.kinds.cluster import neighbour_views
-from consensa_analysis.kinds.cluster.views import STRONG_SUPPORT, Job, branch_columns
+from consensa_analysis.kinds.cluster.views import STRONG_SUPPORT, SUPPORT, Job, branch_columns, branch_marks, charts_of
 from consensa_analysis.report import phrases, validity
+from consensa_analysis.report.clusters.clustering import Cut
+from consensa_analysis.report.clusters.sections import (
+    clusters_page,
+    expression_chart,
+    figures_at_each_k,
+    silhouette_chart,
+)
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.sheets import rows_at
 from consensa_engine.cluster.neighbours import default_neighbours
 
 
 def page(job: Job) -> Page:
-    result = job.result
+    result, charts = job.result, job.once(charts_of)
     curves = [Figures("indices")] if len(result.by_k) > 1 or result.gap else []
-    sizes = [Grid(validity.cluster_columns(job), most=30)] if result.k else []
+    figures = figures_at_each_k(charts, expression_chart, silhouette_chart)
     sections = [
         *neighbour_views.sections(result),
-        Section("The clusters", Figures("pca", "silhouettes"), *sizes),
+        *([Section("How they differ", figures)] if result.k > 1 else []),
         *_tree(job),
         Section("Validity indices", *curves, Grid(validity.partition_columns(result.by_k), mark=("k", result.k))),
-        *validity.agreement_section(result.agreement),
     ]
-    return Page("Clustering", counted(result.k, "cluster") if result.k else "No clusters", sections, _methods(job))
+    answer = f"{counted(result.k, 'cluster')} of items" if result.k else "No clusters"
+    return clusters_page(charts, "Clustering", answer, partial(_how_sure, job), sections, _methods(job))
+
+
+def _how_sure(job: Job, cut: Cut) -> str:
+    silhouette = next(entry.silhouette for entry in job.result.by_k if entry.k == cut.k)
+    untested = "This job does not test whether there are clusters at all; a consensus job does."
+    return f"{validity.separation_sentence(silhouette)} {untested}"
 
 
 def _tree(job: Job) -> list[Section]:
     if not job.spec.traits.builds_tree:
         return []
-    fit = job.result.cophenetic
+    fit, branches = job.result.cophenetic, job.result.branches
     text = [] if fit is None else [f"Its heights have a cophenetic correlation of {fit:.3f} with the distances."]
-    sections = [Section("The tree", *text, Figures("dendrogram"))]
+    tree = partial(validity.tree_chart, caption=SUPPORT if branches else "", marks=branch_marks(branches or []))
+    sections = [Section("The tree", *text, figures_at_each_k(job.once(charts_of), tree))]
     if job.result.branches:
         table = branch_columns(job, 6)
         rows = [row for row in range(len(table["au"]) - 1) if table["au"][row] >= STRONG_SUPPORT]

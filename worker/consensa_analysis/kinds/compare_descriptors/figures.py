@@ -9,8 +9,9 @@ import numpy as np
 from consensa.kinds.compare_descriptors import Analysis, ComparedSet
 from consensa.schemas.descriptors import RESIDUES
 from consensa_analysis.report.figures.descriptors import CLASSES, axis_name
+from consensa_analysis.report.figures.labels import distinct_labels
 from consensa_analysis.report.figures.point_names import name_points
-from consensa_analysis.report.figures.style import ACCENT, INK, ORANGE, short
+from consensa_analysis.report.figures.style import ACCENT, INK, ORANGE
 from consensa_engine.arrays import Floats
 from consensa_engine.cluster.hierarchical import build_tree
 from consensa_engine.cluster.leaves import leaf_spans
@@ -26,13 +27,14 @@ _ORDER = [RESIDUES.index(residue) for residue in _BY_CLASS]
 
 
 def heatmaps(figure: "Figure", sets: list[ComparedSet]) -> None:
-    """Each set's distances between the residues, four across."""
-    across = min(len(sets), 4)
+    """Each set's distances between the residues, three across."""
+    across = min(len(sets), 3)
     inch = 1 / figure.get_figheight()
     figure.subplots_adjust(left=0.04, right=0.99, bottom=0.25 * inch, top=1 - 0.3 * inch, wspace=0.12, hspace=0.25)
-    for position, entry in enumerate(sets, 1):
-        axes = figure.add_subplot(-(-len(sets) // across), across, position, title=short(entry.title, 28))
-        _residue_map(axes, np.array(entry.distances), 6.5 if across > 2 else 9, cmap="Blues_r", vmin=0, vmax=1)
+    titles = distinct_labels([entry.title for entry in sets], 28)
+    for position, (entry, title) in enumerate(zip(sets, titles, strict=True), 1):
+        axes = figure.add_subplot(-(-len(sets) // across), across, position, title=title)
+        _residue_map(axes, np.array(entry.distances), 8 if across > 2 else 9, cmap="Blues_r", vmin=0, vmax=1)
 
 
 def _residue_map(axes: "Axes", values: Floats, size: float, **style: Any) -> None:
@@ -68,7 +70,7 @@ def disagreement(figure: "Figure", a: ComparedSet, b: ComparedSet, by_residue: d
     bars = figure.add_axes((0.58, 0.12, 0.41, 0.81))
     reach = np.abs(difference).max() or 1
     _residue_map(cells, difference, 8, cmap="RdBu_r", vmin=-reach, vmax=reach)
-    label = f"{short(a.title, 22)} − {short(b.title, 22)}"
+    label = " − ".join(distinct_labels([a.title, b.title], 22))
     figure.colorbar(cells.images[0], figure.add_axes((0.405, 0.12, 0.012, 0.76)), label=label)
     bars.bar(list(by_residue), list(by_residue.values()), color=ACCENT)
     bars.set(ylabel="Mean difference to the other residues", xlim=(-0.7, 19.7))
@@ -83,11 +85,11 @@ def differences(figure: "Figure", analysis: Analysis) -> None:
     mean, sd = mean[np.ix_(order, order)], np.array(analysis.sd)[np.ix_(order, order)]
     axes = figure.add_axes((0.15, 1.3 * inch, 0.84, 1 - 1.4 * inch), frame_on=False)
     axes.imshow(np.tril(mean), cmap="Blues", vmin=0, aspect="auto", interpolation="none")
-    centred = {"ha": "center", "va": "center", "fontsize": min(9, 120 / count)}
+    centred = {"ha": "center", "va": "center", "fontsize": min(9, 135 / count)}
     for a, b in combinations(range(count), 2):
         axes.text(a, b, f"{mean[a, b]:.3f}", centred, color="white" if mean[a, b] > 0.6 * mean.max() else INK)
         axes.text(b, a, f"±{sd[a, b]:.3f}", centred, color=INK)
-    titles = [short(analysis.titles[position], 20) for position in order]
+    titles = distinct_labels([analysis.titles[position] for position in order], 20)
     axes.set_xticks(range(count), titles, rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(count), titles)
     axes.tick_params(length=0)
@@ -101,4 +103,4 @@ def pca(figure: "Figure", analysis: Analysis, marked: list[str]) -> None:
         points = np.array(analysis.scores)[:, [0, other]]
         axes.scatter(points[:, 0], points[:, 1], c=tints, s=30)
         axes.set(xlabel=axis_name(0, analysis.explained), ylabel=axis_name(other, analysis.explained))
-        name_points(axes, points, [short(title, 20) for title in analysis.titles])
+        name_points(axes, points, distinct_labels(analysis.titles, 20))

@@ -1,7 +1,9 @@
 """What a comparison's report says."""
 
 from consensa_analysis.kinds.compare_descriptors.views import Job, disagreements
+from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.page import Figures, Grid, Page, Section
+from consensa_analysis.report.phrases import in_prose
 
 
 def page(job: Job) -> Page:
@@ -29,4 +31,9 @@ def page(job: Job) -> Page:
         f"complementary choice is the {job.spec.count} sets whose smallest mean difference is largest."
     )
     titles = [entry.title for entry in result.sets if entry.name in result.complementary]
-    return Page("Descriptor sets compared", f"Try {', '.join(titles[:-1])} and {titles[-1]}", sections, methods)
+    findings = {
+        "Why these": "Of the sets compared, these see the 20 amino acids most differently, so a model has most to gain "
+        "from trying each.",
+        "How sure": "The differences are exact, but say nothing of which set will predict best on your proteins.",
+    }
+    return Page("Descriptor sets compared", Verbatim(f"Try {in_prose(titles)}"), sections, methods, findings)

@@ -28,7 +28,7 @@ def views(job: Job) -> list[View]:
             "heatmaps",
             "Each set's distances between the residues, from alike (dark) to far apart (light).",
             partial(figures.heatmaps, sets=result.sets),
-            (10, 2.7 * -(-len(result.sets) // 4)),
+            (8.4, 2.95 * -(-len(result.sets) // 3)),
         ),
         Plot(
             "disagreement",

@@ -1,55 +1,82 @@
 """What a consensus job's report says."""
 
-from collections import Counter
-from typing import Any
+from functools import partial
 
 from consensa.algorithms import SAMPLED_ITEMS
 from consensa.kinds.consensus import ConsensusResult
-from consensa_analysis.kinds.consensus.tables import by_k, outliers, statuses
-from consensa_analysis.kinds.consensus.views import Job, featured, heatmap_ks, was_rerun
+from consensa_analysis.kinds.consensus.clusters import Job, charts_of, featured, was_rerun
+from consensa_analysis.kinds.consensus.tables import by_k, outliers
+from consensa_analysis.report.clusters.charts import Charts
+from consensa_analysis.report.clusters.clustering import Cut
+from consensa_analysis.report.clusters.sections import (
+    clusters_page,
+    expression_chart,
+    figures_at_each_k,
+    silhouette_chart,
+)
 from consensa_analysis.report.page import Figures, Grid, Page, Section
-from consensa_analysis.report.phrases import algorithm_phrase, ks_phrase
-from consensa_analysis.report.sheets import Columns, rows_at
-from consensa_analysis.report.validity import agreement_section
+from consensa_analysis.report.phrases import algorithm_phrase, ks_phrase, p_phrase
+from consensa_analysis.report.sheets import Columns
 from consensa_analysis.results.verdict import headline, method_text
-from consensa_engine.consensus.summary import CORE_CONSENSUS
 from consensa_engine.verdict.constants import STABLE, UNTRUSTWORTHY
 
 _WITH_OUTLIERS = "These describe the consensus of all the items, in which the outliers may take clusters of their own."
 
 
 def page(job: Job) -> Page:
-    result = job.result
-    shown = "heatmap_verdict" if was_rerun(result) else f"heatmap_k{featured(result).k}"
-    others = [name for k in heatmap_ks(result) if (name := f"heatmap_k{k}") != shown]
+    result, charts = job.result, job.once(charts_of)
     scores = {name: values for name, values in by_k(result).items() if set(values) != {None} and name != "area"}
     evidence: Columns = {
         name: scores.pop(name) for name in ("effect_size", "p_value", "stability", "score") if name in scores
     }
+    blocks = (
+        "Crisp blocks are stable clusters."
+        if result.k > 1
+        else "Blocks appear in data without clusters too, so they are no evidence by themselves."
+    )
     sections = [
-        Section("The evidence", Figures("verdict", "pca"), *_evidence(result, {"k": scores["k"], **evidence})),
-        *([_outliers(result)] if result.outliers else []),
-        *([*_clusters(result), *agreement_section(result.agreement)] if result.k > 1 else []),
         Section(
-            "Consensus",
-            "Each cell is the share of resamples that put two items together. "
-            + (
-                "Crisp blocks are stable clusters."
-                if result.k > 1
-                else "Blocks appear in data without clusters too, so they are no evidence by themselves."
-            ),
-            Figures(shown, "silhouettes"),
-            Figures(*others, across=4),
+            "Heatmaps",
+            f"Each cell of the consensus is the share of resamples that put two items together. {blocks}",
+            figures_at_each_k(charts, partial(_heatmap, result), expression_chart, silhouette_chart),
         ),
+        Section("The evidence", Figures("verdict"), *_evidence(result, {"k": scores["k"], **evidence})),
+        *([_outliers(result)] if result.outliers else []),
         Section(
             "Comparing k",
             *([_WITH_OUTLIERS] if was_rerun(result) else []),
             Grid(scores, mark=("k", result.cut)),
-            Figures("cdf", "stability"),
-            Figures("tracking"),
+            Figures("cdf", "stability", "tracking"),
         ),
     ]
-    return Page("Consensus clustering", headline(result), sections, _methods(job))
+    how_sure = partial(_how_sure, result)
+    return clusters_page(charts, "Consensus clustering", headline(result), how_sure, sections, _methods(job))
+
+
+def _heatmap(result: ConsensusResult, _: Charts, cut: Cut) -> list[str]:
+    if cut.k != result.k:
+        return [f"heatmap_k{cut.k}"]
+    return ["heatmap_verdict" if was_rerun(result) else f"heatmap_k{featured(result).k}"]
+
+
+def _how_sure(result: ConsensusResult, cut: Cut) -> str:
+    """The test of this k, then the stability of its clusters."""
+    if cut.k == 1:
+        return result.reason
+    test = result.reason
+    if cut.k != result.k:
+        test, p_value = f"k = {cut.k} was not tested.", result.at(cut.k).p_value
+        if p_value is not None and p_value <= result.level:
+            test = f"k = {cut.k} passes the test for clusters too ({p_phrase(p_value)}), but is not the best."
+        elif p_value is not None:
+            test = f"k = {cut.k} fails the test: data without clusters can split as cleanly ({p_phrase(p_value)})."
+    stability = [value or 0.0 for value in cut.by_cluster["stability"]]
+    weakest = min(stability)
+    scale = f"a Jaccard stability of {weakest:.2f}, where 1 is perfect"
+    if weakest > STABLE:
+        return f"{test} Every cluster comes back when the items are resampled; the least stable has {scale}."
+    grade = "cannot be trusted" if weakest < UNTRUSTWORTHY else "is only fairly stable"
+    return f"{test} When the items are resampled, cluster {stability.index(weakest) + 1} {grade}: it has {scale}."
 
 
 def _evidence(result: ConsensusResult, columns: Columns) -> list[str | Grid]:
@@ -77,45 +104,6 @@ def _outliers(result: ConsensusResult) -> Section:
     return Section("Outliers", text, Grid(outliers(result)))
 
 
-def _clusters(result: ConsensusResult) -> list[Section]:
-    status, numbers = statuses(result), list(range(1, result.k + 1))
-    core = Counter(cluster for cluster, value in zip(result.clusters, status, strict=True) if value == "core")
-    doubtful = [item for item, value in enumerate(status) if value == "ambiguous"]
-    doubtful.sort(key=lambda item: result.item_consensus[item] or 0)
-    columns: dict[str, list[Any]] = {
-        "id": result.ids,
-        "cluster": result.clusters,
-        "item_consensus": result.item_consensus,
-    }
-    return [
-        Section(
-            f"The {result.k} clusters",
-            f"A Jaccard stability below {UNTRUSTWORTHY} is untrustworthy; above {STABLE} is very stable.",
-            Grid(
-                {
-                    "cluster": numbers,
-                    "size": result.sizes,
-                    "core_items": [core[n] for n in numbers],
-                    "jaccard": result.jaccard,
-                    **({"runs_into": _neighbours(result)} if result.touching else {}),
-                }
-            ),
-        ),
-        Section(
-            "Ambiguous items",
-            f"For {len(doubtful):,} of the {result.n_items:,} items, the mean consensus with their cluster is below "
-            f"{CORE_CONSENSUS}.",
-            Grid(rows_at(columns, doubtful)),
-        ),
-    ]
-
-
-def _neighbours(result: ConsensusResult) -> list[str]:
-    """For each cluster, those that it touches."""
-    pairs = sorted([*result.touching, *(pair[::-1] for pair in result.touching)])
-    return [", ".join(str(b) for a, b in pairs if a == cluster) or "none" for cluster in range(1, result.k + 1)]
-
-
 def _methods(job: Job) -> str:
     spec, result = job.spec, job.result
     algorithm = algorithm_phrase(str(spec.algorithm), str(spec.linkage), spec.metric)
@@ -134,7 +122,8 @@ def _methods(job: Job) -> str:
         f"without replacement, and clustered each by {algorithm}, for {ks_phrase([entry.k for entry in result.by_k])}. "
         "The final clusters are cuts of the average-linkage tree of 1 − consensus. "
         "PAC is the share of pairs with a consensus above 0.1 and up to 0.9 (Şenbabaoğlu et al. 2014). "
-        "Clusters were assessed by Jaccard stability (Hennig 2007) and silhouette (Rousseeuw 1987), and each k by the "
+        f"Clusters were assessed by Jaccard stability (Hennig 2007), which is untrustworthy below {UNTRUSTWORTHY} and "
+        f"very stable above {STABLE}, and by silhouette (Rousseeuw 1987); and each k by the "
         f"consensus score (Bodinier et al. 2023){' and RCSI (John et al. 2020)' if spec.rcsi else ''}. "
         f"{sampled if result.route == 'sampled' else ''}{method_text(result, spec.null_references)}"
     )

@@ -6,23 +6,26 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from consensa.kinds.consensus import Consensus, ConsensusAtK, ConsensusResult
-from consensa_analysis.kinds.consensus.stored import STORED, Stored, StoredK
-from consensa_analysis.kinds.consensus.tables import assignments, by_cluster, by_item, by_k, outliers, statuses
-from consensa_analysis.preparation.items import prepare
-from consensa_analysis.report.figures import clusters, consensus
+from consensa.kinds.consensus import ConsensusAtK, ConsensusResult
+from consensa_analysis.kinds.consensus.clusters import Job as Job
+from consensa_analysis.kinds.consensus.clusters import charts_of, cut_at, featured, stored_at, was_rerun
+from consensa_analysis.kinds.consensus.stored import STORED, Stored
+from consensa_analysis.kinds.consensus.tables import assignments, by_cluster, by_item, by_k, outliers
+from consensa_analysis.report.clusters.charts import listed_charts
+from consensa_analysis.report.clusters.thinning import thinned
+from consensa_analysis.report.figures import consensus
+from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.newick import newick
 from consensa_analysis.report.sheets import LARGE_MATRIX, matrix_columns, matrix_csv
 from consensa_analysis.report.validity import agreement_views
-from consensa_analysis.report.views import Document, Finished, LargeSheet, Plot, Sheet, View
+from consensa_analysis.report.views import Chart, Document, LargeSheet, Plot, Sheet, View
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 T = TypeVar("T")
-Job = Finished[Consensus, ConsensusResult]
 
-MOST_HEATMAPS = 12
+_MOST_FETCHED, _MOST_TRACKED = 12, 1000
 
 
 def views(job: Job) -> list[View]:
@@ -49,30 +52,25 @@ def views(job: Job) -> list[View]:
             lambda figure: consensus.cdf(figure, {entry.k: entry.cdf for entry in result.by_k}, result.cut or 1),
         ),
         Plot("stability", "PAC (lower is more stable) and delta area at each k.", partial(_stability, result)),
-        Plot(
+        Chart(
             "tracking",
             "Each item's cluster as k grows. Items that keep changing colour are unstable.",
-            lambda figure: consensus.tracking(figure, {entry.k: entry.labels for entry in result.by_k}, result.ids),
-            size=(10, 3.6),
+            partial(_tracking, job),
         ),
-        Plot("silhouettes", f"Each item's silhouette {where}{among}.", partial(_silhouettes, job)),
-        Plot(
-            "pca",
-            "The items, but for outliers, on their first two axes. Hollow points are ambiguous.",
-            partial(_scatter, job),
-        ),
+        Chart("silhouettes", f"Each item's silhouette {where}{among}.", partial(_silhouettes, job)),
+        *listed_charts(job, charts_of),
     ]
     listed += agreement_views(result.agreement)
     if features := result.preprocessing.features:
         listed.append(Sheet("features", "The features that were used.", lambda: {"feature": features}))
     if was_rerun(result):
         caption = f"Consensus at k = {result.k}, without the outliers."
-        listed.append(Plot("heatmap_verdict", caption, partial(_rerun_heatmap, job), (5, 5)))
-    shown = heatmap_ks(result)
+        listed.append(Chart("heatmap_verdict", caption, partial(_rerun_heatmap, job)))
+    shown = _fetched_ks(result)
     for entry in result.by_k:
         k, rare = entry.k, entry.k not in shown
         listed += [
-            Plot(f"heatmap_k{k}", f"Consensus at k = {k}{among}.", partial(_heatmap, job, entry), (5, 5), rare),
+            Chart(f"heatmap_k{k}", f"Consensus at k = {k}{among}.", partial(_heatmap, job, entry), rare),
             LargeSheet(
                 f"consensus_k{k}",
                 f"The consensus matrix at k = {k}{among}; empty for a pair never drawn together.",
@@ -85,23 +83,10 @@ def views(job: Job) -> list[View]:
     return listed
 
 
-def was_rerun(result: ConsensusResult) -> bool:
-    return result.k > 1 and result.cut is None
-
-
-def featured(result: ConsensusResult) -> ConsensusAtK:
-    """The consensus that the verdict comes from, or else the one nearest to it."""
-    return min(result.by_k, key=lambda entry: abs(entry.k - (result.cut or result.k)))
-
-
-def heatmap_ks(result: ConsensusResult) -> list[int]:
-    """The k that the report draws: those nearest to the chosen one."""
+def _fetched_ks(result: ConsensusResult) -> list[int]:
+    """The k whose files are fetched with the rest: those nearest to the chosen one."""
     middle = featured(result).k
-    return sorted(sorted((entry.k for entry in result.by_k), key=lambda k: abs(k - middle))[:MOST_HEATMAPS])
-
-
-def _stored(job: Job, k: int) -> StoredK:
-    return job.artifact(STORED, Stored).by_k[str(k)]
+    return sorted((entry.k for entry in result.by_k), key=lambda k: abs(k - middle))[:_MOST_FETCHED]
 
 
 def _covered(job: Job, values: list[T]) -> list[T]:
@@ -111,16 +96,15 @@ def _covered(job: Job, values: list[T]) -> list[T]:
 
 
 def _matrix(job: Job, k: int, form: Callable[..., T]) -> T:
-    return form(_covered(job, job.result.ids), _stored(job, k).votes.consensus)
+    return form(_covered(job, job.result.ids), stored_at(job, k).votes.consensus)
 
 
 def _tree(job: Job, k: int) -> list[bytes]:
-    return [newick(_stored(job, k).tree, _covered(job, job.result.ids)).encode()]
+    return [newick(stored_at(job, k).tree, _covered(job, job.result.ids)).encode()]
 
 
-def _heatmap(job: Job, entry: ConsensusAtK, figure: "Figure") -> None:
-    stored, labels = _stored(job, entry.k), np.array(_covered(job, entry.labels))
-    consensus.heatmap(figure, stored.votes, stored.tree, labels, _covered(job, job.result.ids), entry.pac)
+def _heatmap(job: Job, entry: ConsensusAtK) -> Drawing:
+    return job.once(charts_of).consensus_heatmap(cut_at(job, entry), stored_at(job, entry.k).votes, entry.pac)
 
 
 def _verdict(result: ConsensusResult, figure: "Figure") -> None:
@@ -134,30 +118,25 @@ def _verdict(result: ConsensusResult, figure: "Figure") -> None:
 
 def _stability(result: ConsensusResult, figure: "Figure") -> None:
     columns = by_k(result)
-    clusters.curves(figure, columns["k"], {"PAC": columns["pac"], "Delta area": columns["delta_area"]}, result.cut or 1)
-
-
-def _rerun_heatmap(job: Job, figure: "Figure") -> None:
-    rerun = job.artifact(STORED, Stored).rerun
-    assert rerun
-    labels, ids = np.array(job.result.clusters)[rerun.items], [job.result.ids[item] for item in rerun.items.tolist()]
-    consensus.heatmap(figure, rerun.consensus.votes, rerun.consensus.tree, labels, ids, None)
-
-
-def _silhouettes(job: Job, figure: "Figure") -> None:
-    if rerun := job.artifact(STORED, Stored).rerun:
-        clusters.silhouettes(figure, rerun.consensus.silhouettes, np.array(job.result.clusters)[rerun.items])
-    else:
-        entry = featured(job.result)
-        clusters.silhouettes(figure, _stored(job, entry.k).silhouettes, np.array(_covered(job, entry.labels)))
-
-
-def _scatter(job: Job, figure: "Figure") -> None:
-    """Outliers are left out, since they would take the axes for themselves."""
-    result, space = job.result, prepare(job.storage, job.spec).space
-    status = np.array(statuses(result))
-    shown = np.flatnonzero(status != "outlier")
-    labels, ids = np.array(result.clusters)[shown], [result.ids[item] for item in shown.tolist()]
-    clusters.scatter(
-        figure, space.subset(shown) if result.outliers else space, labels, ids, status[shown] != "ambiguous"
+    consensus.curves(
+        figure, columns["k"], {"PAC": columns["pac"], "Delta area": columns["delta_area"]}, result.cut or 1
     )
+
+
+def _tracking(job: Job) -> Drawing:
+    entries, ids = job.result.by_k, job.result.ids
+    kept = thinned([np.array(entries[-1].labels)], _MOST_TRACKED).tolist()
+    labels = np.array([[entry.labels[item] for item in kept] for entry in entries])
+    title = ("" if len(kept) == len(ids) else f"{len(kept):,} of ") + job.noun.counted(len(ids))
+    return consensus.tracking([entry.k for entry in entries], labels, [ids[item] for item in kept], title)
+
+
+def _rerun_heatmap(job: Job) -> Drawing:
+    charts, rerun = job.once(charts_of), job.artifact(STORED, Stored).rerun
+    assert rerun
+    return charts.consensus_heatmap(charts.clustering.answer, rerun.consensus.votes, None)
+
+
+def _silhouettes(job: Job) -> Drawing:
+    charts = job.once(charts_of)
+    return charts.silhouettes(charts.clustering.answer if was_rerun(job.result) else cut_at(job, featured(job.result)))

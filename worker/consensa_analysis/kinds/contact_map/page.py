@@ -1,6 +1,9 @@
 """What a contact_map job's report says."""
 
-from consensa.wording import counted
+import numpy as np
+
+from consensa.kinds.contact_map import ContactMapResult
+from consensa.wording import counted, listing
 from consensa_analysis.kinds.contact_map.views import Job, by_chain, picture_of
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.results.contacts import left_out_sections
@@ -17,7 +20,7 @@ def page(job: Job) -> Page:
             "The maps",
             "Above the diagonal, darker pairs are likelier contacts. Below it are the L likeliest pairs of a chain "
             f"of L residues, over the true contacts where a structure was given; unsolved residues are shaded.{more}",
-            Figures(*map(picture_of, result.chains[:_MOST_SHOWN]), across=2 if count <= 4 else 3),
+            Figures(*map(picture_of, result.chains[:_MOST_SHOWN])),
         ),
         Section(
             "The chains",
@@ -34,4 +37,18 @@ def page(job: Job) -> Page:
         "enough, coevolution. Probabilities were calibrated on families held out of training. Structures served "
         "only to score the predictions."
     )
-    return Page("Contact prediction", counted(count, "contact map"), sections, methods)
+    return Page("Contact prediction", counted(count, "contact map"), sections, methods, _findings(result))
+
+
+def _findings(result: ContactMapResult) -> dict[str, str]:
+    expected = {chain.id: long for chain in result.chains if (long := chain.expected_precision.long) is not None}
+    findings = {"What they are": "For each chain, the probability that each two of its residues touch in its fold."}
+    if not expected:
+        return findings
+    best = "the likeliest contacts between residues far apart in the sequence (the top L/5, long range)"
+    sure = f"By the model's own probabilities, {np.mean(list(expected.values())):.0%} of {best} are right."
+    if result.top_precision and result.top_precision.long is not None:
+        sure += f" In the chains with a known structure, {result.top_precision.long:.0%} are."
+    weak = [id for id, precision in expected.items() if precision < 0.5]
+    doubt = f"Most of those contacts are expected to be wrong in {counted(len(weak), 'chain')}: {listing(weak)}."
+    return findings | {"How sure": sure, "In doubt": doubt if weak else "In every chain, most should be right."}

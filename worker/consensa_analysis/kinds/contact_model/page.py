@@ -2,6 +2,7 @@
 
 from consensa.schemas.balancing import Calls
 from consensa.schemas.descriptors import CATALOGUE
+from consensa.wording import counted
 from consensa_analysis.kinds.contact_model.views import Job, by_chain, comparison, validation
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.results.balancing import sampling_phrase
@@ -43,8 +44,17 @@ def page(job: Job) -> Page:
     )
     sections += left_out_sections(result.left_out)
     long = result.validation[0].top_precision.long if result.validation else None
-    answer = "A model without an estimate of its precision" if long is None else f"Long-range precision {long:.2f}"
-    return Page("Contact model", answer, sections, _methods(job))
+    if long is None:
+        return Page("Contact model", "A model without an estimate of its precision", sections, _methods(job))
+    first = result.validation[0]
+    error = f", give or take {first.long_range_error:.0%}" if first.long_range_error else ""
+    findings = {
+        "What it does": "It predicts which residues of a protein touch. Its best guesses are the L/5 likeliest pairs "
+        "that lie 24 or more positions apart, in a chain of L residues.",
+        "How sure": f"That {long:.0%}{error}, was measured on {counted(first.n_chains, 'chain')} whose families were "
+        "left out of the training.",
+    }
+    return Page("Contact model", f"A model whose best guesses are {long:.0%} right", sections, _methods(job), findings)
 
 
 def _methods(job: Job) -> str:

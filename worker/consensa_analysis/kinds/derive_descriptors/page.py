@@ -1,8 +1,13 @@
 """What a derive_descriptors job's report says."""
 
+import numpy as np
+
+from consensa.kinds.derive_descriptors import DeriveDescriptorsResult
 from consensa.wording import counted
 from consensa_analysis.kinds.derive_descriptors.views import Job, by_component, dropped_columns
+from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.page import Figures, Grid, Page, Section
+from consensa_analysis.report.phrases import in_prose
 
 
 def page(job: Job) -> Page:
@@ -24,4 +29,13 @@ def page(job: Job) -> Page:
     answer = (
         f"{counted(len(result.components), 'descriptor')} from {counted(len(result.kept), 'property', 'properties')}"
     )
-    return Page("Derived descriptors", answer, sections, methods)
+    return Page("Derived descriptors", answer, sections, methods, _findings(result))
+
+
+def _findings(result: DeriveDescriptorsResult) -> dict[str, str]:
+    sentences = []
+    for name, loadings in list(zip(result.components, np.transpose(result.loadings), strict=True))[:3]:
+        heaviest = [result.kept[row] for row in np.argsort(-np.abs(loadings), kind="stable")[:3]]
+        sentences.append(f"{name} weighs most on {in_prose(heaviest)}.")
+    held = f"They hold {sum(result.explained):.0%} of the variance of the properties that were kept."
+    return {"What they are": Verbatim(" ".join(sentences)), "How complete": held}

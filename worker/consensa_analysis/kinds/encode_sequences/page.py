@@ -22,11 +22,13 @@ def page(job: Job) -> Page:
         f"They have {lengths.shortest:,} to {lengths.longest:,} residues (median {lengths.median:g}), with "
         f"{counted(result.gaps, 'gap')} and {counted(nonstandard, 'non-standard residue')} in all."
     )
-    sections = [Section("The sequences", overview, Figures("pca", across=2))]
+    sections = [Section("The sequences", Figures("pca"))]
     if result.left_out:
         columns = columns_of(result.left_out, "id", "line", "reason")
         sections.append(Section("Left out", Grid(columns)))
-    answer = f"{counted(result.n_items, 'sequence')} × {counted(result.n_features, 'feature')}"
+    answer = f"{counted(result.n_items, 'sequence')}, each as {counted(result.n_features, 'number')}"
     title = descriptors_title(job.spec)
     methods = f"Each residue was replaced by its values in {title}. {STAND_INS_NOTE} {_RULES[result.method]}"
-    return Page("Encoded sequences", answer, sections, methods)
+    return Page(
+        "Encoded sequences", answer, sections, methods, {"What was made": result.summary[1], "The sequences": overview}
+    )

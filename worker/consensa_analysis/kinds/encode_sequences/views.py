@@ -1,19 +1,19 @@
 """An encode_sequences job's tables and figures."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from consensa.kinds.encode_sequences import EncodeSequences, EncodeSequencesResult
 from consensa_analysis.data.table import Table
-from consensa_analysis.report.figures import clusters
+from consensa_analysis.report.clusters.clustering import MOST_SHOWN
+from consensa_analysis.report.figures.colouring import Colouring
+from consensa_analysis.report.figures.drawing import Drawing
+from consensa_analysis.report.figures.scatter import principal_plane, scatter
+from consensa_analysis.report.figures.style import ACCENT, NO_COLOUR, evenly
 from consensa_analysis.report.sheets import Columns
-from consensa_analysis.report.views import Finished, Plot, Sheet, View
+from consensa_analysis.report.views import Chart, Finished, Sheet, View
 from consensa_engine.space import Space
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 Job = Finished[EncodeSequences, EncodeSequencesResult]
 
@@ -25,7 +25,7 @@ def views(job: Job) -> list[View]:
     large = job.result.n_items * job.result.n_features > _LARGE_TABLE
     return [
         Sheet("encoded", "The new table: a row for each sequence.", partial(_sheet, job), on_request=large),
-        Plot("pca", "The encoded sequences on their first two axes.", partial(_scatter, job)),
+        Chart("pca", "The encoded sequences on their first two axes.", partial(_scatter, job)),
     ]
 
 
@@ -34,6 +34,8 @@ def _sheet(job: Job) -> Columns:
     return {"id": table.ids, **dict(zip(table.features, table.values.T.tolist(), strict=True))}
 
 
-def _scatter(job: Job, figure: "Figure") -> None:
+def _scatter(job: Job) -> Drawing:
     table = job.storage.data(job.result.dataset, Table)
-    clusters.scatter(figure, Space(table.values, "euclidean"), np.ones(len(table.ids), np.int64), table.ids)
+    shown = evenly(len(table.ids), MOST_SHOWN)
+    plane = principal_plane(Space(table.values[shown], "euclidean"), [table.ids[item] for item in shown])
+    return scatter(plane, Colouring("", np.ones(len(shown), np.int64), (NO_COLOUR, ACCENT)))

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, evenly, first_colours, short
+from consensa_analysis.report.figures.labels import distinct_labels
+from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, evenly, first_colours
 from consensa_engine.arrays import Array, Floats
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ def bars(figure: "Figure", names: list[str], consensus: list[bool], scores: Scor
     """A panel for each score, and a bar for each name, from the top down."""
     panels, rows = figure.subplots(1, len(scores), sharey=True, squeeze=False)[0], np.arange(len(names))
     margin = 0.35 / figure.get_figheight()
-    figure.subplots_adjust(left=0.12, bottom=margin, top=1 - margin, wspace=0.12)
+    figure.subplots_adjust(left=1.1 / figure.get_figwidth(), bottom=margin, top=1 - margin, wspace=0.12)
     for axes, (title, values) in zip(panels, scores.items(), strict=True):
         axes.barh(
             rows,
@@ -29,8 +30,9 @@ def bars(figure: "Figure", names: list[str], consensus: list[bool], scores: Scor
         if title in baselines:
             axes.plot(np.array(baselines[title], float), rows, "|", color=INK, markersize=10, markeredgewidth=1.5)
         axes.set_title(title)
+        axes.locator_params(axis="x", nbins=3)
         axes.tick_params(axis="y", length=0)
-    panels[0].set_yticks(rows, [short(name) for name in names])
+    panels[0].set_yticks(rows, distinct_labels(names))
     panels[0].set_ylim(len(names) - 0.4, -0.6)
 
 
@@ -43,14 +45,14 @@ def lines(
 ) -> None:
     """A panel for each score, and a line over k for each name."""
     panels, tints = figure.subplots(1, len(scores), squeeze=False)[0], first_colours(len(names))
-    figure.subplots_adjust(left=0.05, right=0.86)
+    figure.subplots_adjust(left=0.06, right=0.83, bottom=0.16, top=0.9, wspace=0.28)
     for axes, (title, series) in zip(panels, scores.items(), strict=True):
         for by_k, solid, tint in zip(series, consensus, tints, strict=True):
             axes.plot(list(by_k), np.array(list(by_k.values()), float), "-" if solid else ":", color=tint)
         axes.axvline(chosen, color=MUTED, linewidth=0.6)
         ks = list(series[0])
-        axes.set(title=title, xlabel="k", xticks=[ks[position] for position in evenly(len(ks), 9)])
-    figure.legend(panels[0].lines[: len(names)], [short(name) for name in names], loc="center right")
+        axes.set(title=title, xlabel="k", xticks=[ks[position] for position in evenly(len(ks), 5)])
+    figure.legend(panels[0].lines[: len(names)], distinct_labels(names), loc="center right")
 
 
 def histogram(figure: "Figure", confidence: Floats, threshold: float) -> None:

@@ -1,63 +1,71 @@
 """What an ensemble job's report says."""
 
-import numpy as np
+from functools import partial
 
 from consensa.kinds.ensemble import EnsembleResult
 from consensa.wording import counted
 from consensa_analysis.kinds.ensemble import tables, wording
-from consensa_analysis.kinds.ensemble.views import Job
-from consensa_analysis.report.page import Figures, Grid, Page, Section
-from consensa_analysis.report.sheets import Columns, rows_at
+from consensa_analysis.kinds.ensemble.clusters import Job, charts_of
+from consensa_analysis.kinds.ensemble.views import comparison_plot
+from consensa_analysis.report.clusters.clustering import Cut
+from consensa_analysis.report.clusters.sections import at_each_k, clusters_page, expression_chart, figures_at_each_k
+from consensa_analysis.report.page import Block, Figures, Grid, Page, Section
+from consensa_analysis.report.sheets import Columns
 
 
 def page(job: Job) -> Page:
-    result, files = job.result, {file.name for file in job.result.files}
-    confidence = np.array(result.confidence)
-    doubtful = np.argsort(confidence, kind="stable")[: (confidence <= wording.CORE_CONFIDENCE).sum()].tolist()
-    sections = [
-        _comparison(result),
-        Section(
-            "The clusters",
-            f"The confidence is {wording.CORE_CONFIDENCE} or less for {len(doubtful):,} of {result.n_items:,} items.",
-            Figures("pca" if "pca.svg" in files else "sizes", "confidence"),
-            Grid(
-                rows_at({"id": result.ids, "cluster": result.clusters, "confidence": result.confidence}, doubtful),
-                most=15,
-            ),
-        ),
-    ]
+    result, charts = job.result, job.once(charts_of)
+    sections = [_comparison(job), Section(f"Confidence and sizes at k = {result.k}", Figures("confidence", "sizes"))]
+    if charts.clustering.measured:
+        sections.insert(0, Section("How they differ", figures_at_each_k(charts, expression_chart)))
     if result.classes:
         about = f"From {', '.join(result.class_columns)}. F and QPI are those of {result.method.upper()}."
-        sections.append(Section("The known classes", about, Grid(_headed(tables.classes(result)))))
+        sections.append(
+            Section(
+                f"How well each class is gathered at k = {result.k}",
+                about,
+                Grid(_headed(tables.classes(result)), name="classes"),
+            )
+        )
     if len(job.spec.ks) * len(job.spec.settings) > 1:
-        sections += _over_k(result, "by_k.svg" in files)
+        sections += _over_k(result, len(job.spec.ks) > 1)
     if result.tests:
         caution = (
             "CVAA minus each rival, paired over k, with the 95% interval of the mean. All values of k share one "
             "data set, so a small p shows a steady difference on these data, and says nothing of others."
         )
         sections.append(Section("Paired t-tests", caution, Grid(tables.tests(result))))
-    answer = f"{counted(result.n_clusters, 'cluster')} by {result.method.upper()}"
-    return Page("Cluster ensemble", answer, sections, wording.methods(job.spec, result))
+    answer, methods = f"{counted(result.n_clusters, 'cluster')} of items", wording.methods(job.spec, result)
+    return clusters_page(charts, "Cluster ensemble", answer, partial(_how_sure, job), sections, methods)
 
 
-def _comparison(result: EnsembleResult) -> Section:
-    entries = sorted(result.beside(), key=lambda entry: (entry.role, -entry.anmi))
-    hidden = ("fingerprint", "metric", "k", "shuffled_ari", "shuffled_nmi")
-    columns: Columns = {name: values for name, values in tables.scores(entries).items() if name not in hidden}
-    about = "ANMI is agreement with the members, from 0 to 1. CSPA and HGPA force clusters of near-equal size."
+def _how_sure(job: Job, cut: Cut) -> str:
+    untested = "An ensemble does not test whether there are clusters at all; a consensus job does."
+    return f"{wording.agreement(job.spec, job.result, cut.k)} {untested}"
+
+
+def _comparison(job: Job) -> Section:
+    result = job.result
+
+    def blocks(cut: Cut) -> list[Block]:
+        entries = wording.ranked_at(result, cut.k)
+        hidden = ("fingerprint", "metric", "k", "shuffled_ari", "shuffled_nmi")
+        columns: Columns = {name: values for name, values in tables.scores(entries).items() if name not in hidden}
+        columns["name"] = [wording.label(entry) for entry in entries]
+        chosen = wording.label(wording.chosen_at(job.spec, result, cut.k))
+        figure = comparison_plot(result, cut.k, f"comparison_k{cut.k}")
+        return [Figures(figure), Grid(_headed(columns), mark=("name", chosen), name="scores")]
+
+    about = (
+        "A member is one of the clusterings that went in, and a consensus is one way to combine them. ANMI is "
+        "agreement with the members, from 0 to 1. CSPA and HGPA force clusters of near-equal size."
+    )
     if result.classes:
         about += (
             " F rewards the one best cluster of each class, and so favours large clusters; QPI rewards keeping "
             "actives apart from inactives. Read both beside the clusters delivered and the shuffled scores."
         )
-    columns["name"] = [wording.label(entry) for entry in entries]
-    return Section(
-        "Every consensus beside every member",
-        about,
-        Figures("comparison"),
-        Grid(_headed(columns), mark=("name", result.method.upper())),
-    )
+    return Section("The clusterings combined", about, at_each_k(job.once(charts_of).clustering, blocks))
 
 
 def _headed(columns: Columns) -> Columns:

@@ -73,7 +73,10 @@ def run(spec: Ensemble, context: Context) -> Outcome[EnsembleResult]:
         *wording.warnings(spec, result),
     ]
     model = Model(spec.dataset, items.space.metric, items.transform, labels, best.confidence > wording.CORE_CONFIDENCE)
-    kept = [replace(entry, confidence=None) for entry in made if entry.labels is not None]
+    offered = {id(entry) for entry in consensus_by_k(spec, made).values()}  # The report can switch to these.
+    kept = [
+        entry if id(entry) in offered else replace(entry, confidence=None) for entry in made if entry.labels is not None
+    ]
     return Outcome(result, {STORED: Stored(kept), MODEL: model})
 
 

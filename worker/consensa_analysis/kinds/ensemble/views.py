@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from consensa.kinds.ensemble import Ensemble, EnsembleResult
-from consensa.schemas.ensembles import Setting
+from consensa.schemas.ensembles import Scored, Setting
 from consensa_analysis.kinds.ensemble import figures as ensemble
 from consensa_analysis.kinds.ensemble import tables
+from consensa_analysis.kinds.ensemble.clusters import charts_of
 from consensa_analysis.kinds.ensemble.stored import STORED, Clustering, Stored
-from consensa_analysis.kinds.ensemble.wording import CORE_CONFIDENCE, label, setting_name
-from consensa_analysis.preparation.items import prepare
-from consensa_analysis.report.figures import clusters
+from consensa_analysis.kinds.ensemble.wording import CORE_CONFIDENCE, label, ranked_at, setting_name
+from consensa_analysis.report.clusters.charts import listed_charts
 from consensa_analysis.report.sheets import Columns
 from consensa_analysis.report.views import Finished, Plot, Sheet, View
 from consensa_analysis.results.numbers import from_one
@@ -23,34 +23,27 @@ if TYPE_CHECKING:
 
 Job = Finished[Ensemble, EnsembleResult]
 
-_MOST_BARS, _MOST_COLOURS = 30, 20
+_MOST_BARS = 30
 _TITLES = {"anmi": "ANMI", "f": "F", "qpi": "QPI", "ari": "ARI", "clusters": "Clusters delivered"}
 
 
 def views(job: Job) -> list[View]:
     spec, result = job.spec, job.result
-    bars = min(len(result.beside()), _MOST_BARS)
-    baseline = " A black mark is the score of shuffled labels." if result.classes else ""
     listed: list[View] = [
         Sheet("assignments", "Each item's cluster, by each method, and its confidence.", partial(_assignments, job)),
         Sheet("scores", "Every member and every consensus, in every setting.", lambda: tables.scores(result.scores)),
-        Plot(
-            "comparison",
-            f"Each consensus (blue) and member (grey) at k = {result.k}.{baseline}",
-            partial(_comparison, result),
-            (10, 0.9 + 0.22 * bars),
-        ),
+        comparison_plot(result, result.k, "comparison"),
         Plot("confidence", "How far the members back each item's cluster.", partial(_confidence, result)),
         Plot("sizes", "The clusters' sizes, from the largest down.", partial(_sizes, job)),
     ]
     if spec.members:
         listed.append(Sheet("members", "Each item's cluster in each member that was built.", partial(_members, job)))
-    if spec.has_distances and result.n_clusters <= _MOST_COLOURS:
-        listed.append(Plot("pca", "The items on their first two axes. Hollow points are in doubt.", partial(_pca, job)))
+    if job.storage.dataset(spec.dataset).type != "partitions":
+        listed += listed_charts(job, charts_of)
     if len(spec.ks) * len(spec.settings) > 1:
         listed.append(Sheet("all_assignments", "Every consensus, in every setting.", partial(_everything, job), True))
     if len(spec.ks) > 1:
-        listed.append(Plot("by_k", "Each consensus (solid) and member (dotted).", partial(_by_k, job), (10, 3.6)))
+        listed.append(Plot("by_k", "Each consensus (solid) and member (dotted).", partial(_by_k, job), (8.5, 3.2)))
     if result.classes:
         listed += [
             Sheet("classes", "The known classes, and how well `cluster` gathers each.", lambda: tables.classes(result)),
@@ -63,6 +56,14 @@ def views(job: Job) -> list[View]:
     if result.tests:
         listed.append(Sheet("tests", "t-tests of CVAA minus each rival, paired over k.", lambda: tables.tests(result)))
     return listed
+
+
+def comparison_plot(result: EnsembleResult, k: int, name: str) -> Plot:
+    entries = ranked_at(result, k)[:_MOST_BARS]
+    baseline = " A black mark is the score of shuffled labels." if result.classes else ""
+    caption = f"Each consensus (blue) and member (grey) at k = {k}.{baseline}"
+    size = 8 if result.classes else 5.4, 0.9 + 0.22 * len(entries)
+    return Plot(name, caption, partial(_comparison, result, entries), size)
 
 
 def _beside(job: Job, consensus: bool) -> list[Clustering]:
@@ -104,8 +105,7 @@ def _everything(job: Job) -> Columns:
     return {"id": job.result.ids, **{"_".join([f.name, *names[f.setting], f"k{f.k}"]): _column(f) for f in stored}}
 
 
-def _comparison(result: EnsembleResult, figure: "Figure") -> None:
-    entries = sorted(result.beside(), key=lambda entry: (entry.role, -entry.anmi))[:_MOST_BARS]
+def _comparison(result: EnsembleResult, entries: list[Scored], figure: "Figure") -> None:
     measures = ("anmi", "f", "qpi", "ari") if result.classes else ("anmi", "clusters")
     ensemble.bars(
         figure,
@@ -134,9 +134,3 @@ def _confidence(result: EnsembleResult, figure: "Figure") -> None:
 
 def _sizes(job: Job, figure: "Figure") -> None:
     ensemble.sizes(figure, {f.name.upper(): f.labels for f in _beside(job, True) if f.labels is not None})
-
-
-def _pca(job: Job, figure: "Figure") -> None:
-    result, space = job.result, prepare(job.storage, job.spec).space
-    core = np.array(result.confidence) > CORE_CONFIDENCE
-    clusters.scatter(figure, space, np.array(result.clusters), result.ids, core)

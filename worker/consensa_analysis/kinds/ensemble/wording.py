@@ -10,6 +10,8 @@ from consensa_analysis.report.phrases import metric_phrase, sizes_phrase
 
 CORE_CONFIDENCE = 0.5
 """An item with more is a core item."""
+_CLOSE, _PARTIAL = 0.75, 0.5
+"""Values of ANMI."""
 
 _METHODS = {
     "cvaa": "cumulative voting (CVAA; Ayad and Kamel 2008; Saeed et al. 2012)",
@@ -29,18 +31,38 @@ def setting_name(setting: Setting) -> str:
     return ", ".join(part for part in (setting.fingerprint, setting.metric) if part)
 
 
+def ranked_at(result: EnsembleResult, k: int) -> list[Scored]:
+    """At this k of the main setting, each consensus and then each member, by falling ANMI."""
+    main = result.fingerprint, result.metric
+    entries = [entry for entry in result.scores if entry.k == k and (entry.fingerprint, entry.metric) == main]
+    return sorted(entries, key=lambda entry: (entry.role, -entry.anmi))
+
+
+def chosen_at(spec: Ensemble, result: EnsembleResult, k: int) -> Scored:
+    """The consensus that stands for this k."""
+    method = result.method if k == result.k else spec.method
+    return next(entry for entry in ranked_at(result, k) if entry.role == "consensus" and method in (None, entry.name))
+
+
+def agreement(spec: Ensemble, result: EnsembleResult, k: int) -> str:
+    """How far the members back the consensus at this k."""
+    anmi = chosen_at(spec, result, k).anmi
+    grade = "closely" if anmi >= _CLOSE else "in part" if anmi >= _PARTIAL else "only loosely"
+    return f"The combined clusterings agree {grade} with these clusters: {anmi:.2f} on a scale from 0 to 1 (ANMI)."
+
+
 def summary(spec: Ensemble, result: EnsembleResult, description: str) -> list[str]:
     beside = result.beside()
-    members = [entry for entry in beside if entry.role == "member"]
-    chosen = next(entry for entry in beside if (entry.role, entry.name) == ("consensus", result.method))
-    why = f"has the best ANMI of {len(beside) - len(members)} methods ({chosen.anmi:.2f}), and gives"
-    if spec.method or len(beside) == len(members) + 1:
-        why = f"(ANMI {chosen.anmi:.2f}) gives"
+    members, chosen = [entry for entry in beside if entry.role == "member"], chosen_at(spec, result, result.k)
     asked = f", where {result.k:,} were asked for" if result.n_clusters < result.k else ""
     sizes = sorted(Counter(cluster for cluster in result.clusters if cluster > 0).values(), reverse=True)
+    n_methods = len(beside) - len(members)
+    why = "" if spec.method or n_methods == 1 else f", which agrees with them best of {n_methods} methods"
     lines = [
         f"Combined {counted(len(members), 'clustering')} of {description}.",
-        f"{label(chosen)} {why} {sizes_phrase(sizes)}{asked}.",
+        f"Together they give {sizes_phrase(sizes)}{asked}.",
+        agreement(spec, result, result.k),
+        f"They were combined by {label(chosen)}{why}.",
     ]
     if len(spec.ks) > 1:
         rule = "silhouette" if spec.has_distances else "ANMI"

@@ -1,20 +1,28 @@
 """What an explore job's report says."""
 
-from collections import Counter
+from functools import partial
 
 from consensa.kinds.explore import Pair, Stability
-from consensa_analysis.kinds.explore.views import Job, algorithm_columns, linkage_columns
+from consensa_analysis.kinds.explore.choice import answer, answering_k, reasons
+from consensa_analysis.kinds.explore.views import Job, algorithm_columns, charts_of, linkage_columns
 from consensa_analysis.report import phrases, validity
+from consensa_analysis.report.clusters.clustering import Cut
+from consensa_analysis.report.clusters.sections import (
+    clusters_page,
+    expression_chart,
+    figures_at_each_k,
+    silhouette_chart,
+)
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.sheets import Columns
-from consensa_analysis.results.verdict import headline, method_text
+from consensa_analysis.results.verdict import method_text
 from consensa_engine.consensus.pairs import STABLE_CONSENSUS
 
 _MOST_NAMED = 25
 
 
 def page(job: Job) -> Page:
-    result, stability = job.result, job.result.consensus
+    result, stability, charts = job.result, job.result.consensus, job.once(charts_of)
     curves = [Figures("indices")] * (len(result.by_k) > 1 or result.gap is not None)
     groups: Columns = {
         "group": list(range(1, len(stability.stable_groups) + 1)),
@@ -25,23 +33,24 @@ def page(job: Job) -> Page:
     sections = [
         Section(
             "The tree",
-            Figures("dendrogram"),
+            figures_at_each_k(charts, validity.tree_chart),
             "The cophenetic correlation says how well a tree's heights follow the distances.",
-            Grid(linkage_columns(result), mark=("linkage", result.linkage)),
+            Grid(linkage_columns(result), mark=("linkage", result.linkage), name="linkages"),
         ),
+        Section("How they differ", figures_at_each_k(charts, expression_chart, silhouette_chart)),
         Section(
-            "Choosing k",
+            "Comparing k",
             *curves,
-            Grid(validity.partition_columns(result.by_k), mark=("k", result.k)),
-            Figures("pca", "silhouettes"),
+            Grid(validity.partition_columns(result.by_k), mark=("k", answering_k(result))),
         ),
         Section(
             f"Stability at k = {result.k}",
-            Figures("consensus", across=2),
+            "Only the k with the best silhouette was resampled, so this and the next section stay at that k.",
+            Figures("consensus_heatmap"),
             f"In a stable group every pair has a consensus of {STABLE_CONSENSUS} or more.",
-            Grid(groups, most=20),
+            Grid(groups, most=20, name="stable_groups"),
             f"Outliers, usually apart from almost all other items: {_named(stability.outliers) or 'none'}.",
-            Grid(_pairs(stability)),
+            Grid(_pairs(stability), name="pairs"),
         ),
         Section(
             "Other algorithms",
@@ -49,17 +58,18 @@ def page(job: Job) -> Page:
             "was chosen from the data; its noise takes no part in the indices, which flatters them.",
             Grid(algorithm_columns(result)),
         ),
-        *validity.agreement_section(result.agreement),
     ]
-    return Page("Exploring the clusters", _answer(job), sections, _methods(job))
+    return clusters_page(
+        charts, "Exploring the clusters", answer(result), partial(_how_sure, job), sections, _methods(job)
+    )
 
 
-def _answer(job: Job) -> str:
-    k, verdict = job.result.k, job.result.verdict
-    if verdict is None:
-        return f"{k} clusters by silhouette"
-    same = verdict.k == k and not verdict.outliers and min(Counter(job.result.clusters).values()) > 1
-    return headline(verdict) if same else f"{k} clusters by silhouette. Verdict: {headline(verdict).lower()}"
+def _how_sure(job: Job, cut: Cut) -> str:
+    result = job.result
+    if cut.k == answering_k(result):
+        return " ".join(reasons(result))
+    silhouette = next(entry.silhouette for entry in result.by_k if entry.k == cut.k)
+    return f"This is another cut of the same tree. {validity.separation_sentence(silhouette)}"
 
 
 def _named(ids: list[str]) -> str:
@@ -90,6 +100,7 @@ def _methods(job: Job) -> str:
         f"{phrases.ks_phrase(spec.ks)}, the one with the highest mean silhouette was kept.",
         phrases.INDICES,
         *[phrases.gap_method(spec.gap_references)] * (result.gap is not None),
+        *phrases.gap_sentence(result.gap),
         f"Consensus clustering (Monti et al. 2003) drew {spec.resamples:,} subsamples of {spec.item_fraction:.0%} of "
         "the items, without replacement.",
         *([method_text(result.verdict, spec.null_references)] if result.verdict else []),

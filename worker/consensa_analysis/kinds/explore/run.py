@@ -12,6 +12,7 @@ from consensa_analysis.annotations.agreement import agreement_sentence
 from consensa_analysis.annotations.join import join
 from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.jobs.context import Context, Outcome
+from consensa_analysis.kinds.explore.choice import answering_k, reasons
 from consensa_analysis.kinds.explore.stability import RESAMPLED, assess_stability
 from consensa_analysis.preparation.items import naming, prepare
 from consensa_analysis.report import phrases
@@ -65,7 +66,7 @@ def run(spec: Explore, context: Context) -> Outcome[ExploreResult]:
         consensus=stability,
         algorithms=algorithms,
     )
-    result.summary += [*_summary(spec, result, chosen, best), *items.preparation]
+    result.summary += [*_summary(spec, result, chosen), *items.preparation]
     model = Model(spec.dataset, space.metric, items.transform, labels, ~(widths < 0))
     return Outcome(result, {FITTED: Fitted(widths.astype(np.float32), tree), RESAMPLED: resampled, MODEL: model})
 
@@ -105,14 +106,11 @@ def _compare_algorithms(space: Space, best: Partition, seed: int) -> list[Compar
     ]
 
 
-def _summary(spec: Explore, result: ExploreResult, chosen: LinkageFit, best: Partition) -> list[str]:
+def _summary(spec: Explore, result: ExploreResult, chosen: LinkageFit) -> list[str]:
     tree = f"{chosen.linkage.capitalize()} linkage on {phrases.metric_phrase(chosen.metric)}"
     fit = "" if chosen.cophenetic is None else f" (cophenetic correlation {chosen.cophenetic:.3f})"
-    width = "" if best.silhouette is None else f" ({best.silhouette:.2f})"
     return [
+        *reasons(result),
         f"{tree} {'was asked for' if spec.linkage else 'follows the distances best'}{fit}.",
-        f"Of {phrases.ks_phrase(spec.ks)}, the best silhouette{width} is for {phrases.sizes_phrase(best.sizes)}.",
-        *([f"Verdict: {result.verdict.reason}"] if result.verdict else []),
-        *phrases.gap_sentence(result.gap),
-        *agreement_sentence(result.agreement),
+        *(agreement_sentence(result.agreement) if answering_k(result) == result.k else []),
     ]

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from consensa.kinds.explore import Explore, ExploreResult, LinkageFit, Pair, Stability
+from consensa_analysis.kinds.explore.choice import answering_k
 from consensa_analysis.kinds.explore.stability import RESAMPLED, Resampled
 from consensa_analysis.report import validity
-from consensa_analysis.report.figures.consensus import heatmap
+from consensa_analysis.report.clusters.charts import Charts
+from consensa_analysis.report.clusters.clustering import Cut
+from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.sheets import LARGE_MATRIX, Columns, columns_of, matrix_columns, matrix_csv
-from consensa_analysis.report.views import Finished, LargeSheet, Plot, Sheet, View
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from consensa_analysis.report.views import Chart, Finished, LargeSheet, Sheet, View
 
 T = TypeVar("T")
 Job = Finished[Explore, ExploreResult]
@@ -25,11 +25,16 @@ def views(job: Job) -> list[View]:
     return [
         Sheet("assignments", "Each item's cluster at every k, and by each algorithm.", lambda: _assignments(job)),
         Sheet("linkages", "Each linkage's cophenetic correlation.", lambda: linkage_columns(result)),
-        *validity.partition_views(job),
+        *validity.partition_views(job, charts_of),
         *validity.tree_views(job),
         Sheet("pairs", "The most stable, least stable and most ambiguous pairs.", lambda: _pairs(result.consensus)),
         Sheet("algorithms", "The indices of each algorithm's clusters.", lambda: algorithm_columns(result)),
-        Plot("consensus", "The share of resamples that put two items together.", partial(_heatmap, job), (5, 5)),
+        Chart(
+            "consensus_heatmap",
+            "The share of resamples that put two items together.",
+            partial(_heatmap, job),
+            formerly="consensus",
+        ),
         LargeSheet(
             "consensus",
             f"The consensus matrix at k = {result.k}; empty for a pair never drawn together.",
@@ -79,9 +84,14 @@ def _pairs(stability: Stability) -> Columns:
     }
 
 
-def _heatmap(job: Job, figure: "Figure") -> None:
+def charts_of(job: Job) -> Charts:
+    return validity.partition_charts(job, answering_k(job.result))
+
+
+def _heatmap(job: Job) -> Drawing:
     stored, result = job.artifact(RESAMPLED, Resampled), job.result
-    heatmap(figure, stored.votes, stored.tree, np.array(result.clusters), result.ids, result.consensus.pac)
+    cut = Cut(result.k, np.array(result.clusters), np.empty(0), tree=stored.tree)
+    return job.once(charts_of).consensus_heatmap(cut, stored.votes, result.consensus.pac)
 
 
 def _matrix(job: Job, form: Callable[..., T]) -> T:

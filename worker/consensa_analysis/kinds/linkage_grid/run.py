@@ -53,7 +53,7 @@ def run(spec: LinkageGrid, context: Context) -> Outcome[LinkageGridResult]:
     ensembles = _ensembles(spec, context, space, trees, best.k) if spec.ensemble else []
     by_fitness = _best_by_fitness(trees, combinations)
     result = LinkageGridResult(
-        summary=summary(spec, dataset, best, by_fitness, ensembles),
+        summary=summary(spec, dataset, best, ensembles),
         warnings=[*dataset.warnings, *record.repairs],
         n_items=len(table.ids),
         preprocessing=record,

@@ -7,28 +7,37 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import BaseModel
 
-from consensa.kinds.linkage_grid import Choice, Cut, LinkageGrid, LinkageGridResult
-from consensa_analysis.data.model import MODEL, Model
-from consensa_analysis.kinds.linkage_grid import figures, gene_figures
-from consensa_analysis.kinds.linkage_grid.stored import STORED, Stored, clusters_at, gene_table, tree_name
+from consensa.kinds.linkage_grid import Choice, Cut, LinkageGridResult
+from consensa_analysis.kinds.linkage_grid import figures
+from consensa_analysis.kinds.linkage_grid.clusters import (
+    MEANS,
+    PROFILES,
+    Job,
+    charts_of,
+    expression,
+    means_figure,
+    profile_figure,
+    rows_by_cluster,
+    tree_of,
+)
+from consensa_analysis.kinds.linkage_grid.stored import clusters_at, tree_name
+from consensa_analysis.report.clusters.charts import expression_caption
+from consensa_analysis.report.figures.dendrogram import tree_with_clusters
+from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.newick import newick
 from consensa_analysis.report.sheets import Columns, columns_of
-from consensa_analysis.report.views import Document, Finished, Plot, Sheet, View
-from consensa_engine.arrays import Floats
+from consensa_analysis.report.views import Chart, Document, Plot, Sheet, View
 from consensa_engine.cluster.leaves import leaf_spans
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-Job = Finished[LinkageGrid, LinkageGridResult]
 
 _LARGE_TABLE = 200_000
 
 
 def views(job: Job) -> list[View]:
     spec, result = job.spec, job.result
-    cells = (5, 1.1 + 0.75 * len(spec.metrics))
-    rows = -(-min(result.k, gene_figures.MOST_PROFILES) // 4)
+    cells = (max(5, 1 + 0.9 * len(spec.linkages)), 1.1 + 0.75 * len(spec.metrics))
     listed: list[View] = [
         Sheet("assignments", "Each item's cluster: the best, and each combination's.", partial(_assignments, job)),
         Sheet("combinations", "Each combination at its best cut.", partial(combinations, result)),
@@ -40,18 +49,18 @@ def views(job: Job) -> list[View]:
             partial(_ordered, job),
             on_request=result.n_items * result.preprocessing.n_features > _LARGE_TABLE,
         ),
-        Plot("grid", "Each combination's best unit-free score.", partial(_grid, job, "score"), cells),
-        Plot("fitness", "Each combination's best fitness, as reconstructed.", partial(_grid, job, "fitness"), cells),
-        Plot("scores", "Every cut of every tree. The ring is the best.", partial(_curves, job), (10, 6)),
-        Plot("tree", f"The best tree, with its {result.k} clusters below.", partial(_tree_figure, job), (10, 4)),
-        Plot("heatmap", "The values, with the items in the best tree's order.", partial(_heatmap, job), (10, 7)),
         Plot(
-            "profiles",
-            "The largest clusters' expression: the median, the middle half and the middle 90% of their items.",
-            partial(_profiles, job),
-            (10, 0.9 + 2 * rows),
+            "grid",
+            "Each distance (rows) and linkage (columns), with its best score and that k. The chosen one is framed.",
+            partial(_grid, job, "score"),
+            cells,
         ),
-        Plot("cluster_means", "Every cluster's mean in each feature.", partial(_means, job), (10, 6)),
+        Plot("fitness", "Each combination's best fitness, as reconstructed.", partial(_grid, job, "fitness"), cells),
+        Plot("scores", "Every cut of every tree. The ring is the best.", partial(_curves, job), (9, 5.4)),
+        Chart("tree", f"The best tree, with its {result.k} clusters below.", partial(_tree_figure, job)),
+        Chart("expression_heatmap", expression_caption(job.noun), partial(_heatmap, job), formerly="heatmap"),
+        Chart("profiles", PROFILES, lambda: profile_figure(job, np.array(result.clusters))),
+        Chart("cluster_means", MEANS, lambda: means_figure(job, np.array(result.clusters))),
         Document("tree.nwk", "The best tree.", partial(_newick, job, result.best)),
     ]
     if result.ensembles:
@@ -87,12 +96,8 @@ def _cuts(result: LinkageGridResult) -> Columns:
     }
 
 
-def _tree(job: Job, choice: Choice) -> Floats:
-    return job.artifact(STORED, Stored).trees[tree_name(choice.metric, choice.linkage)]
-
-
 def _newick(job: Job, choice: Choice) -> list[bytes]:
-    return [newick(_tree(job, choice), job.result.ids).encode()]
+    return [newick(tree_of(job, choice), job.result.ids).encode()]
 
 
 def _assignments(job: Job) -> Columns:
@@ -100,37 +105,28 @@ def _assignments(job: Job) -> Columns:
     return {
         "id": result.ids,
         "cluster": result.clusters,
-        **{tree_name(c.metric, c.linkage): clusters_at(_tree(job, c), c.k).tolist() for c in result.combinations},
+        **{tree_name(c.metric, c.linkage): clusters_at(tree_of(job, c), c.k).tolist() for c in result.combinations},
         **{entry.method: entry.labels for entry in result.ensembles},
     }
 
 
-def _expression(job: Job) -> gene_figures.Expression:
-    """The values as they were clustered, but before any PCA."""
-    table = gene_table(job.storage, job.spec.dataset)
-    model = job.artifact(MODEL, Model)
-    features = model.transform.used_names(table.features)
-    values = model.transform.before_pca.apply(table.values)
-    return gene_figures.Expression(table.ids, features, values, model.labels)
-
-
 def _ordered(job: Job) -> Columns:
-    shown = _expression(job)
-    order = leaf_spans(_tree(job, job.result.best)).order
-    names = [f"feature {name}" if name in ("id", "cluster") else name for name in shown.features]
+    (features, values), result = job.once(expression), job.result
+    order = leaf_spans(tree_of(job, result.best)).order
+    names = [f"feature {name}" if name in ("id", "cluster") else name for name in features]
     return {
-        "id": [shown.ids[item] for item in order],
-        "cluster": shown.labels[order].tolist(),
-        **dict(zip(names, shown.values[order].T.tolist(), strict=True)),
+        "id": [result.ids[item] for item in order],
+        "cluster": [result.clusters[item] for item in order],
+        **dict(zip(names, values[order].T.tolist(), strict=True)),
     }
 
 
 def _profile_sheet(job: Job) -> Columns:
-    shown = _expression(job)
-    groups = shown.clusters()
+    features, values = job.once(expression)
+    groups = rows_by_cluster(values, np.array(job.result.clusters))
     return {
-        "cluster": [cluster for cluster in range(1, len(groups) + 1) for _ in shown.features],
-        "feature": shown.features * len(groups),
+        "cluster": [cluster for cluster in range(1, len(groups) + 1) for _ in features],
+        "feature": features * len(groups),
         "mean": np.concatenate([rows.mean(axis=0) for rows in groups]).tolist(),
         "sd": np.concatenate([rows.std(axis=0) for rows in groups]).tolist(),
     }
@@ -147,17 +143,10 @@ def _curves(job: Job, figure: "Figure") -> None:
     figures.curves(figure, job.result.combinations, job.result.best)
 
 
-def _tree_figure(job: Job, figure: "Figure") -> None:
-    gene_figures.cut_dendrogram(figure, _tree(job, job.result.best), np.array(job.result.clusters), job.result.ids)
+def _tree_figure(job: Job) -> Drawing:
+    return tree_with_clusters(tree_of(job, job.result.best), np.array(job.result.clusters), job.result.ids)
 
 
-def _heatmap(job: Job, figure: "Figure") -> None:
-    gene_figures.heatmap(figure, _tree(job, job.result.best), _expression(job))
-
-
-def _profiles(job: Job, figure: "Figure") -> None:
-    gene_figures.profiles(figure, _expression(job))
-
-
-def _means(job: Job, figure: "Figure") -> None:
-    gene_figures.cluster_means(figure, _expression(job))
+def _heatmap(job: Job) -> Drawing:
+    charts = job.once(charts_of)
+    return charts.expression_heatmap(charts.clustering.answer)

@@ -9,6 +9,15 @@ from consensa_engine.grid.score import FULL_SHARE, MINOR, TIE
 _WEAK = 0.25
 """Kaufman and Rousseeuw's bound, for a mean silhouette, on "no substantial structure"."""
 
+CHOICES = (
+    "Clustering takes two choices. The distance says when two items are alike, and the linkage says when two groups of "
+    "them are. Each pair of choices gives a tree, which was cut into every number of clusters (k), and each cut "
+    "got a score."
+)
+FITNESS = (
+    "Choudhury and Ashraf chose by a fitness, which is shown for comparison only. It changes with the unit of the "
+    "values, and rewards splitting off outliers."
+)
 SCORE = (
     "The score is the mean silhouette beyond what cutting noise in as many dimensions would give. It is scaled down "
     f"in proportion where under {FULL_SHARE:.0%} of the items have a positive silhouette outside the largest cluster; "
@@ -21,27 +30,52 @@ def combination_phrase(choice: Choice) -> str:
     return f"{metric_phrase(choice.metric)} with {choice.linkage.replace('ward', 'Ward')} linkage"
 
 
-def summary(
-    spec: LinkageGrid, dataset: Dataset, best: Choice, by_fitness: Choice | None, ensembles: list[Combined]
-) -> list[str]:
+def summary(spec: LinkageGrid, dataset: Dataset, best: Choice, ensembles: list[Combined]) -> list[str]:
     trees = len(spec.metrics) * len(spec.linkages)
     score = best.score or 0
     lines = [
-        f"Scored {counted(trees * len(spec.ks), 'cut')} of {counted(trees, 'tree')} of {table_phrase(dataset)}.",
-        f"The best is {combination_phrase(best)} (score {score:.3f}), with {sizes_phrase(best.sizes)}.",
+        f"Tried {counted(trees, 'way')} to cluster {table_phrase(dataset)}, "
+        f"each at {counted(len(spec.ks), 'value')} of k.",
+        f"The clearest gives {sizes_phrase(best.sizes)}, by {combination_phrase(best)}.",
+        _strength(best),
     ]
-    if score <= _WEAK:
-        lines.append(f"No score is above {_WEAK}: {_why_weak(best)}.")
-    if by_fitness:
-        lines.append(
-            f"The paper's fitness, which depends on the unit, would choose {combination_phrase(by_fitness)} at "
-            f"k = {by_fitness.k}, with {by_fitness.largest:,} of the {sum(best.sizes):,} items in one cluster."
-        )
     if ensembles:
         top = max(ensembles, key=lambda entry: entry.score or 0)
         verdict = "beats" if (top.score or 0) > score + TIE else "does not beat"
         lines.append(f"The best ensemble, {top.method.upper()} (score {top.score or 0:.3f}), {verdict} it.")
     return lines
+
+
+def how_sure(spec: LinkageGrid, result: LinkageGridResult, k: int) -> str:
+    """Of the best tree's clusters at this k."""
+    best = result.best
+    if k != best.k:
+        tree = next(
+            entry for entry in result.combinations if (entry.metric, entry.linkage) == (best.metric, best.linkage)
+        )
+        score = tree.by_k[spec.ks.index(k)].score or 0
+        return f"This cut of the same tree scores {score:.2f}, against {best.score or 0:.2f} at k = {best.k}."
+    agreeing, others = sum(entry.k == k for entry in result.combinations) - 1, len(result.combinations) - 1
+    rivals = f" Of the {counted(others, 'other way')} tried, {agreeing or 'none'} also chose k = {k}." if others else ""
+    return f"{_strength(best)}{rivals}"
+
+
+def fitness_choice(result: LinkageGridResult) -> list[str]:
+    """What the paper's measure would have chosen, if it is defined."""
+    if (choice := result.best_by_fitness) is None:
+        return []
+    return [
+        f"Here it would choose {combination_phrase(choice)} at k = {choice.k}, with {choice.largest:,} of the "
+        f"{result.n_items:,} items in one cluster."
+    ]
+
+
+def _strength(best: Choice) -> str:
+    score = best.score or 0
+    scale = f"They score {score:.2f}, where noise gives about 0 and perfect clusters 1"
+    if score <= _WEAK:
+        return f"{scale}. That is low: {_why_weak(best)}."
+    return f"{scale}: {'a clear' if score > 2 * _WEAK else 'a moderate'} division."
 
 
 def _why_weak(best: Choice) -> str:

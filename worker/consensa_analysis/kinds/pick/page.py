@@ -2,7 +2,7 @@
 
 from consensa.kinds.pick import Picked
 from consensa.schemas.compounds import MOST_CLUSTERS
-from consensa.wording import counted
+from consensa.wording import counted, listing
 from consensa_analysis.compounds.report import drawings
 from consensa_analysis.kinds.pick.plates import plate_layout
 from consensa_analysis.kinds.pick.views import Job, filtered_columns, pick_columns
@@ -29,9 +29,9 @@ def page(job: Job) -> Page:
             "Coverage",
             f"An item is covered if a pick lies within {result.max_distance:g} of it. The nearest pick is "
             f"{result.mean_distance:.3g} away on average, and {result.largest_distance:.3g} at most.",
-            Figures("gain", "reach"),
+            Figures("coverage_by_picks", "coverage_by_distance"),
         ),
-        Section("The picks", Grid(table, most=len(shown))),
+        Section("The picks", Grid(table)),
     ]
     if result.n_filtered:
         text = "Each has its first failure. They stay in the clusters and in the coverage."
@@ -41,9 +41,15 @@ def page(job: Job) -> Page:
         sections.append(Section("The plates", text, Grid(plate_layout(job.spec, table, "rank"), most=32)))
     if shown[0].smiles:
         pictures = drawings([(pick.smiles, _caption(rank, pick)) for rank, pick in enumerate(shown, 1)])
-        sections.append(Section("Their structures", pictures))
-    answer = f"{counted(len(result.picks), 'pick covers', 'picks cover')} {result.coverage:.1%}"
-    return Page("Pick list", answer, sections, _methods(job))
+        sections.append(Section("The picks' structures", pictures))
+    answer = f"{counted(len(result.picks), 'pick covers', 'picks cover')} {result.coverage:.1%} of the items"
+    n_uncovered = result.n_items - round(result.coverage * result.n_items)
+    findings = {
+        "The picks": f"{result.summary[0]} The list starts with {listing([pick.id for pick in result.picks[:3]])}.",
+        "How good": result.summary[1],
+        "Left out": f"{counted(n_uncovered, 'item has', 'items have')} no pick within that distance.",
+    }
+    return Page("Pick list", answer, sections, _methods(job), findings)
 
 
 def _caption(rank: int, pick: Picked) -> str:

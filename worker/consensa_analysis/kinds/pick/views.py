@@ -44,8 +44,18 @@ def views(job: Job) -> list[View]:
             lambda: _annotated(job, pick_columns(job)),
         ),
         Sheet("coverage", "Each item's nearest pick, and whether that covers it.", partial(_coverage, job)),
-        Plot("gain", "The share of the items covered, as picks are added in order.", partial(_gain, job.result)),
-        Plot("reach", "The share of the items within each distance of a pick.", partial(_reach, job)),
+        Plot(
+            "coverage_by_picks",
+            "The share of the items covered, as picks are added in order.",
+            partial(_gain, job.result),
+            formerly="gain",
+        ),
+        Plot(
+            "coverage_by_distance",
+            "The share of the items within each distance of a pick.",
+            partial(_reach, job),
+            formerly="reach",
+        ),
     ]
     spec = job.spec
     if spec.backups:

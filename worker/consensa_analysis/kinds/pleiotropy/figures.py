@@ -6,7 +6,8 @@ import numpy as np
 
 from consensa.kinds.pleiotropy import SharedGene
 from consensa_analysis.report.figures.dendrogram import dendrogram
-from consensa_analysis.report.figures.style import ACCENT, INK, ORANGE, first_colours, short
+from consensa_analysis.report.figures.labels import distinct_labels
+from consensa_analysis.report.figures.style import ACCENT, INK, ORANGE, first_colours
 from consensa_engine.arrays import Floats
 from consensa_engine.cluster.leaves import leaf_spans
 
@@ -21,16 +22,18 @@ def means(figure: "Figure", genes: list[SharedGene], names: list[str]) -> None:
     tints = first_colours(len(names))
     centres = np.array([gene.mean for gene in genes]).T
     spreads = np.array([gene.sd for gene in genes]).T
-    for name, offset, centre, spread, tint in zip(names, offsets, centres, spreads, tints, strict=True):
+    for name, offset, centre, spread, tint in zip(
+        distinct_labels(names, 20), offsets, centres, spreads, tints, strict=True
+    ):
         along = np.arange(len(genes)) + offset
         axes.vlines(along, centre - spread, centre + spread, color=tint, linewidth=1)
-        axes.plot(along, centre, "o", color=tint, markersize=4, label=f" {short(name, 20)}")
+        axes.plot(along, centre, "o", color=tint, markersize=4, label=f" {name}")
     for position in range(0, len(genes), 2):
         axes.axvspan(position - 0.5, position + 0.5, color=INK, alpha=0.04, linewidth=0)
-    axes.set_xticks(range(len(genes)), [short(gene.id, 20) for gene in genes], rotation=90, fontsize=8)
+    axes.set_xticks(range(len(genes)), distinct_labels([gene.id for gene in genes], 20), rotation=90)
     axes.set_xlim(-0.5, len(genes) - 0.5)
     if len(names) <= 12:
-        figure.legend(loc="upper center", ncols=6)
+        figure.legend(loc="upper center", ncols=4)
 
 
 def trees(figure: "Figure", by_title: dict[str, Floats], names: list[str]) -> None:
@@ -39,17 +42,18 @@ def trees(figure: "Figure", by_title: dict[str, Floats], names: list[str]) -> No
     down = -(-len(by_title) // across)
     reach = max(tree[:, 2].max() for tree in by_title.values()) or 1
     width, height = figure.get_size_inches()
-    for position, (title, tree) in enumerate(by_title.items()):
+    labels, titles = distinct_labels(names, 16), distinct_labels(list(by_title), 28)
+    for position, (title, tree) in enumerate(zip(titles, by_title.values(), strict=True)):
         row, column = divmod(position, across)
         left = column / across + 0.15 / width
         bottom = 1 - (row + 1) / down + 0.33 / height
         axes = figure.add_axes((left, bottom, 1 / across - 1.5 / width, 1 / down - 0.68 / height))
         dendrogram(axes, tree, sideways=True)
-        axes.set_yticks(range(len(names)), [short(names[leaf], 20) for leaf in leaf_spans(tree).order])
+        axes.set_yticks(range(len(names)), [labels[leaf] for leaf in leaf_spans(tree).order])
         axes.tick_params(left=False, labelleft=False, labelright=True, labelsize=8)
         axes.spines["left"].set_visible(False)
         axes.set_xlim(1.03 * reach, 0)
-        axes.set_title(short(title, 34), loc="left", fontsize=9, fontweight="bold")
+        axes.set_title(title, loc="left", fontsize=9, fontweight="bold")
 
 
 def differences(figure: "Figure", genes: list[SharedGene]) -> None:

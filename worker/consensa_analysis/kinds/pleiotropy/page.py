@@ -1,6 +1,8 @@
 """What a pleiotropy job's report says."""
 
+from consensa.wording import counted
 from consensa_analysis.kinds.pleiotropy.views import Job, near_matches, ranking
+from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.phrases import algorithm_phrase
 from consensa_analysis.report.sheets import Columns
@@ -22,8 +24,7 @@ def page(job: Job) -> Page:
     sections = [
         Section(
             "The genes that differ most",
-            "A gene's difference is the largest gap between two conditions, in mean or in SD. Each condition is "
-            "its own dataset, so a difference may also come from the laboratory or the platform.",
+            "A gene's difference is the largest gap between two conditions, in mean or in SD.",
             Figures("top_genes"),
             Grid(ranking(result), most=15),
         ),
@@ -48,4 +49,10 @@ def page(job: Job) -> Page:
         f"{algorithm_phrase('hierarchical', spec.linkage, spec.metric)} between those summaries. Genes were ranked "
         "by the largest gap between two conditions in mean or SD."
     )
-    return Page("Pleiotropy", f"{result.n_shared:,} shared genes{controls}", sections, methods)
+    findings = {
+        "What differs": Verbatim(result.summary[1]),
+        "How sure": "This is a ranking, and no test. Each condition is its own dataset, so a difference may also come "
+        "from the laboratory or the platform.",
+    }
+    answer = f"{counted(result.n_shared, 'gene')} shared by {len(result.conditions)} conditions{controls}"
+    return Page("Pleiotropy", answer, sections, methods, findings)

@@ -41,13 +41,13 @@ def views(job: Job) -> list[View]:
             "top_genes",
             "The genes that differ most: mean ± SD in each condition, on the common scale.",
             partial(_top, result),
-            (10, 4.6),
+            (8, 4.4),
         ),
         Plot(
             "trees",
             "Each gene's tree of the conditions, from its mean, median, SD and variance in each.",
             partial(_trees, job),
-            (10, 0.2 + rows * (0.8 + 0.2 * count)),
+            (8.5, 0.2 + rows * (0.8 + 0.2 * count)),
         ),
         Plot(
             "conditions",

@@ -3,7 +3,8 @@
 from consensa_analysis.kinds.undersample.views import Job, by_class, comparison
 from consensa_analysis.preparation.molecules import fingerprint_phrase
 from consensa_analysis.report.page import Figures, Grid, Page, Section
-from consensa_analysis.results.balancing import sampling_phrase
+from consensa_analysis.report.phrases import in_prose
+from consensa_analysis.results.balancing import against_random, sampling_phrase
 from consensa_engine.balance.comparison import HIDDEN
 
 
@@ -26,7 +27,7 @@ def page(job: Job) -> Page:
                 f"{100 * clustered.kept_rows.density_percentile:.0f} of their cluster's density, and "
                 f"{100 * clustered.kept_rows.distance_percentile:.0f} of its distance to the boundary. "
                 "An even draw gives 50.",
-                Figures("shift"),
+                Figures("kept_percentiles"),
             )
         )
     if result.comparison:
@@ -40,7 +41,17 @@ def page(job: Job) -> Page:
                 Grid(scores, mark=("strategy", spec.strategy)),
             )
         )
-    return Page("Undersampling", f"{result.n_kept:,} of {result.n_items:,} rows kept", sections, _methods(job))
+    answer = f"{result.n_kept:,} of {result.n_items:,} items kept"
+    return Page("Undersampling", answer, sections, _methods(job), _findings(job))
+
+
+def _findings(job: Job) -> dict[str, str]:
+    result = job.result
+    kept = [f"{entry.n_kept:,} of the {entry.n_items:,} of class {entry.label!r}" for entry in result.classes]
+    tested = "It was not tested whether a classifier gains from this strategy; `compare` tests it."
+    if result.comparison and result.folds:
+        tested = against_random(result.comparison, result.folds)
+    return {"What was kept": f"{in_prose(kept, 5)}.", "How sure": tested}
 
 
 def _methods(job: Job) -> str:

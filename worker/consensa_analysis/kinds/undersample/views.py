@@ -53,10 +53,11 @@ def views(job: Job) -> list[View]:
                 (5, 3.4),
             ),
             Plot(
-                "shift",
+                "kept_percentiles",
                 "Where the kept rows of the largest class lie. An even draw would follow the dashed line.",
                 lambda figure: balance.shift(figure, _percentiles(job)),
-                (10, 3),
+                (8, 2.8),
+                formerly="shift",
             ),
         ]
     if rows := result.comparison:

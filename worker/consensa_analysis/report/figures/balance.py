@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from consensa.schemas.balancing import StrategyScores
-from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, short
+from consensa_analysis.report.figures.labels import distinct_labels
+from consensa_analysis.report.figures.style import ACCENT, INK, MUTED
 from consensa_engine.arrays import Array
 
 if TYPE_CHECKING:
@@ -20,8 +21,8 @@ def class_sizes(figure: "Figure", labels: list[str], before: list[int], after: l
     for offset, sizes, colour, name in ((-0.2, before, MUTED, "before"), (0.2, after, ACCENT, "kept")):
         bars = axes.barh(places + offset, sizes, 0.38, color=colour, label=name)
         axes.bar_label(bars, [f"{size:,}" for size in sizes], padding=2, fontsize=8)
-    axes.set_yticks(places, [short(label) for label in labels])
-    axes.set(xlabel="Rows", xlim=(0, 1.12 * max(before)), ylim=(len(labels) - 0.4, -0.6))
+    axes.set_yticks(places, distinct_labels(labels))
+    axes.set(xlabel="Items", xlim=(0, 1.12 * max(before)), ylim=(len(labels) - 0.4, -0.6))
     axes.locator_params(axis="x", nbins=5)
     axes.legend(loc="lower right")
 

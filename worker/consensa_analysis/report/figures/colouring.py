@@ -37,14 +37,17 @@ def by_cluster(labels: Ints, doubtful: Flags | None = None, title: str = "Cluste
     """Labels are from 1, and -1 is noise. Where colours repeat, no legend names them."""
     present = np.unique(labels)
     keys = [(cluster, str(cluster)) for cluster in present.tolist() if cluster > 0]
-    if present[-1] > len(CLUSTER_COLOURS):
+    if present.max(initial=0) > len(CLUSTER_COLOURS):
         keys = []
-    keys += [(0, "none")] if present[0] < 1 else []
+    keys += [(0, "none")] if present.min(initial=1) < 1 else []
     return Colouring(title, colour_codes(labels), (NO_COLOUR, *CLUSTER_COLOURS), keys, clusters=labels, hollow=doubtful)
 
 
-def by_class(title: str, levels: Sequence[str], codes: Ints, counts: Ints | None = None) -> Colouring:
-    """`codes` are places in `levels`, or -1. If the classes outnumber the colours, those of least `counts` get none."""
+def by_class(title: str, levels: Sequence[str], codes: Ints, counts: Ints | None = None, offset: int = 0) -> Colouring:
+    """`codes` are places in `levels`, or -1. If the classes outnumber the colours, those of least `counts` get none.
+
+    The colours start `offset` places into the palette.
+    """
     if counts is None:
         counts = np.bincount(codes[codes >= 0], minlength=len(levels))
     kept = np.sort(np.argsort(-counts, kind="stable")[: len(CLASS_COLOURS)])
@@ -53,7 +56,12 @@ def by_class(title: str, levels: Sequence[str], codes: Ints, counts: Ints | None
     keys = list(enumerate(distinct_labels([levels[level] for level in kept], 28), 1))
     if (colour_of[codes] == 0).any():
         keys.append((0, "unknown" if len(kept) == len(levels) else "other or unknown"))
-    return Colouring(title, colour_of[codes], (NO_COLOUR, *CLASS_COLOURS), keys)
+    return Colouring(title, colour_of[codes], (NO_COLOUR, *CLASS_COLOURS[offset:], *CLASS_COLOURS[:offset]), keys)
+
+
+def colour_offsets(class_counts: Sequence[int]) -> list[int]:
+    """For annotations with so many classes each, an `offset` that gives each its own colours while they last."""
+    return [sum(class_counts[:place]) % len(CLASS_COLOURS) for place in range(len(class_counts))]
 
 
 def by_value(

@@ -1,30 +1,19 @@
-"""Figures of a consensus: verdict, heatmap, CDF and tracking plot."""
+"""Figures that compare a consensus across k: the verdict, the CDF, the stability and the tracking plot."""
 
-from functools import partial
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from consensa_analysis.report.figures.dendrogram import branch_style, branches
-from consensa_analysis.report.figures.style import (
-    ACCENT,
-    INK,
-    MOST_LABELS,
-    MUTED,
-    colours,
-    evenly,
-    first_colours,
-    short,
-)
-from consensa_engine.arrays import Floats, Ints
-from consensa_engine.cluster.leaves import leaf_spans
-from consensa_engine.consensus.votes import Votes
+from consensa_analysis.report.figures.colouring import by_cluster
+from consensa_analysis.report.figures.drawing import Drawing
+from consensa_analysis.report.figures.heatmap import Side, heatmap, spaced
+from consensa_analysis.report.figures.style import ACCENT, INK, MOST_LABELS, MUTED, evenly, first_colours
+from consensa_engine.arrays import Ints
 from consensa_engine.verdict.constants import STABLE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_PIXELS = 500
 
 
 def verdict(
@@ -52,30 +41,6 @@ def verdict(
     below.set(ylabel="Jaccard stability", ylim=(0, 1.04), xlabel="k", xticks=[ks[at] for at in evenly(len(ks), 12)])
 
 
-def heatmap(figure: "Figure", votes: Votes, tree: Floats, labels: Ints, ids: list[str], pac: float | None) -> None:
-    """The matrix in the tree's order. Beyond 500 items it shows an even sample of them.
-
-    All parts share one pair of axes, in the figure's own coordinates, since making axes takes longer than drawing.
-    """
-    n, order, named = len(ids), leaf_spans(tree).order, len(ids) <= MOST_LABELS
-    shown, side, left, bottom = order[evenly(n, _PIXELS)], 0.72, 0.04 if named else 0.14, 0.07
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, 1), ylim=(0, 1))
-    axes.set_axis_off()
-    picture = partial(axes.imshow, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
-    along, up = branches(tree)
-    axes.plot(left + side * (along + 0.5) / n, 0.825 + 0.1 * up / (tree[:, 2].max() or 1), **branch_style(n))
-    picture(colours(labels[shown])[np.newaxis], extent=(left, left + side, 0.795, 0.82))
-    picture(votes.among(shown).consensus(), extent=(left, left + side, bottom, bottom + side))
-    picture(np.linspace(0, 1, 64)[np.newaxis], extent=(left + 0.22, left + 0.5, 0.03, 0.048))
-    figure.text(left + 0.21, 0.03, "never", ha="right", fontsize=8)
-    figure.text(left + 0.51, 0.03, "always together", fontsize=8)
-    title = f"k = {labels.max()}" + ("" if pac is None else f",  PAC {pac:.2f}")
-    figure.text(left + side / 2, 0.95, title, ha="center", fontsize=13)
-    for row, item in enumerate(order if named else []):
-        height = bottom + side * (1 - (row + 0.5) / n)
-        figure.text(left + side + 0.008, height, short(ids[item]), va="center", fontsize=min(9, 230 / n))
-
-
 def cdf(figure: "Figure", curves: dict[int, list[float | None]], chosen: int) -> None:
     axes, edges = figure.add_subplot(), np.linspace(0.01, 1, 100)
     axes.axvspan(0.1, 0.9, color=MUTED, alpha=0.1, linewidth=0)
@@ -87,14 +52,19 @@ def cdf(figure: "Figure", curves: dict[int, list[float | None]], chosen: int) ->
         axes.legend(loc="lower right", ncols=3)
 
 
-def tracking(figure: "Figure", labels: dict[int, list[int]], ids: list[str]) -> None:
-    table, ks, named = np.array(list(labels.values())), list(labels), len(ids) <= 2 * MOST_LABELS
-    order = np.lexsort(table[::-1])[evenly(len(ids), 3 * _PIXELS)]
-    bottom = 0.27 if named else 0.09
-    axes = figure.add_axes((0.06, bottom, 0.92, 0.97 - bottom), frame_on=False)
-    axes.imshow(colours(table[:, order]), aspect="auto", interpolation="none")
-    rows = evenly(len(ks), 15)
-    axes.set_yticks(rows, [str(ks[row]) for row in rows])
-    axes.set(xticks=[], ylabel="k", xlabel="" if named else f"{len(ids):,} items")
-    for column, item in enumerate(order if named else []):
-        axes.text(column, len(ks) - 0.5, f"{short(ids[item])} ", rotation=90, ha="center", va="top", fontsize=7)
+def curves(figure: "Figure", ks: Sequence[int], scores: Mapping[str, Sequence[float | None]], chosen: int) -> None:
+    """One panel for each score, with the chosen k marked."""
+    panels = figure.subplots(len(scores), sharex=True, squeeze=False)[:, 0]
+    for axes, (name, values) in zip(panels, scores.items(), strict=True):
+        axes.plot(ks, np.array(values, float), "o-" if len(ks) <= 30 else "-", color=ACCENT, markersize=4)
+        if chosen in ks:
+            axes.axvline(chosen, color=MUTED, linestyle=":")
+        axes.set_ylabel(name)
+    panels[-1].set(xlabel="k", xticks=[ks[position] for position in evenly(len(ks), 12)])
+
+
+def tracking(ks: Sequence[int], labels: Ints, ids: Sequence[str], title: str) -> Drawing:
+    """`labels` is (ks, items). Items that stay together as k grows are neighbours."""
+    order = np.lexsort(labels[::-1])
+    names = [ids[item] for item in order] if len(ids) <= MOST_LABELS else []
+    return heatmap(by_cluster(labels[:, order]), Side(spaced([f"k = {k}" for k in ks], 25)), Side(names, title=title))

@@ -38,7 +38,7 @@ def contact_map(figure: "Figure", chain: Chain, probabilities: Array, note: str)
     for place, (truth, colour, label) in enumerate(marks):
         marked = best[contacts[best] == truth]
         axes.plot(first[marked] + 1, second[marked] + 1, "o", color=colour, markersize=max(1.9, 230 / length), mew=0)
-        figure.text(0.19 + 0.24 * place, 0.035, f"● {label}", color=colour)  # A legend takes a fifth of the time.
+        figure.text(0.13 + 0.27 * place, 0.035, f"● {label}", color=colour)  # A legend takes a fifth of the time.
     if solved:
         figure.text(0.69, 0.035, "■ true contact", color=MUTED)
     axes.set_title(f"{short(chain.name, 24)}{note}", y=1)

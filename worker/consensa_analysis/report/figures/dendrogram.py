@@ -1,20 +1,27 @@
 """Drawing a tree of any size."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, colours, evenly, short
+from consensa_analysis.report.figures.axes import Axes, round_ticks
+from consensa_analysis.report.figures.colouring import Colouring, by_cluster, draw_legends
+from consensa_analysis.report.figures.drawing import SMALL_FONT, Cells, Drawing
+from consensa_analysis.report.figures.labels import distinct_labels, text_width
+from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, evenly, ink_on
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.leaves import leaf_spans
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    import matplotlib.axes
 
-_FINEST = 500
-"""Subtrees narrower than this share of the whole are drawn as one line."""
-_MOST_NAMED, _MOST_MARKS = 130, 30
+Marks = Mapping[int, tuple[str, bool]]
+"""For some merges, a text and whether to stress it."""
+
+_FINEST, _MOST_MERGES = 500, 800
+"""Branches narrower than one part in so many are not drawn, nor more merges than the highest so many."""
+_MOST_NAMED, _MOST_MARKS = 80, 30
 
 
 def node_positions(tree: Floats) -> Floats:
@@ -26,75 +33,89 @@ def node_positions(tree: Floats) -> Floats:
 
 
 def branches(tree: Floats) -> tuple[Floats, Floats]:
-    """The tree as one broken line: its points' positions and heights."""
+    """The tree as one broken line: its points' positions and heights. A branch that is not drawn lies flat."""
     n = len(tree) + 1
-    positions = node_positions(tree)
-    wide = tree[:, 3] > n / _FINEST
-    heights = np.concatenate([np.zeros(n), tree[:, 2] * wide])
-    left, right = tree[wide, :2].astype(np.int64).T
-    gap = np.full(len(left), np.nan)
-    top = tree[wide, 2]
-    along = np.column_stack([positions[left], positions[left], positions[right], positions[right], gap]).ravel()
-    return along, np.column_stack([heights[left], top, top, heights[right], gap]).ravel()
+    positions, spans = node_positions(tree), leaf_spans(tree)
+    drawn = np.flatnonzero((tree[:, 3] > n / _FINEST) & (tree[:, 2] > 0))[-_MOST_MERGES:]
+    heights = np.zeros(2 * n - 1)
+    heights[n + drawn] = top = tree[drawn, 2]
+    left, right = tree[drawn, :2].astype(np.int64).T
+    gap = np.full(len(drawn), np.nan)
+    along = np.column_stack([positions[left], positions[left], positions[right], positions[right], gap])
+    up = np.column_stack([heights[left], top, top, heights[right], gap])
+    flat = np.setdiff1d(np.concatenate([left, right, [2 * n - 2]]) - n, drawn)
+    flat = flat[flat >= 0]
+    flat_along = np.column_stack([spans.starts[flat], spans.stops[flat] - 1, np.full(len(flat), np.nan)])
+    return np.append(along, flat_along), np.append(up, 0 * flat_along)
 
 
-def branch_style(n: int) -> dict[str, Any]:
-    """The lines of a tree of n leaves."""
-    return {"color": INK, "linewidth": 0.9 if n <= 100 else 0.5}
+def branch_width(n: int) -> float:
+    """That of the lines of a tree of n leaves."""
+    return 0.8 if n <= 100 else 0.5
 
 
-def dendrogram(axes: "Axes", tree: Floats, sideways: bool = False) -> None:
-    """Leaves along the bottom or, if `sideways`, down the right edge."""
+def dendrogram(axes: "matplotlib.axes.Axes", tree: Floats, sideways: bool = False) -> None:
+    """On matplotlib's axes, with the leaves along the bottom or, if `sideways`, down the right edge."""
     n = len(tree) + 1
     along, up = branches(tree)
     reach = 1.03 * (tree[:, 2].max() or 1)
-    axes.plot(*((up, along) if sideways else (along, up)), **branch_style(n))
+    axes.plot(*((up, along) if sideways else (along, up)), color=INK, linewidth=branch_width(n))
     if sideways:
         axes.set(xlim=(reach, 0), ylim=(n - 0.5, -0.5))
     else:
         axes.set(xlim=(-0.5, n - 0.5), ylim=(0, reach))
 
 
-def tree_size(n: int) -> tuple[float, float]:
-    """The inches that `cut_tree_figure` needs."""
-    return 10, 5.2 if 25 < n <= _MOST_NAMED else 4.2
-
-
-def cut_tree_figure(
-    figure: "Figure", tree: Floats, labels: Ints, ids: list[str], marks: dict[int, tuple[str, bool]] | None = None
-) -> None:
+def tree_with_clusters(tree: Floats, labels: Ints, ids: Sequence[str], marks: Marks | None = None) -> Drawing:
     """A tree over a band of its clusters' colours, with the cut as a dotted line. Labels are from 1.
 
-    `marks` gives merges a text, and says whether to stress it. Of many, the stressed and then the highest are drawn.
+    Where a few merges dwarf the rest, heights go by their square roots. Of many marks, the stressed and then the
+    highest are drawn.
     """
-    n = len(ids)
-    order = leaf_spans(tree).order
-    k = int(labels.max())
-    font = min(9, 600 / n)
-    names = [short(ids[item], 20) for item in order] if n <= _MOST_NAMED else []
-    longest = max(map(len, names), default=0)
-    upright = longest * n <= 100
-    bottom = 0.04 + (1 if upright else 0.62 * longest) * font / 72 / figure.get_figheight()
-    axes = figure.add_axes((0.07, bottom + 0.04, 0.91, 0.92 - bottom), xticks=[], ylabel="Height")
-    band = figure.add_axes((0.07, bottom, 0.91, 0.03), xticks=[], yticks=[], frame_on=False)
-    axes.spines["bottom"].set_visible(False)
-    dendrogram(axes, tree)
-    band.imshow(colours(labels[order[evenly(n, 1500)]])[np.newaxis], aspect="auto", interpolation="none")
-    for position, name in enumerate(names):
-        band.text(position, 0.8, name, rotation=0 if upright else 90, ha="center", va="top", fontsize=font)
+    n, k, order = len(ids), int(labels.max()), leaf_spans(tree).order
+    highest, named = float(tree[:, 2].max()) or 1, n <= _MOST_NAMED
+    power = 0.5 if highest > 20 * np.quantile(tree[:, 2], 0.9) > 0 else 1
+    width = max(345, (8.8 if named else 0) * n, 600 if marks and n > 15 else 0)
+    drawing, axes = Drawing(), Axes(width, 190, (-0.5, n - 0.5), (0, 1.03 * highest**power))
+    ticks = [(height**power, label) for height, label in round_ticks((0, highest))]
+    axes.draw_y(drawing, "Height" if power == 1 else "Height (square-root scale)", ticks)
+    along, up = branches(tree)
+    drawing.line(axes.x(along), axes.y(up**power), width=branch_width(n))
     if 1 < k < n:
-        axes.axhline(tree[n - k - 1 : n - k + 1, 2].mean(), color=MUTED, linestyle=":", linewidth=1)
-    positions = node_positions(tree)
+        drawing.line([0, width], axes.y(tree[n - k - 1 : n - k + 1, 2].mean() ** power), MUTED, 1, dotted=True)
+    band = by_cluster(labels[order[evenly(n, 1500)]])
+    draw_track(drawing, band, (0, axes.bottom + 2, width, 11))
+    for leaf, name in enumerate(distinct_labels([ids[item] for item in order], 20) if named else []):
+        drawing.text(float(axes.x(leaf)), axes.bottom + 16, name, SMALL_FONT, "end", turned=True)
     by_precedence = sorted((stressed, step, text) for step, (text, stressed) in (marks or {}).items())
-    for stressed, step, text in by_precedence[-_MOST_MARKS:]:
-        axes.annotate(
-            text,
-            (positions[n + step], tree[step, 2]),
-            (0, 2),
-            textcoords="offset points",
-            ha="center",
-            fontsize=7,
-            color=ACCENT if stressed else INK,
-            weight="bold" if stressed else "normal",
-            bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0},
-        )
+    positions = node_positions(tree) if marks else np.empty(0)
+    taken: list[tuple[float, float, float]] = []
+    for stressed, step, text in by_precedence[: -_MOST_MARKS - 1 : -1]:
+        x, y = float(axes.x(positions[n + step])), float(axes.y(tree[step, 2] ** power)) - 6
+        half = 0.58 * text_width(text, SMALL_FONT)
+        if all(abs(x - other_x) > half + other_half or abs(y - other_y) > 8 for other_x, other_y, other_half in taken):
+            taken.append((x, y, half))
+            drawing.box(x - half, y - 4, 2 * half, 8, "#ffffff", 0.8)
+            drawing.text(x, y, text, SMALL_FONT, "middle", colour=ACCENT if stressed else INK, bold=stressed)
+    draw_legends(drawing, [band], 0, width)
+    return drawing
+
+
+def draw_track(
+    drawing: Drawing, track: Colouring, box: tuple[float, float, float, float], downwards: bool = False
+) -> None:
+    """A band of colours in a box of left, top, width and height. A cluster has its number on each run that has room."""
+    left, top, width, height = box
+    drawing.add(Cells(*box, track.codes[:, np.newaxis] if downwards else track.codes[np.newaxis], track.palette))
+    if track.clusters is None:
+        return
+    n = len(track.clusters)
+    starts = np.flatnonzero(np.diff(track.clusters, prepend=-2))
+    for start, size in zip(starts.tolist(), np.diff(starts, append=n).tolist(), strict=True):
+        number, middle = str(track.clusters[start]), (start + size / 2) / n
+        length = text_width(number, SMALL_FONT)
+        room = min(size / n * height - 9, width - length) if downwards else size / n * width - length - 2
+        if track.clusters[start] > 0 and room > 0:
+            x, y = (0.5, middle) if downwards else (middle, 0.5)
+            colour = ink_on(track.palette[track.codes[start]])
+            drawing.text(left + x * width, top + y * height, number, SMALL_FONT, "middle", colour=colour)

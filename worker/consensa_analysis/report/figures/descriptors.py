@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from consensa.schemas.descriptors import RESIDUES
+from consensa_analysis.report.figures.labels import distinct_labels
 from consensa_analysis.report.figures.point_names import name_points
-from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, first_colours, short
+from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, first_colours
 from consensa_engine.arrays import Floats
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CLASSES = {"special": "GPC", "aliphatic": "AVLIM", "aromatic": "FWYH", "polar": "STNQ", "acidic": "DE", "basic": "KR"}
-_MOST_NAMED = 60
+_MOST_NAMED = 24
 
 
 def axis_name(axis: int, explained: Sequence[float]) -> str:
@@ -35,7 +36,7 @@ def residue_plane(figure: "Figure", scores: list[list[float]], explained: list[f
     axes, points = _plane(figure, scores, explained)
     for (name, members), colour in zip(CLASSES.items(), first_colours(len(CLASSES)), strict=True):
         axes.plot(*points[[RESIDUES.index(residue) for residue in members]].T, "o", color=colour, label=name)
-    axes.legend(loc="lower center", bbox_to_anchor=(0.45, 0.99), ncols=6, columnspacing=0.1, handletextpad=0)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.45, 0.99), ncols=3, columnspacing=0.6, handletextpad=0)
     name_points(axes, points, RESIDUES, 10)
 
 
@@ -44,7 +45,7 @@ def loading_plane(figure: "Figure", loadings: list[list[float]], explained: list
     axes, points = _plane(figure, loadings, explained)
     order = np.argsort(-np.hypot(*points.T))
     axes.plot(*points.T, "o", color=ACCENT, markersize=3)
-    name_points(axes, points[order], [short(names[row], 12) for row in order[:_MOST_NAMED]], 5.5)
+    name_points(axes, points[order], distinct_labels([names[row] for row in order[:_MOST_NAMED]], 12))
 
 
 def scree(figure: "Figure", explained: list[float]) -> None:

@@ -1,11 +1,12 @@
 """Items as points on a plane, in any colouring."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from consensa_analysis.report.figures.axes import Axes, padded
+from consensa_analysis.report.figures.axes import Axes, Span, padded
 from consensa_analysis.report.figures.colouring import Colouring, draw_legends
 from consensa_analysis.report.figures.drawing import DOTS_SLOT, FONT, SMALL_FONT, Dots, Drawing, Mark, Text
 from consensa_analysis.report.figures.labels import distinct_labels, text_width
@@ -30,11 +31,14 @@ class Plane:
     coordinates: Floats
     axis_titles: tuple[str, str]
     has_units: bool = True
+    spans: tuple[Span, Span] | None = None
+    """What the axes cover, if not just the items."""
 
     @cached_property
     def axes(self) -> Axes:
         margin = 0.16 if len(self.ids) <= _MOST_NAMED else 0.05
-        return Axes(_WIDTH, _HEIGHT, padded(self.coordinates[:, 0], margin), padded(self.coordinates[:, 1], margin))
+        xs, ys = self.spans or (padded(values, margin) for values in self.coordinates.T)
+        return Axes(_WIDTH, _HEIGHT, xs, ys)
 
     @cached_property
     def points(self) -> Floats:
@@ -43,7 +47,7 @@ class Plane:
 
     @property
     def diameter(self) -> float:
-        return round(1.1 * dot_size(len(self.ids)) ** 0.5, 1)
+        return round(1.1 * math.sqrt(dot_size(len(self.ids))), 1)
 
     @cached_property
     def backdrop(self) -> list[Mark]:

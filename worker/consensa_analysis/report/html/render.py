@@ -12,7 +12,7 @@ from consensa_analysis.report.figures.scatter import scatter
 from consensa_analysis.report.html.images import Image, image, row_classes, scatter_data
 from consensa_analysis.report.html.policy import assets
 from consensa_analysis.report.html.tables import LaidOutTable, cell_text, lay_out
-from consensa_analysis.report.page import AtK, Figures, Grid, Page, Scatter
+from consensa_analysis.report.page import AtK, Block, Figures, Grid, Page, Scatter
 from consensa_analysis.report.sheets import FORMULA
 from consensa_analysis.report.views import Chart, Finished, Gallery, Plot, View, file_stem
 
@@ -76,7 +76,7 @@ class _Parts:
 
 def _unsaid(job: Finished[Any, Any], page: Page) -> list[str]:
     """The lines of the summary that the findings do not hold already."""
-    said = []
+    said: list[Block] = []
     for finding in page.findings.values():
         said += finding.blocks.get(page.k or 0, []) if isinstance(finding, AtK) else [finding]
     text = " ".join(job.noun.reword(block) for block in said if isinstance(block, str))

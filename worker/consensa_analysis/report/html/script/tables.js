@@ -74,7 +74,8 @@ class Table {
       const holdsWord = (row, { values, decimals }) => cellText(values[row], decimals).toLowerCase().includes(word);
       rows = rows.filter((row) => columns.some((column) => holdsWord(row, column)));
     }
-    return this.#sortedBy === null ? rows : rows.sort(byValues(columns[this.#sortedBy].values, this.#direction));
+    const sortedBy = this.#sortedBy ?? this.data.filterBy;
+    return sortedBy === null ? rows : rows.sort(byValues(columns[sortedBy].values, this.#direction));
   }
 
   show() {
