@@ -12,6 +12,7 @@ from consensa.kinds import DECLARATIONS
 from consensa.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from consensa.anndata_clusters import write_clusters as write_clusters
     from consensa.batches import Batch as Batch
     from consensa.client import Client as Client
     from consensa.datasets import Dataset as Dataset
@@ -55,6 +56,7 @@ else:
         *("NotFound", "QueueFull", "RequestTimeout", "StorageFull", "TooLarge", "Unauthorized", "Unavailable"),
     )
     _CONTRACT = [
+        "consensa.anndata_clusters:write_clusters",
         "consensa.batches:Batch",
         "consensa.client:Client",
         "consensa.datasets:Dataset",

@@ -95,8 +95,8 @@ class Client:
 
         Parameters
         ----------
-        data : path, pandas or polars DataFrame, or array
-            A file is streamed, whatever its size.
+        data : path, pandas or polars DataFrame, array, sparse matrix or AnnData
+            A file is streamed, whatever its size. A folder, such as 10x's, is sent as one archive.
         key
             The idempotency key.
         recipe
@@ -116,9 +116,9 @@ class Client:
         (3, 2)
         """
         labels = Labels(**{name: options.pop(name) for name in Labels.model_fields if name in options})
-        is_path = isinstance(data, str | os.PathLike)
-        with _seekable(Path(data)) if is_path else tempfile.TemporaryFile() as file:
-            options = {"filename": Path(data).name, **options} if is_path else frames.write_table(data, file, options)
+        is_file = isinstance(data, str | os.PathLike) and not Path(data).is_dir()
+        with _seekable(Path(data)) if is_file else tempfile.TemporaryFile() as file:
+            options = {"filename": Path(data).name, **options} if is_file else frames.write_table(data, file, options)
             query = Upload(**options).model_dump(exclude_none=True) | labels.model_dump(exclude_none=True)
             if recipe:
                 query["recipe"] = _reference(recipe)

@@ -1,15 +1,24 @@
 """Arrays and DataFrames as files, with every number exact. It imports only what the caller's data came from."""
 
 import json
+import os
+from pathlib import Path
 from typing import Any, BinaryIO
 
+from consensa.cell_arrays import cell_arrays, holds_cells
 from consensa.errors import InvalidInput
+from consensa.folders import write_folder
 
 
 def write_table(data: Any, file: BinaryIO, options: dict[str, Any]) -> dict[str, Any]:
-    """Write a pandas or polars frame, an array or a list of rows. Returns the options with which to upload it."""
-    if hasattr(data, "toarray"):
-        raise InvalidInput("invalid_parameter", "A sparse matrix cannot be read. Make it dense with `.toarray()`.")
+    """Write a frame, an array, an AnnData, a list of rows or a folder. Returns the options with which to upload it."""
+    if isinstance(data, str | os.PathLike):
+        return {"filename": write_folder(Path(data), file, whole=options.get("type") == "proteins"), **options}
+    if holds_cells(data):
+        import numpy as np
+
+        np.savez(file, **cell_arrays(data, options.get("layer")))
+        return {"filename": "table.npz", **options}
     if hasattr(data, "sink_parquet"):  # A polars LazyFrame.
         data = data.collect()
     if hasattr(data, "write_parquet"):

@@ -1,7 +1,5 @@
 """From the paths and sample names on the command line to specs with dataset ids."""
 
-import shutil
-import tempfile
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Container
@@ -13,6 +11,7 @@ from typing import Any
 from consensa import Client
 from consensa.datasets import DatasetType, Upload
 from consensa.errors import InvalidInput, NotFound
+from consensa.folders import holds_10x_matrix
 from consensa.kinds import KINDS
 from consensa.recipes import Recipe, merged
 from consensa.spec import Result, Spec
@@ -118,8 +117,8 @@ def saved_result(folder: Path) -> Result:
 
 
 def _contents(word: str, types: list[DatasetType]) -> list[str]:
-    """A folder stands for its files, unless it is to be one `proteins` dataset, or names a job."""
-    if not Path(word).is_dir() or not types or "proteins" in types:
+    """A folder stands for its files, unless it is a 10x matrix, is to be one `proteins` dataset, or names a job."""
+    if not Path(word).is_dir() or not types or "proteins" in types or holds_10x_matrix(Path(word)):
         return [word]
     files = sorted(str(path) for path in Path(word).iterdir() if path.is_file() and not path.name.startswith("."))
     if not files:
@@ -129,10 +128,6 @@ def _contents(word: str, types: list[DatasetType]) -> list[str]:
 
 def _dataset(client: Client, word: str, types: list[DatasetType], options: dict[str, Any]) -> str:
     path, options = Path(word), options if "table" in types else {"type": types[0], **options}
-    if path.is_dir():
-        with tempfile.TemporaryDirectory() as folder:
-            archive = shutil.make_archive(str(Path(folder, path.resolve().name)), "tar", path)
-            return client.upload(archive, **options).id
     if path.exists():
         return client.upload(path, **options).id
     if word.startswith("ds_"):

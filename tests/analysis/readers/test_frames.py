@@ -9,7 +9,6 @@ import polars as pl
 import pytest
 from scipy import sparse
 
-from consensa.errors import InvalidInput
 from consensa.frames import write_table
 
 
@@ -68,7 +67,6 @@ def test_a_lazy_frame_is_collected(read):
 
 
 @pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.coo_array, sparse.dok_array])
-def test_a_sparse_matrix_is_refused_with_advice(read, form):
-    with pytest.raises(InvalidInput, match="toarray") as caught:
-        sent(read, form(np.eye(3)))
-    assert caught.value.code == "invalid_parameter"
+def test_a_sparse_matrix_is_read_as_its_array_is(read, form):
+    table, dense = sent(read, form(np.eye(3, 4))), sent(read, np.eye(3, 4))
+    assert (table.ids, table.features, table.values.tolist()) == (dense.ids, dense.features, dense.values.tolist())

@@ -10,6 +10,7 @@ Fields are found by name: stored data outlives a release as long as no field is 
 Supported: numeric arrays, nested dataclasses, lists, dicts with text keys, JSON's scalars, and any of these or None.
 """
 
+import hashlib
 import io
 import json
 from collections.abc import Iterable
@@ -65,6 +66,14 @@ def stream(value: object) -> BinaryIO:
 def pack(value: object) -> bytes:
     """The stored form, as bytes."""
     return b"".join(_pieces(value))
+
+
+def sha256(value: object) -> str:
+    """The hash of the stored form, which is not held whole for it."""
+    digest = hashlib.sha256()
+    for piece in _pieces(value):
+        digest.update(piece)
+    return digest.hexdigest()
 
 
 def copy(value: T) -> T:

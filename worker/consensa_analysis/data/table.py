@@ -41,6 +41,8 @@ class Table:
     """Those that stand in for censored results."""
     gene_names: dict[str, str] = field(default_factory=dict)
     """By feature, where the file gave one apart from the feature's id."""
+    cofactors: dict[str, float] = field(default_factory=dict)
+    """Of cytometry, by feature: the values are arcsinh(x / cofactor); with 0, as the file had them."""
 
     def features_as_text(self) -> dict[str, list[str | None]]:
         """In the form of `annotations`."""

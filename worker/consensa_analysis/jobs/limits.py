@@ -25,5 +25,5 @@ class Limits(BaseSettings):
 
     threads: int = Field(default_factory=_cores, ge=1, description="A worker's threads, shared out among its jobs.")
     memory_limit: ByteSize = Field(default_factory=_half_the_memory, description="For one job.")
-    upload_limit: ByteSize = Field(ByteSize(2 * 2**30), description="For one file, also after decompression.")
+    upload_limit: ByteSize = Field(ByteSize(4 * 2**30), description="For one file, also after decompression.")
     item_limit: int = Field(2_000_000, ge=1, description="Items in one dataset.")

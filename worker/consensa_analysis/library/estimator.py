@@ -6,9 +6,11 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
+from consensa.cell_arrays import is_anndata
 from consensa.errors import InvalidInput
 from consensa.ids import new_id
 from consensa.local import LocalInput
@@ -16,6 +18,7 @@ from consensa.preprocess import Preprocess
 from consensa_analysis.data.table import Table
 from consensa_analysis.library.memory import HeldDataset, MemoryStorage
 from consensa_analysis.library.process import computing
+from consensa_analysis.library.reading import read
 from consensa_analysis.library.running import run
 from consensa_engine.arrays import Ints
 
@@ -135,7 +138,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
         Parameters
         ----------
-        X : array-like or DataFrame of shape (n_samples, n_features)
+        X : array-like, DataFrame, sparse matrix or AnnData of shape (n_samples, n_features)
         y : ignored
 
         Returns
@@ -146,7 +149,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         del parameters["verbose"]
         seed = parameters.pop("random_state", 0)
         parameters["seed"] = int(seed) if isinstance(seed, Integral) else int(check_random_state(seed).randint(2**31))
-        self.result_ = self._run("consensus", self._table(X, fitting=True), parameters)
+        self.result_ = self._run("consensus", X, parameters)
         self.labels_ = _from_zero(self.result_.clusters)
         self.n_clusters_ = self.result_.k
         return self
@@ -156,7 +159,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
         Parameters
         ----------
-        X : array-like or DataFrame of shape (n_samples, n_features)
+        X : array-like, DataFrame, sparse matrix or AnnData of shape (n_samples, n_features)
 
         Returns
         -------
@@ -164,36 +167,45 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             Each item's cluster, or -1 if it cannot be measured, as when most of its values are missing.
         """
         check_is_fitted(self, "result_")
-        return _from_zero(self._run("assign", self._table(X, fitting=False), {"model": self.result_}).clusters)
+        return _from_zero(self._run("assign", X, {"model": self.result_}).clusters)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         return tags
 
-    def _table(self, X: Any, fitting: bool) -> Table:
+    def _dataset(self, X: Any, fitting: bool) -> str:
         """scikit-learn's conventions say what each row and column is, so the readers have nothing to work out."""
+        if is_anndata(X):
+            dataset = read(X, filename="X")
+            if fitting:
+                self.n_features_in_ = dataset.n_features
+            return dataset.id
         values = validate_data(
             self,
             X,
             reset=fitting,
-            dtype=np.float64,
+            accept_sparse=["csr", "csc"],
+            dtype="numeric" if issparse(X) else np.float64,
             order="C",
             ensure_all_finite="allow-nan",
             ensure_min_samples=2 if fitting else 1,
         )
+        if issparse(values):
+            return read(values, filename="X", items="rows").id
         n_items, n_features = values.shape
         ids = [str(label) for label in X.index] if hasattr(X, "iloc") else []
         if len(set(ids)) < n_items:
             ids = [str(row) for row in range(1, n_items + 1)]
         features = getattr(self, "feature_names_in_", [f"V{column}" for column in range(1, n_features + 1)])
-        return Table(ids, list(features), values)
+        table, id = Table(ids, list(features), values), new_id("ds")
+        with computing():
+            return LocalInput.of(id, MemoryStorage({id: HeldDataset.of_table(id, "X", table)}))
 
-    def _run(self, kind: str, table: Table, parameters: dict[str, Any]) -> Any:
+    def _run(self, kind: str, X: Any, parameters: dict[str, Any]) -> Any:
         try:
-            id = new_id("ds")
-            with computing():
-                dataset = LocalInput.of(id, MemoryStorage({id: HeldDataset.of_table(id, "X", table)}))
+            dataset = self._dataset(X, fitting=kind == "consensus")
             result: Any = run({"kind": kind, "dataset": dataset, **parameters}, progress=bool(self.verbose))
         except InvalidInput as error:
             raise InvalidValue.carrying(error.problem) from None

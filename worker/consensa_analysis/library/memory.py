@@ -1,6 +1,5 @@
 """The analysis's `Storage`, as dicts in memory."""
 
-import hashlib
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TypeVar, cast
@@ -36,7 +35,7 @@ class HeldDataset:
     @classmethod
     def made_here(cls, id: str, filename: str, contents: Contents, data: object) -> "HeldDataset":
         """Of data that came from no file. As on a server, its hash is that of its stored form."""
-        return cls.of(id, filename, hashlib.sha256(codec.pack(data)).hexdigest(), contents, data)
+        return cls.of(id, filename, codec.sha256(data), contents, data)
 
     @classmethod
     def of_table(cls, id: str, filename: str, table: Table) -> "HeldDataset":

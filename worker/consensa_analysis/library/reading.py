@@ -3,9 +3,9 @@
 import hashlib
 import os
 import shutil
-import tarfile
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -13,6 +13,7 @@ from typing import Any, BinaryIO, cast
 from pydantic import ValidationError
 
 from consensa import frames
+from consensa.cell_arrays import cell_arrays, holds_cells
 from consensa.datasets import Dataset, Upload
 from consensa.errors import InvalidInput, NotFound, TooLarge
 from consensa.ids import new_id
@@ -30,9 +31,9 @@ def read(data: Any, **options: Any) -> Dataset:
 
     Parameters
     ----------
-    data : path, pandas or polars DataFrame, array, or str
-        A file in any format that can be uploaded, a folder of protein files, a frame, an array with items in
-        rows, or the name of a built-in sample.
+    data : path, pandas or polars DataFrame, array, sparse matrix, AnnData, or str
+        A file in any format that can be uploaded, a folder of 10x's or of protein files, a frame, an array with
+        items in rows, or the name of a built-in sample.
     **options
         Those of an upload, such as `items`, `id_column` and `type`. Each one left out follows from the data.
 
@@ -55,6 +56,12 @@ def read(data: Any, **options: Any) -> Dataset:
     >>> table.first_ids, table.first_features
     (['s1', 's2', 's3'], ['TP53', 'MYC'])
     """
+    id = new_id("ds")
+    held = _read_cells(id, data, options) if holds_cells(data) else _read_as_file(id, data, options)
+    return held.dataset.model_copy(update={"id": LocalInput.of(id, MemoryStorage({id: held}))})
+
+
+def _read_as_file(id: str, data: Any, options: dict[str, Any]) -> HeldDataset:
     limits = current_limits()
     with _as_file(data, options) as (path, upload), computing():
         if path.stat().st_size > limits.upload_limit:
@@ -62,12 +69,19 @@ def read(data: Any, **options: Any) -> Dataset:
                 "upload_limit", f"The file is past the limit of {limits.upload_limit:,} bytes (CONSENSA_UPLOAD_LIMIT)."
             )
         source = Source(path, upload, limits.upload_limit, limits.item_limit, scratch=Path(tempfile.gettempdir()))
-        contents, parsed = readers.read(source)
-        with path.open("rb") as file:
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        id = new_id("ds")
-        held = HeldDataset.of(id, upload.filename or "upload", sha256, contents, parsed)
-    return held.dataset.model_copy(update={"id": LocalInput.of(id, MemoryStorage({id: held}))})
+        with path.open("rb") as file, ThreadPoolExecutor(1) as pool:
+            hashing = pool.submit(hashlib.file_digest, file, "sha256")
+            contents, parsed = readers.read(source)
+        return HeldDataset.of(id, upload.filename or "upload", hashing.result().hexdigest(), contents, parsed)
+
+
+def _read_cells(id: str, data: Any, options: dict[str, Any]) -> HeldDataset:
+    """From the arrays that a client would upload. They may be gigabytes, and so are not written to a file."""
+    limits, upload = current_limits(), _upload({"filename": "table.npz", **options})
+    arrays = cell_arrays(data, upload.layer)
+    with computing():
+        source = Source(Path(os.devnull), upload, limits.upload_limit, limits.item_limit, arrays=arrays)
+        return HeldDataset.made_here(id, upload.filename or "upload", *readers.read(source))
 
 
 def names_sample(data: Any) -> bool:
@@ -90,17 +104,16 @@ def _as_file(data: Any, options: dict[str, Any]) -> Iterator[tuple[Path, Upload]
         return
     with tempfile.NamedTemporaryFile(prefix="consensa-") as temporary:
         file = cast(BinaryIO, temporary.file)
-        options = {"filename": _copy(given, file), **options} if given else frames.write_table(data, file, options)
+        if given and not given.is_dir():
+            options = {"filename": _copy(given, file), **options}
+        else:
+            options = frames.write_table(given or data, file, options)
         file.flush()
         yield Path(temporary.name), _upload(options)
 
 
 def _copy(given: Path, file: BinaryIO) -> str:
-    """Write a folder as an archive, or what comes through a pipe. Returns the name to read it under."""
-    if given.is_dir():
-        with tarfile.open(fileobj=file, mode="w") as archive:
-            archive.add(given.resolve(), ".")
-        return f"{given.resolve().name}.tar"
+    """Write what comes through a pipe. Returns the name to read it under."""
     if not given.exists():
         names = ", ".join(samples.names())
         raise NotFound("file_not_found", f"{str(given)!r} is neither a file nor a sample ({names}).")

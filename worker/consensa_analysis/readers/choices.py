@@ -22,7 +22,7 @@ _OPTIONS: dict[str, Role] = {
     **{f"{role}_column": role for role in LONG_ROLES},
 }
 """Of two that name one column, the later holds."""
-_BY_RECORD = "given in `reading`"
+BY_RECORD = "given in `reading`"
 
 
 def with_options_of_reading(options: Upload) -> Upload:
@@ -92,11 +92,16 @@ def choose_columns(record: Record, options: Upload) -> None:
             record.roles = {column: entry for column, entry in record.roles.items() if entry[0] != group.role}
         if group.role == "feature" and group.names == options.use_columns:
             record.assign(record.having("feature"), "unused", "not named in `use_columns`")
-        record.assign(columns, "feature" if group.role == "item" else group.role, group.reason or _BY_RECORD)
+        record.assign(columns, "feature" if group.role == "item" else group.role, group.reason or BY_RECORD)
 
 
 def wanted_rows(options: Upload) -> dict[str, Role]:
     return {name: group.role for group in _reading(options).rows for name in group.names}
+
+
+def rows_named_anew(options: Upload) -> list[str]:
+    """A group with a reason is an earlier reading's, whose rows may be gone already or lie above the table."""
+    return [name for group in _reading(options).rows if not group.reason for name in group.names]
 
 
 def choose_rows(cells: Cells, naming_column: int, options: Upload) -> None:
@@ -104,13 +109,11 @@ def choose_rows(cells: Cells, naming_column: int, options: Upload) -> None:
     (names,) = cells.text([naming_column])
     rows = {title: row for row, title in enumerate(cells.row_titles(names, range(len(names))))}
     rows |= {f"line {line}": row for row, line in enumerate(cells.lines)}
-    # A group with a reason is an earlier reading's, whose rows may be gone already or lie above the table.
-    own_names = [name for group in _reading(options).rows if not group.reason for name in group.names]
     known = {*rows, *(name for group in cells.record.rows.values() for name in group)}
-    if unknown := [name for name in own_names if name not in known]:
+    if unknown := [name for name in rows_named_anew(options) if name not in known]:
         raise unreadable(f"`reading` names the rows {listing(unknown)}, and no single row is called so.")
     unused = [rows[name] for name, role in cells.wanted_rows.items() if role == "unused" and name in rows]
-    cells.leave_out(names, {_BY_RECORD: unused})
+    cells.leave_out(names, {BY_RECORD: unused})
 
 
 def _reading(options: Upload) -> Reading:

@@ -6,6 +6,7 @@ import numpy as np
 
 from consensa.datasets import Contents, DatasetType, Facts, Orientation
 from consensa.wording import counted, listing, shape_phrase
+from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.data.table import Table
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.numeric.oddities import looks_like_counts, outlying, twins, two_valued
@@ -30,9 +31,6 @@ def describe(
     repeats = np.flatnonzero(twin != np.arange(n))
     features = type == "table"
 
-    def first(names: list[str], flags: Array) -> list[str]:
-        return [names[position] for position in np.flatnonzero(flags)[:100]]
-
     constant = (least == most) & features & (n > 1)
     far = outlying(values, low, high) if features else np.zeros(n, bool)
     tally = {"constant_features": constant.sum(), "duplicate_items": len(repeats), "outlying_items": far.sum()}
@@ -44,19 +42,36 @@ def describe(
         minimum=None if empty else float(np.nanmin(low)),
         maximum=None if empty else float(np.nanmax(high)),
         counts=(counts or {}) | {name: int(count) for name, count in tally.items() if count},
-        constant_items=first(table.ids, low == high),
-        zero_items=first(table.ids, (low == 0) & (high == 0)),
-        incomplete_items=first(table.ids, gaps),
-        empty_items=first(table.ids, gaps == width),
-        empty_features=first(table.features, np.isnan(least)),
+        constant_items=first_flagged(table.ids, low == high),
+        zero_items=first_flagged(table.ids, (low == 0) & (high == 0)),
+        incomplete_items=first_flagged(table.ids, gaps),
+        empty_items=first_flagged(table.ids, gaps == width),
+        empty_features=first_flagged(table.features, np.isnan(least)),
         n_complete_features=width - int(np.isnan(values.min(axis=0)).sum()) if gaps.any() else width,
-        constant_features=first(table.features, constant),
+        constant_features=first_flagged(table.features, constant),
         binary_features=[table.features[i] for i in two_valued(values, least, most)] if features else [],
         duplicate_items=[(table.ids[twin[item]], table.ids[item]) for item in repeats[:100]],
-        outlying_items=first(table.ids, far),
+        outlying_items=first_flagged(table.ids, far),
         raw_counts=features and not empty and looks_like_counts(values, np.nanmin(low), np.nanmax(high)),
     )
-    what = shape_phrase(n, items, width) if features else f"{type.capitalize()} of {counted(n, 'item')}"
+    return contents_of_table(table, type, items, facts, id_column, int(np.count_nonzero(gaps)))
+
+
+def first_flagged(names: list[str], flags: Array) -> list[str]:
+    return [names[position] for position in np.flatnonzero(flags)[:100]]
+
+
+def contents_of_table(
+    table: Table | SparseTable,
+    type: DatasetType,
+    items: Orientation | None,
+    facts: Facts,
+    id_column: str | None,
+    n_incomplete: int = 0,
+) -> Contents:
+    """With the warnings that follow from the facts."""
+    n, width = len(table.ids), len(table.features)
+    what = shape_phrase(n, items, width) if type == "table" else f"{type.capitalize()} of {counted(n, 'item')}"
     return Contents(
         type=type,
         n_items=n,
@@ -68,7 +83,7 @@ def describe(
         first_features=table.features[:10],
         annotations=list(table.annotations),
         facts=facts,
-        warnings=_warnings(facts, values.size, int(np.count_nonzero(gaps))),
+        warnings=_warnings(facts, n * width, n_incomplete),
     )
 
 

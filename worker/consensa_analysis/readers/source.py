@@ -9,7 +9,7 @@ import re
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -56,6 +56,8 @@ class Source:
     item_limit: int = sys.maxsize
     scratch: Path | None = None
     """Where to decompress. By default beside the upload, whose folder is removed even if this process is killed."""
+    arrays: Mapping[str, Any] | None = None
+    """In place of the file, the arrays of `consensa.cell_arrays`."""
     record: Record = field(default_factory=Record)
     kept: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     """What was made from the file. `readers.read` frees it at the end."""

@@ -19,6 +19,11 @@ def twins(values: Floats) -> Ints:
         return np.arange(len(values))
     if width > 16:
         keys = _hashes(values, np.arange(width))
+    return first_alike(keys)
+
+
+def first_alike(keys: Array) -> Ints:
+    """For each key, the position of the first that is equal."""
     _, firsts, group = np.unique(keys, return_index=True, return_inverse=True)
     return firsts[group]
 

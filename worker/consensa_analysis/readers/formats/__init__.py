@@ -12,8 +12,8 @@ from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.source import Source, unreadable
 
 _BINARY = {b"PAR1": "parquet", b"\x93NUMPY": "npy", b"\xd0\xcf\x11\xe0": "excel"}
-_FOREIGN = {b"%PDF": "a PDF", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image", b"\x89HDF": "an HDF5 file"}
-_FOREIGN |= {b"ARROW1\0": "a Feather file", b"%%MatrixMarket": "in Matrix Market format", b"PK\3\4": "a zip archive"}
+_FOREIGN = {b"%PDF": "a PDF", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image"}
+_FOREIGN |= {b"ARROW1\0": "a Feather file", b"PK\3\4": "a zip archive"}
 _FOREIGN |= {b"RDX3\n": "an R data file", b"X\n\0\0": "an R data file"}
 _TEXT = {
     "gct": r"\"?#1\.[23]\"?[\s,;]*\n",

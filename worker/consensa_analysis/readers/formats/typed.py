@@ -18,7 +18,16 @@ from consensa_analysis.readers.source import Source, ambiguous, no_rows, unreada
 from consensa_engine.arrays import Array
 
 Texts = dict[int, pl.Series]
-_DAMAGE = (ValueError, EOFError, OverflowError, MemoryError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error)
+NUMPY_DAMAGE = (
+    ValueError,
+    EOFError,
+    OverflowError,
+    MemoryError,
+    SyntaxError,
+    TokenError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 def typed_cells(
@@ -69,7 +78,7 @@ def read_npy(source: Source) -> Cells:
         types: Any = {"index": "", "floats": [], "texts": {}} if frame is None else json.loads(frame.tobytes())
         texts = {int(column): pl.Series(text, dtype=pl.String) for column, text in types["texts"].items()}
         index, floats = str(types["index"]), list(map(int, types["floats"]))
-    except (*_DAMAGE, TypeError, KeyError, AttributeError, RecursionError) as error:
+    except (*NUMPY_DAMAGE, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise unreadable("The NumPy file is damaged, or holds Python objects and not numbers.") from error
     if len(arrays) != 1:
         raise ambiguous(f"The file must hold one matrix besides `ids` and `features`, and has {listing(list(arrays))}.")

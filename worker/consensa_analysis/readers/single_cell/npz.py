@@ -1,0 +1,73 @@
+"""SciPy's `save_npz`, to which the client adds the names and annotations of an AnnData."""
+
+import json
+import zipfile
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from consensa_analysis.readers.formats.typed import NUMPY_DAMAGE
+from consensa_analysis.readers.single_cell.matrix import (
+    Matrix,
+    check_shape,
+    from_compressed,
+    from_dense,
+    from_scipy,
+    transposed,
+)
+from consensa_analysis.readers.source import Source, unreadable
+from consensa_engine.arrays import Floats
+from consensa_engine.sparse.rows import SparseRows
+
+_DAMAGE = (*NUMPY_DAMAGE, TypeError, KeyError, AttributeError, RecursionError)
+
+
+def read(source: Source) -> Matrix:
+    if source.arrays is not None:
+        return _from_arrays(source, source.arrays)
+    try:
+        with zipfile.ZipFile(source.file) as archive:
+            source.check_size(sum(member.file_size for member in archive.infolist()))
+        with np.load(source.file, allow_pickle=False) as arrays:
+            return _from_arrays(source, arrays)
+    except _DAMAGE as error:
+        raise unreadable("The sparse matrix's .npz file is damaged, or holds Python objects.") from error
+
+
+def _from_arrays(source: Source, arrays: Mapping[str, Any]) -> Matrix:
+    """From the arrays of such a file, which `consensa.cell_arrays` describes."""
+    values = _values(source, arrays)
+    described = json.loads(arrays["cells"].tobytes()) if "cells" in arrays else {}
+    ids, features = (
+        arrays[name].astype(str).ravel().tolist() if name in arrays else None for name in ("ids", "features")
+    )
+    annotations = {
+        name: [None if cell is None else str(cell) for cell in cells]
+        for name, cells in described.get("annotations", {}).items()
+    }
+    types = described.get("feature_types") and [str(name) for name in described["feature_types"]]
+    sides = [ids, *annotations.values()], [features, types]
+    for length, lists in zip(values.shape, sides, strict=True):
+        if any(names is not None and len(names) != length for names in lists):
+            raise unreadable(f"`ids` and `features` must name the rows and columns of the matrix, {values.shape}.")
+    is_anndata = "annotations" in described
+    return Matrix(
+        "anndata" if is_anndata else "sparse", values, ids, features, annotations, types, "rows" if is_anndata else None
+    )
+
+
+def _values(source: Source, arrays: Mapping[str, Any]) -> SparseRows | Floats:
+    form, shape = arrays["format"].astype(str).item(), check_shape(source, arrays["shape"])
+    if form == "dense":
+        return from_dense(source, arrays["data"])
+    if form in ("csr", "csc"):
+        compressed = arrays["data"], arrays["indices"], arrays["indptr"]
+        if form == "csr":
+            return from_compressed(source, *compressed, shape)
+        return transposed(from_compressed(source, *compressed, shape[::-1]))
+    matrix = sparse.load_npz(source.file)
+    if form == "bsr":
+        matrix.check_format()
+    return from_scipy(source, matrix)
