@@ -17,6 +17,12 @@ RESTARTS = 10
 
 SAMPLED_ITEMS = 2000
 """About how many items the sampled route of a consensus draws, and builds its trees on."""
+LANDMARKS = 1250
+"""Of more items than this, the default consensus clusters so many at random, and places the others by them."""
+SCOUTS = 20_000
+"""The items among which rare groups are sought. A group of 0.1% has about 20 of them."""
+MOST_RARE_LANDMARKS = 1500
+"""The landmarks that may be added for rare groups, in all."""
 FIRST_RESAMPLES, MOST_RESAMPLES = 192, 1536
 """A consensus that stops once it is settled runs the first, and doubles them up to the second."""
 
@@ -49,7 +55,7 @@ class Traits:
     holds_memberships: bool = False
     """It keeps a number for each item and cluster."""
     uses_landmarks: bool = False
-    """On the sampled route it clusters a sample of the items, and every other item follows its nearest."""
+    """On the sampled route it clusters `LANDMARKS`, and every other item follows its nearest ones."""
     relative_cost: float = 1
     """The time of one fit, where k-means takes 1."""
 

@@ -23,7 +23,7 @@ def small_machine():
         yield client, client.upload(POINTS, items="rows").id
 
 
-@pytest.mark.parametrize(("algorithm", "words"), [(None, "through a random 2,000"), ("kmeans", "sampled route")])
+@pytest.mark.parametrize(("algorithm", "words"), [(None, "through 1,250 of them"), ("kmeans", "sampled route")])
 def test_many_items_take_a_route_that_fits_and_say_so(small_machine, browser, tmp_path, algorithm, words):
     client, dataset = small_machine
     result = client.run(Consensus(dataset=dataset, k=[2, 3, 4], resamples=30, algorithm=algorithm))
@@ -36,7 +36,8 @@ def test_many_items_take_a_route_that_fits_and_say_so(small_machine, browser, tm
     matrix = sheet_of(client, result, "consensus_k3.csv", tmp_path).set_index("id")
     truth = TRUTH[matrix.index.astype(int) - 1]
     assert np.mean((matrix.to_numpy() > 0.5) == (truth[:, None] == truth)) > 0.99
-    assert "2,000" in open_report(browser, client.download(result, "report.html", tmp_path)).inner_text("main")
+    text = open_report(browser, client.download(result, "report.html", tmp_path)).inner_text("main")
+    assert ("2,000" if algorithm else "1,250") in text
 
 
 @pytest.mark.parametrize(

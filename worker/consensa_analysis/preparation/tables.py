@@ -62,7 +62,8 @@ def prepared_from(
     """The items in their space, once the plan's steps are fitted."""
     transform = fitted.transform
     components = transform.components
-    by_direction = plan.by_direction and metric == "euclidean" and components and not has_one_main_axis(components)
+    has_several_axes = components and not has_one_main_axis(components, len(fitted.points))
+    by_direction = plan.by_direction and metric == "euclidean" and has_several_axes
     return Prepared(
         Space(fitted.points, "cosine" if by_direction else metric, distances),
         transform,

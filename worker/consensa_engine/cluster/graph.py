@@ -39,6 +39,8 @@ class NeighbourGraphs:
         The items.
     count
         How many eigenvalues and eigenvectors are wanted.
+    most_neighbours
+        A limit on an item's links in the whole graph, so that groups of few more items can stand apart.
 
     Attributes
     ----------
@@ -52,8 +54,9 @@ class NeighbourGraphs:
     [True, True, True, False]
     """
 
-    def __init__(self, space: Space, count: int) -> None:
+    def __init__(self, space: Space, count: int, most_neighbours: int | None = None) -> None:
         n = len(space)
+        self._most_per_item = (most_neighbours or n) / n
         # A subsample lacks some of an item's neighbours, so more are listed than the whole graph takes.
         near = nearest(space, min(3 * math.isqrt(n) // 2 + 5, n - 1))
         self._items = near.items
@@ -66,7 +69,8 @@ class NeighbourGraphs:
 
     def among(self, members: Ints) -> Graph:
         """The graph of these items alone."""
-        return Graph(*_link(self._items, self._distances, members, max(math.isqrt(len(members)), 1)))
+        neighbours = min(math.isqrt(len(members)), round(self._most_per_item * len(members)))
+        return Graph(*_link(self._items, self._distances, members, max(neighbours, 1)))
 
     def partitions(self, members: Ints, graph: Graph, ks: Ints) -> Array:
         """The spectral clusters of `among(members)` (Ng, Jordan and Weiss 2001), as (ks, members)."""

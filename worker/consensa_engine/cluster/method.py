@@ -27,7 +27,7 @@ class Method:
     covariance
         For a Gaussian mixture: full, tied, diag or spherical.
     neighbours
-        For spectral clustering; by default `default_neighbours`.
+        For spectral clustering; by default `default_neighbours`. For pooled, the most that its graph may take.
 
     Examples
     --------

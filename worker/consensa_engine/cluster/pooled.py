@@ -23,7 +23,7 @@ def fitter(space: Space, method: Method) -> Fitter:
     """Each subsample's random stream picks its algorithm."""
     space = _as_euclidean(space)
     compact = [Method("hierarchical", "ward").on(space), Method("kmeans", restarts=method.restarts).on(space)]
-    graphs = _GraphsByCount(space)
+    graphs = _GraphsByCount(space, method.neighbours)
 
     def fit(members: Ints, ks: Ints, streams: Words) -> Array:
         labels, turns, neighbours = blank_labels(members, ks), streams % np.uint64(3), graphs.up_to(int(ks[-1]))
@@ -45,13 +45,14 @@ def fitter(space: Space, method: Method) -> Fitter:
 class _GraphsByCount:
     """The graphs are made on the first fit, since only then is the largest k known."""
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: Space, most_neighbours: int | None) -> None:
+        self._most_neighbours = most_neighbours
         self._space, self._lock, self._made = space, threading.Lock(), dict[int, NeighbourGraphs]()
 
     def up_to(self, k: int) -> NeighbourGraphs:
         with self._lock:
             if k not in self._made:
-                self._made[k] = NeighbourGraphs(self._space, k)
+                self._made[k] = NeighbourGraphs(self._space, k, self._most_neighbours)
             return self._made[k]
 
 

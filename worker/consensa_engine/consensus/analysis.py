@@ -8,20 +8,21 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from consensa.algorithms import FIRST_RESAMPLES, MOST_RESAMPLES, SAMPLED_ITEMS, TRAITS, subsample_size
+from consensa.algorithms import FIRST_RESAMPLES, LANDMARKS, MOST_RESAMPLES, SAMPLED_ITEMS, TRAITS, subsample_size
 from consensa_engine.arrays import Array, Flags, Floats, Ints
 from consensa_engine.cluster.method import Method
-from consensa_engine.consensus.carrying import carry, nearest_anchors
+from consensa_engine.consensus.carrying import carry
+from consensa_engine.consensus.landmarks import Landmarks, choose_landmarks
 from consensa_engine.consensus.resample import Resampler, Resampling
 from consensa_engine.consensus.sampled import summarise_sampled
 from consensa_engine.consensus.scores import consensus_score
 from consensa_engine.consensus.summary import ConsensusSummary, summarise
+from consensa_engine.distances.anchors import nearest_anchors
 from consensa_engine.errors import DataError
 from consensa_engine.numeric.spacing import spread_over
-from consensa_engine.runtime import draws
 from consensa_engine.runtime.threads import parallel_map
 from consensa_engine.space import Space
-from consensa_engine.verdict.choice import Candidate
+from consensa_engine.verdict.choice import Candidate, Roles
 from consensa_engine.verdict.constants import CLEAR_EIGENGAP, SETTLED_MARGIN, WIDER_EIGENGAP
 from consensa_engine.verdict.judge import Judge, Judgement
 from consensa_engine.verdict.outliers import find_outliers
@@ -64,6 +65,12 @@ class Design:
     level: float = 0.05
     seed: int = 0
     with_outliers: bool = False
+
+    @property
+    def landmarks(self) -> int | None:
+        """The size of the random sample that stands for more items, if the algorithm takes one."""
+        takes_one = self.sampled and TRAITS[self.method.algorithm].uses_landmarks
+        return max(LANDMARKS, 2 * self.ks[-1]) if takes_one else None
 
     def plan(self, n_items: int) -> Resampling:
         """How to draw from so many items."""
@@ -127,7 +134,8 @@ def analyse(
     design
         What to run.
     measured
-        The items on their features, if `space` holds principal components of those.
+        The items on their features, if `space` holds principal components of those. Of many items, only the landmarks
+        are read.
     depths
         If the features are counts corrected for depth, each item's size factor.
     monitor
@@ -144,27 +152,32 @@ def analyse(
     >>> analyse(Space(rng.normal(size=(90, 3)), "euclidean"), design).judgement.k
     1
     """
-    monitor, measured, n = monitor or _Unmonitored(), measured or space, len(space)
-    outliers = find_outliers(measured, design.seed) if design.references else np.zeros(n, np.bool_)
-    if n - outliers.sum() <= design.ks[-1]:
-        outliers[:] = False
-    all_items = None
-    if design.with_outliers and outliers.any():
-        all_items = _Run(space, _analysed(np.zeros(n, np.bool_), design), design, monitor)
+    monitor = monitor or _Unmonitored()
+    with monitor.stage("Choosing landmarks" if design.landmarks else "Preparing", 0.1):
+        chosen = _chosen(space, measured or space, design)
+    outliers, all_items = chosen.outliers, None
+    if design.with_outliers and outliers.any() and not design.landmarks:
+        all_items = _Run(space, np.arange(len(space)), design, monitor)
         all_items.add_resamples(design.resamples or FIRST_RESAMPLES)
         design = replace(design, resamples=min(all_items.resamples, FIRST_RESAMPLES))
-    run = _Run(space, _analysed(outliers, design), design, monitor)
-    run.add_resamples(design.resamples or FIRST_RESAMPLES)
-    with monitor.stage("Judging", 0.95):
-        inner = run.space if measured is space else _among(measured, run.items)
+    if chosen.roles.rare_groups:
+        design = replace(design, method=replace(design.method, neighbours=chosen.roles.most_neighbours))
+    run = _Run(space, chosen.items, design, monitor)
+    with monitor.stage("Judging", 0.1):
+        inner = _among(measured, run.items) if measured and design.references else run.space
         depths = None if depths is None else depths[run.items]
         largest_k = max(design.largest_k, design.ks[-1])
-        judge = Judge(run.space, inner, depths, largest_k, design.references, design.level, design.seed)
-        judgement = judge.judge(run.cuts)
-    while run.go_on(judge, judgement):
-        judgement = judge.judge(run.cuts)
+        judge = Judge(run.space, inner, depths, chosen.roles, largest_k, design.references, design.level, design.seed)
+        run.widen_to(run.clear_range(judge))
+    run.add_resamples(design.resamples or FIRST_RESAMPLES)
+    while True:
+        with monitor.stage("Judging", 0.95):
+            judgement = judge.judge(run.cuts)
+        if not run.go_on(judge, judgement, chosen.roles):
+            break
 
-    cuts, answer, touching = carry(space, run.cuts, run.items, outliers), None, []
+    with monitor.stage("Placing the other items" if design.landmarks else "Summarising", 0.98):
+        cuts, answer, touching = carry(space, run.cuts, run.items, outliers), None, []
     if judgement.ranked:
         best = judgement.ranked[0]
         with monitor.stage("Judging", 0.95):
@@ -176,7 +189,7 @@ def analyse(
     if all_items:
         all_items.widen_to(run.ks[-1])
         cuts = carry(space, all_items.cuts, all_items.items, outliers)
-    elif answer and not design.with_outliers:
+    elif answer and (design.landmarks or not design.with_outliers):
         cuts[run.ks.index(answer.k)] = answer
     return Analysis(cuts, (all_items or run).resamples, judgement, outliers, answer, touching)
 
@@ -188,6 +201,7 @@ class _Run:
         self.space, self.items, self.ks = _among(space, items), items, list(design.ks)
         self.resamples, self.cuts = 0, list[ConsensusSummary]()
         self._design, self._monitor, self._plan = design, monitor, design.plan(len(items))
+        self._largest_k = min(design.largest_k, self._plan.items - 1)
         self._labels: Array | None = None
         self._resampler: Resampler | None = None
 
@@ -214,16 +228,19 @@ class _Run:
         if top > self.ks[-1]:
             self.ks += range(self.ks[-1] + 1, top + 1)
             count, self.resamples, self._labels, self._resampler = self.resamples, 0, None, None
-            self.add_resamples(count)
+            if count:
+                self.add_resamples(count)
 
-    def go_on(self, judge: Judge, judgement: Judgement) -> bool:
+    def go_on(self, judge: Judge, judgement: Judgement, roles: Roles) -> bool:
         """Widen the range of k, or else double the resamples, if the verdict calls for either."""
         if not judgement.tests:
             return False
-        if (top := self._wider_range(judge, judgement)) > self.ks[-1]:
+        if (top := self._wider_range(judge, judgement, roles)) > self.ks[-1]:
             self.widen_to(top)
             return True
         if self._design.resamples or self.resamples >= MOST_RESAMPLES or len(judgement.ranked) < 2:
+            return False
+        if len({roles.merged_groups(candidate) for candidate in judgement.ranked[:2]}) > 1:
             return False
         best, second = (judgement.scores[candidate.k] for candidate in judgement.ranked[:2])
         if best > second * math.exp(SETTLED_MARGIN / math.sqrt(self.resamples)):
@@ -231,19 +248,27 @@ class _Run:
         self.add_resamples(self.resamples)
         return True
 
-    def _wider_range(self, judge: Judge, judgement: Judgement) -> int:
-        """One past a much wider eigengap; or half as far again, if the verdict is the largest k tried."""
-        top, largest = self.ks[-1], min(self._design.largest_k, self._plan.items - 1)
-        if top >= largest:
+    def clear_range(self, judge: Judge, least_gap: float = CLEAR_EIGENGAP) -> int:
+        """One past an eigengap that is over `least_gap` and much wider than any in the range; or the range's end."""
+        top = self.ks[-1]
+        if top >= self._largest_k or not judge.tests:
             return top
-        widest = 2 + int(judge.eigengaps[2 : largest + 1].argmax())
-        stands_out = judge.eigengaps[widest] > WIDER_EIGENGAP * judge.eigengaps[2 : top + 1].max()
-        if stands_out and (judgement.ranked or judge.eigengaps[widest] > CLEAR_EIGENGAP):
-            return min(widest + 1, largest)
-        return min(3 * top // 2, largest) if judgement.k == top else top
+        widest = 2 + int(judge.eigengaps[2 : self._largest_k + 1].argmax())
+        stands_out = judge.eigengaps[widest] > max(WIDER_EIGENGAP * judge.eigengaps[2 : top + 1].max(), least_gap)
+        return min(widest + 1, self._largest_k) if stands_out else top
+
+    def _wider_range(self, judge: Judge, judgement: Judgement, roles: Roles) -> int:
+        """Past a much wider eigengap; with room for the rare groups; or half as far again, if k is the last."""
+        top = self.ks[-1]
+        if not judgement.ranked:
+            return top
+        if (past_gap := self.clear_range(judge, least_gap=0)) > top:
+            return past_gap
+        with_rare_groups = judgement.k + roles.merged_groups(judgement.ranked[0]) + 1
+        return min(max(3 * top // 2 if judgement.k == top else top, with_rare_groups), self._largest_k)
 
     def _summarised(self, labels: Array, advance: Callable[[int], None]) -> list[ConsensusSummary]:
-        if self._design.sampled and not TRAITS[self._design.method.algorithm].uses_landmarks:
+        if self._design.sampled and not self._design.landmarks:
             cuts = summarise_sampled(self.space, labels, self.ks, SAMPLED_ITEMS, self._design.seed, advance)
         else:
             cuts = summarise(self.space, labels, self.ks, advance)
@@ -251,14 +276,18 @@ class _Run:
         return [replace(cut, score=score) for cut, score in zip(cuts, scores, strict=True)]
 
 
-def _analysed(outliers: Flags, design: Design) -> Ints:
-    """The items that are resampled: all but the outliers or, for an algorithm that uses them, landmarks."""
+def _chosen(space: Space, measured: Space, design: Design) -> Landmarks:
+    """The items that are resampled: landmarks, or all but the outliers."""
+    n = len(space)
+    if design.landmarks and n > design.landmarks:
+        # Components may be compared by their directions alone, but an outlier shows in their lengths.
+        with_lengths = space if measured is space else Space(space.points, measured.metric)
+        return choose_landmarks(space, design.landmarks, design.seed, with_lengths if design.references else None)
+    outliers = find_outliers(measured, design.seed) if design.references else np.zeros(n, np.bool_)
+    if n - outliers.sum() <= design.ks[-1]:
+        outliers[:] = False
     items = np.flatnonzero(~outliers)
-    count = max(SAMPLED_ITEMS, 2 * design.ks[-1])
-    if not design.sampled or not TRAITS[design.method.algorithm].uses_landmarks or len(items) <= count:
-        return items
-    rng = np.random.default_rng(draws.streams(design.seed, "landmarks", range(1)))
-    return np.sort(rng.choice(items, count, replace=False))
+    return Landmarks(items, Roles(np.ones(len(items), np.bool_)), outliers)
 
 
 def _among(space: Space, items: Ints) -> Space:
@@ -278,8 +307,9 @@ def _without_strays(space: Space, cut: ConsensusSummary, best: Candidate, outlie
     """The cut with its large clusters alone. Each item of a small one goes to the cluster of its nearest item."""
     labels = np.where(best.counts, np.cumsum(best.counts) - 1, -1)[cut.labels]
     clustered = np.flatnonzero(~outliers)
+    clustered = clustered if cut.sample is None else np.intersect1d(clustered, cut.sample)
     anchors = clustered[spread_over(len(clustered), SAMPLED_ITEMS)]
-    labels[labels < 0] = labels[anchors[nearest_anchors(space, np.flatnonzero(labels < 0), anchors)]]
+    labels[labels < 0] = labels[anchors[nearest_anchors(space, np.flatnonzero(labels < 0), anchors).positions[:, 0]]]
     return replace(
         cut,
         k=best.k,

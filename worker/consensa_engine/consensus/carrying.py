@@ -1,51 +1,65 @@
 """Carrying a consensus to the items that took no part in it: outliers, and those beyond the landmarks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from consensa_engine.arrays import Array, Flags, Ints
+from consensa_engine.arrays import Array, Flags, Floats, Ints
 from consensa_engine.consensus.summary import ConsensusSummary
-from consensa_engine.distances.blocks import between
+from consensa_engine.distances.anchors import nearest_anchors
 from consensa_engine.numeric.spacing import spread_over
-from consensa_engine.runtime.threads import in_blocks
+from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.threads import parallel_map
 from consensa_engine.space import Space
 
-_BLOCK = 1024
-_ANCHORS = 2000
+_ANCHORS = 3000
 """About the most items of a consensus that others are compared with."""
+_VOTERS = 12
 
 
 def carry(space: Space, cuts: Sequence[ConsensusSummary], analysed: Ints, outliers: Flags) -> list[ConsensusSummary]:
     """The cuts of the `analysed` items, with a label and an item consensus for every item of the space.
 
-    An item takes both from its nearest analysed item. An outlier takes the label alone, and has no consensus.
+    An item's nearest analysed items vote on its cluster, each weighing by how much nearer it is than the last of them
+    (Dudani 1976). Its consensus is their mean, in which one of another cluster counts as 0. An outlier takes the label
+    of its nearest alone, and has no consensus.
     """
     if len(analysed) == len(space):
         return list(cuts)
-    sources = np.full(len(space), -1)
-    sources[analysed] = np.arange(len(analysed))
-    anchors = spread_over(len(analysed), _ANCHORS)
-    sources[sources < 0] = anchors[nearest_anchors(space, np.flatnonzero(sources < 0), analysed[anchors])]
-    return [
-        replace(
-            cut,
-            labels=cut.labels[sources],
-            item_consensus=np.where(outliers, np.nan, cut.item_consensus[sources]),
-            sample=analysed if cut.sample is None else analysed[cut.sample],
-        )
-        for cut in cuts
-    ]
+    is_placed = np.ones(len(space), np.bool_)
+    is_placed[analysed] = False
+    placed, anchors = np.flatnonzero(is_placed), spread_over(len(analysed), _ANCHORS)
+    voters, weights = nearest_anchors(space, placed, analysed[anchors], min(_VOTERS, len(anchors)))
+    np.subtract(weights[:, -1:].copy(), weights, out=weights)
+    weights[outliers[placed] | (weights[:, 0] == 0)] = np.arange(weights.shape[1]) == 0
+
+    def widened(cut: ConsensusSummary) -> ConsensusSummary:
+        labels, consensus = np.empty(len(space), np.int64), np.empty(len(space))
+        labels[analysed], consensus[analysed] = cut.labels, cut.item_consensus
+        labels[placed], consensus[placed] = _vote(voters, weights, cut.labels[anchors], cut.item_consensus[anchors])
+        consensus[outliers] = np.nan
+        sample = analysed if cut.sample is None else analysed[cut.sample]
+        return replace(cut, labels=labels, item_consensus=consensus, sample=sample)
+
+    return parallel_map(widened, cuts)
 
 
-def nearest_anchors(space: Space, items: Ints, anchors: Ints) -> Ints:
-    """For each of `items`, the position in `anchors` of the nearest."""
-    return by_distances(space, items, anchors, lambda distances: distances.argmin(axis=1))
-
-
-def by_distances(space: Space, items: Ints, anchors: Ints, reduce: Callable[[Array], Array]) -> Array:
-    """`reduce` of the distances (items, anchors), a block of items at a time."""
-    return np.concatenate(
-        in_blocks(lambda start, stop: reduce(between(space, items[start:stop], anchors)), len(items), _BLOCK)
-    )
+@kernel
+def _vote(voters: Array, weights: Floats, labels: Ints, consensus: Floats) -> tuple[Ints, Floats]:
+    """Each row's winning label, the nearest voter's in a tie; and its consensus, which is rounded to a hundredth."""
+    winners, means, tally = np.empty(len(voters), np.int64), np.empty(len(voters)), np.zeros(labels.max() + 1)
+    for i in range(len(voters)):
+        for rank in range(voters.shape[1]):
+            tally[labels[voters[i, rank]]] += weights[i, rank]
+        winner = labels[voters[i, 0]]
+        for voter in voters[i]:
+            winner = labels[voter] if tally[labels[voter]] > tally[winner] else winner
+        agreeing = total = 0.0
+        for rank in range(voters.shape[1]):
+            voter = voters[i, rank]
+            agreeing += weights[i, rank] * consensus[voter] if labels[voter] == winner else 0.0
+            total += weights[i, rank]
+            tally[labels[voter]] = 0
+        winners[i], means[i] = winner, np.rint(100 * agreeing / total) / 100
+    return winners, means

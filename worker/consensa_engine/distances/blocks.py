@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from consensa.working_sizes import STRIP_CELLS
-from consensa_engine.arrays import Floats, Ints
+from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.distances.matrix import Tiles, tiles
 from consensa_engine.errors import DataError
 from consensa_engine.runtime.threads import in_blocks
@@ -36,24 +36,31 @@ def between(space: Space, rows: Ints, columns: Ints) -> Floats:
 def strips(space: Space, rows: Ints, columns: Ints, height: int | None = None) -> Iterator[tuple[int, Floats]]:
     """`between`, a few rows at a time, each strip with the position of its first row. `rows` is not empty."""
     height = height or max(STRIP_CELLS // max(len(columns), 1), 8)
-    points = None if space.given else Space(space.points, space.metric).subset(np.r_[rows, columns]).points
-    source = None if points is None else tiles(points, space.metric)
+    source = tiles_between(space, rows, columns)
     for top in range(0, len(rows), height):
-        strip_rows = rows[top : top + height]
-        if source is None:
-            known = space.distances
-            yield top, np.multiply(known.matrix[np.ix_(strip_rows, columns)], known.unit, dtype=np.float64)
-        else:
-            out = np.empty((len(strip_rows), len(columns)))
-            in_blocks(
-                partial(_fill, source, top, len(rows), out), len(columns), min(_TILE_CELLS // len(strip_rows), 4096)
-            )
-            yield top, out
+        out = np.empty((min(height, len(rows) - top), len(columns)))
+        in_blocks(partial(_fill, source, top, out), len(columns), min(_TILE_CELLS // len(out), 4096))
+        yield top, out
 
 
-def _fill(source: Tiles, top: int, offset: int, out: Floats, start: int, stop: int) -> None:
+def tiles_between(space: Space, rows: Ints, columns: Ints) -> Tiles:
+    """Any block of the distances from some items to others, by positions in `rows` and in `columns`."""
+    if space.given:
+        known = space.distances
+
+        def copy(top: int, left: int, out: Singles) -> None:
+            out[:] = known.matrix[np.ix_(rows[top : top + out.shape[0]], columns[left : left + out.shape[1]])]
+
+        return Tiles(copy, known.unit)
+    points = Space(space.points, space.metric).subset(np.r_[rows, columns]).points
+    assert points is not None
+    both = tiles(points, space.metric)
+    return Tiles(lambda top, left, out: both.fill(top, len(rows) + left, out), both.unit)
+
+
+def _fill(source: Tiles, top: int, out: Floats, start: int, stop: int) -> None:
     tile = np.empty((len(out), stop - start), np.float32)
-    source.fill(top, offset + start, tile)
+    source.fill(top, start, tile)
     np.multiply(tile, source.unit, out=out[:, start:stop], dtype=np.float64)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from consensa.algorithms import LANDMARKS
 from consensa.working_sizes import COMPONENTS, TOP_FEATURES, WIDE
 from consensa_engine.arrays import Floats
 from consensa_engine.numeric.pca import Components
@@ -88,9 +89,14 @@ def complete(values: Floats, named: Named, reduce: bool, items_are_genes: bool |
     return Plan(measurement, items_are_genes, steps, by_direction=named.pca is None and steps.pca is not None)
 
 
-def has_one_main_axis(components: Components) -> bool:
-    """Whether the first component outweighs all the rest. Directions would then merge doses or stages along it."""
-    return bool(components.explained[0] > components.explained[1:].sum())
+def has_one_main_axis(components: Components, n_items: int) -> bool:
+    """Whether the first component outweighs all the rest. Directions would then merge doses or stages along it.
+
+    Among many items the last component is noise, and only what exceeds it counts. Otherwise some of one large cloud,
+    which points every way, would always share the direction of a rare group beside it.
+    """
+    explained = components.explained - (components.explained[-1] if n_items > LANDMARKS else 0)
+    return bool(explained[0] > explained[1:].sum())
 
 
 def depth_method(values: Floats, measurement: Measurement) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.consensus.summary import ConsensusSummary
-from consensa_engine.verdict.constants import FEW_FEATURES, MOST_STRAYS, STABLE
+from consensa_engine.verdict.constants import FEW_FEATURES, FEWEST_NEIGHBOURS, MOST_STRAYS, STABLE
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,30 @@ class Candidate:
     def labels(self) -> Ints:
         """From 0 to k − 1, and −1 for a stray: an item in a cluster that does not count."""
         return np.where(self.counts, np.cumsum(self.counts) - 1, -1)[self.cut.labels]
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Why each of the items that are clustered was chosen."""
+
+    fair: Flags
+    """Those that are all the items or a random sample of them, and not an addition to it."""
+    rare_groups: Sequence[Ints] = ()
+    """The positions of those that stand for each rare group."""
+
+    @property
+    def most_neighbours(self) -> int | None:
+        """The most that an item of a neighbour graph may have, if each rare group is to stand apart in it."""
+        return max(2 * min(map(len, self.rare_groups)) // 3, FEWEST_NEIGHBOURS) if self.rare_groups else None
+
+    def merged_groups(self, candidate: Candidate) -> int:
+        """How many of the rare groups are the lesser part of a cluster, or in none."""
+        labels = candidate.labels + 1
+        sizes, merged = np.bincount(labels), 0
+        for group in self.rare_groups:
+            shared = np.bincount(labels[group], minlength=len(sizes))
+            merged += not (2 * shared[1:] > sizes[1:]).any()
+        return merged
 
 
 def whole(cut: ConsensusSummary) -> Candidate:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa.working_sizes import WIDE
-from consensa_engine.arrays import Floats
+from consensa_engine.arrays import Flags, Floats
 from consensa_engine.distances.embedding import CORRELATIONS, SQUARED_ALREADY, centred, on_sphere
 from consensa_engine.numeric.pca import double_centred, principal_components, principal_coordinates
 from consensa_engine.numeric.spacing import spread_over
@@ -32,7 +32,7 @@ class Cloud:
     """False for uploaded distances, whose `evened` are as measured."""
 
 
-def cloud_of(space: Space, depths: Floats | None, rng: np.random.Generator) -> Cloud | None:
+def cloud_of(space: Space, depths: Floats | None, rng: np.random.Generator, fair: Flags | None = None) -> Cloud | None:
     """The cloud, or None if no points in any space have distances like these.
 
     Parameters
@@ -44,9 +44,11 @@ def cloud_of(space: Space, depths: Floats | None, rng: np.random.Generator) -> C
         a wide table by nothing else, since the ranks of many would bring the depth back.
     rng
         Breaks ties.
+    fair
+        The items that are a random sample, if not all. The test of structure takes no others.
     """
-    n = len(space)
-    some = np.sort(rng.choice(n, min(n, STRUCTURE_ITEMS), replace=False))
+    pool = np.arange(len(space)) if fair is None else np.flatnonzero(fair)
+    some = np.sort(rng.choice(pool, min(len(pool), STRUCTURE_ITEMS), replace=False))
     axes = min(STRUCTURE_AXES, max(len(some) // ITEMS_PER_AXIS, 1))
     features = _features(space)
     if features is None:

@@ -3,7 +3,7 @@
 from consensa.algorithms import SAMPLED_ITEMS
 
 JUDGED_ITEMS = SAMPLED_ITEMS
-"""The most items that the verdict looks at."""
+"""The most items that the verdict looks at, unless they are landmarks with rare groups among them."""
 LARGEST_TESTED_K = 50
 """The level is shared among the k from 2 to this, in proportion to 1 / k."""
 STRUCTURE_SHARE = 0.8
@@ -28,7 +28,7 @@ CLOSE_EFFECTS = (2, 6)
 # The test of gaps.
 GAP_AXES = 20
 GAP_ITEMS = 200
-GAP_ITEMS_EACH = 10
+GAP_ITEMS_EACH = 20
 """Two clusters are sampled in proportion down to the first, but each keeps the second."""
 GAP_NEIGHBOURS = (5, 10)
 """An empty space among n items is measured against √n / 2 neighbours on each side, within these bounds."""
@@ -61,6 +61,8 @@ CLEAR_EIGENGAP = 0.3
 """One this wide does so even where no k so far is supported."""
 SETTLED_MARGIN = 1.5
 """The answer is settled once ln(best score / next score) is over this, divided by the root of the resamples."""
+FEWEST_NEIGHBOURS = 12
+"""A rare group narrows the neighbour graph no further than this."""
 MOST_STRAYS = 0.1
 """The largest share of the items that a cut may leave in groups too small to be clusters."""
 

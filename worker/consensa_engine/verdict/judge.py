@@ -12,7 +12,7 @@ from consensa_engine.cluster.graph import NeighbourGraphs
 from consensa_engine.consensus.summary import ConsensusSummary
 from consensa_engine.runtime import draws
 from consensa_engine.space import Space
-from consensa_engine.verdict.choice import Candidate, candidates, eigengaps, score, whole
+from consensa_engine.verdict.choice import Candidate, Roles, candidates, eigengaps, score, whole
 from consensa_engine.verdict.cloud import cloud_of
 from consensa_engine.verdict.constants import (
     DECISIVE_P,
@@ -77,6 +77,8 @@ class Judge:
         The same items on their features, before any principal components.
     depths
         If those features are counts corrected for depth, each item's size factor.
+    roles
+        Which of them stand for rare groups. A cut that keeps those apart goes before one that does not.
     largest_k
         That may be tried.
     references
@@ -92,6 +94,7 @@ class Judge:
         space: Space,
         measured: Space,
         depths: Floats | None,
+        roles: Roles,
         largest_k: int,
         references: int,
         level: float,
@@ -99,24 +102,30 @@ class Judge:
     ) -> None:
         n, rng = len(space), np.random.default_rng(draws.streams(seed, "verdict", range(1)))
         self._references, self._level, self._seed, self._largest_k = references, level, seed, largest_k
-        self._sample = np.sort(rng.choice(n, min(n, JUDGED_ITEMS), replace=False))
+        self._sample = np.sort(rng.choice(n, n if roles.rare_groups else min(n, JUDGED_ITEMS), replace=False))
         self._smallest = smallest_cluster(n) * n // len(self._sample)
         self._structure: dict[int, tuple[float, float]] = {}
-        self._cloud, self._all_equal = None, False
-        if references and n > JUDGED_ITEMS:
+        self._roles, self._cloud, self._all_equal = roles, None, False
+        if references and n > len(self._sample):
             space, measured = space.subset(self._sample), measured.subset(self._sample)
             depths = None if depths is None else depths[self._sample]
         self._space = space
         if references:
             self._all_equal = not space.distances.matrix.any()
         if references and n >= _FEWEST_ITEMS and not self._all_equal:
-            self._cloud = cloud_of(measured, depths, rng)
+            self._cloud = cloud_of(measured, depths, rng, roles.fair[self._sample])
 
     @cached_property
     def eigengaps(self) -> Floats:
         """The neighbour graph's, by k, up to the largest that may be tried."""
-        spectrum = NeighbourGraphs(self._space, min(self._largest_k + 1, len(self._space))).spectrum
+        count = min(self._largest_k + 1, len(self._space))
+        spectrum = NeighbourGraphs(self._space, count, self._roles.most_neighbours).spectrum
         return np.pad(eigengaps(spectrum, self._space.n_features), (0, self._largest_k + 1 - len(spectrum)))
+
+    @property
+    def tests(self) -> bool:
+        """Whether there is a null model to test against."""
+        return self._cloud is not None
 
     @cached_property
     def _gaps(self) -> Gaps:
@@ -138,7 +147,7 @@ class Judge:
         if not supported:
             missed = any(test.p_value <= self._level for test in tests.values())
             return Judgement("missed" if missed else "noise", tests, (), scores, stabilities)
-        supported.sort(key=lambda k: -scores[k])
+        supported.sort(key=lambda k: (self._roles.merged_groups(by_k[k]), -scores[k]))
         return Judgement("clusters", tests, [by_k[k] for k in supported], scores, stabilities)
 
     def touching(self, candidate: Candidate) -> list[tuple[int, int]]:

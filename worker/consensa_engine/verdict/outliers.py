@@ -5,12 +5,15 @@ import math
 import numpy as np
 
 from consensa_engine.arrays import Array, Flags, Ints
-from consensa_engine.consensus.carrying import by_distances
+from consensa_engine.distances.anchors import nearest_anchors
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.embedding import CORRELATIONS, SQUARED_ALREADY
+from consensa_engine.numeric.spacing import spread_over
 from consensa_engine.runtime import draws
 from consensa_engine.space import Space
 from consensa_engine.verdict.constants import OUTLIER_FENCE, OUTLIER_ITEMS
+
+_SCREEN = 128
 
 
 def smallest_cluster(n_items: int) -> int:
@@ -18,8 +21,8 @@ def smallest_cluster(n_items: int) -> int:
     return min(max(math.ceil(math.sqrt(n_items) / 2), 3), 5)
 
 
-def find_outliers(space: Space, seed: int) -> Flags:
-    """Flags for all the items, each of which is compared with a random sample of them.
+def find_outliers(space: Space, seed: int, rare: Ints | None = None) -> Flags:
+    """Flags for all the items, each of which is compared with a random sample of them and with the `rare` ones.
 
     An item's reach is the distance within which it finds enough of the sample to make the smallest cluster.
     That is compared with the items' radii, within which they find an eighth of the sample. An outlier's reach
@@ -33,6 +36,7 @@ def find_outliers(space: Space, seed: int) -> Flags:
     """
     rng = np.random.default_rng(draws.streams(seed, "outliers", range(1)))
     sample = np.sort(rng.choice(len(space), min(len(space), OUTLIER_ITEMS), replace=False))
+    sample = sample if rare is None else np.union1d(sample, rare)
     among = space if len(sample) == len(space) else space.subset(sample)
     empty = _empty_rows(space)
     if empty[sample].any():
@@ -46,19 +50,17 @@ def find_outliers(space: Space, seed: int) -> Flags:
     reach = ordered[:, rank].astype(np.float64) * unit
     low, middle, high = np.quantile(ordered[:, max(rank + 1, size // 8)], [0.25, 0.5, 0.75]).astype(np.float64) * unit
     fence = max(high + OUTLIER_FENCE * (high - low), 1.25 * middle) or float(np.median(matrix[matrix > 0])) * unit / 2
-
-    def is_far(distances: Array, position: int) -> Flags:
-        far = np.asarray((distances <= fence).sum(axis=1) <= position)
-        last = np.argpartition(distances[far], position, axis=1)[:, position]
-        far[far] = distances[far, last] > 1.25 * reach[last]
-        return far
-
     if _lie_together(among, reach > fence):
         fence = 1.25 * float(np.quantile(reach[reach > fence], 0.75))
     suspects = np.flatnonzero(reach > fence)
-    flags[sample[suspects]] = is_far(matrix[suspects].astype(np.float64) * unit, rank)
+    reached = np.argpartition(matrix[suspects], rank, axis=1)[:, rank]
+    flags[sample[suspects]] = reach[suspects] > 1.25 * reach[reached]
     if len(rest := np.setdiff1d(np.arange(len(space)), sample, assume_unique=True)):
-        flags[rest] = by_distances(space, rest, sample, lambda distances: is_far(distances, rank - 1))
+        # Most items find enough neighbours among a few of the sample, which spares comparing them with all of it.
+        few = sample[spread_over(size, _SCREEN)]
+        rest = rest[nearest_anchors(space, rest, few, rank).distances[:, -1] > fence]
+        positions, distances = nearest_anchors(space, rest, sample, rank)
+        flags[rest] = distances[:, -1] > np.maximum(fence, 1.25 * reach[positions[:, -1]])
     if space.metric in CORRELATIONS and flags.any():
         flags[flags] = _lengths(space, np.flatnonzero(flags)) >= np.quantile(_lengths(space, sample), 0.25)
     return flags | empty

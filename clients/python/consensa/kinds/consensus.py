@@ -6,9 +6,11 @@ from pydantic import BaseModel, Field
 
 from consensa.algorithms import (
     FIRST_RESAMPLES,
+    LANDMARKS,
     LARGEST_AUTOMATIC_K,
     MOST_RESAMPLES,
     SAMPLED_ITEMS,
+    SCOUTS,
     TRAITS,
     AlgorithmWithK,
     Traits,
@@ -141,7 +143,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
     route: Route | None = Field(
         None,
         description="exact holds the consensus of every pair; sampled needs memory linear in the items. By default "
-        f"exact, unless it does not fit, or there are over {SAMPLED_ITEMS:,} items for pooled, or over {EXACT_UP_TO:,} "
+        f"exact, unless it does not fit, or there are over {LANDMARKS:,} items for pooled, or over {EXACT_UP_TO:,} "
         "for an algorithm that needs no matrix.",
     )
     null_references: References = Field(
@@ -220,7 +222,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
         if self.route:
             return [self.route]
         if self.traits.uses_landmarks:
-            many = dataset.n_items > SAMPLED_ITEMS
+            many = dataset.n_items > LANDMARKS
         else:
             many = dataset.n_items > EXACT_UP_TO and not self._needs_matrix(dataset)
         return ["sampled"] if many else ["exact", "sampled"]
@@ -228,7 +230,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
     def _resampled_items(self, dataset: Dataset) -> int:
         """All, or the landmarks."""
         if self.traits.uses_landmarks and self.route == "sampled":
-            return min(dataset.n_items, max(SAMPLED_ITEMS, 2 * self.ks[-1]))
+            return min(dataset.n_items, max(LANDMARKS, 2 * self.ks[-1]))
         return dataset.n_items
 
     def _needs_matrix(self, dataset: Dataset) -> bool:
@@ -262,7 +264,8 @@ class Consensus(ItemsSpec[ConsensusResult]):
         else:
             fitting = 1e-8 * n * (width + 10) * fits * self.restarts
         resampling = fitting * self.traits.relative_cost + 2e-9 * n * fits
-        carrying = 2e-9 * (dataset.n_items - n) * n * (1 + width / 50)
+        scouts = min(dataset.n_items, SCOUTS) if dataset.n_items > n else 0
+        carrying = 2e-9 * ((dataset.n_items - n) * n + scouts**2) * (1 + width / 50)
         rcsi = resampling * (min(n, 1000) / n) ** 2 * 2600 / resamples if self.rcsi else 0
         test = 2e-6 * judged_items(n, self.null_references) * self.null_references
         return self.preprocess.seconds(dataset) + resampling + carrying + rcsi + test

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from consensa.algorithms import SAMPLED_ITEMS
+from consensa.algorithms import LANDMARKS, SAMPLED_ITEMS
 from consensa.kinds.consensus import ConsensusResult
 from consensa_analysis.kinds.consensus.clusters import Job, charts_of, featured, was_rerun
 from consensa_analysis.kinds.consensus.tables import by_k, outliers
@@ -115,7 +115,10 @@ def _methods(job: Job) -> str:
     )
     if spec.traits.uses_landmarks:
         algorithm += ", chosen at random"
-        sampled = f"The consensus covers a random {SAMPLED_ITEMS:,} items, and every other item followed its nearest. "
+        sampled = (
+            f"The consensus covers landmarks: up to {LANDMARKS:,} random items, and members of any small, isolated "
+            "group. Every other item was placed by a vote of its nearest landmarks, weighted by distance. "
+        )
     return (
         f"{' '.join(result.preprocessing.steps)} Consensus clustering (Monti et al. 2003; Wilkerson and Hayes 2010) "
         f"drew {result.resamples or spec.resamples:,} subsamples of {spec.item_fraction:.0%} of the items{features}, "

@@ -67,7 +67,7 @@ def _result(spec: Consensus, items: Items, joined: Joined, design: Design, analy
     sizes = np.bincount(labels, minlength=verdict.k).tolist()
     how = f", by {spec.algorithm} on the sampled route" if spec.route == "sampled" else ""
     if spec.route == "sampled" and spec.traits.uses_landmarks and cuts[0].sample is not None:
-        how = f", through a random {len(cuts[0].sample):,} of them"
+        how = f", through {len(cuts[0].sample):,} of them as landmarks"
     warnings = [text for text in items.warnings if not (spec.null_references and text.startswith(_UPLOAD_OUTLIERS))]
     if len(flat := constant_in_some_draws(items.space, design.features)):
         warnings.append(
