@@ -49,7 +49,7 @@ class ProjectStorage:
 
     def data(self, dataset: str, cls: type[T]) -> T:
         if cls is Table and self.dataset(dataset).is_sparse:
-            return cast(T, self.data(dataset, SparseTable).dense())
+            return cast(T, self.data(dataset, SparseTable).as_table())
         return self._load(self._data_owners[self.dataset(dataset).id], blobs.DATA, cls)
 
     def artifact(self, job: str, name: str, cls: type[T]) -> T:

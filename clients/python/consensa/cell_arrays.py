@@ -1,7 +1,7 @@
 """An AnnData or a sparse matrix as the arrays of an .npz file. It imports only what the caller's data came from.
 
 The arrays are those of SciPy's `save_npz`, in which `format` may also be `dense`. An AnnData adds `ids`, `features`,
-and `cells`: the bytes of a JSON object with its `annotations` by name, and any `feature_types`.
+and `cells`: the bytes of a JSON object with its `annotations` by name, and its `var` likewise.
 """
 
 import json
@@ -35,8 +35,10 @@ def cell_arrays(data: Any, layer: str | None = None) -> dict[str, Any]:
     features = list(holder.var_names)
     if place == "obsm":
         features = [f"{key}_{number}" for number in range(1, matrix.shape[1] + 1)]
-    elif "feature_types" in holder.var:
-        described["feature_types"] = [name or "" for name in _texts(holder.var["feature_types"])]
+    else:
+        described["var"] = {
+            str(name): _texts(column) for name, column in holder.var.items() if column.dtype.kind == "O"
+        }
     return {
         **_matrix_arrays(matrix),
         "ids": np.array(list(data.obs_names), str),

@@ -1,15 +1,19 @@
 """The stored form of a `table` that is mostly zeros."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from consensa.schemas.sparse import check_fits_dense
+import numpy as np
+
+from consensa.schemas.sparse import SMALL_CELLS, check_fits_dense
 from consensa_analysis.data.table import Table
+from consensa_engine.arrays import Floats
 from consensa_engine.sparse.rows import SparseRows
 
 
 @dataclass(frozen=True)
 class SparseTable:
-    """What a dataset holds if `Dataset.is_sparse`. A storage that is asked for its `Table` gives `dense()`."""
+    """What a dataset holds if `Dataset.is_sparse`. A storage that is asked for its `Table` gives `as_table()`."""
 
     ids: list[str]
     features: list[str]
@@ -17,7 +21,24 @@ class SparseTable:
     annotations: dict[str, list[str | None]] = field(default_factory=dict)
     gene_names: dict[str, str] = field(default_factory=dict)
 
-    def dense(self, need: str = "This step") -> Table:
-        """The same table with every value held. If that is too large, the error says that `need` needs it so."""
-        check_fits_dense(*self.rows.shape, need)
-        return Table(self.ids, self.features, self.rows.dense(), self.annotations, gene_names=self.gene_names)
+    def as_table(self) -> Table:
+        """The same table, which is made dense only if its `values` are read. A large one refuses that."""
+        table = _Deferred(self.ids, self.features, np.empty(0), self.annotations, gene_names=self.gene_names)
+        del vars(table)["values"]
+        vars(table)["sparse"] = self
+        return table
+
+
+class _Deferred(Table):
+    sparse: SparseTable
+
+    @cached_property
+    def values(self) -> Floats:  # type: ignore[override]
+        check_fits_dense(*self.sparse.rows.shape, "This step")
+        return self.sparse.rows.dense()
+
+
+def sparse_form(table: Table) -> SparseTable | None:
+    """The sparse table behind one that a storage gave, if it is large enough to be worth working on."""
+    is_large = len(table.ids) * len(table.features) > SMALL_CELLS
+    return vars(table).get("sparse") if is_large else None

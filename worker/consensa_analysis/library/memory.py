@@ -73,7 +73,7 @@ class MemoryStorage:
 
     def data(self, dataset: str, cls: type[T]) -> T:
         data = self._dataset(dataset).data
-        return cast(T, data.dense() if cls is Table and isinstance(data, SparseTable) else data)
+        return cast(T, data.as_table() if cls is Table and isinstance(data, SparseTable) else data)
 
     def artifact(self, job: str, name: str, cls: type[T]) -> T:
         return cast(T, self._job(job).artifacts[name])

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from consensa.preprocess import Preprocess
+from consensa.schemas.sparse import check_fits_dense
 from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.data.table import Table
 from consensa_analysis.preparation.tables import Prepared, named_steps, prepare_table, prepared_from
@@ -16,7 +17,8 @@ def prepare_sparse(table: SparseTable, preprocess: Preprocess, metric: str, item
     """As `prepare_table` does with the same values. Its `before_pca` makes only the items that are asked for."""
     plan = plan_for(table.rows, *named_steps(preprocess, metric), items_are_genes)
     if step := dense_step(plan.steps, float(table.rows.values.min())):
-        return prepare_table(table.dense(f"For these values, {step}"), preprocess, metric, items_are_genes)
+        check_fits_dense(*table.rows.shape, f"For these values, {step}")
+        return prepare_table(table.as_table(), preprocess, metric, items_are_genes)
     fitted, features = fit_sparse(table.rows, plan.steps)
     # The record reads the values only to tell of missing and floored ones, and here there are none.
     names = Table(table.ids, table.features, np.zeros((1, 1)))

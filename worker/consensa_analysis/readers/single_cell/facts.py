@@ -24,7 +24,7 @@ def describe_sparse(table: SparseTable, items: Orientation | None, id_column: st
     else:
         items = items or "rows"
     if len(rows) * rows.width <= SMALL_CELLS:
-        contents = describe(table.dense(), "table", items, counts, id_column)
+        contents = describe(table.as_table(), "table", items, counts, id_column)
     else:
         contents = contents_of_table(table, "table", items, _facts(table, seen, counts), id_column)
     # Nearly every such table has genes that no cell shows, and cells that differ in the few genes that are looked at.

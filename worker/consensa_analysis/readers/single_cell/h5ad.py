@@ -29,8 +29,7 @@ def read(root: Group) -> Matrix:
     else:
         frame = path.replace("X", "var") if path.startswith("raw") else "var"
         matrix.features, columns, _ = _frame(root, frame, n_features)
-        if types := columns.get("feature_types"):
-            matrix.feature_types = [name or "" for name in types]
+        matrix.take_var(columns)
     if unread:
         matrix.notes.append(f"The columns {listing(unread)} of obs hold neither numbers nor text, and were not read.")
     return matrix

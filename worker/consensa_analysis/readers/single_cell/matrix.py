@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from consensa.datasets import Orientation, Role
+from consensa_analysis.readers.gene_names import gene_names_among
 from consensa_analysis.readers.source import Source, unreadable
 from consensa_engine.arrays import Floats
 from consensa_engine.sparse.rows import SparseRows, column_type, is_mostly_zeros, narrowed
@@ -28,6 +29,8 @@ class Matrix:
     annotations: dict[str, Texts] = field(default_factory=dict)
     feature_types: list[str] | None = None
     """Such as Gene Expression, for each feature."""
+    gene_names: dict[str, str] = field(default_factory=dict)
+    """By feature, where the file gives one apart from the feature's id."""
     items: Orientation | None = "rows"
     """Where the file has its cells. None if it does not say, and then `values` lies as the file has it."""
     roles: dict[int, tuple[Role, str]] = field(default_factory=dict)
@@ -35,6 +38,12 @@ class Matrix:
     notes: list[str] = field(default_factory=list)
     cofactors: dict[int, float] = field(default_factory=dict)
     """By feature of an FCS file, the least cofactor of the arcsinh that is yet to be taken; 0 if none is due."""
+
+    def take_var(self, columns: dict[str, Texts]) -> None:
+        """Keep what an AnnData's `var` says of the features."""
+        self.gene_names = gene_names_among(self.features or [], columns)
+        if types := columns.get("feature_types"):
+            self.feature_types = [name or "" for name in types]
 
 
 def check_shape(source: Source, shape: Any) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from scipy import sparse
 from consensa_analysis.readers.formats.typed import NUMPY_DAMAGE
 from consensa_analysis.readers.single_cell.matrix import (
     Matrix,
+    Texts,
     check_shape,
     from_compressed,
     from_dense,
@@ -43,19 +44,20 @@ def _from_arrays(source: Source, arrays: Mapping[str, Any]) -> Matrix:
     ids, features = (
         arrays[name].astype(str).ravel().tolist() if name in arrays else None for name in ("ids", "features")
     )
-    annotations = {
-        name: [None if cell is None else str(cell) for cell in cells]
-        for name, cells in described.get("annotations", {}).items()
-    }
-    types = described.get("feature_types") and [str(name) for name in described["feature_types"]]
-    sides = [ids, *annotations.values()], [features, types]
+    annotations, var = (_columns(described.get(name, {})) for name in ("annotations", "var"))
+    sides = [ids, *annotations.values()], [features, *var.values()]
     for length, lists in zip(values.shape, sides, strict=True):
         if any(names is not None and len(names) != length for names in lists):
             raise unreadable(f"`ids` and `features` must name the rows and columns of the matrix, {values.shape}.")
-    is_anndata = "annotations" in described
-    return Matrix(
-        "anndata" if is_anndata else "sparse", values, ids, features, annotations, types, "rows" if is_anndata else None
-    )
+    if not described:
+        return Matrix("sparse", values, ids, features, items=None)
+    matrix = Matrix("anndata", values, ids, features, annotations)
+    matrix.take_var(var)
+    return matrix
+
+
+def _columns(given: Any) -> dict[str, Texts]:
+    return {name: [None if cell is None else str(cell) for cell in cells] for name, cells in given.items()}
 
 
 def _values(source: Source, arrays: Mapping[str, Any]) -> SparseRows | Floats:

@@ -51,6 +51,7 @@ def finish(source: Source, matrix: Matrix) -> tuple[Contents, Table | SparseTabl
     values, names = _part(matrix.values, rows, features), [record.titles[column] for column in features]
     _check_finite(values, ids, names)
     table = _stored_form(ids, names, values, annotations, may_be_sparse=not matrix.cofactors)
+    table = replace(table, gene_names={name: matrix.gene_names[name] for name in names if name in matrix.gene_names})
     if isinstance(table, SparseTable):
         return describe_sparse(table, items, _id_column(record)), table
     if matrix.cofactors:
