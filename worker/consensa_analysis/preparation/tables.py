@@ -7,6 +7,7 @@ import numpy as np
 from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess, Preprocessed
 from consensa_analysis.data.table import Table
+from consensa_analysis.preparation.cytometry import cytometry_plan
 from consensa_analysis.preparation.record import record_of
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.incomplete import pairwise_complete
@@ -40,12 +41,6 @@ def prepare_table(table: Table, preprocess: Preprocess, metric: str, items_are_g
     steps = replace(plan.steps, impute=preprocess.impute or "median", neighbours=preprocess.neighbours)
     fitted = fit_transform(table.values, steps)
     transform, distances = fitted.transform, None
-    if transform.depth is not None and not transform.depth.reference.any():
-        raise InvalidInput(
-            "invalid_parameter",
-            f"`preprocess.normalize` {steps.normalize} finds no feature to compare the items by. "
-            "The median of ratios needs some without a zero; total does not.",
-        )
     if preprocess.impute == "pairwise" and transform.fill is not None:
         overlap = preprocess.overlap(fitted.points.shape[1])
         try:
@@ -61,6 +56,12 @@ def prepared_from(
 ) -> Prepared:
     """The items in their space, once the plan's steps are fitted."""
     transform = fitted.transform
+    if transform.depth is not None and not transform.depth.reference.any():
+        raise InvalidInput(
+            "invalid_parameter",
+            f"`preprocess.normalize` {plan.steps.normalize} finds no feature to compare the items by. "
+            "The median of ratios needs some without a zero; total does not.",
+        )
     components = transform.components
     has_several_axes = components and not has_one_main_axis(components, len(fitted.points))
     by_direction = plan.by_direction and metric == "euclidean" and has_several_axes
@@ -83,8 +84,11 @@ def named_steps_only(preprocess: Preprocess, scale: bool = True) -> Preprocess:
 
 
 def _plan(table: Table, preprocess: Preprocess, metric: str, items_are_genes: bool | None) -> Plan:
+    named, reduce = named_steps(preprocess, metric)
+    if table.cofactors:
+        return cytometry_plan(table, named, reduce)
     with np.errstate(all="ignore"):
-        return complete(table.values, *named_steps(preprocess, metric), items_are_genes)
+        return complete(table.values, named, reduce, items_are_genes)
 
 
 def named_steps(preprocess: Preprocess, metric: str) -> tuple[Named, bool]:
