@@ -16,7 +16,7 @@ from consensa.jobs import DryRun, Envelope
 from consensa.kinds import KINDS
 from consensa.local import IDS_ONLY
 from consensa.recipes import Recipe
-from consensa.validation import dataset_fields, dataset_types, invalid_parameters
+from consensa.validation import dataset_fields, dataset_types, invalid_parameters, named_dataset_fields
 from consensa_service import recipe_intake
 from consensa_service.backend import Backend
 from consensa_store import batches, callbacks, deletion, jobs, resources, scheduling, tables
@@ -143,7 +143,10 @@ class Intake:
             if not isinstance(kind, str) or kind not in KINDS:
                 raise InvalidInput("invalid_parameter", f"`kind` must be one of {', '.join(KINDS)}.")
             for name in (name for name in dataset_fields(kind) if name in fields):
-                fields[name] = self._by_id(kind, name, fields[name], sent)
+                if name in named_dataset_fields(kind) and isinstance(fields[name], dict):
+                    fields[name] = {key: self._by_id(kind, name, entry, sent) for key, entry in fields[name].items()}
+                else:
+                    fields[name] = self._by_id(kind, name, fields[name], sent)
             return JobRequest(fields, envelope, KINDS[kind].model_validate(fields, context=IDS_ONLY), sent, recipe)
         except Forbidden:
             raise  # The whole request is refused, so a batch never holds a job that its sender may not see.

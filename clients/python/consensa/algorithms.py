@@ -4,10 +4,11 @@ The specs estimate costs from these, and the engine chooses by them, so this mod
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-AlgorithmWithK = Literal["hierarchical", "kmeans", "pam", "gmm", "spectral"]
+AlgorithmWithK = Literal["hierarchical", "kmeans", "pam", "gmm", "spectral", "nmf"]
 """Those that take a k, and so can run inside a consensus."""
 
 Algorithm = Literal[AlgorithmWithK, "dbscan", "hdbscan", "butina"]
@@ -25,6 +26,9 @@ MOST_RARE_LANDMARKS = 1500
 """The landmarks that may be added for rare groups, in all."""
 FIRST_RESAMPLES, MOST_RESAMPLES = 192, 1536
 """A consensus that stops once it is settled runs the first, and doubles them up to the second."""
+
+NMF_RESAMPLES = 50
+"""Of a consensus by NMF, whose fits are slow."""
 
 LARGEST_AUTOMATIC_K = 50
 """With no k given, the range of a consensus may grow to this."""
@@ -56,6 +60,8 @@ class Traits:
     """It keeps a number for each item and cluster."""
     uses_landmarks: bool = False
     """On the sampled route it clusters `LANDMARKS`, and every other item follows its nearest ones."""
+    factorises: bool = False
+    """It needs values from 0 up and takes no metric. It gives metagenes, and its time follows the table's cells."""
     relative_cost: float = 1
     """The time of one fit, where k-means takes 1."""
 
@@ -107,6 +113,17 @@ TRAITS = {
         holds_memberships=True,
         relative_cost=10,
     ),
+    "nmf": Traits(
+        "non-negative matrix factorisation",
+        (
+            "Brunet JP, Tamayo P, Golub TR, Mesirov JP (2004). Metagenes and molecular pattern discovery using "
+            "matrix factorization. Proceedings of the National Academy of Sciences 101:4164–4169."
+        ),
+        needs_coordinates=True,
+        coordinate_metrics=("euclidean",),
+        holds_memberships=True,
+        factorises=True,
+    ),
     "dbscan": Traits(
         "DBSCAN",
         (
@@ -142,6 +159,11 @@ def coordinates_are_faster(n_items: int, n_features: int) -> bool:
 def is_long_and_narrow(n_items: int, n_features: int, metric: str | None) -> bool:
     """Whether a search among the points is faster than the distance matrix."""
     return metric == "euclidean" and n_items >= 2000 and n_features <= 6
+
+
+def factorising_seconds(n_items: int, n_features: int, ks: Sequence[int]) -> float:
+    """For one start of NMF at each k. A larger k takes more passes, and longer ones."""
+    return 8e-9 * n_items * n_features * sum(k * k for k in ks)
 
 
 def subsample_size(count: int, fraction: float) -> int:

@@ -35,6 +35,13 @@ class Preprocess(Parameters):
     log2: bool | None = Field(
         None, description="Take log2. With zeros it is log2(x + 1); with negatives, values below 1 become 1."
     )
+    batch: str | None = Field(
+        None,
+        min_length=1,
+        max_length=255,
+        description="The annotation column whose effect is removed, by ComBat, after depth and logarithm. It is in "
+        "the dataset or in `annotations`.",
+    )
     impute: Literal["median", "mean", "knn", "drop", "pairwise", "none"] | None = Field(
         None,
         description="Fill a missing value with its feature's median or mean, or from the nearest items (knn); drop "
@@ -76,7 +83,7 @@ class Preprocess(Parameters):
 
     def keeps_sparse(self, dataset: Dataset) -> bool:
         """Whether this table is large and sparse, and its features can be chosen before any are made dense."""
-        chooses_features = self.reduce or self.top_features
+        chooses_features = (self.reduce or self.top_features) and not self.batch  # ComBat changes every 0.
         return is_large_sparse(dataset) and bool(chooses_features) and self.normalize not in ("tmm", "median")
 
     def check(self, dataset: Dataset, on_distances: bool = False) -> None:
@@ -84,6 +91,8 @@ class Preprocess(Parameters):
         facts = dataset.facts
         if dataset.type == "distances" and (self.changes_values or self.top_features):
             raise InvalidInput("invalid_parameter", "`preprocess` works on features; distances have none.")
+        if self.batch and dataset.type != "table":
+            raise InvalidInput("invalid_parameter", f"`preprocess.batch` is for a table, not for {dataset.type}.")
         if not self.log2 and (largest := max(facts.maximum or 0, -(facts.minimum or 0))) > 1e300:
             raise InvalidInput(
                 "values_too_large",
@@ -172,6 +181,24 @@ class Preprocess(Parameters):
         return self.min_overlap or min(n_features, max(3, n_features // 4))
 
 
+class BatchCorrection(BaseModel):
+    """What `batch` removed."""
+
+    column: str
+    sizes: dict[str, int] = Field(description="The items in each batch.")
+    variance_before: float = Field(description="The share of the used features' variance that lay between batches.")
+    variance_after: float
+    confounded: dict[str, float] = Field({}, description="Cramér's V, for each known class that follows the batches.")
+
+
+class MixedColumn(BaseModel):
+    """A column that went into Gower's distance."""
+
+    name: str
+    type: Literal["number", "ordered", "category"]
+    levels: list[str] = Field(description="Of a category, or of an ordered grade from the lowest up.")
+
+
 class Preprocessed(BaseModel):
     """What the steps did."""
 
@@ -184,5 +211,7 @@ class Preprocessed(BaseModel):
     )
     summary: str | None = Field(None, description="That and the steps, in one sentence.")
     features: list[str] = Field([], description="The features of a table that were used, before any components.")
+    batch: BatchCorrection | None = None
+    columns: list[MixedColumn] = Field([], description="Under `metric` gower: how each column was compared.")
     repairs: SkipJsonSchema[list[str]] = Field([], exclude=True)
     """The steps that made up for a fault in the data. A running job repeats them as warnings; they are not stored."""

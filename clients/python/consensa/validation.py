@@ -27,9 +27,20 @@ def dataset_fields(kind: str) -> list[str]:
     return [name for name, about in KINDS[kind].model_fields.items() if dataset_types(about)]
 
 
+@cache
+def named_dataset_fields(kind: str) -> list[str]:
+    """Those of them that take datasets by name."""
+    return [name for name in dataset_fields(kind) if takes_names(KINDS[kind].model_fields[name])]
+
+
 def takes_list(field: FieldInfo) -> bool:
     """Whether the field accepts a list."""
     return '"array"' in json.dumps(TypeAdapter(field.annotation or Any).json_schema())
+
+
+def takes_names(field: FieldInfo) -> bool:
+    """Whether the field holds datasets, each under a name."""
+    return bool(dataset_types(field)) and '"object"' in json.dumps(TypeAdapter(field.annotation or Any).json_schema())
 
 
 def invalid_parameters(errors: Sequence[Mapping[str, Any]]) -> InvalidInput:

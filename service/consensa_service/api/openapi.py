@@ -74,6 +74,8 @@ def _or_inline(schema: dict[str, Any], inline: dict[str, Any]) -> dict[str, Any]
         return schema | {"anyOf": [_or_inline(option, inline) for option in schema["anyOf"]]}
     if schema.get("type") == "array":
         return schema | {"items": _or_inline(schema["items"], inline)}
+    if schema.get("type") == "object":
+        return schema | {"additionalProperties": _or_inline(schema["additionalProperties"], inline)}
     if schema.get("type") != "string":
         return schema
     notes = {name: value for name, value in schema.items() if name in ("title", "description", "x-dataset-types")}

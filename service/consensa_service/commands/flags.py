@@ -12,9 +12,10 @@ from pydantic.fields import FieldInfo
 
 from consensa.datasets import Upload
 from consensa.docstrings import prose_of
+from consensa.errors import InvalidInput
 from consensa.kinds import KINDS
 from consensa.recipes import merged
-from consensa.validation import dataset_types, takes_list
+from consensa.validation import dataset_types, takes_list, takes_names
 
 JOB_FIELDS = ("job", "model")
 """The parameters that name a finished job."""
@@ -136,6 +137,8 @@ def _value(words: list[str], field: FieldInfo) -> Any:
     """The first reading that the field accepts: text, JSON, or a list as in `2 3 4`, `2,3,4` and `2-4`."""
     if not words:
         return True if _is_switch(field) else ""
+    if takes_names(field):
+        return _by_name(words)
     if dataset_types(field):
         return words if takes_list(field) or len(words) > 1 else words[0]
     pieces = [piece.strip() for word in words for piece in word.split(",")]
@@ -145,7 +148,24 @@ def _value(words: list[str], field: FieldInfo) -> Any:
     return next((reading for reading in readings if _fits(reading, field)), unfit)
 
 
+def _by_name(words: list[str]) -> Any:
+    """From NAME=FILE. A FILE alone is named after itself, up to its first dot unless that leaves two alike."""
+    if len(words) == 1 and isinstance(_json(words[0]), dict):
+        return _json(words[0])
+    pairs = [word.split("=", 1) if "=" in word and not Path(word).exists() else ["", word] for word in words]
+    stems = [Path(file).name.partition(".")[0] for _, file in pairs]
+    named = {
+        name or (stem if stems.count(stem) == 1 else Path(file).name): file
+        for (name, file), stem in zip(pairs, stems, strict=True)
+    }
+    if len(named) < len(words):
+        raise InvalidInput("invalid_parameter", "Two of the views have one name. Give each as NAME=FILE.")
+    return named
+
+
 def _fits(value: Any, field: FieldInfo) -> bool:
+    if takes_names(field):
+        return isinstance(value, dict)
     if dataset_types(field) or field.annotation is str:  # A path may stand for an id.
         return isinstance(value, list if takes_list(field) else str)
     try:

@@ -29,9 +29,10 @@ def test_it_passes_scikit_learns_own_checks():
 
 def test_it_has_every_parameter_of_the_spec_that_applies_to_an_array():
     for_molecules = {"fingerprint", "fingerprint_bits", "activity", "hit"}
+    for_other_inputs = {"view_preprocess", "view_weights", "categorical_columns", "ordered_columns"}
     fields = {name for name, field in Consensus.model_fields.items() if not dataset_types(field)}
     parameters = ConsensusClustering().get_params()
-    assert set(parameters) - {"random_state", "verbose"} == fields - for_molecules - {"kind", "seed"}
+    assert set(parameters) - {"random_state", "verbose"} == fields - for_molecules - for_other_inputs - {"kind", "seed"}
     assert not any(parameters.values())
 
 

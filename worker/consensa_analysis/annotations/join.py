@@ -40,7 +40,7 @@ def rows_of(ids: list[str], listed: list[str], what: str) -> Pairing:
     known = set(ids)
     without_rows = [id for id in ids if id not in rows]
     without_items = [id for id in listed if id not in known]
-    hint = _near_miss(without_rows, without_items)
+    hint = near_miss(without_rows, without_items)
     if len(without_rows) == len(ids):
         raise InvalidInput(
             "no_shared_ids",
@@ -95,7 +95,7 @@ def bare(id: str) -> str:
     return _PUNCTUATION.sub("", id).casefold() or id
 
 
-def _near_miss(without_rows: list[str], without_items: list[str]) -> str:
+def near_miss(without_rows: list[str], without_items: list[str]) -> str:
     """Name a pair of ids that a spreadsheet or R's `make.names` may have told apart."""
     if not without_rows or not without_items:
         return ""

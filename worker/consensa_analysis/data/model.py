@@ -1,10 +1,10 @@
 """What every kind that clusters items keeps, for the jobs that build on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from consensa_engine.arrays import Flags, Ints
+from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.preprocess.transform import Transform
 
 MODEL = "model"
@@ -12,10 +12,29 @@ MODEL = "model"
 
 
 @dataclass(frozen=True)
-class Model:
-    """The job's dataset under `transform` and `metric` gives back the items that were clustered."""
+class FrozenView:
+    """A view's table under `transform` gives its part of the joint points, for the items that have values in it."""
 
     dataset: str
+    transform: Transform
+
+
+@dataclass(frozen=True)
+class Coding:
+    """How a column of a mixed table becomes numbers."""
+
+    name: str
+    type: str
+    """`number`, `ordered` or `category`."""
+    levels: list[str]
+
+
+@dataclass(frozen=True)
+class Model:
+    """The job's `clustered_table` under `transform` and `metric` gives back the items that were clustered."""
+
+    dataset: str
+    """With `views`, the first one's."""
     metric: str
     transform: Transform
     labels: Ints
@@ -24,6 +43,11 @@ class Model:
     """The items whose cluster is not in doubt."""
     outliers: Flags | None = None
     """The items that a verdict set aside. They have a label, but no new item is compared with them."""
+    views: dict[str, FrozenView] = field(default_factory=dict)
+    codings: list[Coding] = field(default_factory=list)
+    """For Gower's distance, which is the Manhattan distance after `transform`."""
+    metagenes: Floats | None = None
+    """For NMF: (metagenes, the features used). New items are compared by their mixtures of these."""
 
     @property
     def reference_labels(self) -> Ints:

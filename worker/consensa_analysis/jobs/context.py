@@ -62,6 +62,8 @@ class Context:
     timings: dict[str, float] = field(default_factory=dict)
     new_datasets: dict[str, tuple[str, Contents, object]] = field(default_factory=dict)
     """The file name, the description and the data of each dataset that the job creates, by its id."""
+    used_columns: set[str] = field(default_factory=set)
+    """The annotation columns that went into the result, though no parameter names them."""
     fraction_done: float = 0.0
     stage_name: str | None = None
     _done_elsewhere: Callable[[float], None] = lambda share: None

@@ -48,7 +48,7 @@ def run_job(job_id: str, spec: Spec[Any], inputs: list[InputRecord], context: Co
         outcome = runner.run(spec, context)
     result = outcome.result
     inputs = [record.model_copy(update={"reading": context.dataset(record.id).reading}) for record in inputs]
-    result.summary += unused_columns(spec, inputs)
+    result.summary += unused_columns(spec, inputs, context.used_columns)
     result.warnings = list(dict.fromkeys([*context.warnings, *result.warnings]))
     finished = Finished(job_id, spec, result, context)
     result.summary = [str(finished.noun.reword(line)) for line in result.summary]

@@ -10,9 +10,9 @@ _NO_INPUTS = {"kind", "annotations"}
 """Parameters that name no analysed file."""
 
 
-def unused_columns(spec: Spec[Any], inputs: list[InputRecord]) -> list[str]:
-    """A sentence for each analysed file that has such columns. A column that a parameter names was used."""
-    named = _texts(spec.model_dump(mode="json", exclude=_NO_INPUTS))
+def unused_columns(spec: Spec[Any], inputs: list[InputRecord], used: set[str]) -> list[str]:
+    """A sentence for each analysed file that has such columns. A column that a parameter names was `used` too."""
+    named = _texts(spec.model_dump(mode="json", exclude=_NO_INPUTS)) | used
     sentences = []
     for record in inputs:
         if record.reading is None or record.id not in named:

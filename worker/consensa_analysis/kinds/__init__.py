@@ -6,10 +6,11 @@ from typing import Any, Protocol, cast
 
 from consensa.datasets import DatasetType
 from consensa.schemas.clustering import ItemsSpec
+from consensa.schemas.study import StudySpec
 from consensa_analysis import compounds
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.jobs.storage import Storage
-from consensa_analysis.report import gct
+from consensa_analysis.report import gct, study
 from consensa_analysis.report.page import Page
 from consensa_analysis.report.views import Finished, View
 
@@ -50,12 +51,14 @@ class _Completed:
                 added += compounds.views(job)
             case "table":
                 added += gct.views(job)
-        return [*self.kind.views(job), *added]
+        return [*self.kind.views(job), *study.views(job), *added]
 
     def page(self, job: Finished[Any, Any]) -> Page:
-        page = self.kind.page(job)
+        page = study.page(job, self.kind.page(job))
         return compounds.page(job, page) if _dataset_type(job.spec, job.storage) == "molecules" else page
 
 
 def _dataset_type(spec: object, storage: Storage) -> DatasetType | None:
+    if isinstance(spec, StudySpec) and (spec.views or spec.metric == "gower"):
+        return "table"
     return storage.dataset(spec.dataset).type if isinstance(spec, ItemsSpec) and spec.dataset else None

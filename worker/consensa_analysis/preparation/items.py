@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,23 @@ from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocessed
 from consensa.schemas.clustering import ItemsSpec, may_be_transposed
-from consensa.wording import listing
+from consensa.schemas.study import StudySpec
+from consensa.wording import counted, listing
+from consensa_analysis.annotations.join import join
+from consensa_analysis.data.model import Coding
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.partitions import Partitions
 from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.storage import Storage
+from consensa_analysis.preparation.batches import batch_warnings
 from consensa_analysis.preparation.genes import items_are_genes
+from consensa_analysis.preparation.mixed import codings_of, prepare_mixed
 from consensa_analysis.preparation.molecules import prepare_molecules
 from consensa_analysis.preparation.sparse import prepare_sparse
-from consensa_analysis.preparation.tables import Prepared, prepare_table
+from consensa_analysis.preparation.tables import Prepared, Purpose, prepare_table
+from consensa_analysis.preparation.views import Fused, fuse, joint_points, view_warnings
+from consensa_analysis.readers.facts import describe
 from consensa_analysis.report.phrases import table_phrase
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.blocks import check_range
@@ -42,6 +49,10 @@ class Items(Prepared):
     description: str
     """Such as `178 items (rows) × 13 features from wine`."""
     warnings: list[str]
+    fused: Fused | None = None
+    """The views that the items come from, if there are several."""
+    codings: list[Coding] = field(default_factory=list)
+    """The columns of a mixed table."""
     table: Table | None = None
     sparse: SparseTable | None = None
     """In place of `table`, if that is too large to be made dense for no gain."""
@@ -61,6 +72,8 @@ class Items(Prepared):
 
 def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
     """The spec's dataset, under its preprocessing and its metric."""
+    if isinstance(spec, StudySpec) and (spec.views or spec.metric == "gower"):
+        return _views(storage, spec) if spec.views else _mixed(storage, spec)
     dataset = storage.dataset(spec.dataset)
     if dataset.type == "molecules":
         return _molecules(storage.data(spec.dataset, Molecules), dataset, spec)
@@ -73,7 +86,11 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
         description = f"{len(space):,} items by the distances in {dataset.filename}"
     else:
         assert spec.metric
-        prepared = prepare_table(table, spec.preprocess, spec.metric, items_are_genes(dataset, table))
+        describing = getattr(spec, "annotations", None) if spec.preprocess.batch else None
+        annotations = join(storage, table.ids, table.annotations, describing).columns
+        purpose: Purpose = "factors" if isinstance(spec, StudySpec) and spec.traits.factorises else "distances"
+        genes = items_are_genes(dataset, table)
+        prepared = prepare_table(table, spec.preprocess, spec.metric, genes, annotations, purpose)
         with naming(table.ids):
             check_range(prepared.before_pca or prepared.space)
         description = table_phrase(dataset)
@@ -83,7 +100,7 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
         ids=table.ids,
         annotations=table.annotations,
         description=description,
-        warnings=warnings,
+        warnings=[*warnings, *batch_warnings(prepared.record.batch)],
         table=table if dataset.type == "table" else None,
     )
 
@@ -100,6 +117,37 @@ def _sparse(table: SparseTable, dataset: Dataset, spec: ItemsSpec[Any]) -> Items
         description=table_phrase(dataset),
         warnings=[*([_ROWS_TAKEN] if may_be_transposed(dataset) else []), *dataset.warnings, *prepared.record.repairs],
         sparse=table,
+    )
+
+
+def _views(storage: Storage, spec: StudySpec[Any]) -> Items:
+    fused = fuse(storage, spec)
+    ids = fused.joined.ids
+    views = ", ".join(f"{view.name} ({len(view.table.ids):,} × {len(view.table.features):,})" for view in fused.views)
+    return Items(
+        **vars(joint_points(fused)),
+        ids=ids,
+        annotations=fused.joined.annotations,
+        description=f"{len(ids):,} items in {len(fused.views)} views: {views}",
+        warnings=view_warnings(fused),
+        fused=fused,
+    )
+
+
+def _mixed(storage: Storage, spec: StudySpec[Any]) -> Items:
+    """The upload's warnings about its numbers are left out, since items alike in those may differ in the rest."""
+    dataset, table = storage.dataset(spec.dataset), storage.data(spec.dataset, Table)
+    codings = codings_of(spec, dataset, table)
+    with naming(table.ids):
+        prepared, coded = prepare_mixed(spec, table, codings)
+    on_numbers = describe(table, "table", None).warnings if table.features else []
+    return Items(
+        **vars(prepared),
+        ids=table.ids,
+        annotations=coded.annotations,
+        description=f"{len(table.ids):,} items × {counted(len(codings), 'column')} from {dataset.filename}",
+        warnings=[*(warning for warning in dataset.warnings if warning not in on_numbers), *prepared.record.repairs],
+        codings=codings,
     )
 
 

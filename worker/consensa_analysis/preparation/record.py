@@ -69,13 +69,17 @@ def _normalising(table: Table, plan: Plan, transform: Transform) -> list[str]:
         clauses.append(f"corrected for {what} by {_DEPTHS[transform.depth.method]}")
     if transform.log_floor is not None:
         added = np.format_float_positional(transform.log_offset, 3, fractional=False, trim="-")
-        clauses.append(f"took log2(x + {added})" if transform.log_offset else "took log2")
+        argument = f"(1 + x / {added})" if transform.log_origin else f"(x + {added})" if transform.log_offset else ""
+        clauses.append(f"took log2{argument}")
     if transform.feature_logs is not None:
         names = [table.features[feature] for feature in transform.feature_logs.features]
         clauses.append(f"took log2 of {counted(len(names), 'skewed feature')} ({listing(names, 3)})")
     if transform.offset is not None:
         ways = {"clr": "took the centred log-ratio", "median": "subtracted each item's median"}
         clauses.append(ways.get(plan.steps.normalize, "centred each item"))
+    if transform.combat is not None and len(transform.combat.names) > 1:
+        floor = " (raising what fell below 0 to 0)" if plan.steps.from_zero else ""
+        clauses.append(f"removed the effect of {len(transform.combat.names):,} batches by ComBat{floor}")
     return clauses
 
 
@@ -115,7 +119,9 @@ def _reducing(plan: Plan, fitted: Fitted, usable: int) -> list[str]:
     if kept < usable - fitted.scarce:
         spread = "variance" if plan.steps.by_variance else "median absolute deviation"
         clauses.append(f"kept the {counted(kept, 'feature')} with the largest {spread}")
-    if transform.scale == "zscore":
+    if transform.scale == "zscore" and plan.steps.from_zero:
+        clauses.append("divided each feature by its standard deviation, as their units differ")
+    elif transform.scale == "zscore":
         clauses.append("z-scored each feature" + (", as their units differ" if plan.steps.scale == "auto" else ""))
     elif transform.scale == "center":
         clauses.append("centred each feature")

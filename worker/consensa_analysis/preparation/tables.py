@@ -1,23 +1,30 @@
 """Preprocessing a stored table."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess, Preprocessed
+from consensa.working_sizes import COMPONENTS
+from consensa_analysis.annotations.join import Cells
 from consensa_analysis.data.table import Table
+from consensa_analysis.preparation.batches import correction_of, read_batches
 from consensa_analysis.preparation.cytometry import cytometry_plan
 from consensa_analysis.preparation.record import record_of
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.incomplete import pairwise_complete
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.errors import DataError
-from consensa_engine.preprocess.automatic import Named, Plan, complete, has_one_main_axis
+from consensa_engine.preprocess.automatic import Named, Plan, complete, from_zero, has_one_main_axis
 from consensa_engine.preprocess.fitting import Fitted, fit_transform
 from consensa_engine.preprocess.recognise import Measurement
 from consensa_engine.preprocess.transform import Transform
 from consensa_engine.space import Space
+
+Purpose = Literal["distances", "factors", "view"]
+"""What a table is prepared for: to be clustered by itself, to be factorised by NMF, or to be joined to other views."""
 
 
 @dataclass(frozen=True)
@@ -28,17 +35,30 @@ class Prepared:
     transform: Transform
     record: Preprocessed
     before_pca: Space | None = None
-    """The items on their features, if `space` holds principal components."""
+    """The items on their features, if `space` holds principal components or indicators. A verdict tests these."""
     measurement: Measurement | None = None
     """What a table of samples holds. None for genes, molecules and distances."""
     depths: Floats | None = None
     """Each item's size factor, if counts were corrected for depth."""
 
 
-def prepare_table(table: Table, preprocess: Preprocess, metric: str, items_are_genes: bool | None = None) -> Prepared:
-    """Under `impute` pairwise the space has its distances given, and its points are filled with medians."""
-    plan = _plan(table, preprocess, metric, items_are_genes)
+def prepare_table(
+    table: Table,
+    preprocess: Preprocess,
+    metric: str,
+    items_are_genes: bool | None = None,
+    annotations: dict[str, Cells] | None = None,
+    purpose: Purpose = "distances",
+) -> Prepared:
+    """Under `impute` pairwise the space has its distances given, and its points are filled with medians.
+
+    The batches are read from `annotations`, which are the table's own by default.
+    """
+    annotations = table.annotations if annotations is None else annotations
+    plan = _suited(_plan(table, preprocess, metric, items_are_genes), purpose, table)
     steps = replace(plan.steps, impute=preprocess.impute or "median", neighbours=preprocess.neighbours)
+    if preprocess.batch:
+        steps = replace(steps, batches=read_batches(preprocess.batch, table.ids, annotations))
     fitted = fit_transform(table.values, steps)
     transform, distances = fitted.transform, None
     if preprocess.impute == "pairwise" and transform.fill is not None:
@@ -48,7 +68,10 @@ def prepare_table(table: Table, preprocess: Preprocess, metric: str, items_are_g
         except DataError as error:
             pair = " and ".join(repr(table.ids[item]) for item in error.items)
             raise InvalidInput(error.code, f"{error}: {pair}. Remove one, or choose another `impute`.") from error
-    return prepared_from(table, preprocess, metric, plan, fitted, distances)
+    prepared = prepared_from(table, preprocess, metric, plan, fitted, distances)
+    if preprocess.batch:
+        prepared.record.batch = correction_of(preprocess.batch, table, fitted, annotations)
+    return prepared
 
 
 def prepared_from(
@@ -81,6 +104,14 @@ def named_steps_only(preprocess: Preprocess, scale: bool = True) -> Preprocess:
     if preprocess.scales_mixed_units:
         chosen = "auto" if scale else "none"
     return preprocess.model_copy(update={"auto": False, "reduce": False, "scale": chosen})
+
+
+def _suited(plan: Plan, purpose: Purpose, table: Table) -> Plan:
+    """Every view ends in principal components, however narrow it is."""
+    if purpose == "view":
+        count = plan.steps.pca or max(min(COMPONENTS, len(table.ids) - 1), 1)
+        return replace(plan, steps=replace(plan.steps, pca=count), by_direction=False)
+    return from_zero(plan) if purpose == "factors" else plan
 
 
 def _plan(table: Table, preprocess: Preprocess, metric: str, items_are_genes: bool | None) -> Plan:

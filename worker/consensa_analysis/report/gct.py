@@ -9,7 +9,7 @@ import numpy as np
 
 from consensa.schemas.clustering import ItemsResult
 from consensa_analysis.data.model import MODEL, Model
-from consensa_analysis.data.table import Table
+from consensa_analysis.preparation.clustered import clustered_table
 from consensa_analysis.report.sheets import inert, numbers
 from consensa_analysis.report.views import Document, Finished, View
 from consensa_engine.arrays import Floats, Ints
@@ -25,7 +25,7 @@ def views(job: Finished[Any, Any]) -> list[View]:
 
 def _render(job: Finished[Any, Any]) -> Iterator[bytes]:
     model = job.artifact(MODEL, Model)
-    table = job.storage.data(model.dataset, Table)
+    table = clustered_table(job.storage, model)
     transform = model.transform.before_pca
     if job.spec.preprocess.impute == "pairwise":
         transform = replace(transform, fill=None)

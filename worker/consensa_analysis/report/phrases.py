@@ -31,7 +31,7 @@ def algorithm_phrase(algorithm: str, linkage: str, metric: str | None) -> str:
             "Ward's linkage (squaring the distances, as R's ward.D2)" if linkage == "ward" else f"{linkage} linkage"
         )
         name = f"{name} with {variant}"
-    return f"{name} on {metric_phrase(metric)}"
+    return name if TRAITS[algorithm].factorises else f"{name} on {metric_phrase(metric)}"
 
 
 def sizes_phrase(sizes: Sequence[int]) -> str:

@@ -89,6 +89,12 @@ def complete(values: Floats, named: Named, reduce: bool, items_are_genes: bool |
     return Plan(measurement, items_are_genes, steps, by_direction=named.pca is None and steps.pca is not None)
 
 
+def from_zero(plan: Plan) -> Plan:
+    """The plan without the automatic steps that give negative values, as NMF needs it."""
+    steps = replace(plan.steps, from_zero=True, logged_features=None, centre_items=False, pca=None)
+    return replace(plan, steps=steps, by_direction=False)
+
+
 def has_one_main_axis(components: Components, n_items: int) -> bool:
     """Whether the first component outweighs all the rest. Directions would then merge doses or stages along it.
 

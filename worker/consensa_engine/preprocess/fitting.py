@@ -9,6 +9,7 @@ from consensa_engine.numeric.medians import medians
 from consensa_engine.numeric.moments import moments
 from consensa_engine.numeric.pca import principal_components
 from consensa_engine.numeric.spacing import spread_over
+from consensa_engine.preprocess.combat import fit_combat
 from consensa_engine.preprocess.depth import Offset, fit_depth
 from consensa_engine.preprocess.mixed_units import has_mixed_units
 from consensa_engine.preprocess.transform import FeatureLogs, Transform
@@ -29,6 +30,8 @@ class Steps:
     logged_features: Ints | None = None
     centre_items: bool = False
     """Take away each item's mean difference from the average item."""
+    batches: list[str] | None = None
+    """Each item's batch, if their effect is to be removed."""
     impute: str = "median"
     neighbours: int = 5
     drop_scarce: bool = False
@@ -38,6 +41,8 @@ class Steps:
     """Rank the features by variance, and not by median absolute deviation."""
     scale: str = "none"
     pca: int | None = None
+    from_zero: bool = False
+    """Keep the values from 0 up: a logarithm leaves 0 at 0, scaling does not centre, and ComBat stops at 0."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,9 @@ def fit_transform(values: Floats, steps: Steps) -> Fitted:
         size_factors = depth.size_factors(values)
         values = values / size_factors[:, np.newaxis]
     logarithms, values = _logged_and_centred(values, steps)
+    if steps.batches is not None:
+        combat = replace(fit_combat(values, steps.batches), floor=0.0 if steps.from_zero else None)
+        logarithms, values = replace(logarithms, combat=combat), combat.apply(values)
     rest = Transform(kept=np.flatnonzero(~dropped & ~scarce) if (dropped | scarce).any() else None)
     if missing is not None:
         rest = rest.with_stand_ins(values, steps.impute, steps.neighbours)
@@ -97,6 +105,8 @@ def fit_transform(values: Floats, steps: Steps) -> Fitted:
         if missing is not None and steps.impute == "pairwise":
             known = np.where(missing[:, fitted.used(missing.shape[1])], np.nan, values)
         centre, spread = moments(known)
+        if steps.from_zero:
+            centre[:] = 0
         fitted = replace(fitted, centre=centre, spread=np.where(spread > 0, spread, 1) if scale == "zscore" else None)
         values = Transform(centre=centre, spread=fitted.spread).apply(values)
     points = values
@@ -132,6 +142,9 @@ def fit_logarithm(values: Floats, steps: Steps) -> Transform:
         return _logarithm_of_parts(values)
     if not steps.log2:
         return Transform()
+    if steps.from_zero:
+        added = _softened_logarithm(values).log_offset if steps.softened else 1.0
+        return Transform(log_floor=0.0, log_offset=added, log_origin=float(np.log2(added)))
     return _softened_logarithm(values) if steps.softened else _logarithm(values)
 
 

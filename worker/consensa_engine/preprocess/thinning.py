@@ -7,6 +7,7 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.lazy_space import LazySpace
+from consensa_engine.preprocess.combat import fit_combat
 from consensa_engine.preprocess.transform import Transform
 from consensa_engine.runtime import draws
 from consensa_engine.space import Space
@@ -29,7 +30,8 @@ def thinned(
     used, n_items = transform.used(len(transform.depth.reference)), len(size_factors)
     depths = np.minimum(size_factors, np.quantile(size_factors, _SHALLOW))
     shares, on_used = depths / size_factors, _on_features(transform, used)
-    stream, at_once = draws.streams(seed, "thinning", range(1)), n_items * len(used) <= _MOST_AT_ONCE
+    stream, combat = draws.streams(seed, "thinning", range(1)), transform.combat
+    at_once = combat is not None or n_items * len(used) <= _MOST_AT_ONCE
 
     def points_of(items: Ints) -> Floats:
         counts = counts_of(items, used)
@@ -39,7 +41,12 @@ def thinned(
         else:
             for row, item in zip(kept, items.tolist(), strict=True):
                 row[:] = np.random.default_rng([*stream.tolist(), item]).binomial(row, shares[item])
-        return on_used.apply(np.where(np.isnan(counts), np.nan, kept) / depths[items, np.newaxis])
+        corrected = np.where(np.isnan(counts), np.nan, kept) / depths[items, np.newaxis]
+        if combat is None:
+            return on_used.apply(corrected)
+        # Batches often differ in depth, so they have other effects once the counts are thinned.
+        batches = [combat.names[batch] for batch in combat.batches]
+        return replace(on_used, combat=fit_combat(on_used.normalisation.apply(corrected), batches)).apply(corrected)
 
     if at_once:
         return Space(points_of(np.arange(n_items)), "euclidean"), depths
@@ -54,6 +61,7 @@ def _on_features(transform: Transform, used: Ints) -> Transform:
         depth=None,
         kept=None,
         donors=None,
+        combat=None,
         offset=None if offset is None else replace(offset, reference=offset.reference[used]),
         fill=None if fill is None else fill[used],
     )

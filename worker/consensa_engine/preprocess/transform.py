@@ -8,6 +8,7 @@ from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.numeric.medians import medians
 from consensa_engine.numeric.moments import moments
 from consensa_engine.numeric.pca import Components
+from consensa_engine.preprocess.combat import ComBat
 from consensa_engine.preprocess.depth import Depth, Offset
 from consensa_engine.preprocess.knn_impute import Donors
 from consensa_engine.preprocess.mixed_units import has_mixed_units
@@ -45,6 +46,10 @@ class Transform:
     depth: Depth | None = None
     feature_logs: FeatureLogs | None = None
     offset: Offset | None = None
+    log_origin: float = 0.0
+    """It is taken from each logarithm, so that a value of 0 can stay 0."""
+    combat: ComBat | None = None
+    """It knows the fitted items' batches. For other items, see `ComBat.for_items`."""
 
     @property
     def scale(self) -> str:
@@ -52,7 +57,7 @@ class Transform:
 
     @property
     def normalisation(self) -> "Transform":
-        """The first steps alone, which keep every feature and every gap: depth, logarithms and offsets."""
+        """The first steps alone, which keep every feature and every gap: depth, logarithms, offsets and batches."""
         return replace(self, fill=None, kept=None, centre=None, spread=None, components=None, donors=None)
 
     @property
@@ -63,7 +68,7 @@ class Transform:
     def is_identity(self) -> bool:
         """Whether `apply` leaves a table without missing values as it is."""
         steps = self.depth, self.log_floor, self.feature_logs, self.offset, self.kept, self.centre, self.components
-        return all(step is None for step in steps)
+        return all(step is None for step in (*steps, self.combat))
 
     def used(self, n_features: int) -> Ints:
         """The positions of the features that are kept."""
@@ -85,10 +90,15 @@ class Transform:
             values = np.maximum(values, self.log_floor)
             values += self.log_offset
             np.log2(values, out=values)
+            if self.log_origin:
+                values -= self.log_origin
+                np.maximum(values, 0, out=values)
         if self.feature_logs is not None:
             values = self.feature_logs.apply(values)
         if self.offset is not None:
             values = self.offset.apply(values)
+        if self.combat is not None:
+            values = self.combat.apply(values)
         if self.donors is not None:
             values = self.donors.fill(values, self.used(values.shape[1]))
         if self.fill is not None:

@@ -10,12 +10,14 @@ from consensa.errors import InvalidInput
 from consensa.jobs import Job
 from consensa.kinds.cluster import Cluster
 from consensa.local import id_or_local
+from consensa.schemas.annotations import AnnotationsId, annotations_of
 from consensa.schemas.clustering import CLUSTERING_KINDS, has_structures
 from consensa.schemas.feature_names import pair_features
 from consensa.schemas.genes import with_genes_as_items
+from consensa.schemas.views import Views, check_one_source, clustered_dataset, joint_dataset, new_views
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.versions import Reference, is_job_id
-from consensa.vocabulary import Id, K
+from consensa.vocabulary import IdOrEmpty, K
 from consensa.wording import listing
 
 _PREPARATION = ("dataset", "fingerprint", "fingerprint_bits", "preprocess")
@@ -87,15 +89,23 @@ class Assign(Spec[AssignResult]):
     """
 
     kind: Literal["assign"] = "assign"
-    dataset: Id = Field(
+    dataset: IdOrEmpty = Field(
+        "",
         description="The id of the new items: a table, matched to the model's by feature name, or molecules.",
         json_schema_extra=upload_as("table", "molecules"),
+    )
+    views: Views | None = Field(
+        None,
+        description="In place of `dataset`, for a model of several views: the new items' tables, under the model's "
+        "names. An item may lack some. On the command line: NAME=FILE NAME=FILE.",
+        json_schema_extra=upload_as("table"),
     )
     model: Annotated[Reference, WrapValidator(id_or_local)] = Field(
         description="A saved model, as NAME for its newest version or NAME@VERSION; or the id of a finished cluster, "
         "consensus, explore, ensemble or linkage_grid job."
     )
     k: K | None = Field(None, description="Use the model's clusters at this k, one that its job tried.")
+    annotations: AnnotationsId = None
 
     example: ClassVar[dict[str, Any]] = {"dataset": "wine", "model": "consensus"}
 
@@ -103,12 +113,24 @@ class Assign(Spec[AssignResult]):
         """The model's job, and the dataset that it clustered."""
         return training_of(inputs, self.model if is_job_id(self.model) else inputs.model(self.model).job)
 
-    def resolve(self, inputs: Inputs) -> Self:
+    def source(self, inputs: Inputs) -> Dataset:
+        """The new items. Views stand as one table of all their features."""
+        check_one_source(self.dataset, self.views)
         job, old = self.trained(inputs)
-        new = inputs.dataset(self.dataset, old.type)
+        if self.views or job.spec.get("views"):
+            views = new_views(inputs, self.views, job)
+            return joint_dataset(views).model_copy(update={"n_features": sum(view.n_features for view in views)})
+        if job.spec.get("metric") == "gower":
+            return inputs.dataset(self.dataset, "table", "annotations")
+        return inputs.dataset(self.dataset, old.type)
+
+    def resolve(self, inputs: Inputs) -> Self:
+        (job, old), new = self.trained(inputs), self.source(inputs)
+        annotations_of(inputs, self.annotations, new)
+        by_features = not self.views and job.spec.get("metric") != "gower"
         if old.type == "molecules":
             _check_molecules(old, new)
-        elif all(dataset.n_features == len(dataset.first_features) for dataset in (old, new)):
+        elif by_features and all(dataset.n_features == len(dataset.first_features) for dataset in (old, new)):
             selects = bool(job.spec.get("preprocess", {}).get("top_features"))
             pairs = pair_features(old.first_features, new.first_features)
             check_overlap(old.first_features, pairs, new.first_features, new.first_ids, selects)
@@ -124,8 +146,7 @@ class Assign(Spec[AssignResult]):
         return self.model_copy(update={"model": version.reference})
 
     def cost(self, inputs: Inputs) -> Cost:
-        job, old = self.trained(inputs)
-        new = inputs.dataset(self.dataset, old.type)
+        (job, old), new = self.trained(inputs), self.source(inputs)
         made = Cluster.model_validate({name: job.spec[name] for name in _PREPARATION if name in job.spec})
         n, m, width = new.n_items, old.n_items, old.n_features / (64 if old.type == "molecules" else 1)
         return Cost(
@@ -144,7 +165,7 @@ class Assign(Spec[AssignResult]):
 def training_of(inputs: Inputs, job_id: str) -> tuple[Job, Dataset]:
     """A job that can serve as a model, and the dataset that it clustered."""
     job = inputs.job(job_id, *CLUSTERING_KINDS)
-    dataset = inputs.dataset(job.spec["dataset"], "table", "molecules", "distances", "partitions")
+    dataset = clustered_dataset(inputs, job.spec)
     if dataset.type in ("distances", "partitions"):
         raise InvalidInput(
             "model_without_features",

@@ -8,6 +8,7 @@ from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.schemas.annotations import AnnotationsId, Mismatches, annotations_of
 from consensa.schemas.clustering import CLUSTERING_KINDS
+from consensa.schemas.views import clustered_dataset
 from consensa.spec import Cost, Inputs, Result, Spec
 from consensa.vocabulary import Id, K, as_list
 from consensa.wording import listing
@@ -20,6 +21,7 @@ class Marker(BaseModel):
     """A feature in one cluster against all the others. Values are as uploaded, or their log2 if the job took it."""
 
     cluster: int
+    view: str | None = Field(None, description="If the job had `views`. They take turns, and each has its own FDR.")
     feature: str
     effect_size: float | None = Field(description="Hedges's g: the difference in means, in standard deviations.")
     auc: float | None = Field(description="The chance that a member's value is above another item's.")
@@ -119,7 +121,9 @@ class Characterize(Spec[CharacterizeResult]):
     annotations: AnnotationsId = None
     test: Literal["wilcoxon", "welch"] = Field("wilcoxon", description="For markers: the rank-sum test, or Welch's t.")
     fdr: float = Field(0.05, gt=0, le=1, description="The false discovery rate up to which a feature is a marker.")
-    top_markers: int = Field(20, ge=1, le=1000, description="Higher markers, and lower ones, listed for a cluster.")
+    top_markers: int = Field(
+        20, ge=1, le=1000, description="Higher markers, and lower ones, listed per cluster and view."
+    )
     categorical_columns: list[str] = Field([], description="Columns to read as classes, whatever they look like.")
     numeric_columns: list[str] = Field([], description="Columns to read as numbers, such as a grade from 1 to 4.")
     batch_columns: list[str] | None = Field(
@@ -143,9 +147,7 @@ class Characterize(Spec[CharacterizeResult]):
             raise InvalidInput("unknown_column", f"There is no annotation {listing(unknown)}. {there}")
 
     def source(self, inputs: Inputs) -> Dataset:
-        return inputs.dataset(
-            inputs.job(self.job, *CLUSTERING_KINDS).spec["dataset"], "table", "distances", "molecules", "partitions"
-        )
+        return clustered_dataset(inputs, inputs.job(self.job, *CLUSTERING_KINDS).spec)
 
     def resolve(self, inputs: Inputs) -> Self:
         dataset, job = self.source(inputs), inputs.job(self.job, *CLUSTERING_KINDS)

@@ -4,14 +4,22 @@ from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import BaseModel, Field
 
-from consensa.algorithms import RESTARTS, TRAITS, Algorithm, AlgorithmWithK, Traits, default_min_samples
+from consensa.algorithms import (
+    RESTARTS,
+    TRAITS,
+    Algorithm,
+    AlgorithmWithK,
+    Traits,
+    default_min_samples,
+    factorising_seconds,
+)
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
-from consensa.schemas.annotations import AnnotationsId, annotations_of
-from consensa.schemas.clustering import ItemsResult, ItemsSpec, check_centre, check_k, default_ks
+from consensa.schemas.clustering import check_centre, check_k, default_ks
 from consensa.schemas.compounds import ANALOGUE_DISTANCE, butina_bytes
 from consensa.schemas.matrix_use import needs_matrix, searches_points
 from consensa.schemas.neighbours import Cutoff, Folds, NearestNeighbours
+from consensa.schemas.study import Crispness, StudyResult, StudySpec
 from consensa.schemas.validity import INDEX_CITATIONS, TIBSHIRANI, Agreement, GapChoice, Indices, Partition, has_gap
 from consensa.spec import Cost, Inputs
 from consensa.vocabulary import Ks, Linkage, as_list
@@ -36,8 +44,9 @@ _LEAST_FEATURES = 5
 Distance = Annotated[float, Field(ge=0)]
 
 
-class ClusterAtK(Partition):
+class ClusterAtK(Crispness, Partition):
     bic: float | None = Field(None, description="For gmm: the Bayesian information criterion; lower is better.")
+    divergence: float | None = Field(None, description="For nmf: Kullback and Leibler's, of the best start.")
 
 
 class Branch(BaseModel):
@@ -49,7 +58,7 @@ class Branch(BaseModel):
     bp: float = Field(description="The bootstrap probability.")
 
 
-class ClusterResult(ItemsResult, Indices):
+class ClusterResult(StudyResult, Indices):
     k: int
     sizes: list[int]
     noise: int = Field(description="Items in no cluster.")
@@ -66,7 +75,7 @@ class ClusterResult(ItemsResult, Indices):
     folds: Folds | None = Field(None, description="With `folds`.")
 
 
-class Cluster(ItemsSpec[ClusterResult]):
+class Cluster(StudySpec[ClusterResult]):
     """Cluster the items once, by one algorithm, and measure how good the clusters are.
 
     Examples
@@ -84,7 +93,7 @@ class Cluster(ItemsSpec[ClusterResult]):
     )
     linkage: Linkage = Field("ward", description="For hierarchical. ward is SciPy's, R's ward.D2.")
     restarts: int = Field(
-        RESTARTS, ge=1, le=1000, description="For kmeans and gmm: starts of k-means, of which the best counts."
+        RESTARTS, ge=1, le=1000, description="For kmeans, gmm and nmf: random starts, of which the best counts."
     )
     max_distance: Distance | Annotated[list[Distance], Field(min_length=1, max_length=20)] | None = Field(
         None,
@@ -112,7 +121,6 @@ class Cluster(ItemsSpec[ClusterResult]):
     folds: int | None = Field(
         None, ge=2, le=100, description="Also deal the clusters, whole, into this many folds for training a model."
     )
-    annotations: AnnotationsId = None
 
     example: ClassVar[dict[str, Any]] = {"dataset": "wine", "k": 3}
 
@@ -142,8 +150,7 @@ class Cluster(ItemsSpec[ClusterResult]):
 
     def resolve(self, inputs: Inputs) -> Self:
         dataset = self.source(inputs)
-        annotations_of(inputs, self.annotations, dataset)
-        spec = self.resolve_items(dataset)
+        spec = self.resolve_study(inputs)
         spec._check_parameters(dataset)
         spec = spec.model_copy(update=spec._defaults(dataset))
         if spec.ks:
@@ -198,14 +205,15 @@ class Cluster(ItemsSpec[ClusterResult]):
         dataset = self.source(inputs)
         n, width, fits = dataset.n_items, self.preprocess.width(dataset), len(self.ks) or 1
         words = width / 64 if dataset.type == "molecules" else width
-        memory = self.points_bytes(dataset) + (200.0 + 50 * fits) * n
+        study_memory, study_seconds = self.study_cost(inputs)
+        memory = study_memory + self.points_bytes(dataset) + (200.0 + 50 * fits) * n
         if self.needs_matrix(dataset):
             memory += self._bytes_per_pair() * n * n
             seconds = n * n * (2e-9 + 5e-10 * fits + 3e-11 * words)
         else:
             memory += min(2e8 if dataset.type == "molecules" else 2e7, 4 * n * n)
             seconds = 3e-10 * n * (3e3 * fits if self.traits.coordinate_metrics else n)
-        seconds += self._fitting_seconds(dataset) + 1.2e-8 * n * sum(self.ks)
+        seconds += study_seconds + self._fitting_seconds(dataset) + 1.2e-8 * n * sum(self.ks)
         memory += self._scoring_bytes(n, inputs.threads)
         if self.traits.holds_memberships:
             memory += 24 * max(self.ks) * n
@@ -227,6 +235,8 @@ class Cluster(ItemsSpec[ClusterResult]):
     def _fitting_seconds(self, dataset: Dataset) -> float:
         """What the algorithm spends beyond the distances, over every k."""
         n, width, clusters = dataset.n_items, self.preprocess.width(dataset), sum(self.ks)
+        if self.traits.factorises:
+            return self.restarts * factorising_seconds(n, width, self.ks)
         if self.algorithm == "spectral":
             return n * (1e-6 * (self.neighbours or 10) + 5e-10 * sum(k * k for k in self.ks))
         if self.algorithm not in ("kmeans", "gmm"):
@@ -254,7 +264,7 @@ class Cluster(ItemsSpec[ClusterResult]):
     def citations(self) -> list[str]:
         used = {TIBSHIRANI: self.gap_references, _SUZUKI: self.branch_support}
         extras = [citation for citation, is_used in used.items() if is_used]
-        return [TRAITS[self.algorithm].citation, *INDEX_CITATIONS, *extras]
+        return [TRAITS[self.algorithm].citation, *INDEX_CITATIONS, *extras, *self.study_citations()]
 
 
 def _invalid(message: str) -> InvalidInput:

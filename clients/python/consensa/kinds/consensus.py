@@ -2,26 +2,28 @@
 
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from consensa.algorithms import (
     FIRST_RESAMPLES,
     LANDMARKS,
     LARGEST_AUTOMATIC_K,
     MOST_RESAMPLES,
+    NMF_RESAMPLES,
     SAMPLED_ITEMS,
     SCOUTS,
     TRAITS,
     AlgorithmWithK,
     Traits,
+    factorising_seconds,
     subsample_size,
 )
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.schemas import citations
-from consensa.schemas.annotations import AnnotationsId, annotations_of
-from consensa.schemas.clustering import ItemsResult, ItemsSpec, check_centre, check_orientation, distinct_items
+from consensa.schemas.clustering import check_centre, check_orientation, distinct_items
 from consensa.schemas.matrix_use import EXACT_UP_TO, Route, needs_matrix, searches_points
+from consensa.schemas.study import Crispness, StudyResult, StudySpec
 from consensa.schemas.subsampling import subsample_ks
 from consensa.schemas.validity import Agreement
 from consensa.schemas.verdict import (
@@ -47,7 +49,7 @@ _M3C = (
 )
 
 
-class ConsensusAtK(BaseModel):
+class ConsensusAtK(Crispness):
     """The consensus at one k. Lists run over the clusters, or over the items in the input's order."""
 
     k: int
@@ -74,7 +76,7 @@ class ConsensusAtK(BaseModel):
     core: list[bool] = Field(description="True for a core item, false for an ambiguous one.")
 
 
-class ConsensusResult(Verdict, ItemsResult):
+class ConsensusResult(Verdict, StudyResult):
     """`clusters` are the verdict's. `by_k` labels every item at every k tried, whatever the verdict."""
 
     cut: int | None = Field(
@@ -98,7 +100,7 @@ class ConsensusResult(Verdict, ItemsResult):
         return {entry.k: entry for entry in self.by_k}[k]
 
 
-class Consensus(ItemsSpec[ConsensusResult]):
+class Consensus(StudySpec[ConsensusResult]):
     """Cluster many subsamples, count how often each pair falls together, and say how many clusters there are.
 
     Examples
@@ -120,7 +122,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
         None,
         ge=2,
         le=LARGEST_AUTOMATIC_K,
-        description=f"How far the range of k may grow: to {LARGEST_AUTOMATIC_K}, or not at all if `k` is given.",
+        description=f"How far the range of k may grow: to {LARGEST_AUTOMATIC_K}, or not at all for nmf or a given `k`.",
     )
     algorithm: Literal["pooled", AlgorithmWithK] | None = Field(
         None,
@@ -134,12 +136,12 @@ class Consensus(ItemsSpec[ConsensusResult]):
         None,
         ge=1,
         le=100_000,
-        description=f"How many subsamples to cluster: 1,000, or for pooled {FIRST_RESAMPLES} and more until the "
-        "answer is settled.",
+        description=f"How many subsamples to cluster: 1,000; for nmf {NMF_RESAMPLES}; for pooled {FIRST_RESAMPLES} and "
+        "more until the answer is settled.",
     )
     item_fraction: Fraction = Field(0.8, description="The share of the items in a subsample.")
     feature_fraction: Fraction = Field(1.0, description="The share of the features in a subsample.")
-    restarts: int = Field(1, ge=1, le=1000, description="For k-means: starts in each subsample.")
+    restarts: int = Field(1, ge=1, le=1000, description="For k-means and nmf: starts in each subsample.")
     route: Route | None = Field(
         None,
         description="exact holds the consensus of every pair; sampled needs memory linear in the items. By default "
@@ -153,7 +155,6 @@ class Consensus(ItemsSpec[ConsensusResult]):
     )
     level: float = Field(DEFAULT_LEVEL, ge=1e-6, le=0.5, description="Clusters are reported at a p-value up to this.")
     rcsi: bool = Field(False, description="Add M3C's RCSI for each k, which takes 2,600 more resamples.")
-    annotations: AnnotationsId = None
 
     example: ClassVar[dict[str, Any]] = {"dataset": "wine", "k": [2, 3, 4, 5], "resamples": 200}
 
@@ -175,8 +176,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
     def resolve(self, inputs: Inputs) -> Self:
         dataset = self.source(inputs)
         check_orientation(dataset)
-        annotations_of(inputs, self.annotations, dataset)
-        spec = self._with_defaults(dataset).resolve_items(dataset)
+        spec = self._with_defaults(dataset).resolve_study(inputs)
         if spec.traits.needs_centres:
             check_centre(dataset, spec.metric)
         if dataset.type == "distances" and spec.feature_fraction < 1:
@@ -196,7 +196,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
         """Settle what follows from the parameters that were named. A linkage names hierarchical."""
         algorithm = self.algorithm or ("hierarchical" if self.linkage else "pooled")
         preprocess = self.preprocess
-        if preprocess.reduce is None:
+        if preprocess.reduce is None and not self.views:
             nothing_named = algorithm == "pooled" and not self.metric and self.feature_fraction == 1
             possible = preprocess.auto and dataset.type == "table" and preprocess.impute != "pairwise"
             preprocess = preprocess.model_copy(update={"reduce": nothing_named and possible})
@@ -208,12 +208,13 @@ class Consensus(ItemsSpec[ConsensusResult]):
             and dataset.n_items <= EXACT_UP_TO
         ):
             preprocess = preprocess.model_copy(update={"impute": preprocess.impute or "knn"})
+        slow = self.traits.factorises
         defaults = {
             "algorithm": algorithm,
             "linkage": self.linkage or "ward",
             "preprocess": preprocess,
-            "resamples": self.resamples or (None if algorithm == "pooled" else 1000),
-            "largest_k": self.largest_k or (None if self.k else LARGEST_AUTOMATIC_K),
+            "resamples": self.resamples or (None if algorithm == "pooled" else NMF_RESAMPLES if slow else 1000),
+            "largest_k": self.largest_k or (None if self.k or slow else LARGEST_AUTOMATIC_K),
         }
         return self.model_copy(update=defaults)
 
@@ -240,7 +241,8 @@ class Consensus(ItemsSpec[ConsensusResult]):
 
     def cost(self, inputs: Inputs) -> Cost:
         dataset = self.source(inputs)
-        return Cost(memory=self._memory(dataset), seconds=self._seconds(dataset), advice=self._advice(dataset))
+        memory, seconds = self.study_cost(inputs)
+        return Cost(memory + self._memory(dataset), seconds + self._seconds(dataset), self._advice(dataset))
 
     def _memory(self, dataset: Dataset) -> int:
         n, resamples = self._resampled_items(dataset), self.resamples or MOST_RESAMPLES
@@ -257,7 +259,9 @@ class Consensus(ItemsSpec[ConsensusResult]):
         n, width = self._resampled_items(dataset), self.preprocess.width(dataset)
         resamples = self.resamples or 2 * FIRST_RESAMPLES
         fits = resamples * len(self.ks)
-        if needs_matrix(self, str(self.algorithm), dataset):
+        if self.traits.factorises:
+            fitting = resamples * self.restarts * factorising_seconds(n, width, self.ks)
+        elif needs_matrix(self, str(self.algorithm), dataset):
             passes = resamples if self.traits.builds_tree else 4 * fits * self.restarts
             matrices = resamples if self.feature_fraction < 1 else 1
             fitting = n * n * (4e-10 * passes + 3e-11 * width * matrices)
@@ -289,6 +293,7 @@ class Consensus(ItemsSpec[ConsensusResult]):
             citations.ROUSSEEUW,
             TRAITS[str(self.algorithm)].citation,
             _BODINIER,
+            *self.study_citations(),
             *(VERDICT_CITATIONS if self.null_references else []),
             *([_M3C] if self.rcsi else []),
         ]

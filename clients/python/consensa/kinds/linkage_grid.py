@@ -100,6 +100,8 @@ class LinkageGrid(Spec[LinkageGridResult]):
         return as_list(self.k)
 
     def resolve(self, inputs: Inputs) -> Self:
+        if self.preprocess.batch:
+            raise InvalidInput("invalid_parameter", "`preprocess.batch` is for samples, and here the items are genes.")
         dataset = with_genes_as_items(inputs.dataset(self.dataset, "table"))
         self.preprocess.check(dataset)
         for metric in self.metrics:

@@ -173,6 +173,8 @@ class Pick(ItemsSpec[PickResult]):
 
     def _following(self, job: dict[str, Any]) -> Self:
         """With each setting that was left at its default taken from the job, where that has a single one."""
+        if job.get("views") or job.get("metric") == "gower":
+            raise InvalidInput("invalid_parameter", "`pick` cannot follow a `job` with `views` or `metric` gower.")
         taken = {name: job[name] for name in ("dataset", "metric", "fingerprint") if isinstance(job.get(name), str)}
         if self.dataset not in ("", taken.get("dataset")):
             return self

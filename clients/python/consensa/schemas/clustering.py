@@ -171,7 +171,7 @@ def check_orientation(dataset: Dataset) -> None:
         )
 
 
-def check_centre(dataset: Dataset, metric: Metric | None) -> None:
+def check_centre(dataset: Dataset, metric: str | None) -> None:
     """Refuse k-means where a cluster has no centre."""
     if dataset.type == "distances" or metric == "chebyshev":
         where = "on uploaded distances" if dataset.type == "distances" else "under the chebyshev metric"

@@ -44,7 +44,7 @@ def _of_job(storage: Storage, job: Job, k: int | None) -> Frozen:
     model = storage.artifact(job.id, MODEL, Model)
     if k is not None and k != getattr(storage.result(job.id), "k", None):
         labels, core = _clusters_at(storage, job, k)
-        model = replace(model, labels=labels, core=core)
+        model = replace(model, labels=labels, core=core, metagenes=None)
     if model.labels.max() < 1:
         raise InvalidInput("incompatible_model", f"Job {job.id} called every item noise, so it has no cluster.")
     return Frozen(job, model, cutoff=_butina_cutoff(storage, job, k))

@@ -1,6 +1,6 @@
 """The training items and the new ones, in the same features and under the model's frozen preprocessing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,16 +9,19 @@ from consensa.errors import InvalidInput
 from consensa.kinds.assign import Assign
 from consensa.preprocess import Preprocess
 from consensa.wording import counted, listing
+from consensa_analysis.data.model import Model
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
+from consensa_analysis.kinds.assign.batches import in_their_batches
 from consensa_analysis.kinds.assign.features import Aligned, align
 from consensa_analysis.kinds.assign.frozen import Frozen
 from consensa_analysis.preparation.molecules import fingerprints
+from consensa_analysis.preparation.view_join import with_values
 from consensa_analysis.readers.facts import describe
-from consensa_engine.arrays import Flags, Ints
+from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.assign.references import Points
-from consensa_engine.numeric.pca import Components
+from consensa_engine.cluster.nmf import shares_of
 from consensa_engine.space import Space
 
 
@@ -37,11 +40,15 @@ class Matched:
     """How a table's features were matched."""
     gaps: Flags | None = None
     """Where `points` were filled, if anywhere."""
+    unfilled: Floats | None = None
+    """`points` with the training mean in the views that an item lacks, if any does."""
 
 
-def match(spec: Assign, context: Context, frozen: Frozen) -> Matched:
-    molecules = context.dataset(spec.dataset).type == "molecules"
-    return (_molecules if molecules else _tables)(spec, context, frozen)
+def match(spec: Assign, context: Context, frozen: Frozen, rows: Ints | None = None) -> Matched:
+    """`rows` are those of the training table that the model was fitted to, if not all."""
+    if context.dataset(spec.dataset).type == "molecules":
+        return _molecules(spec, context, frozen)
+    return _tables(spec, context, frozen, rows)
 
 
 def _molecules(spec: Assign, context: Context, frozen: Frozen) -> Matched:
@@ -58,9 +65,10 @@ def _molecules(spec: Assign, context: Context, frozen: Frozen) -> Matched:
     return Matched(old.ids, training, new.ids, points, imputed, usable=imputed == 0)
 
 
-def _tables(spec: Assign, context: Context, frozen: Frozen) -> Matched:
+def _tables(spec: Assign, context: Context, frozen: Frozen, rows: Ints | None) -> Matched:
     model = frozen.model
     old, new = (context.data(dataset, Table) for dataset in (model.dataset, spec.dataset))
+    old = old if rows is None else with_values(old, rows)
     context.warnings += _reading_warnings(context.dataset(model.dataset), context.dataset(spec.dataset), new)
     transform, used = model.transform, model.transform.used(len(old.features))
     aligned = align(context, old, new, transform.used_names(old.features))
@@ -71,6 +79,8 @@ def _tables(spec: Assign, context: Context, frozen: Frozen) -> Matched:
         steps = Preprocess.model_validate(frozen.job.spec["preprocess"])
         _report_gaps(context, steps, missing, [new.ids[item] for item in np.flatnonzero(imputed > len(missing))])
         transform = transform.with_stand_ins(old.values, steps.impute or "median", steps.neighbours)
+    batch = frozen.job.spec["preprocess"].get("batch")
+    transform = in_their_batches(spec, context, transform, batch, old, replace(new, values=values))
     if transform.log_floor is not None and (raised := int(transform.floored(values)[:, used].sum())):
         context.warn(
             f"Raised {counted(raised, 'value')} to {transform.log_floor:g}, the floor of the model's logarithm."
@@ -107,8 +117,11 @@ def _report_gaps(context: Context, steps: Preprocess, features: list[str], items
     context.warnings += [f"{gap} Each was filled with {filling}." for gap in gaps]
 
 
-def projected(points: Points, components: Components | None) -> Points:
-    """Without BLAS, which rounds a row by the company that it is in."""
+def projected(points: Points, model: Model) -> Points:
+    """On the model's components, or as mixtures of its metagenes. No BLAS: that rounds a row by its company."""
+    if model.metagenes is not None:
+        return shares_of(np.asarray(points), model.metagenes)
+    components = model.transform.components
     if components is None:
         return points
     assert isinstance(points, np.ndarray)

@@ -1,5 +1,6 @@
 """Running an assign job."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from consensa_analysis.data.model import Model
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.assign import new_chemistry
 from consensa_analysis.kinds.assign.frozen import Frozen, load_frozen
-from consensa_analysis.kinds.assign.matching import Matched, match, projected
+from consensa_analysis.kinds.assign.matching import Matched, projected
+from consensa_analysis.kinds.assign.sources import match_items
+from consensa_analysis.preparation.clustered import files_phrase
 from consensa_analysis.results.numbers import numbers
 from consensa_engine.arrays import Array, Flags
 from consensa_engine.assign.novelty import beyond_cutoff
@@ -23,13 +26,13 @@ def run(spec: Assign, context: Context) -> Outcome[AssignResult]:
     frozen = load_frozen(context, spec.model, spec.k)
     model = frozen.model
     with context.stage("Matching", 0.1):
-        new = match(spec, context, frozen)
-    training, points = (projected(each, model.transform.components) for each in (new.training, new.points))
+        new = match_items(spec, context, frozen)
+    training, points = (projected(each, model) for each in (new.training, new.points))
     with context.stage("Calibrating", 0.3):
         rule = fit_rule(training, model.metric, model.reference_labels, model.core)
     usable, novel, groups = new.usable & measurable(points, model.metric), np.zeros(len(new.ids), np.bool_), []
     with context.stage("Placing", 1):
-        placed = rule.place(points[usable])
+        placed = _by_own_views(model, new, usable, rule, rule.place(points[usable]))
         near = _judged(model, new, usable, rule, placed)
         if frozen.cutoff is not None and usable.any():
             novel[usable] = beyond_cutoff(points[usable], training, model.metric, frozen.cutoff)
@@ -80,6 +83,15 @@ def _widest_limit(frozen: Frozen, usable: Flags) -> Array:
     return np.where(usable & applies, frozen.cutoff or 0, np.nan)
 
 
+def _by_own_views(model: Model, new: Matched, usable: Flags, rule: Rule, placed: Placed) -> Placed:
+    """A view that was filled from neighbours agrees with them, so it must not add to an item's confidence."""
+    if new.unfilled is None:
+        return placed
+    alone = rule.place(projected(new.unfilled[usable], model))
+    confidence = np.where(alone.labels == placed.labels, np.minimum(alone.confidence, placed.confidence), 0)
+    return replace(placed, confidence=confidence)
+
+
 def _judged(model: Model, new: Matched, usable: Flags, rule: Rule, placed: Placed) -> Placed:
     """How far the usable items are from the training items, by what was measured of them.
 
@@ -87,7 +99,7 @@ def _judged(model: Model, new: Matched, usable: Flags, rule: Rule, placed: Place
     comes before it. A filled value may lie between all clusters, so the nearest training item's takes its place.
     """
     points = new.points[usable]
-    if model.transform.components is not None:
+    if model.transform.components is not None or model.metagenes is not None:
         rule = fit_rule(new.training, "euclidean", model.reference_labels, model.core)
         placed = rule.place(points)
     if new.gaps is None:
@@ -117,7 +129,7 @@ def _warn(context: Context, new: Matched, usable: Flags, outlier: Flags, metric:
 
 
 def _summary(spec: Assign, context: Context, frozen: Frozen, result: AssignResult) -> list[str]:
-    new, old = (context.dataset(dataset).filename for dataset in (spec.dataset, frozen.model.dataset))
+    new, old = files_phrase(context, dict(spec)), files_phrase(context, frozen.job.spec)
     k = len(result.training_sizes)
     clusters = f"{k:,} clusters" if k > 1 else "one cluster"
     source = f"of {frozen.version.reference}" if frozen.version else f"that the {frozen.job.kind} job found in {old}"

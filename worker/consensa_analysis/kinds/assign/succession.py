@@ -92,11 +92,13 @@ def _under_last_version(
 def _placed(storage: Storage, lookup: Lookup, last: ModelVersion, new: Frozen) -> Ints:
     """0 for an outlier, and for every item if the last version cannot take the new dataset."""
     try:
-        spec = Assign(dataset=new.model.dataset, model=last.reference).resolve(lookup)
-        result = run(spec, Context(storage)).result
+        items = {name: new.job.spec[name] for name in ("views", "annotations") if new.job.spec.get(name)}
+        spec = Assign(dataset="" if new.model.views else new.model.dataset, model=last.reference, **items)
+        result = run(spec.resolve(lookup), Context(storage)).result
     except InvalidInput:
         return np.zeros_like(new.model.labels)
-    return np.where(result.outlier, 0, result.clusters)
+    placed = dict(zip(result.ids, np.where(result.outlier, 0, result.clusters).tolist(), strict=True))
+    return np.array([placed[id] for id in _ids(storage, new)])
 
 
 def _agreement(earlier: Ints, labels: Ints) -> float:

@@ -11,7 +11,7 @@ from consensa.kinds.explore import ExploreResult
 from consensa.schemas.verdict import Verdict
 from consensa_analysis.data.model import Model
 from consensa_analysis.jobs.context import Context
-from consensa_analysis.preparation.items import described
+from consensa_analysis.preparation.clustered import clustered_items
 from consensa_engine.arrays import Ints
 
 
@@ -37,7 +37,7 @@ def groups_of(spec: Characterize, context: Context, model: Model) -> Groups:
     labels = model.labels if at_own_k else _at_k(spec, context)
     noise = int((labels < 1).sum())
     if outliers := _outliers_of(spec, context):
-        labels = np.where(np.isin(described(context, model.dataset).ids, outliers), -1, labels)
+        labels = np.where(np.isin(clustered_items(context, model)[0], outliers), -1, labels)
     sizes = np.bincount(labels[labels > 0])
     k = int(np.count_nonzero(sizes))
     if k < 2:

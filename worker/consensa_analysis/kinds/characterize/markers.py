@@ -1,7 +1,9 @@
 """The markers of a job's clusters, among all of its dataset's features."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
 
@@ -9,10 +11,11 @@ from consensa.kinds.characterize import Characterize, Marker
 from consensa.schemas.clustering import DEFAULT_BITS
 from consensa_analysis.data.model import Model
 from consensa_analysis.data.molecules import Molecules
-from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.kinds.characterize.groups import Groups
+from consensa_analysis.preparation.clustered import clustered_table, feature_views
 from consensa_analysis.preparation.molecules import fingerprints
+from consensa_analysis.preparation.views import feature_name
 from consensa_analysis.report.figures.style import evenly
 from consensa_analysis.results.numbers import number
 from consensa_engine.arrays import Array, Flags, Floats, Ints, Singles
@@ -26,6 +29,7 @@ MARKED = "markers"
 
 FIGURES = ("effect_size", "auc", "mean", "mean_others", "p_value", "fdr")
 HEATMAP_ROWS, _HEATMAP_COLUMNS = 50, 1000
+_CLEAR_FDR = 0.05
 
 
 @dataclass(frozen=True)
@@ -46,17 +50,22 @@ class Marked:
     used: Flags
     tests: Markers
     heat: Heat
+    views: list[str] | None = None
+    """Each feature's view, if the job had views. The feature's name then starts with it."""
+
+    def name(self, feature: int) -> str:
+        """Without its view's."""
+        return self.features[feature].removeprefix(feature_name(self.views[feature], "") if self.views else "")
 
     def marker(self, group: int, cluster: int, feature: int) -> Marker:
         figures = {name: number(getattr(self.tests, name)[group, feature]) for name in FIGURES}
-        return Marker(
-            cluster=cluster, feature=self.features[feature], used_in_clustering=bool(self.used[feature]), **figures
-        )
+        view, used = self.views[feature] if self.views else None, bool(self.used[feature])
+        return Marker(cluster=cluster, view=view, feature=self.name(feature), used_in_clustering=used, **figures)
 
 
 def mark(spec: Characterize, context: Context, model: Model, groups: Groups) -> Marked | None:
     """None if the dataset has no features."""
-    if not (named_points := _features(spec, context, model.dataset)):
+    if not (named_points := _features(spec, context, model)):
         return None
     (features, points), k = named_points, len(groups.numbers)
     if not isinstance(points, Bits):
@@ -68,18 +77,41 @@ def mark(spec: Characterize, context: Context, model: Model, groups: Groups) -> 
             return points.words[:, start // 64, np.newaxis] >> np.uint64(start % 64) & np.uint64(1)
         return points[:, start:stop]
 
+    views = feature_views(context, model)
     if isinstance(points, Bits):
         tests = find_bit_markers(points, groups.labels, k, spec.test)
+    elif views:
+        tests = _by_view(points, views, groups.labels, k, spec.test)
     else:
         tests = find_markers(columns, len(features), groups.labels, k, spec.test)
     used = np.isin(np.arange(len(features)), model.transform.used(len(features)))
-    return Marked(features, used, tests, _heat(features, columns, tests, groups))
+    return Marked(features, used, tests, _heat(features, columns, tests, groups, views), views)
 
 
-def _features(spec: Characterize, context: Context, dataset: str) -> tuple[list[str], Floats | Bits] | None:
+def _by_view(values: Floats, views: list[str], labels: Ints, k: int, test: str) -> Markers:
+    """Each view has its own false discovery rate, so that a wide one costs a narrow one no markers."""
+
+    def of_view(part: Floats) -> Markers:
+        return find_markers(lambda start, stop: part[:, start:stop], part.shape[1], labels, k, test)
+
+    parts = [of_view(part) for part in np.split(values, np.cumsum(list(Counter(views).values()))[:-1], axis=1)]
+    return Markers(**{name: np.hstack([vars(part)[name] for part in parts]) for name in vars(parts[0])})
+
+
+def in_turns(features: Ints, views: list[str] | None, most: int) -> Ints:
+    """The first `most` of the features or, with views, of each view's: all the first ones, then all the second."""
+    if views is None:
+        return features[:most]
+    counters = {view: count() for view in set(views)}
+    places = np.array([next(counters[views[feature]]) for feature in features.tolist()], np.int64)
+    return features[np.argsort(places, kind="stable")[: np.count_nonzero(places < most)]]
+
+
+def _features(spec: Characterize, context: Context, model: Model) -> tuple[list[str], Floats | Bits] | None:
+    dataset = model.dataset
     type = context.dataset(dataset).type
-    if type == "table":
-        table = context.data(dataset, Table)
+    if type == "table" or model.codings:
+        table = clustered_table(context, model)
         return table.features, table.values
     if type != "molecules":
         return None
@@ -97,18 +129,21 @@ def strongest(tests: Markers, group: int, fdr: float) -> tuple[Ints, Ints]:
     return order[difference[order] >= 0], order[difference[order] < 0]
 
 
-def _heatmap_rows(tests: Markers, k: int) -> list[int]:
+def _heatmap_rows(tests: Markers, k: int, views: list[str] | None) -> list[int]:
     """Each cluster's highest features. Its lowest fill in only where there are too few of those."""
     each = min(10, HEATMAP_ROWS // k)
-    by_cluster = [strongest(tests, group, 1) for group in range(k)]
+    level = 1 if views is None else _CLEAR_FDR  # A view of noise is given no turn.
+    by_cluster = [[in_turns(side, views, each) for side in strongest(tests, group, level)] for group in range(k)]
     rows = dict.fromkeys(feature for higher, _ in by_cluster for feature in higher[:each].tolist())
     if len(rows) < 2 * k:
         rows |= dict.fromkeys(feature for _, lower in by_cluster for feature in lower[:each].tolist())
     return list(rows)[:HEATMAP_ROWS]
 
 
-def _heat(features: list[str], columns: Callable[[int, int], Array], tests: Markers, groups: Groups) -> Heat:
-    rows = _heatmap_rows(tests, len(groups.numbers))
+def _heat(
+    features: list[str], columns: Callable[[int, int], Array], tests: Markers, groups: Groups, views: list[str] | None
+) -> Heat:
+    rows = _heatmap_rows(tests, len(groups.numbers), views)
     items = np.argsort(groups.tested, kind="stable")[np.count_nonzero(groups.tested < 0) :]
     items = items[evenly(len(items), _HEATMAP_COLUMNS)]
     values = np.reshape([columns(row, row + 1)[items, 0] for row in rows], (-1, len(items))).T

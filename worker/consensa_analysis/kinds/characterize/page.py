@@ -39,13 +39,14 @@ def _markers(result: CharacterizeResult) -> Section:
         for profile in result.clusters
         for marker in [marker for marker in result.markers if marker.cluster == profile.cluster][:_SHOWN_MARKERS]
     ]
+    view = ["view"] if any(marker.view for marker in shown) else []
     return Section(
         "Markers",
         Figures("marker_heatmap") if result.markers else "No feature passes, so there is no heatmap.",
         "How many markers are higher in each cluster than in the others, and how many are lower.",
         Grid(columns_of(result.clusters, *Profile.model_fields)),
         "The strongest of each. The effect size is the difference in means, in standard deviations.",
-        Grid(columns_of(shown, "cluster", "feature", "effect_size", "auc", "mean", "mean_others", "fdr")),
+        Grid(columns_of(shown, "cluster", *view, "feature", "effect_size", "auc", "mean", "mean_others", "fdr")),
     )
 
 

@@ -1,5 +1,6 @@
 """Running a characterize job."""
 
+from collections import Counter
 from typing import cast
 
 import numpy as np
@@ -12,8 +13,8 @@ from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.characterize.associations import associate
 from consensa_analysis.kinds.characterize.groups import Groups, groups_of
-from consensa_analysis.kinds.characterize.markers import MARKED, Marked, mark, strongest
-from consensa_analysis.preparation.items import described
+from consensa_analysis.kinds.characterize.markers import MARKED, Marked, in_turns, mark, strongest
+from consensa_analysis.preparation.clustered import clustered_items, files_phrase
 from consensa_analysis.report.phrases import sizes_phrase
 
 _CAVEAT = (
@@ -40,7 +41,7 @@ def run(spec: Characterize, context: Context) -> Outcome[CharacterizeResult]:
     result = CharacterizeResult(
         summary=[
             f"Characterised {sizes_phrase([profile.size for profile in profiles])} from "
-            f"{context.dataset(model.dataset).filename}."
+            f"{files_phrase(context, context.job(spec.job).spec)}."
         ],
         warnings=[
             *map(_batch_warning, batches),
@@ -68,8 +69,7 @@ def _annotations(spec: Characterize, context: Context, model: Model) -> Joined:
     """Uploaded partitions made the clusters, so their columns are not tested against them."""
     if context.dataset(model.dataset).type == "partitions":
         return join(context, cast(ItemsResult, context.result(spec.job)).ids, {}, spec.annotations)
-    items = described(context, model.dataset)
-    return join(context, items.ids, items.annotations, spec.annotations)
+    return join(context, *clustered_items(context, model), spec.annotations)
 
 
 def _profiles(spec: Characterize, groups: Groups, marked: Marked | None) -> tuple[list[Profile], list[Marker]]:
@@ -78,7 +78,8 @@ def _profiles(spec: Characterize, groups: Groups, marked: Marked | None) -> tupl
         higher, lower = strongest(marked.tests, group, spec.fdr) if marked else np.empty((2, 0), np.int64)
         profiles.append(Profile(cluster=cluster, size=int(sizes[group]), higher=len(higher), lower=len(lower)))
         if marked:
-            markers += [marked.marker(group, cluster, f) for side in (higher, lower) for f in side[: spec.top_markers]]
+            listed = (in_turns(side, marked.views, spec.top_markers) for side in (higher, lower))
+            markers += [marked.marker(group, cluster, feature) for side in listed for feature in side]
     return profiles, markers
 
 
@@ -93,7 +94,7 @@ def _batch_warning(entry: Categorical) -> str:
     return (
         f"Possible batch effect: {entry.annotation!r} explains the clusters {extent} "
         f"(Cramér's V {entry.effect_size:.2f}, p = {entry.p_value:.1g}). "
-        "They may show how the items were processed, and not their biology."
+        "They may show how the items were processed, and not their biology. `preprocess.batch` removes a batch effect."
     )
 
 
@@ -104,6 +105,9 @@ def _summary(spec: Characterize, result: CharacterizeResult, marked: Marked | No
         lines.append(
             f"{marking:,} of {counted(len(marked.features), 'feature')} mark a cluster at an FDR of {spec.fdr:g}."
         )
+        if marked.views:
+            counts = Counter(np.array(marked.views)[(marked.tests.fdr <= spec.fdr).any(axis=0)].tolist())
+            lines.append(f"By view: {', '.join(f'{view} {counts[view]:,}' for view in dict.fromkeys(marked.views))}.")
     if tested := result.associations:
         linked = [entry.annotation for entry in tested if entry.fdr <= spec.fdr]
         verdict = f"differ in {listing(linked)}" if linked else "differ in none"

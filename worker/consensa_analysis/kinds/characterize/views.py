@@ -108,7 +108,8 @@ def _markers(job: Job) -> Columns:
     order = np.argsort(marked.tests.p_value, axis=1, kind="stable")
     return {
         "cluster": [profile.cluster for profile in job.result.clusters for _ in marked.features],
-        "feature": [marked.features[feature] for feature in order.ravel().tolist()],
+        **({"view": [marked.views[feature] for feature in order.ravel().tolist()]} if marked.views else {}),
+        "feature": [marked.name(feature) for feature in order.ravel().tolist()],
         **{name: numbers(np.take_along_axis(getattr(marked.tests, name), order, 1).ravel()) for name in FIGURES},
         "used_in_clustering": marked.used[order].ravel().tolist(),
     }

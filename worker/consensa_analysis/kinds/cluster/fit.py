@@ -7,6 +7,8 @@ import numpy as np
 
 from consensa.errors import InvalidInput
 from consensa.kinds.cluster import Cluster
+from consensa.schemas.study import Crispness
+from consensa_analysis.results.metagenes import crispness_of
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.cluster.butina import butina_sweep
 from consensa_engine.cluster.dbscan import dbscan
@@ -14,7 +16,9 @@ from consensa_engine.cluster.gmm import fit_mixtures
 from consensa_engine.cluster.hdbscan import hdbscan
 from consensa_engine.cluster.hierarchical import cut_tree, tree_of
 from consensa_engine.cluster.method import Method
+from consensa_engine.cluster.nmf import Factors, best_of, factorise
 from consensa_engine.consensus.numbering import carry_through
+from consensa_engine.consensus.votes import Votes
 from consensa_engine.space import Space
 
 _MOST_CLUSTERS = 2**16
@@ -33,6 +37,8 @@ class Fit:
     radius: float | None = None
     bic: float | None = None
     dimensions: int | None = None
+    factors: Factors | None = None
+    crispness: Crispness | None = None
 
 
 def method_of(spec: Cluster) -> Method:
@@ -57,6 +63,8 @@ def fit(spec: Cluster, space: Space, advance: Callable[[int], None]) -> list[Fit
         tree = tree_of(space, spec.linkage)
         cuts = carry_through(cut_tree(tree, spec.ks or [_clusters_at(tree, spec.radius or 0)]))
         return [Fit(labels, tree, radius=spec.radius) for labels in cuts]
+    if spec.traits.factorises:
+        return _factorised(spec, space, advance)
     if spec.algorithm == "gmm":
         mixtures = fit_mixtures(space, method_of(spec), spec.ks, spec.seed)
         return [
@@ -64,6 +72,22 @@ def fit(spec: Cluster, space: Space, advance: Callable[[int], None]) -> list[Fit
             for mixture, labels in zip(mixtures, carry_through([mixture.labels for mixture in mixtures]), strict=True)
         ]
     return [Fit(labels) for labels in carry_through(method_of(spec).partition(space, spec.ks, spec.seed))]
+
+
+def _factorised(spec: Cluster, space: Space, advance: Callable[[int], None]) -> list[Fit]:
+    """The best start at each k. The consensus of all the starts is Brunet's, so one start has none."""
+    best, agreement = [], []
+    for k in spec.ks:
+        starts = factorise(space.coordinates(), k, spec.restarts, spec.seed)
+        votes = Votes.of(np.stack([start.labels for start in starts]).astype(np.uint16) + 1, k)
+        best.append(best_of(starts))
+        agreement.append(crispness_of(votes) if len(starts) > 1 else None)
+        advance(len(space) // len(spec.ks))
+    partitions = carry_through([factors.labels for factors in best])
+    return [
+        Fit(labels, factors=factors, crispness=crispness)
+        for labels, factors, crispness in zip(partitions, best, agreement, strict=True)
+    ]
 
 
 def _clusters_at(tree: Floats, height: float) -> int:

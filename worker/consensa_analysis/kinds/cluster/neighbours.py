@@ -66,7 +66,7 @@ def folds_of(spec: Cluster, context: Context, space: Space, labels: Ints) -> Fol
             f"`folds` is {spec.folds}, but a cluster stays whole and there are only {n_groups}. "
             "Ask for more clusters, or fewer folds.",
         )
-    is_molecules = context.dataset(spec.dataset).type == "molecules"
+    is_molecules = spec.as_one_dataset(context.dataset).type == "molecules"
     known = activities(context, spec, context.data(spec.dataset, Molecules)) if is_molecules else None
     folds = cluster_folds(groups, _strata(known, len(space)), spec.folds, spec.seed)
     at_random = np.random.default_rng(spec.seed).permutation(folds)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from consensa.kinds.cluster import Branch, Cluster, ClusterAtK, ClusterResult
-from consensa.schemas.validity import Indices
+from consensa.schemas.validity import Indices, Partition
 from consensa.wording import counted
 from consensa_analysis.annotations.agreement import agreement_sentence
 from consensa_analysis.annotations.join import join
@@ -16,8 +16,10 @@ from consensa_analysis.kinds.cluster.views import STRONG_SUPPORT
 from consensa_analysis.preparation.items import naming, prepare
 from consensa_analysis.report import phrases
 from consensa_analysis.report.validity import FITTED, Fitted
+from consensa_analysis.results.metagenes import numbered_like, with_metagenes
 from consensa_analysis.results.numbers import number
 from consensa_analysis.results.partitions import add_gap, result_fields, score
+from consensa_analysis.results.study import with_preparation
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.runtime import draws
 from consensa_engine.space import Space
@@ -34,7 +36,7 @@ def run(spec: Cluster, context: Context) -> Outcome[ClusterResult]:
         items = prepare(context, spec)
         joined = join(context, items.ids, items.annotations, spec.annotations)
     space, gap, branches, cophenetic = items.space, None, None, None
-    sample = None if spec.needs_matrix(context.dataset(spec.dataset)) else _sample(space, spec.seed)
+    sample = None if spec.needs_matrix(spec.as_one_dataset(context.dataset)) else _sample(space, spec.seed)
     with naming(items.ids):
         with context.stage("Clustering", 0.8 * pace, len(space)) as advance:
             fits = fit(spec, space, advance)
@@ -60,10 +62,7 @@ def run(spec: Cluster, context: Context) -> Outcome[ClusterResult]:
         summary=[f"Clustered {items.description}."],
         **result_fields(items, joined, best),
         **best.model_dump(include={"sizes", "noise", *Indices.model_fields}),
-        by_k=[
-            ClusterAtK(**dict(entry), bic=None if each.bic is None else number(each.bic))
-            for entry, each in zip(scored.partitions, fits, strict=True)
-        ],
+        by_k=[_at_k(entry, each) for entry, each in zip(scored.partitions, fits, strict=True)],
         index_sample=len(sample) if sample is not None and len(sample) < len(space) else None,
         gap=gap,
         max_distance=chosen.radius,
@@ -77,7 +76,18 @@ def run(spec: Cluster, context: Context) -> Outcome[ClusterResult]:
     result.summary += [*_summary(spec, result), *items.preparation]
     core = (labels > 0) & ~(widths < 0) if chosen.core is None else chosen.core
     model = Model(spec.dataset, space.metric, items.transform, labels, core)
-    return Outcome(result, {FITTED: Fitted(widths.astype(np.float32), tree, chosen.probabilities), MODEL: model})
+    fitted = Fitted(widths.astype(np.float32), tree, chosen.probabilities)
+    outcome = with_preparation(Outcome(result, {FITTED: fitted, MODEL: model}), items, context, spec.seed)
+    return with_metagenes(outcome, items, numbered_like(chosen.factors, chosen.labels)) if chosen.factors else outcome
+
+
+def _at_k(partition: Partition, fitted: Fit) -> ClusterAtK:
+    return ClusterAtK(
+        **dict(partition),
+        **dict(fitted.crispness or {}),
+        bic=None if fitted.bic is None else number(fitted.bic),
+        divergence=number(fitted.factors.divergence) if fitted.factors else None,
+    )
 
 
 def _sample(space: Space, seed: int) -> Ints:

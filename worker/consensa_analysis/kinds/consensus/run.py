@@ -11,7 +11,9 @@ from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.consensus.stored import STORED, Rerun, Stored, StoredK
 from consensa_analysis.preparation.items import Items, naming, prepare
 from consensa_analysis.results.artefacts import artefact_warnings
+from consensa_analysis.results.metagenes import with_consensus_metagenes
 from consensa_analysis.results.numbers import number, numbers
+from consensa_analysis.results.study import with_preparation
 from consensa_analysis.results.verdict import analyse_items, cautions, describe, particulars
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.analysis import Analysis, Design
@@ -41,7 +43,12 @@ def run(spec: Consensus, context: Context) -> Outcome[ConsensusResult]:
                 entry.rcsi = number(value)
     core = ~analysis.outliers & ~(np.array(result.item_consensus, float) < CORE_CONSENSUS)
     model = Model(spec.dataset, items.space.metric, items.transform, np.array(result.clusters), core, analysis.outliers)
-    return Outcome(result, {STORED: _stored(analysis, result), MODEL: model})
+    outcome = Outcome(result, {STORED: _stored(analysis, result), MODEL: model})
+    outcome = with_preparation(outcome, items, context, spec.seed)
+    if spec.traits.factorises:
+        with context.stage("Finding the metagenes", 1):
+            return with_consensus_metagenes(outcome, items, analysis, spec.seed)
+    return outcome
 
 
 def _design(spec: Consensus, items: Items) -> Design:

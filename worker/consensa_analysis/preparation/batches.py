@@ -1,0 +1,81 @@
+"""Reading the items' batches, and saying what their correction did."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from consensa.errors import InvalidInput
+from consensa.preprocess import BatchCorrection
+from consensa.schemas.study import no_batch_column
+from consensa.wording import counted, listing
+from consensa_analysis.annotations.columns import Classes, as_classes, interpret
+from consensa_analysis.annotations.join import Cells
+from consensa_analysis.data.table import Table
+from consensa_engine.arrays import Floats
+from consensa_engine.numeric.between import share_between
+from consensa_engine.preprocess.fitting import Fitted
+from consensa_engine.preprocess.transform import Transform
+from consensa_engine.statistics.association import compare_classes
+
+_LEVEL, _PARTLY, _WHOLLY = 0.01, 0.3, 0.9
+"""A class follows the batches at this p-value and the first Cramér's V, or at the second whatever the p-value."""
+
+
+def read_batches(column: str, ids: list[str], columns: dict[str, Cells]) -> list[str]:
+    """Each item's batch. Every item needs one, and every batch two items."""
+    if column not in columns:
+        raise no_batch_column(column, list(columns))
+    classes = as_classes(columns[column])
+    if lacking := [ids[item] for item in np.flatnonzero(classes.codes < 0)]:
+        raise InvalidInput(
+            "missing_batch",
+            f"{column!r} gives no batch for {counted(len(lacking), 'item')}: {listing(lacking)}. "
+            "Fill it in, or leave those items out.",
+            ids=lacking,
+        )
+    if len(alone := np.flatnonzero(np.bincount(classes.codes)[classes.codes] == 1)):
+        batches, items = [classes.levels[code] for code in classes.codes[alone]], [ids[item] for item in alone]
+        subject = f"batch {listing(batches)} has" if len(batches) == 1 else f"batches {listing(batches)} each have"
+        raise InvalidInput(
+            "batch_of_one",
+            f"In {column!r}, the {subject} only one item ({listing(items)}), so the batch's effect cannot be told "
+            "from the item's own values. Merge it with another batch, or leave the item out.",
+            ids=items,
+        )
+    return [classes.levels[code] for code in classes.codes]
+
+
+def uncorrected(table: Table, transform: Transform) -> Floats:
+    """The features that were used, as they would be with the batch effect left in."""
+    return replace(transform, combat=None).before_pca.apply(table.values)
+
+
+def correction_of(column: str, table: Table, fitted: Fitted, columns: dict[str, Cells]) -> BatchCorrection:
+    """`columns` are all that describe the items."""
+    combat = fitted.transform.combat
+    assert combat
+    confounded = {}
+    for name, cells in columns.items():
+        if name != column and isinstance(known := interpret(name, cells), Classes):
+            test = compare_classes(combat.batches, known.codes, np.random.default_rng(0))
+            if test and test.effect_size >= (_PARTLY if test.p_value < _LEVEL else _WHOLLY):
+                confounded[name] = float(test.effect_size)
+    return BatchCorrection(
+        column=column,
+        sizes=dict(zip(combat.names, np.bincount(combat.batches).tolist(), strict=True)),
+        variance_before=share_between(uncorrected(table, fitted.transform), combat.batches),
+        variance_after=share_between(fitted.features, combat.batches),
+        confounded=confounded,
+    )
+
+
+def batch_warnings(correction: BatchCorrection | None) -> list[str]:
+    if correction is None:
+        return []
+    if len(correction.sizes) == 1:
+        return [f"All the items are of one batch in {correction.column!r}, so there was no batch effect to remove."]
+    return [
+        f"The batches ({correction.column!r}) are confounded with {name!r} (Cramér's V {strength:.2f}). Removing them "
+        f"also removes {'the' if strength >= _WHOLLY else 'part of the'} differences between those classes."
+        for name, strength in correction.confounded.items()
+    ]

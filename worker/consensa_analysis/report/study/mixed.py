@@ -1,0 +1,99 @@
+"""The columns of a mixed table, and what each cluster is like in them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from consensa.preprocess import MixedColumn
+from consensa_analysis.data.model import MODEL, Model
+from consensa_analysis.data.table import Table
+from consensa_analysis.preparation.mixed import column_codes
+from consensa_analysis.report.page import Grid, Section
+from consensa_analysis.report.sheets import Columns, matrix_columns, matrix_csv
+from consensa_analysis.report.study.omics import prepared
+from consensa_analysis.report.views import Finished, LargeSheet, Sheet, View
+from consensa_engine.arrays import Floats
+from consensa_engine.distances.blocks import between
+
+T = TypeVar("T")
+Job = Finished[Any, Any]
+
+_MOST_CLUSTERS = 50
+
+
+def views(job: Job) -> list[View]:
+    if not job.result.preprocessing.columns:
+        return []
+    return [
+        Sheet("columns", "How each column was compared.", lambda: _columns(job)),
+        Sheet("profiles", "Each cluster's median, or its commonest level, in each column.", lambda: _profiles(job)),
+        LargeSheet(
+            "distances",
+            "Gower's distance between each two items.",
+            partial(_distances, job, matrix_csv),
+            partial(_distances, job, matrix_columns),
+            on_request=True,
+        ),
+    ]
+
+
+def sections(job: Job) -> list[Section]:
+    if not job.result.preprocessing.columns:
+        return []
+    return [
+        Section(
+            "The columns",
+            "Each cluster's median with its quartiles, or its commonest level with that level's share.",
+            Grid(_profiles(job), name="profiles"),
+            "Every column counts the same. Grades are listed from the lowest up.",
+            Grid(_columns(job), name="columns"),
+        )
+    ]
+
+
+def methods(job: Job) -> str:
+    if not job.result.preprocessing.columns:
+        return ""
+    return (
+        "Gower's (1971) distance is the mean over the columns of the difference as a share of the column's range, for "
+        "numbers and for the ranks of ordered levels, and of 0 or 1 for equal or unequal categories."
+    )
+
+
+def _columns(job: Job) -> Columns:
+    columns: list[MixedColumn] = job.result.preprocessing.columns
+    return {
+        "column": [column.name for column in columns],
+        "type": [column.type for column in columns],
+        "levels": [(" < " if column.type == "ordered" else "; ").join(column.levels) or None for column in columns],
+    }
+
+
+def _profiles(job: Job) -> Columns:
+    model = job.artifact(MODEL, Model)
+    codes = column_codes(job.storage.data(model.dataset, Table), model.codings)
+    profiles: Columns = {"column": [coding.name for coding in model.codings]}
+    for cluster in np.unique(model.labels[model.labels > 0])[:_MOST_CLUSTERS].tolist():
+        members = codes[model.labels == cluster]
+        profiles[f"cluster_{cluster}"] = [
+            _typical(values[~np.isnan(values)], coding.levels)
+            for coding, values in zip(model.codings, members.T, strict=True)
+        ]
+    return profiles
+
+
+def _typical(values: Floats, levels: list[str]) -> str | None:
+    if not len(values):
+        return None
+    if levels:
+        counts = np.bincount(values.astype(np.int64))
+        return f"{levels[counts.argmax()]} ({counts.max() / len(values):.0%})"
+    low, median, high = np.quantile(values, [0.25, 0.5, 0.75])
+    return f"{median:.4g} ({low:.4g} to {high:.4g})"
+
+
+def _distances(job: Job, form: Callable[..., T]) -> T:
+    space, everyone = job.once(prepared).space, np.arange(len(job.result.ids))
+    return form(job.result.ids, lambda start, stop: between(space, everyone[start:stop], everyone).round(7))

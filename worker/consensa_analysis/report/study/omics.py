@@ -1,0 +1,111 @@
+"""What each view gave to a joint clustering, and which items lack it."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from consensa.schemas.views import ViewResult
+from consensa_analysis.preparation.items import Items, prepare
+from consensa_analysis.report.figures.colouring import by_cluster
+from consensa_analysis.report.figures.drawing import Drawing
+from consensa_analysis.report.figures.scatter import Plane, scatter
+from consensa_analysis.report.figures.style import evenly
+from consensa_analysis.report.page import Figures, Grid, Section
+from consensa_analysis.report.sheets import Columns, columns_of
+from consensa_analysis.report.views import Chart, Finished, Sheet, View
+from consensa_engine.preprocess.fusion import NEIGHBOURS
+
+Job = Finished[Any, Any]
+
+MOST_POINTS = 20_000
+
+
+def view_results(job: Job) -> list[ViewResult]:
+    return getattr(job.result, "views", [])
+
+
+def prepared(job: Job) -> Items:
+    return prepare(job.storage, job.spec)
+
+
+def views(job: Job) -> list[View]:
+    if not view_results(job):
+        return []
+    return [
+        Sheet("views", "Each view's weight, its share in the clusters, and its agreement alone.", lambda: _table(job)),
+        Sheet("mismatches", "The items that lack a view, with the views that they have.", lambda: _mismatches(job)),
+        *(
+            Chart(f"view_{number}", f"The joint clusters in {view.name!r} alone.", partial(_scatter, job, number - 1))
+            for number, view in enumerate(view_results(job), 1)
+        ),
+    ]
+
+
+def sections(job: Job) -> list[Section]:
+    if not (results := view_results(job)):
+        return []
+    about = (
+        "The weight is a view's share of the joint variance, and its contribution is its share of the variance between "
+        "the clusters. The ARI is between the joint clusters and as many found in the view alone: 1 is the same."
+    )
+    figures = Figures(*(f"view_{number + 1}" for number in range(len(results))), across=2 + (len(results) % 3 == 0))
+    listed = [Section("The views", about, Grid(_table(job)), figures)]
+    if (mismatches := _mismatches(job))["id"]:
+        about = "These items were kept. In a view that an item lacks, its nearest neighbours stood in for it."
+        listed.append(Section("Items that lack a view", about, Grid(mismatches, most=20)))
+    return listed
+
+
+def methods(job: Job) -> str:
+    if not (results := view_results(job)):
+        return ""
+    named = " Weights that were given took the place of those." if job.spec.view_weights else ""
+    lacking = (
+        f" An item that lacked a view took the mean of its {NEIGHBOURS} nearest neighbours in its other views."
+        if any(view.lacking for view in results)
+        else ""
+    )
+    return (
+        "The views were joined by id. Each was prepared by itself and reduced to principal components, whose "
+        "variances were lowered by those of a copy with its features shuffled. Each view was scaled to a total "
+        "variance that rises from near 0 to 1 as its first component stands out from that copy's, and the views were "
+        f"set side by side.{named}{lacking} To compare a view alone with the joint clusters, it was clustered by "
+        "k-means at the same k."
+    )
+
+
+def _table(job: Job) -> Columns:
+    results = view_results(job)
+    return {
+        "view": [view.name for view in results],
+        "size": [view.n_items for view in results],
+        "recognised": [(view.preprocessing.recognised or "").replace("_", " ") or None for view in results],
+        "features_used": [len(view.preprocessing.features) for view in results],
+        **columns_of(results, "weight", "contribution", "ari_alone"),
+    }
+
+
+def _mismatches(job: Job) -> Columns:
+    lacking = {view.name: set(view.lacking) for view in view_results(job)}
+    rows = [row for row, id in enumerate(job.result.ids) if any(id in ids for ids in lacking.values())]
+    ids = [job.result.ids[row] for row in rows]
+    return {
+        "id": ids,
+        "cluster": [job.result.clusters[row] for row in rows],
+        "has": ["; ".join(name for name, without in lacking.items() if id not in without) for id in ids],
+        "lacks": ["; ".join(name for name, without in lacking.items() if id in without) for id in ids],
+    }
+
+
+def _scatter(job: Job, position: int) -> Drawing:
+    fused = job.once(prepared).fused
+    assert fused
+    view = fused.views[position]
+    components, shown = view.prepared.transform.components, evenly(len(view.table.ids), MOST_POINTS)
+    assert components
+    points = view.prepared.space.coordinates()[shown, :2]
+    titles = [*(f"{view.name[:24]}: PC{axis + 1} ({share:.0%})" for axis, share in enumerate(components.explained)), ""]
+    ids = [view.table.ids[item] for item in shown.tolist()]
+    plane = Plane(ids, np.pad(points, ((0, 0), (0, 2 - points.shape[1]))), (titles[0], titles[1]))
+    return scatter(plane, by_cluster(np.array(job.result.clusters)[view.block.items[shown]]))
