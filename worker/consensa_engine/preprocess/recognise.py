@@ -65,6 +65,8 @@ def recognise(values: Floats) -> Measurement:
         return "mixed_units"
     if _are_ratios(filled):
         return "ratios"
+    if cells := _of_single_cells(values, known):
+        return cells
     if not _has_long_tail(known):
         return "logarithms"
     return "scaled_counts" if known.min() == 0 else "intensities"
@@ -185,6 +187,22 @@ def _are_ratios(values: Floats) -> bool:
         return False
     around_one = np.mean(np.abs(np.log2(np.median(values, axis=0))) < 1) > 0.75
     return bool(around_one and _skewness(values) > max(0.5, 2 * abs(_skewness(np.log(values)))))
+
+
+def _of_single_cells(values: Floats, known: Floats) -> Measurement | None:
+    """The tail of sparse counts misleads: shallow ones lack it, and it can outlast a logarithm and z-scores.
+
+    But no amount is mostly negative, counts that were scaled share one total, and log2 of a million is below 20.
+    """
+    if np.median(known) < 0:
+        return "logarithms"
+    if known.min() < 0 or np.mean(known == 0) <= 0.5:
+        return None
+    items = values[spread_over(len(values), SAMPLED_ITEMS)]
+    totals = np.nansum(items, axis=1)
+    if len(items) > 2 and np.allclose(totals[totals > 0], totals.max(), rtol=1e-3):
+        return "scaled_counts"
+    return "logarithms" if np.nanmax(items) < 20 else None
 
 
 def _has_long_tail(known: Floats) -> bool:
