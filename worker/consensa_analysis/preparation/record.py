@@ -69,8 +69,7 @@ def _normalising(table: Table, plan: Plan, transform: Transform) -> list[str]:
         clauses.append(f"corrected for {what} by {_DEPTHS[transform.depth.method]}")
     if transform.log_floor is not None:
         added = np.format_float_positional(transform.log_offset, 3, fractional=False, trim="-")
-        argument = f"(1 + x / {added})" if transform.log_origin else f"(x + {added})" if transform.log_offset else ""
-        clauses.append(f"took log2{argument}")
+        clauses.append(f"took log2(x + {added})" if transform.log_offset else "took log2")
     if transform.feature_logs is not None:
         names = [table.features[feature] for feature in transform.feature_logs.features]
         clauses.append(f"took log2 of {counted(len(names), 'skewed feature')} ({listing(names, 3)})")

@@ -55,7 +55,7 @@ def prepare_table(
     The batches are read from `annotations`, which are the table's own by default.
     """
     annotations = table.annotations if annotations is None else annotations
-    plan = _suited(_plan(table, preprocess, metric, items_are_genes), purpose, table)
+    plan = _suited(_plan(table, preprocess, metric, items_are_genes), purpose, preprocess, len(table.ids))
     steps = replace(plan.steps, impute=preprocess.impute or "median", neighbours=preprocess.neighbours)
     if preprocess.batch:
         steps = replace(steps, batches=read_batches(preprocess.batch, table.ids, annotations))
@@ -106,12 +106,12 @@ def named_steps_only(preprocess: Preprocess, scale: bool = True) -> Preprocess:
     return preprocess.model_copy(update={"auto": False, "reduce": False, "scale": chosen})
 
 
-def _suited(plan: Plan, purpose: Purpose, table: Table) -> Plan:
+def _suited(plan: Plan, purpose: Purpose, preprocess: Preprocess, n_items: int) -> Plan:
     """Every view ends in principal components, however narrow it is."""
     if purpose == "view":
-        count = plan.steps.pca or max(min(COMPONENTS, len(table.ids) - 1), 1)
+        count = plan.steps.pca or max(min(COMPONENTS, n_items - 1), 1)
         return replace(plan, steps=replace(plan.steps, pca=count), by_direction=False)
-    return from_zero(plan) if purpose == "factors" else plan
+    return from_zero(plan, bool(preprocess.log2)) if purpose == "factors" else plan
 
 
 def _plan(table: Table, preprocess: Preprocess, metric: str, items_are_genes: bool | None) -> Plan:

@@ -89,9 +89,9 @@ def complete(values: Floats, named: Named, reduce: bool, items_are_genes: bool |
     return Plan(measurement, items_are_genes, steps, by_direction=named.pca is None and steps.pca is not None)
 
 
-def from_zero(plan: Plan) -> Plan:
-    """The plan without the automatic steps that give negative values, as NMF needs it."""
-    steps = replace(plan.steps, from_zero=True, logged_features=None, centre_items=False, pca=None)
+def from_zero(plan: Plan, log2: bool) -> Plan:
+    """The plan for NMF, without the steps that give negative values. Its divergence suits amounts unlogged."""
+    steps = replace(plan.steps, from_zero=True, log2=log2, logged_features=None, centre_items=False, pca=None)
     return replace(plan, steps=steps, by_direction=False)
 
 

@@ -143,8 +143,7 @@ def fit_logarithm(values: Floats, steps: Steps) -> Transform:
     if not steps.log2:
         return Transform()
     if steps.from_zero:
-        added = _softened_logarithm(values).log_offset if steps.softened else 1.0
-        return Transform(log_floor=0.0, log_offset=added, log_origin=float(np.log2(added)))
+        return Transform(log_floor=0.0, log_offset=1.0)
     return _softened_logarithm(values) if steps.softened else _logarithm(values)
 
 

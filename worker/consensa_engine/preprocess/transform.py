@@ -46,8 +46,6 @@ class Transform:
     depth: Depth | None = None
     feature_logs: FeatureLogs | None = None
     offset: Offset | None = None
-    log_origin: float = 0.0
-    """It is taken from each logarithm, so that a value of 0 can stay 0."""
     combat: ComBat | None = None
     """It knows the fitted items' batches. For other items, see `ComBat.for_items`."""
 
@@ -90,9 +88,6 @@ class Transform:
             values = np.maximum(values, self.log_floor)
             values += self.log_offset
             np.log2(values, out=values)
-            if self.log_origin:
-                values -= self.log_origin
-                np.maximum(values, 0, out=values)
         if self.feature_logs is not None:
             values = self.feature_logs.apply(values)
         if self.offset is not None:

@@ -26,8 +26,9 @@ def in_their_batches(
     combat = transform.combat
     if combat is None or column is None:
         return transform
-    given = context.data(spec.dataset, Table)
-    cells = join(context, new.ids, {column: cells_of(given, column)}, spec.annotations).columns[column]
+    cells = join(context, new.ids, {column: _own_cells(spec, context, column, new.ids)}, spec.annotations).columns[
+        column
+    ]
     context.used_columns.add(column)
     batches = [
         named or known for named, known in zip(_as_spelled(combat, cells), _of_copies(combat, old, new), strict=True)
@@ -40,6 +41,15 @@ def in_their_batches(
             f"{why} The model's are {listing(combat.names)}."
         )
     return replace(transform, combat=combat.for_items(batches))
+
+
+def _own_cells(spec: Assign, context: Context, column: str, ids: list[str]) -> Cells:
+    """The column in the new dataset or, where that gives an item no value, in another of the new views."""
+    known: dict[str, str] = {}
+    for dataset in [spec.dataset, *(spec.views or {}).values()]:
+        table = context.data(dataset, Table)
+        known = {id: cell for id, cell in zip(table.ids, cells_of(table, column), strict=True) if cell} | known
+    return [known.get(id) for id in ids]
 
 
 def _as_spelled(combat: ComBat, cells: Cells) -> Cells:
