@@ -12,7 +12,7 @@ import consensa
 from consensa.kinds import KINDS
 from consensa_analysis.data import samples
 from testbed.data import ROOT
-from tests.support.pages import open_report
+from tests.support.pages import assert_accessible, assert_legible, open_report
 
 
 def example_of(client, kind):
@@ -98,3 +98,14 @@ def test_every_listed_file_downloads(client, result, tmp_path):
 def test_the_report_stands_alone_and_starts_with_the_summary(client, result, browser, tmp_path):
     page = open_report(browser, client.download(result, "report.html", tmp_path))
     assert result.summary[0] in page.inner_text("header")
+
+
+def test_the_report_answers_in_the_readers_words_and_suits_any_reader(kind, browser, tmp_path):
+    path = tmp_path / "report.html"
+    path.write_bytes(consensa.run(example_of(Library, kind)).file("report.html"))
+    page = open_report(browser, path)
+    assert page.locator("header dt").count() >= 2
+    assert not re.findall(r".*\b[Ii]tems?\b.*", page.inner_text("body").partition("Computed by Consensa")[0])
+    assert page.locator("table").count() == page.locator("[data-save=csv]").count()
+    assert_accessible(page)
+    assert_legible(page)

@@ -64,7 +64,15 @@ class AtK:
     blocks: Mapping[int, Sequence["Block"]]
 
 
-Block = str | Figures | Grid | Pictures | Scatter | AtK
+@dataclass(frozen=True)
+class Beside:
+    """Two narrow blocks, side by side where there is room."""
+
+    left: "Block"
+    right: "Block"
+
+
+Block = str | Figures | Grid | Pictures | Scatter | AtK | Beside
 
 
 class Section:

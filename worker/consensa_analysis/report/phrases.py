@@ -36,6 +36,8 @@ def algorithm_phrase(algorithm: str, linkage: str, metric: str | None) -> str:
 
 def sizes_phrase(sizes: Sequence[int]) -> str:
     """Such as `3 clusters of 64, 58 and 56 items`."""
+    if len(sizes) > 1 and min(sizes) == max(sizes):
+        return f"{len(sizes):,} clusters of {counted(sizes[0], 'item')} each"
     if len(sizes) > 10:
         return f"{len(sizes):,} clusters of {min(sizes):,} to {max(sizes):,} items"
     listed = in_prose([f"{size:,}" for size in sizes])

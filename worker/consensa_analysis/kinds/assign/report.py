@@ -1,6 +1,7 @@
 """An assign job's tables, figure and report."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -53,7 +54,7 @@ def page(job: Job) -> Page:
             "The items",
             "Outliers come first, then the least confident. An outlier with a cluster may still belong in none.",
             Figures("placement"),
-            Grid(rows_at(shown, order), mark=("outlier", True), most=40, name="assignments"),
+            Grid(rows_at(shown, order), mark=("outlier", True), most=40, name="assignments", filter_by="cluster"),
         ),
         Section("The clusters", Grid(rows_at(clusters, fullest), most=40)),
     ]
@@ -145,6 +146,6 @@ def _placement(result: AssignResult) -> Drawing:
         ("Distance to the training data, over the limit (up to 3)", "Confidence"),
         spans=((-0.05, 0.1 + ratios[shown].max(initial=1.1)), (-0.04, 1.08)),
     )
-    drawing = scatter(plane, by_cluster(labels[shown]))
+    drawing = scatter(plane, replace(by_cluster(labels[shown]), clusters=None))
     drawing.line(plane.axes.x(1), [plane.axes.top, plane.axes.bottom], MUTED, 1, dotted=True)
     return drawing

@@ -47,7 +47,7 @@ def _descriptions(spec: Characterize, result: CharacterizeResult) -> list[str]:
     for place in sorted(largest.tolist()):
         profile, phrases = result.clusters[place], []
         if known and place < len(known.counts) and any(known.counts[place]):
-            phrases.append(share_phrase(known.classes, np.array(known.counts[place])))
+            phrases.append(share_phrase(known.annotation, known.classes, np.array(known.counts[place])))
         if phrases := phrases + _markers(result, profile):
             sentences.append(f"Cluster {profile.cluster} is {', and '.join(phrases)}.")
     return [*sentences, f"The classes are those of {known.annotation!r}."] if known else sentences

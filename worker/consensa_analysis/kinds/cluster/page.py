@@ -9,9 +9,8 @@ from consensa_analysis.report import phrases, validity
 from consensa_analysis.report.clusters.clustering import Cut
 from consensa_analysis.report.clusters.sections import (
     clusters_page,
-    expression_chart,
+    expression_section,
     figures_at_each_k,
-    silhouette_chart,
 )
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.sheets import rows_at
@@ -21,10 +20,9 @@ from consensa_engine.cluster.neighbours import default_neighbours
 def page(job: Job) -> Page:
     result, charts = job.result, job.once(charts_of)
     curves = [Figures("indices")] if len(result.by_k) > 1 or result.gap else []
-    figures = figures_at_each_k(charts, expression_chart, silhouette_chart)
     sections = [
         *neighbour_views.sections(result),
-        *([Section("How they differ", figures)] if result.k > 1 else []),
+        *expression_section(charts),
         *_tree(job),
         Section("Validity indices", *curves, Grid(validity.partition_columns(result.by_k), mark=("k", result.k))),
     ]

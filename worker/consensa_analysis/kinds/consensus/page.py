@@ -12,9 +12,8 @@ from consensa_analysis.report.clusters.sections import (
     clusters_page,
     expression_chart,
     figures_at_each_k,
-    silhouette_chart,
 )
-from consensa_analysis.report.page import Figures, Grid, Page, Section
+from consensa_analysis.report.page import Beside, Block, Figures, Grid, Page, Section
 from consensa_analysis.report.phrases import algorithm_phrase, ks_phrase, p_phrase
 from consensa_analysis.report.sheets import Columns
 from consensa_analysis.results.verdict import headline, method_text
@@ -38,9 +37,9 @@ def page(job: Job) -> Page:
         Section(
             "Heatmaps",
             f"Each cell of the consensus is the share of resamples that put two items together. {blocks}",
-            figures_at_each_k(charts, partial(_heatmap, result), expression_chart, silhouette_chart),
+            figures_at_each_k(charts, partial(_heatmap, result), expression_chart),
         ),
-        Section("The evidence", Figures("verdict"), *_evidence(result, {"k": scores["k"], **evidence})),
+        Section("The evidence", *_evidence(result, {"k": scores["k"], **evidence})),
         *([_outliers(result)] if result.outliers else []),
         Section(
             "Comparing k",
@@ -79,14 +78,14 @@ def _how_sure(result: ConsensusResult, cut: Cut) -> str:
     return f"{test} When the items are resampled, cluster {stability.index(weakest) + 1} {grade}: it has {scale}."
 
 
-def _evidence(result: ConsensusResult, columns: Columns) -> list[str | Grid]:
+def _evidence(result: ConsensusResult, columns: Columns) -> list[Block]:
     if result.evidence is None or result.p_value is None:
-        return [Grid(columns)] if len(columns) > 1 else []
+        return [Beside(Figures("verdict"), Grid(columns) if len(columns) > 1 else "")]
     rule = (
         f"A k passes the test at a p-value up to {result.level:g}. Of those that pass, the verdict is the one with the "
         "highest score, which joins stability and separation. A k with a cluster too small to count has no score."
     )
-    return [rule, Grid(columns, mark=("k", result.k))]
+    return [rule, Beside(Figures("verdict"), Grid(columns, mark=("k", result.k)))]
 
 
 def _outliers(result: ConsensusResult) -> Section:

@@ -52,7 +52,7 @@ def page(job: Job) -> Page:
         "What it does": "It predicts which residues of a protein touch. Its best guesses are the L/5 likeliest pairs "
         "that lie 24 or more positions apart, in a chain of L residues.",
         "How sure": f"That {long:.0%}{error}, was measured on {counted(first.n_chains, 'chain')} whose families were "
-        "left out of the training.",
+        f"left out of the training, each predicted from its {first.evidence}.",
     }
     return Page("Contact model", f"A model whose best guesses are {long:.0%} right", sections, _methods(job), findings)
 

@@ -15,6 +15,7 @@ from consensa_analysis.results.numbers import from_one
 
 Job = Finished[Ensemble, EnsembleResult]
 
+_MOST_KS = 10
 _CERTAINTY = Certainty(
     "confidence",
     float(np.nextafter(CORE_CONFIDENCE, 1)),
@@ -27,7 +28,7 @@ def charts_of(job: Job) -> Charts:
     spec, result = job.spec, job.result
     best = consensus_by_k(spec, job.artifact(STORED, Stored).found)
     cuts = {result.k: Cut(result.k, np.array(result.clusters), np.array(result.confidence))}
-    for k in offered_ks(best, result.k):
+    for k in offered_ks(best, result.k, _MOST_KS):
         labels, confidence = best[k].labels, best[k].confidence
         assert labels is not None
         certainty = np.full(len(labels), np.nan) if confidence is None else confidence.astype(np.float64).round(6)

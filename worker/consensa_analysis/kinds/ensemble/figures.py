@@ -19,7 +19,7 @@ def bars(figure: "Figure", names: list[str], consensus: list[bool], scores: Scor
     """A panel for each score, and a bar for each name, from the top down."""
     panels, rows = figure.subplots(1, len(scores), sharey=True, squeeze=False)[0], np.arange(len(names))
     margin = 0.35 / figure.get_figheight()
-    figure.subplots_adjust(left=1.1 / figure.get_figwidth(), bottom=margin, top=1 - margin, wspace=0.12)
+    figure.subplots_adjust(left=1.1 / figure.get_figwidth(), bottom=margin, top=1 - margin, wspace=0.22)
     for axes, (title, values) in zip(panels, scores.items(), strict=True):
         axes.barh(
             rows,

@@ -2,31 +2,30 @@
 
 from functools import partial
 
+import numpy as np
+
 from consensa.kinds.ensemble import EnsembleResult
 from consensa.wording import counted
 from consensa_analysis.kinds.ensemble import tables, wording
 from consensa_analysis.kinds.ensemble.clusters import Job, charts_of
-from consensa_analysis.kinds.ensemble.views import comparison_plot
+from consensa_analysis.kinds.ensemble.views import comparison_plot, confidence_plot, sizes_plot
 from consensa_analysis.report.clusters.clustering import Cut
-from consensa_analysis.report.clusters.sections import at_each_k, clusters_page, expression_chart, figures_at_each_k
+from consensa_analysis.report.clusters.sections import at_each_k, clusters_page, expression_section
 from consensa_analysis.report.page import Block, Figures, Grid, Page, Section
 from consensa_analysis.report.sheets import Columns
 
 
 def page(job: Job) -> Page:
     result, charts = job.result, job.once(charts_of)
-    sections = [_comparison(job), Section(f"Confidence and sizes at k = {result.k}", Figures("confidence", "sizes"))]
-    if charts.clustering.measured:
-        sections.insert(0, Section("How they differ", figures_at_each_k(charts, expression_chart)))
+    sections = [
+        *expression_section(charts),
+        _comparison(job),
+        Section("Confidence and sizes", at_each_k(charts.clustering, partial(_spread, job))),
+    ]
     if result.classes:
-        about = f"From {', '.join(result.class_columns)}. F and QPI are those of {result.method.upper()}."
-        sections.append(
-            Section(
-                f"How well each class is gathered at k = {result.k}",
-                about,
-                Grid(_headed(tables.classes(result)), name="classes"),
-            )
-        )
+        about = f"The F-measure and QPI of the consensus, for each class in {', '.join(result.class_columns)}."
+        by_class = at_each_k(charts.clustering, partial(_by_class, job))
+        sections.append(Section("How well each class is gathered", about, by_class))
     if len(job.spec.ks) * len(job.spec.settings) > 1:
         sections += _over_k(result, len(job.spec.ks) > 1)
     if result.tests:
@@ -66,6 +65,16 @@ def _comparison(job: Job) -> Section:
             "actives apart from inactives. Read both beside the clusters delivered and the shuffled scores."
         )
     return Section("The clusterings combined", about, at_each_k(job.once(charts_of).clustering, blocks))
+
+
+def _spread(job: Job, cut: Cut) -> list[Block]:
+    confidence = [] if np.isnan(cut.certainty).all() else [confidence_plot(cut.certainty, f"confidence_k{cut.k}")]
+    return [Figures(*confidence, sizes_plot(job, cut.k, f"sizes_k{cut.k}"))]
+
+
+def _by_class(job: Job, cut: Cut) -> list[Block]:
+    chosen = wording.chosen_at(job.spec, job.result, cut.k)
+    return [Grid(_headed(tables.classes(job.result, chosen)), name="classes")]
 
 
 def _headed(columns: Columns) -> Columns:

@@ -35,9 +35,8 @@ def class_scores(result: EnsembleResult) -> Columns:
     }
 
 
-def classes(result: EnsembleResult) -> Columns:
+def classes(result: EnsembleResult, chosen: Scored) -> Columns:
     known = result.classes
-    chosen = next(entry for entry in result.beside() if (entry.role, entry.name) == ("consensus", result.method))
     return {
         "class": [entry.name for entry in known],
         **columns_of(known, "actives", "tested"),

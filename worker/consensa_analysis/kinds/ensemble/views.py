@@ -1,5 +1,6 @@
 """An ensemble job's tables and figures."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,11 +12,12 @@ from consensa_analysis.kinds.ensemble import figures as ensemble
 from consensa_analysis.kinds.ensemble import tables
 from consensa_analysis.kinds.ensemble.clusters import charts_of
 from consensa_analysis.kinds.ensemble.stored import STORED, Clustering, Stored
-from consensa_analysis.kinds.ensemble.wording import CORE_CONFIDENCE, label, ranked_at, setting_name
+from consensa_analysis.kinds.ensemble.wording import CORE_CONFIDENCE, chosen_at, label, ranked_at, setting_name
 from consensa_analysis.report.clusters.charts import listed_charts
 from consensa_analysis.report.sheets import Columns
 from consensa_analysis.report.views import Finished, Plot, Sheet, View
 from consensa_analysis.results.numbers import from_one
+from consensa_engine.arrays import Floats
 from consensa_engine.consensus.numbering import carry_numbers
 
 if TYPE_CHECKING:
@@ -33,8 +35,8 @@ def views(job: Job) -> list[View]:
         Sheet("assignments", "Each item's cluster, by each method, and its confidence.", partial(_assignments, job)),
         Sheet("scores", "Every member and every consensus, in every setting.", lambda: tables.scores(result.scores)),
         comparison_plot(result, result.k, "comparison"),
-        Plot("confidence", "How far the members back each item's cluster.", partial(_confidence, result)),
-        Plot("sizes", "The clusters' sizes, from the largest down.", partial(_sizes, job)),
+        confidence_plot(result.confidence, "confidence"),
+        sizes_plot(job, result.k, "sizes"),
     ]
     if spec.members:
         listed.append(Sheet("members", "Each item's cluster in each member that was built.", partial(_members, job)))
@@ -46,7 +48,11 @@ def views(job: Job) -> list[View]:
         listed.append(Plot("by_k", "Each consensus (solid) and member (dotted).", partial(_by_k, job), (8.5, 3.2)))
     if result.classes:
         listed += [
-            Sheet("classes", "The known classes, and how well `cluster` gathers each.", lambda: tables.classes(result)),
+            Sheet(
+                "classes",
+                "The known classes, and how well `cluster` gathers each.",
+                lambda: tables.classes(result, chosen_at(spec, result, result.k)),
+            ),
             Sheet(
                 "class_scores", "F and QPI for each class, for every partition.", lambda: tables.class_scores(result)
             ),
@@ -66,13 +72,13 @@ def comparison_plot(result: EnsembleResult, k: int, name: str) -> Plot:
     return Plot(name, caption, partial(_comparison, result, entries), size)
 
 
-def _beside(job: Job, consensus: bool) -> list[Clustering]:
+def _beside(job: Job, k: int, consensus: bool) -> list[Clustering]:
     main = job.spec.settings.index(Setting(fingerprint=job.result.fingerprint, metric=job.result.metric))
     stored = job.artifact(STORED, Stored).found
     return [
         clustering
         for clustering in stored
-        if (clustering.setting, clustering.k, clustering.consensus) == (main, job.result.k, consensus)
+        if (clustering.setting, clustering.k, clustering.consensus) == (main, k, consensus)
     ]
 
 
@@ -87,7 +93,7 @@ def _assignments(job: Job) -> Columns:
     result, chosen = job.result, np.array(job.result.clusters)
     columns: Columns = {"id": result.ids, "cluster": result.clusters}
     columns |= {method: [None] * result.n_items for method in job.spec.methods or []}
-    for clustering in _beside(job, True):
+    for clustering in _beside(job, result.k, True):
         labels = np.array(_column(clustering))
         known = labels > 0
         labels[known] = 1 + carry_numbers(np.where(chosen > 0, chosen - 1, result.k)[known], labels[known])
@@ -96,7 +102,10 @@ def _assignments(job: Job) -> Columns:
 
 
 def _members(job: Job) -> Columns:
-    return {"id": job.result.ids, **{clustering.name: _column(clustering) for clustering in _beside(job, False)}}
+    return {
+        "id": job.result.ids,
+        **{clustering.name: _column(clustering) for clustering in _beside(job, job.result.k, False)},
+    }
 
 
 def _everything(job: Job) -> Columns:
@@ -128,9 +137,16 @@ def _by_k(job: Job, figure: "Figure") -> None:
     ensemble.lines(figure, [label(e[0]) for e in series], [role == "consensus" for role, _ in shown], panels, result.k)
 
 
-def _confidence(result: EnsembleResult, figure: "Figure") -> None:
-    ensemble.histogram(figure, np.array(result.confidence), CORE_CONFIDENCE)
+def confidence_plot(confidence: Sequence[float] | Floats, name: str) -> Plot:
+    caption = "How far the members back each item's cluster. Up to the dotted line, an item is ambiguous."
+    return Plot(
+        name, caption, lambda figure: ensemble.histogram(figure, np.array(confidence), CORE_CONFIDENCE), (5, 3.2)
+    )
 
 
-def _sizes(job: Job, figure: "Figure") -> None:
-    ensemble.sizes(figure, {f.name.upper(): f.labels for f in _beside(job, True) if f.labels is not None})
+def sizes_plot(job: Job, k: int, name: str) -> Plot:
+    def draw(figure: "Figure") -> None:
+        found = _beside(job, k, True)
+        ensemble.sizes(figure, {entry.name.upper(): entry.labels for entry in found if entry.labels is not None})
+
+    return Plot(name, "The sizes of each method's clusters, from the largest down.", draw, (5, 3.2))

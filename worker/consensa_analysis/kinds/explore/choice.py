@@ -13,8 +13,8 @@ def answering_k(result: ExploreResult) -> int:
 
 def answer(result: ExploreResult) -> str:
     """In a few words."""
-    if result.verdict and _verdicts_cut(result):
-        return headline(result.verdict)
+    if result.verdict and (shown := _verdicts_cut(result)):
+        return headline(result.verdict) + (", and stray items" if shown > result.verdict.k else "")
     return f"{result.k} clusters, {'not confirmed' if result.verdict else 'untested'}"
 
 

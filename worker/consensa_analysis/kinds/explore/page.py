@@ -9,9 +9,8 @@ from consensa_analysis.report import phrases, validity
 from consensa_analysis.report.clusters.clustering import Cut
 from consensa_analysis.report.clusters.sections import (
     clusters_page,
-    expression_chart,
+    expression_section,
     figures_at_each_k,
-    silhouette_chart,
 )
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.sheets import Columns
@@ -37,7 +36,7 @@ def page(job: Job) -> Page:
             "The cophenetic correlation says how well a tree's heights follow the distances.",
             Grid(linkage_columns(result), mark=("linkage", result.linkage), name="linkages"),
         ),
-        Section("How they differ", figures_at_each_k(charts, expression_chart, silhouette_chart)),
+        *expression_section(charts),
         Section(
             "Comparing k",
             *curves,

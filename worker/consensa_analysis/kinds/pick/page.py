@@ -24,6 +24,8 @@ def page(job: Job) -> Page:
     result = job.result
     shown = result.picks[:MOST_CLUSTERS]
     table = {name: values for name, values in pick_columns(job).items() if name != "smiles"}
+    if "reason" in table:
+        table["reason"] = [reason and job.noun.reword(reason) for reason in table["reason"]]
     sections = [
         Section(
             "Coverage",

@@ -21,7 +21,7 @@ from consensa_engine.validity.separation import separations
 
 MOST_KS = 20
 """The most values of k that a page offers."""
-MOST_SHOWN, _FEWEST_SHOWN, _MOST_BYTES = 20_000, 2000, 5_000_000
+MOST_SHOWN, _FEWEST_SHOWN, _MOST_BYTES = 20_000, 5000, 4_500_000
 """The items that a page lists and plots, and the room that they may take in it."""
 _ALL_PAIRS, _SILHOUETTE_WORK = 5000, 4 * 10**9
 

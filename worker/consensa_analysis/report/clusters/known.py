@@ -1,5 +1,6 @@
 """Clusters beside what is known of the items: their classes, and other annotations."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,7 @@ MOST_TRACKS = 5
 _MOST_PROBED = 5000
 _LEVEL, _LEAST_CRAMERS_V, _CLEAR_ARI = 0.01, 0.3, 0.5
 _MOSTLY = 2 / 3
+_BARE_CLASS = re.compile(r"[\d.+-]+|.|[IV]+|yes|no|true|false", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -85,13 +87,17 @@ def make_up(annotation: Annotation, labels: Ints) -> dict[int, str]:
     clusters, starts = np.unique(table.rows, return_index=True)
     classes, counts = np.split(table.columns, starts[1:]), np.split(table.counts, starts[1:])
     return {
-        cluster: share_phrase([levels[level] for level in its_classes], its_counts)
+        cluster: share_phrase(annotation.name, [levels[level] for level in its_classes], its_counts)
         for cluster, its_classes, its_counts in zip(clusters.tolist(), classes, counts, strict=True)
     }
 
 
-def share_phrase(classes: Sequence[str], counts: Ints) -> str:
-    """Such as `mostly ALL (46 of 47)`, or `a mix of ALL (9) and AML (8)`."""
+def share_phrase(annotation: str, classes: Sequence[str], counts: Ints) -> str:
+    """Such as `mostly ALL (46 of 47)`, or `a mix of ALL (9) and AML (8)`.
+
+    A class that means nothing by itself, such as `2` or `yes`, follows the annotation's name.
+    """
+    classes = [f"{annotation} {name}" if _BARE_CLASS.fullmatch(name) else name for name in classes]
     first, *others = np.argsort(-counts, kind="stable")[:2].tolist()
     total = int(counts.sum())
     if counts[first] >= _MOSTLY * total:

@@ -12,7 +12,7 @@ from consensa_analysis.report.clusters.clustering import Clustering, Cut
 from consensa_analysis.report.clusters.findings import MOST_NAMED, findings
 from consensa_analysis.report.clusters.known import Annotation, followed, make_up
 from consensa_analysis.report.nouns import Verbatim
-from consensa_analysis.report.page import AtK, Block, Figures, Grid, Page, Section
+from consensa_analysis.report.page import AtK, Beside, Block, Figures, Grid, Page, Section
 from consensa_analysis.report.sheets import Columns
 from consensa_analysis.report.views import Chart, file_stem
 from consensa_analysis.results.numbers import number, numbers
@@ -44,6 +44,13 @@ def figures_at_each_k(charts: Charts, *makers: Callable[[Charts, Cut], Sequence[
     )
 
 
+def expression_section(charts: Charts) -> list[Section]:
+    """For a kind that has no other figure to put beside the heatmap of the features."""
+    if charts.clustering.measured is None:
+        return []
+    return [Section("How they differ", figures_at_each_k(charts, expression_chart))]
+
+
 def expression_chart(charts: Charts, cut: Cut) -> list[Chart]:
     if charts.clustering.measured is None:
         return []
@@ -51,16 +58,20 @@ def expression_chart(charts: Charts, cut: Cut) -> list[Chart]:
     return [Chart(f"expression_heatmap_k{cut.k}", caption, partial(charts.expression_heatmap, cut))]
 
 
-def silhouette_chart(charts: Charts, cut: Cut) -> list[Chart]:
+def _silhouette_chart(charts: Charts, cut: Cut) -> list[Chart]:
     if cut.silhouettes is None or len(cut.clusters) < 2:
         return []
-    return [Chart(f"silhouettes_k{cut.k}", SILHOUETTES, partial(charts.silhouettes, cut))]
+    n_measured = np.count_nonzero(np.isfinite(cut.silhouettes))
+    caption = SILHOUETTES + (f" It covers {n_measured:,} of the items." if n_measured < len(cut.labels) else "")
+    return [Chart(f"silhouettes_k{cut.k}", caption, partial(charts.silhouettes, cut))]
 
 
 def _clusters(charts: Charts) -> Section:
     clustering = charts.clustering
     tables = at_each_k(clustering, lambda cut: [Grid(_cluster_columns(charts, cut), most=25, name="clusters")])
-    return Section("The clusters", tables, *([] if clustering.space is None else [charts.scatter_block()]))
+    if clustering.space is None:
+        return Section("The clusters", tables)
+    return Section("The clusters", tables, Beside(charts.scatter_block(), figures_at_each_k(charts, _silhouette_chart)))
 
 
 def _cluster_columns(charts: Charts, cut: Cut) -> Columns:

@@ -12,7 +12,7 @@ from consensa_analysis.report.figures.labels import distinct_labels, short, text
 from consensa_analysis.report.figures.style import CLASS_COLOURS, CLUSTER_COLOURS, NO_COLOUR, colour_codes
 from consensa_engine.arrays import Array, Flags, Ints
 
-_SHADES = 63
+_SHADES = 33
 _LINE, _SWATCH, _RAMP = 13, 8, 70
 
 

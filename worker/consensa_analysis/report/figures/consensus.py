@@ -29,7 +29,9 @@ def verdict(
         above.scatter(list(effects), sizes, s=28, facecolors=fills, edgecolors=ACCENT, zorder=3)
         above.set_ylim(min(*sizes, 0) - 0.8, 1.12 * max(*sizes, 4))
     else:
-        above.text(0.5, 0.5, "Not tested", transform=above.transAxes, ha="center", va="center", color=MUTED)
+        above.text(
+            0.5, 0.5, "No effect size was measured", transform=above.transAxes, ha="center", va="center", color=MUTED
+        )
         above.set_yticks([])
     stabilities = [np.nan_to_num(np.array(values, float)) for values in jaccard.values()]
     below.axhspan(STABLE, 1.04, color=ACCENT, alpha=0.08, linewidth=0)
@@ -49,7 +51,8 @@ def cdf(figure: "Figure", curves: dict[int, list[float | None]], chosen: int) ->
         axes.plot(edges, np.array(curves[k], float), color=colour, linewidth=2.6 if k == chosen else 1.1, label=label)
     axes.set(xlim=(0, 1), ylim=(0, 1.01), xlabel="Consensus", ylabel="Share of pairs")
     if len(curves) <= 12 or chosen in curves:
-        axes.legend(loc="lower right", ncols=3)
+        axes.legend(loc="lower center", bbox_to_anchor=(0.46, 1), ncols=4, columnspacing=1)
+        figure.subplots_adjust(top=0.82)
 
 
 def curves(figure: "Figure", ks: Sequence[int], scores: Mapping[str, Sequence[float | None]], chosen: int) -> None:

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 Marks = Mapping[int, tuple[str, bool]]
 """For some merges, a text and whether to stress it."""
 
-_FINEST, _MOST_MERGES = 500, 800
-"""Branches narrower than one part in so many are not drawn, nor more merges than the highest so many."""
 _MOST_NAMED, _MOST_MARKS = 80, 30
 
 
@@ -32,11 +30,14 @@ def node_positions(tree: Floats) -> Floats:
     return np.array(positions)
 
 
-def branches(tree: Floats) -> tuple[Floats, Floats]:
-    """The tree as one broken line: its points' positions and heights. A branch that is not drawn lies flat."""
+def branches(tree: Floats, detail: int = 500) -> tuple[Floats, Floats]:
+    """The tree as one broken line: its points' positions and heights.
+
+    At most `detail` merges are drawn, and none narrower than one part in `detail`. The other branches lie flat.
+    """
     n = len(tree) + 1
     positions, spans = node_positions(tree), leaf_spans(tree)
-    drawn = np.flatnonzero((tree[:, 3] > n / _FINEST) & (tree[:, 2] > 0))[-_MOST_MERGES:]
+    drawn = np.flatnonzero((tree[:, 3] > n / detail) & (tree[:, 2] > 0))[-detail:]
     heights = np.zeros(2 * n - 1)
     heights[n + drawn] = top = tree[drawn, 2]
     left, right = tree[drawn, :2].astype(np.int64).T

@@ -16,8 +16,8 @@ from consensa_engine.distances.matrix import Distances
 from consensa_engine.numeric.moments import moments
 from consensa_engine.space import Space
 
-MOST_CELLS = 500
-"""The most items along a side. At 300 dpi each then still has two pixels."""
+MOST_CELLS = 400
+"""The most items along a side. At 300 dpi each then has over two pixels."""
 Z_LIMIT = 2.5
 _SIDE, _LINE, _TRACK, _TREE, _GAP = 255, 9, 10, 32, 2
 
@@ -129,5 +129,5 @@ def _draw_beside(drawing: Drawing, rows: Side, height: float) -> float:
 
 
 def _scaled(tree: Floats, length: float) -> tuple[Floats, Floats]:
-    along, up = branches(tree)
+    along, up = branches(tree, int(length))
     return length * (along + 0.5) / (len(tree) + 1), _TREE * up / (tree[:, 2].max() or 1)

@@ -19,7 +19,7 @@ from consensa_engine.space import Space
 
 HOLE = 0.6
 """The white middle of a hollow dot, as a share of its diameter."""
-_WIDTH, _HEIGHT = 315, 270
+_WIDTH, _HEIGHT = 310, 270
 _MOST_NAMED = 25
 
 

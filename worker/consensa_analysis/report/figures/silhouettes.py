@@ -7,7 +7,7 @@ from consensa_analysis.report.figures.drawing import FONT, Drawing
 from consensa_analysis.report.figures.style import CLUSTER_COLOURS, INK, NO_COLOUR, colour_codes, evenly
 from consensa_engine.arrays import Array, Ints
 
-_WIDTH, _MOST_BARS = 315, 630
+_WIDTH, _MOST_BARS = 315, 315
 
 
 def silhouettes(widths: Array, labels: Ints) -> Drawing:

@@ -9,8 +9,8 @@ from consensa_analysis.report.page import Grid
 
 _MOST_CELLS, _MOST_ROWS = 1_000_000, 20_000
 """What the page holds of one table. The job's files have the rest."""
-_PRINTED_LETTERS = 125
-"""About what a line of a printed table holds."""
+_PRINTED_LETTERS, _LONG_WORD = 100, 16
+"""About what a line of a printed table holds, and the length beyond which a word may be broken there."""
 _ACRONYMS = {"pac", "ari", "nmi", "anmi", "qpi", "fdr", "sd", "au", "bp", "mcc", "rcsi", "bic", "se", "auc"}
 _HEADINGS = {
     "calinski_harabasz": "Calinski-Harabasz",
@@ -29,7 +29,8 @@ _HEADINGS = {
 class LaidOutTable:
     name: str
     headings: list[str]
-    is_number: list[bool]
+    styles: list[str]
+    """Each column's class."""
     rows: list[tuple[bool, list[str]]]
     """The first rows: whether each is marked, and its cells."""
     n_rows: int
@@ -48,7 +49,6 @@ def lay_out(grid: Grid, name: str, noun: Noun) -> LaidOutTable | None:
     names = list(grid.columns)
     columns = [values[:n_held] for values in grid.columns.values()]
     headings = [noun.reword(_heading(name)) for name in names]
-    is_number = [not any(isinstance(value, str) for value in values) for values in columns]
     texts = [[cell_text(value) for value in values[: grid.most]] for values in columns]
     marked = [False] * len(texts[0])
     if grid.mark:
@@ -67,8 +67,10 @@ def lay_out(grid: Grid, name: str, noun: Noun) -> LaidOutTable | None:
         "step": grid.most,
         "total": n_rows,
     }
-    letters = sum(2 + _longest_word([heading, *cells]) for heading, cells in zip(headings, texts, strict=True))
-    return LaidOutTable(name, headings, is_number, rows, n_rows, n_held, letters > _PRINTED_LETTERS, data)
+    words = [_longest_word([heading, *cells]) for heading, cells in zip(headings, texts, strict=True)]
+    styles = [_style(values, word) for values, word in zip(columns, words, strict=True)]
+    letters = sum(2 + (_LONG_WORD if style == "breaks" else word) for style, word in zip(styles, words, strict=True))
+    return LaidOutTable(name, headings, styles, rows, n_rows, n_held, letters > _PRINTED_LETTERS, data)
 
 
 def cell_text(value: Any) -> str:
@@ -97,5 +99,11 @@ def _packed(values: list[Any]) -> dict[str, Any]:
     return {"values": values, "decimals": any(isinstance(value, float) for value in distinct)}
 
 
+def _style(values: list[Any], longest_word: int) -> str:
+    if not any(isinstance(value, str) for value in values):
+        return "number"
+    return "breaks" if longest_word > _LONG_WORD else ""
+
+
 def _longest_word(texts: list[str]) -> int:
-    return max((min(len(word), 30) for text in texts for word in text.split()), default=0)
+    return max((len(word) for text in texts for word in text.split()), default=0)

@@ -26,7 +26,9 @@ function svgElement(tag, attributes, text = "") {
 function structuresSvg(structures) {
   const figures = [...structures.querySelectorAll("figure")];
   const lineOfText = new RegExp(`\\S.{0,${STRUCTURE.letters - 1}}(?=\\s|$)|\\S{${STRUCTURE.letters}}`, "gu");
-  const captions = figures.map((figure) => figure.textContent.replace(/\p{C}/gu, " ").match(lineOfText) ?? []);
+  const captions = [...structures.querySelectorAll("figcaption")].map(
+    (caption) => caption.textContent.replace(/\p{C}/gu, " ").match(lineOfText) ?? [],
+  );
   const rowHeight = STRUCTURE.height + STRUCTURE.line * (1 + Math.max(...captions.map((lines) => lines.length)));
   const across = Math.min(figures.length, Math.max(4, Math.ceil(Math.sqrt(figures.length))));
   const [width, height] = [across * STRUCTURE.width, Math.ceil(figures.length / across) * rowHeight];

@@ -24,3 +24,9 @@ function showK(k) {
   }
   document.dispatchEvent(new Event("kchange"));
 }
+
+/** On a narrow screen the choice of k scrolls, so the answer is brought to its middle. */
+function offerKs(choice) {
+  choice.addEventListener("change", (event) => showK(Number(event.target.value)));
+  choice.scrollLeft = choice.querySelector(":checked").parentElement.offsetLeft - choice.clientWidth / 2;
+}

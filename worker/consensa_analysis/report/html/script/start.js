@@ -4,6 +4,6 @@ document.querySelectorAll(".grid").forEach((grid) => new Table(grid));
 document.querySelectorAll(".scatter").forEach((figure) => new Scatter(figure));
 document.querySelectorAll("figure[data-name]").forEach((figure) => offerToSave(figure, figureSvg));
 document.querySelectorAll(".structures").forEach((structures) => offerToSave(structures, structuresSvg));
-document.querySelector(".switch")?.addEventListener("change", (event) => showK(Number(event.target.value)));
 linkFiles();
 document.body.classList.add("scripted");
+document.querySelectorAll(".switch").forEach(offerKs);

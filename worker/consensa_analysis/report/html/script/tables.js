@@ -74,7 +74,8 @@ class Table {
       const holdsWord = (row, { values, decimals }) => cellText(values[row], decimals).toLowerCase().includes(word);
       rows = rows.filter((row) => columns.some((column) => holdsWord(row, column)));
     }
-    const sortedBy = this.#sortedBy ?? this.data.filterBy;
+    // Rows come in the order of the answer's clusters, so at another k they are sorted by that k's.
+    const sortedBy = this.#sortedBy ?? (shownK in this.data.byK ? this.data.filterBy : null);
     return sortedBy === null ? rows : rows.sort(byValues(columns[sortedBy].values, this.#direction));
   }
 
@@ -94,7 +95,9 @@ class Table {
   line(columns, row) {
     const line = create("tr");
     columns.forEach(({ values, decimals }, column) => {
-      line.append(create("td", cellText(values[row], decimals), { className: this.headings[column].className }));
+      const cell = create("td", cellText(values[row], decimals), { className: this.headings[column].className });
+      cell.classList.toggle("zero", values[row] === 0 && !decimals);
+      line.append(cell);
     });
     if (this.data.mark) {
       const [column, value] = this.data.mark;
