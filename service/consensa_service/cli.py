@@ -46,7 +46,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     run = commands.add_parser("run", help="run a job, and save its result and report")
     flags.add_kinds(run, storage)
     named.add_commands(commands, storage, words[:1])
-    serve = commands.add_parser("serve", parents=[storage], help="start the HTTP API")
+    serve = commands.add_parser("serve", parents=[storage], help="start the web application and the HTTP API")
     serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs API keys")
     serve.add_argument("--port", type=port, default=8000)
     worker = commands.add_parser("worker", help="start a Celery worker")

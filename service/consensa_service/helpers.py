@@ -27,6 +27,8 @@ from consensa_store.database import reading
 from consensa_worker.subprocesses.calls import (
     Answer,
     Call,
+    PreviewDataset,
+    PreviewFile,
     RenderFile,
     SaveModel,
     StoreSample,
@@ -72,8 +74,10 @@ class Helpers:
 
     def is_small(self, call: Call[Answer]) -> bool:
         match call:
-            case StoreUpload():
+            case StoreUpload() | PreviewFile():
                 return call.path.stat().st_size <= _SMALL_UPLOAD
+            case PreviewDataset():
+                return 8 * call.n_values <= _SMALL_JOB
             case RenderFile():
                 with reading(self.engine) as db:
                     return blobs.job_size(db, call.job_id) <= _SMALL_JOB
@@ -134,6 +138,6 @@ def _project_of(call: Call[Answer]) -> str:
             return call.filing.project
         case SaveModel():
             return call.author.project
-        case RenderFile() | WriteBatchTable():
+        case RenderFile() | WriteBatchTable() | PreviewFile() | PreviewDataset():
             return call.project
     raise TypeError(f"{type(call).__name__} is no call for a helper")

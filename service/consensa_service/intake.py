@@ -17,6 +17,7 @@ from consensa.kinds import KINDS
 from consensa.local import IDS_ONLY
 from consensa.recipes import Recipe
 from consensa.validation import dataset_fields, dataset_types, invalid_parameters, named_dataset_fields
+from consensa_analysis.data import samples
 from consensa_service import recipe_intake
 from consensa_service.backend import Backend
 from consensa_store import batches, callbacks, deletion, jobs, resources, scheduling, tables
@@ -26,7 +27,7 @@ from consensa_store.keys import Caller
 from consensa_store.resources import Once
 from consensa_store.submission import JobRequest, Submitter, check_room, refusal
 from consensa_worker.scratch import scratch_file
-from consensa_worker.subprocesses.calls import StoreUpload
+from consensa_worker.subprocesses.calls import StoreSample, StoreUpload
 
 
 @dataclass
@@ -37,7 +38,7 @@ class Intake:
     caller: Caller
     once: Once | None
     _stored: dict[str, str] = field(default_factory=dict)
-    """The inline datasets' ids, by their JSON. Jobs of one batch that send the same one share it."""
+    """The inline datasets' ids, by their JSON or a sample's name. Jobs of one batch that send the same share it."""
     _recipes: dict[str, Recipe] = field(default_factory=dict)
     """Kept so that a name means one version throughout a batch."""
 
@@ -161,7 +162,13 @@ class Intake:
         return self._recipes[str(reference)]
 
     def _by_id(self, kind: str, name: str, value: Any, sent: list[str]) -> Any:
-        """The value, with each inline dataset stored and replaced by its id, which is added to `sent`."""
+        """The value, with each inline dataset or sample stored and replaced by its id, which is added to `sent`."""
+        if isinstance(value, str) and not value.startswith("ds_") and value in samples.names():
+            if value not in self._stored:
+                call = StoreSample(Filing(self.project, inline=True), value)
+                self._stored[value] = self.backend.helpers.call(call).id
+            sent.append(self._stored[value])
+            return sent[-1]
         if isinstance(value, list):
             return [self._by_id(kind, name, entry, sent) for entry in value]
         if not isinstance(value, dict):

@@ -100,5 +100,6 @@ def drop_leftovers(engine: Engine) -> None:
 
 def apply_retention(settings: Settings, engine: Engine) -> None:
     deletion.drop_stray_inline(engine, DAY)
+    deletion.drop_unread_files(engine, DAY)
     if settings.retention_days and (count := retention.expire(engine, settings.retention_days * DAY)):
         log.info("Deleted %d expired datasets, jobs and batches", count)

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from consensa_service.api.access import is_loopback
-from testbed.requests import finished, refusal, small, upload
+from testbed.requests import TABLE, finished, refusal, small, upload
 
 OPEN = {"/healthz", "/readyz", "/metrics"}
 
@@ -30,7 +30,8 @@ def test_no_route_shows_or_changes_another_projects_data(deployment, http):
     job = finished(http, small(dataset, tags=["shared"], external_id="e"))["id"]
     request = {"jobs": [small(dataset), small(dataset, k=99)]}
     batch = http.post("/v1/batches", json=request, headers={"Prefer": "wait=200"}).json()["id"]
-    ids = {"datasets": dataset, "jobs": job, "batches": batch}
+    file = http.post("/v1/files", content=TABLE).json()["id"]
+    ids = {"files": file, "datasets": dataset, "jobs": job, "batches": batch}
     for name in ("report", "files/assignments.csv"):
         http.get(f"/v1/jobs/{job}/{name}").raise_for_status()
 
@@ -38,12 +39,12 @@ def test_no_route_shows_or_changes_another_projects_data(deployment, http):
         if "{id}" in path:
             mine = ids[path.split("/")[2]]
             url, absent = (path.format(id=id, name="assignments.csv") for id in (mine, f"{mine[:-24]}{'0' * 24}"))
-            response = other.request(method, url, params={"cascade": True})
+            response = other.request(method, url, params={"cascade": True} if method == "DELETE" else {})
             assert response.status_code == 404, (method, path)
             assert refusal(response) == refusal(other.request(method, absent))
         elif method == "GET" and "{" not in path:
             assert not any(id in other.get(path).raise_for_status().text for id in ids.values()), path
-    for query in ({"tag": "shared"}, {"external_id": "e"}, {"batch": batch}):
+    for query in ({"tag": "shared"}, {"external_id": "e"}, {"batch": batch}, {"q": "t.csv"}, {"input": dataset}):
         assert other.get("/v1/jobs", params=query).json()["items"] == []
     assert refusal(other.post("/v1/jobs", json=small(dataset))) == (404, "dataset_not_found")
     borrowed = other.post("/v1/batches", json={"jobs": [small(dataset)]}).json()
@@ -90,6 +91,8 @@ def test_a_leaked_key_is_revoked_by_its_own_text(embedded):
         ({"Origin": "https://lab.example"}, "foreign_origin"),
         ({"Origin": "http://127.0.0.1:1"}, "foreign_origin"),
         ({"Origin": "null"}, "foreign_origin"),
+        ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"}, "foreign_origin"),
+        ({"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "iframe"}, "foreign_origin"),
     ],
 )
 def test_a_keyless_server_refuses_other_sites_pages(embedded, headers, code):

@@ -105,7 +105,9 @@ def test_a_key_can_be_read_only_or_limited_to_assign(embedded):
     with pytest.raises(Forbidden):
         embedded.client(assign_key).submit_batch([plate(), small({"text": csv_of(seed=5)})])
     assert refusal(reader.get("/v1/callbacks/secret")) == (403, "key_scope")
-    for path, methods in full.get("/openapi.json").json()["paths"].items():
+    paths = full.get("/openapi.json").json()["paths"]
+    del paths["/v1/session"]  # Any key may sign in and out.
+    for path, methods in paths.items():
         url = path.format(id=own["id"], name="panel@1")
         for method in methods.keys() - {"get"}:
             assert refusal(reader.request(method, url)) == (403, "key_scope"), path

@@ -9,25 +9,35 @@ from consensa.kinds import KINDS
 from testbed.requests import finished, small, upload
 
 
-def test_every_reference_resolves_and_every_kind_has_an_example(embedded):
+def test_every_reference_resolves(embedded):
     document = embedded.http().get("/openapi.json").json()
     referenced = set(re.findall(r'"#/components/schemas/([^"]+)"', json.dumps(document)))
-    assert "Problem" in referenced
+    assert {"Problem", *(spec.__name__ for spec in KINDS.values())} <= referenced
     assert referenced <= set(document["components"]["schemas"])
-    assert set(KINDS) <= set(examples(document, "/v1/jobs"))
-    assert embedded.http().get("/docs").is_success
 
 
-def examples(document, path):
-    return document["paths"][path]["post"]["requestBody"]["content"]["application/json"]["examples"]
+def body_of(document, path):
+    return document["paths"][path]["post"]["requestBody"]["content"]["application/json"]
 
 
-def test_the_examples_that_need_no_upload_run(embedded):
+def test_the_examples_run_as_given(embedded):
     http = embedded.http(embedded.new_project())
     document = http.get("/openapi.json").json()
-    assert finished(http, examples(document, "/v1/jobs")["inline table"]["value"])
-    batch = examples(document, "/v1/batches")["two jobs"]["value"]
+    jobs = body_of(document, "/v1/jobs")["examples"]
+    assert next(iter(jobs)) == "consensus"
+    assert {"cluster", "encode_sequences", "pleiotropy", "inline table"} < set(jobs)
+    for example in jobs.values():
+        finished(http, example["value"])
+    batch = body_of(document, "/v1/batches")["examples"]["two jobs"]["value"]
     assert http.post("/v1/batches", json=batch, headers={"Prefer": "wait=200"}).json()["counts"]["succeeded"] == 2
+    assert http.post("/v1/recipes", json=body_of(document, "/v1/recipes")["example"]).status_code == 201
+
+
+def test_a_sample_that_a_job_names_goes_with_the_job(http):
+    job = finished(http, {"kind": "cluster", "dataset": "wine", "k": 3})
+    assert job["inputs"] == [{"id": job["spec"]["dataset"], "filename": "wine"}]
+    http.delete(f"/v1/jobs/{job['id']}").raise_for_status()
+    assert http.get("/v1/datasets").json()["items"] == []
 
 
 def test_schemathesis_finds_no_server_error_and_no_answer_off_the_schema(deployment, http, key, tmp_path):

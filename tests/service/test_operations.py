@@ -69,7 +69,8 @@ def test_the_logs_lead_from_a_request_to_its_job(deployment, http):
     wait_until(lambda: deployment.api.records(request_id="lims-42", job_id=job, status=202))
     wait_until(lambda: worker.records(job_id=job, outcome="succeeded"))
     assert http.get("/nowhere", headers={"X-Request-ID": "two words"}).headers["X-Request-ID"].startswith("req_")
-    assert all(line.startswith('{"time"') for line in deployment.api.log.read_text().splitlines())
+    plain = [line for line in deployment.api.log.read_text().splitlines() if not line.startswith('{"time"')]
+    assert set(plain) == (set() if deployment.production else {f"Open {deployment.url}/ in a browser."})
 
 
 def test_retention_spares_what_is_recent_or_in_use(deployment, http, key):

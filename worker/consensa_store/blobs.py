@@ -20,7 +20,7 @@ RESULT = "result"
 """The name of a job's result, as JSON."""
 REPORT = "report.html"
 UPLOAD = "upload"
-"""The name of a file as it was uploaded, while it waits for a worker to read it."""
+"""The name of a file as it was uploaded: a kept one, or one that waits for a worker to read it."""
 
 _DERIVED = chunks.c.name.startswith("file/") | (chunks.c.name == REPORT)
 _INSERT = chunks.insert()

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
+from pydantic import Field
 from sqlalchemy import Connection, Engine, Row, exists, select
 from sqlalchemy.exc import IntegrityError
 
 from consensa.datasets import Contents, DatasetType
+from consensa.schemas.clustering import may_be_transposed
 from consensa.tagging import LabelledDataset, Labels, Page
 from consensa_store import blobs, orphans, resources, space
 from consensa_store.database import in_project, reading
@@ -22,6 +24,8 @@ class Filing:
     labels: Labels = field(default_factory=Labels)
     once: Once | None = None
     inline: bool = False
+    file: str | None = None
+    """The id of the kept file that it is read from."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +39,14 @@ class Origin:
 
 
 class DatasetSearch(Search):
-    type: DatasetType | None = None
+    type: list[DatasetType] = Field([], max_length=32, description="Repeat it for any of several.")
 
 
 def record(db: Connection, id: str, filing: Filing, origin: Origin, contents: Contents, data_owner: str) -> None:
     """Add the row for a dataset whose data is stored under `data_owner`."""
     row = resources.new_row(id, filing.project, filing.labels, filing.once)
     row |= {"filename": origin.filename, "sha256": origin.sha256, "reading_key": origin.reading_key}
+    row |= {"file": filing.file}
     row |= {"inline": filing.inline, "type": contents.type, "contents": contents.model_dump(), "data_owner": data_owner}
     resources.insert(db, datasets, [row])
 
@@ -105,4 +110,6 @@ def page(db: Connection, project: str, search: DatasetSearch) -> Page[LabelledDa
 
 
 def _dataset(row: Row[Any]) -> LabelledDataset:
-    return LabelledDataset.model_validate({**row._mapping, **row.contents})
+    dataset = LabelledDataset.model_validate({**row._mapping, **row.contents})
+    dataset.may_be_transposed = may_be_transposed(dataset)
+    return dataset

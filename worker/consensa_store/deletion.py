@@ -1,4 +1,4 @@
-"""Deleting datasets, jobs and batches with all that they store.
+"""Deleting files, datasets, jobs and batches with all that they store.
 
 A deletion goes in steps, each of which takes a few things that nothing builds on. So it holds up nobody, and one that
 is cut off leaves all the rest whole.
@@ -16,12 +16,13 @@ from consensa_store import blobs, orphans, resources, space
 from consensa_store import jobs as job_store
 from consensa_store.database import in_project, now, reading
 from consensa_store.steps import ROWS, in_steps
-from consensa_store.tables import batches, callbacks, datasets, job_inputs, jobs, models, tags
+from consensa_store.tables import batches, callbacks, datasets, files, job_inputs, jobs, models, tags
 
 _AT_ONCE = 500
 """Ids in one statement, which both databases limit."""
 _CASCADE = "Add `cascade=true` to cancel and delete those too."
 _UNUSED_INLINE = datasets.c.inline & ~exists().where(job_inputs.c.input_id == datasets.c.id)
+_UNREAD_FILE = ~exists().where(datasets.c.file == files.c.id)
 
 
 def delete(engine: Engine, table: Table, project: str, id: str, cascade: bool) -> None:
@@ -47,6 +48,20 @@ def drop_stray_inline(engine: Engine, seconds: float) -> None:
         rows = db.execute(stray).all()
     for project, id in rows:
         discard_inline(engine, project, [id])
+
+
+def drop_unread_files(engine: Engine, seconds: float) -> None:
+    """Delete the kept files of this age of which no dataset was made."""
+    unread = select(files.c.id).where(_UNREAD_FILE, files.c.created_at < now() - seconds)
+    with engine.connect() as db:
+        projects = db.scalars(unread.with_only_columns(files.c.project).distinct()).all()
+    for project in projects:
+        remove_in_steps(engine, project, partial(ids_of, unread.where(files.c.project == project).limit(ROWS)))
+
+
+def ids_of(query: Select[Any], db: Connection) -> set[str]:
+    """A `choose` for `remove_in_steps`, once it has its query."""
+    return set(db.scalars(query))
 
 
 def remove_in_steps(engine: Engine, project: str, choose: Callable[[Connection], set[str]]) -> int:
@@ -132,13 +147,24 @@ def _remove(db: Connection, ids: Collection[str]) -> list[str]:
         db.execute(column.table.delete().where(column.in_(ids)))
     doomed = {*ids, *_unused_inline(db, inputs)}
     data_owners = _among(db, select(datasets.c.data_owner), datasets.c.id, doomed)
+    sources = _among(db, select(datasets.c.file).where(datasets.c.file.is_not(None)), datasets.c.id, doomed)
     for some in _slices(doomed):
         for column in (datasets.c.id, tags.c.owner, callbacks.c.about):
             db.execute(column.table.delete().where(column.in_(some)))
     still_shared = _among(db, select(datasets.c.data_owner).distinct(), datasets.c.data_owner, data_owners)
-    owners = sorted(job_ids | (data_owners - still_shared))
+    owners = sorted(job_ids | (data_owners - still_shared) | _remove_files(db, ids, sources))
     orphans.abandon(db, owners)
     return owners
+
+
+def _remove_files(db: Connection, named: Collection[str], sources: Collection[str]) -> set[str]:
+    """Delete the kept files among `named`, and those `sources` whose last dataset has gone. Returns their ids."""
+    ids = _among(db, select(files.c.id), files.c.id, named)
+    ids |= _among(db, select(files.c.id).where(_UNREAD_FILE), files.c.id, sources)
+    for some in _slices(ids):
+        db.execute(datasets.update().where(datasets.c.file.in_(some)).values(file=None))
+        db.execute(files.delete().where(files.c.id.in_(some)))
+    return ids
 
 
 def _unused_inline(db: Connection, ids: Collection[str]) -> set[str]:

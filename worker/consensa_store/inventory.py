@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection, Table, func, select
 
 from consensa.errors import NotFound
-from consensa_store.tables import batches, chunks, datasets, jobs
+from consensa_store.tables import batches, chunks, datasets, files, jobs
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A dataset or a job."""
+    """A kept file, a dataset or a job."""
 
     id: str
     project: str
@@ -26,6 +26,7 @@ def entries(db: Connection, project: str | None = None) -> list[Entry]:
     by_owner = select(chunks.c.owner, func.sum(func.length(chunks.c.data))).group_by(chunks.c.owner)
     sizes, kind_and_state = dict(db.execute(by_owner).all()), jobs.c.kind + ", " + jobs.c.state
     queries = {
+        files: select(*files.c["id", "project", "created_at"], files.c.id.label("owner"), files.c.filename),
         datasets: select(*datasets.c["id", "project", "created_at", "data_owner", "filename"]),
         jobs: select(*jobs.c["id", "project", "created_at"], jobs.c.id.label("owner"), kind_and_state),
     }
@@ -42,8 +43,8 @@ def total_size(db: Connection) -> int:
 
 
 def locate(db: Connection, id: str) -> tuple[Table, str]:
-    """The table and the project of a dataset, job or batch."""
-    for table in (datasets, jobs, batches):
+    """The table and the project of a kept file, dataset, job or batch."""
+    for table in (files, datasets, jobs, batches):
         if project := db.scalar(select(table.c.project).filter_by(id=id)):
             return table, project
     raise NotFound("not_found", f"Nothing stored has the id {id!r}; `consensa data list` shows the ids.")

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
+from pydantic import Field
 from sqlalchemy import ColumnElement, Connection, Engine, Row, bindparam, func, select
 
 from consensa.errors import Conflict, Problem
@@ -13,7 +14,7 @@ from consensa_store import batches, callbacks, resources
 from consensa_store.database import UpdateReturning, in_project, now
 from consensa_store.resources import Search
 from consensa_store.steps import ROWS, in_steps
-from consensa_store.tables import chunks, jobs, parts, tasks
+from consensa_store.tables import chunks, job_inputs, jobs, parts, tasks
 
 _BRIEF = [jobs.c[name] for name in (*JobBrief.model_fields, "project", "batch", "callback_url")]
 _UNFINISHED = select(jobs.c.id).where(jobs.c.id.in_(bindparam("ids", expanding=True)), jobs.c.finished_at.is_(None))
@@ -22,7 +23,8 @@ _COUNT = select(func.count()).where(jobs.c.state.in_(UNFINISHED), jobs.c.project
 
 class JobSearch(Search):
     state: State | None = None
-    kind: Label | None = None
+    kind: list[Label] = Field([], max_length=32, description="Repeat it for any of several.")
+    input: Label | None = Field(None, description="The id of a dataset or a job that it builds on.")
     batch: Label | None = None
     submitted_by: Label | None = None
 
@@ -33,6 +35,8 @@ def get(db: Connection, project: str, id: str) -> Job:
 
 def page(db: Connection, project: str, search: JobSearch, only_kind: str | None = None) -> Page[Job]:
     only = [jobs.c.kind == only_kind] if only_kind else []
+    if search.input:
+        only.append(jobs.c.id.in_(select(job_inputs.c.job_id).filter_by(input_id=search.input)))
     return resources.page(db, jobs, project, search, _job, *only)
 
 

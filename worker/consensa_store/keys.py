@@ -4,18 +4,16 @@ import hashlib
 import secrets
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal
 
 from sqlalchemy import Connection, bindparam, func, select
 
 from consensa.errors import Forbidden, NotFound
 from consensa.ids import new_id
+from consensa.sessions import Scope
 from consensa_store.database import UpdateReturning, now
 from consensa_store.tables import api_keys
 
 DEFAULT_PROJECT = "default"
-
-Scope = Literal["full", "read", "assign"]
 
 _CALLER = select(*api_keys.c["project", "id", "scope"]).filter_by(digest=bindparam("digest"), revoked_at=None)
 
@@ -51,14 +49,14 @@ class Key:
 def create(db: Connection, project: str, name: str = "", scope: Scope = "full") -> tuple[str, str]:
     """The new key's id, and its secret, which cannot be had again."""
     id, secret = new_id("key"), f"csa_{secrets.token_urlsafe(32)}"
-    row = {"id": id, "project": project, "name": name, "scope": scope, "digest": _digest(secret)}
+    row = {"id": id, "project": project, "name": name, "scope": scope, "digest": digest(secret)}
     db.execute(api_keys.insert().values(created_at=now()), row)
     return id, secret
 
 
 def holder_of(db: Connection, secret: str) -> Caller | None:
     """None if the key is unknown or revoked."""
-    row = db.execute(_CALLER, {"digest": _digest(secret)}).first()
+    row = db.execute(_CALLER, {"digest": digest(secret)}).first()
     return None if row is None else Caller(*row)
 
 
@@ -71,12 +69,13 @@ def every(db: Connection) -> list[Key]:
 
 def revoke(db: Connection, key: str) -> str:
     """`key` is its id, or the secret itself, which is all that the finder of a leaked one has. Returns the id."""
-    named = api_keys.update().where((api_keys.c.id == key) | (api_keys.c.digest == _digest(key)))
+    named = api_keys.update().where((api_keys.c.id == key) | (api_keys.c.digest == digest(key)))
     revoked = named.values(revoked_at=func.coalesce(api_keys.c.revoked_at, now()))
     if (row := UpdateReturning(revoked, api_keys.c.id).first(db)) is None:
         raise NotFound("key_not_found", "There is no such key; `consensa keys list` shows the ids.")
     return str(row.id)
 
 
-def _digest(secret: str) -> str:
+def digest(secret: str) -> str:
+    """What is stored in place of a secret."""
     return hashlib.sha256(secret.encode()).hexdigest()

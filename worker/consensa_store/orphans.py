@@ -3,15 +3,16 @@
 Their owners are listed, so that the chunks can be written or deleted a few at a time, and none outlives a crash.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import BinaryIO
 
 from sqlalchemy import Connection, Engine, bindparam, func, select
 
-from consensa.errors import Unavailable
+from consensa.errors import ConsensaError, Unavailable
 from consensa_store import blobs, space
-from consensa_store.database import now, reading, writing
+from consensa_store.database import OUTAGES, now, reading, writing
 from consensa_store.steps import ROWS, in_steps
 from consensa_store.tables import chunks, orphans
 
@@ -51,6 +52,18 @@ def purge(engine: Engine, owners: Collection[str]) -> int:
     if listed:
         in_steps(engine, partial(_purge_some, engine, listed, sizes))
     return sum(sizes)
+
+
+@contextmanager
+def purged_on_failure(engine: Engine, owner: str) -> Iterator[None]:
+    """Around the writing of an owner's chunks. If that fails, the space that they took is given back at once."""
+    try:
+        yield
+    except Exception:
+        with suppress(*OUTAGES, ConsensaError):  # Then the API's tidying will do it.
+            if purge(engine, [owner]):
+                space.give_back(engine)
+        raise
 
 
 def purge_stale(engine: Engine, seconds: float) -> None:

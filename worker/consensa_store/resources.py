@@ -13,12 +13,19 @@ from sqlalchemy import ColumnElement, Connection, Insert, Row, Select, Table, bi
 
 from consensa.errors import InvalidInput, NotFound
 from consensa.tagging import Label, Labels, Page
-from consensa_store import tables
+from consensa_store import tables, word_search
 from consensa_store.database import now
 
 T = TypeVar("T")
 
-NOUNS = {"datasets": "dataset", "jobs": "job", "batches": "batch", "models": "model", "recipes": "recipe"}
+NOUNS = {
+    "files": "file",
+    "datasets": "dataset",
+    "jobs": "job",
+    "batches": "batch",
+    "models": "model",
+    "recipes": "recipe",
+}
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,12 @@ class Paging(BaseModel):
 
 
 class Search(Paging):
+    q: str | None = Field(
+        None,
+        max_length=255,
+        pattern=r"^ *([^\x00-\x20]+ +){0,8}[^\x00-\x20]*$",
+        description="A few words. Each must be part of its names or labels, or the start of its id.",
+    )
     external_id: Label | None = None
     tag: list[Label] = Field([], max_length=32, description="Repeat it for what has all of the tags.")
 
@@ -108,12 +121,16 @@ def page(
     shown: Callable[[Row[Any]], T],
     *only: ColumnElement[bool],
 ) -> Page[T]:
-    """Newest first. Each further field of `asked` that is set must equal the column of its name."""
-    fields = asked.model_dump(exclude={"limit", "cursor", "tag"}, exclude_none=True)
-    equal = (table.c[name] == value for name, value in fields.items() if name in table.c)
-    query = select(table).where(table.c.project == project, *equal, *only)
-    for tag in asked.tag if isinstance(asked, Search) else []:
-        query = query.where(table.c.id.in_(select(tables.tags.c.owner).filter_by(tag=tag)))
+    """Newest first. Each further field of `asked` that is set gives the values of the column of its name."""
+    query = select(table).where(table.c.project == project, *only)
+    for name, value in asked:
+        if value and name in table.c:
+            query = query.where(table.c[name].in_(value if isinstance(value, list) else [value]))
+    if isinstance(asked, Search):
+        for tag in asked.tag:
+            query = query.where(table.c.id.in_(select(tables.tags.c.owner).filter_by(tag=tag)))
+        for word in (asked.q or "").split():
+            query = query.where(word_search.matching(table, project, word))
     if asked.created_after:
         query = query.where(table.c.created_at >= _unix_seconds(asked.created_after))
     if asked.created_before:

@@ -1,9 +1,8 @@
 """Deleting by age."""
 
 from functools import partial
-from typing import Any
 
-from sqlalchemy import Connection, Engine, Select, exists, select, union
+from sqlalchemy import Engine, exists, select, union
 
 from consensa_store import deletion
 from consensa_store.database import now
@@ -30,7 +29,7 @@ def expire(engine: Engine, seconds: float, only_project: str | None = None) -> i
         for table, aged in old.items():
             unused = ~exists().where(job_inputs.c.input_id == table.c.id) & ~deletion.in_a_model(table)
             due = select(table.c.id).where(table.c.project == project, aged, unused).limit(ROWS)
-            count += deletion.remove_in_steps(engine, project, partial(_ids, due))
+            count += deletion.remove_in_steps(engine, project, partial(deletion.ids_of, due))
     settled = select(callbacks.c.id).where(callbacks.c.created_at < cutoff, callbacks.c.due_at.is_(None))
     if only_project:
         settled = settled.filter_by(project=only_project)
@@ -42,7 +41,3 @@ def expire(engine: Engine, seconds: float, only_project: str | None = None) -> i
 
     in_steps(engine, drop_callbacks)
     return count
-
-
-def _ids(query: Select[Any], db: Connection) -> set[str]:
-    return set(db.scalars(query))

@@ -90,10 +90,7 @@ class Submitter:
         return batch
 
     def _inputs(self) -> Lookup:
-        find_dataset = partial(datasets.get, self.db, self.project)
-        find_job = partial(jobs.succeeded, self.db, self.project)
-        find_model = partial(models.get, self.db, self.project)
-        return Lookup(find_dataset, find_job, self.settings.memory_limit, self.settings.job_threads, find_model)
+        return lookup_in(self.db, self.settings, self.project)
 
     def _row(self, order: JobRequest, once: Once | None = None) -> dict[str, Any]:
         kind = order.fields.get("kind")
@@ -130,6 +127,14 @@ class Submitter:
             self.db.execute(tables.job_inputs.insert(), [{"job_id": job, "input_id": used} for job, used in uses])
         estimates = {row["id"]: row["seconds"] for row in rows if not row["error"]}
         return scheduling.enqueue(self.db, self.project, estimates, batched, self.origin) if estimates else Backlog()
+
+
+def lookup_in(db: Connection, settings: Settings, project: str) -> Lookup:
+    """What a project's specs are checked against."""
+    find_dataset = partial(datasets.get, db, project)
+    find_job = partial(jobs.succeeded, db, project)
+    find_model = partial(models.get, db, project)
+    return Lookup(find_dataset, find_job, settings.memory_limit, settings.job_threads, find_model)
 
 
 def refusal(error: Exception) -> ConsensaError:

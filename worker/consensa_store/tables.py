@@ -31,6 +31,14 @@ api_keys = Table(
     Column("scope", String, nullable=False, server_default="full"),
 )
 
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", String, primary_key=True, doc="A hash of the cookie's token."),
+    Column("key_id", String, nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
 signing_secrets = Table(
     "signing_secrets",
     metadata,
@@ -58,6 +66,13 @@ def _resource(name: str, *columns: Any) -> Table:
     )
 
 
+files = _resource(
+    "files",
+    Column("filename", String, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("sha256", String, nullable=False),
+)
+
 datasets = _resource(
     "datasets",
     Column("filename", String, nullable=False),
@@ -67,6 +82,8 @@ datasets = _resource(
     Column("inline", Boolean, nullable=False, doc="It came inside a job, and goes with the last job that uses it."),
     Column("data_owner", String, nullable=False, server_default="", doc="Its id, or that of the same file's first."),
     Column("reading_key", String, doc="A hash of the file's size, the options and the release that read it."),
+    Column("file", String, doc="The kept file that it was read from, which goes with the last such dataset."),
+    Index("datasets_by_file", "file"),
     Index("datasets_by_data_owner", "data_owner"),
     Index("datasets_by_reading", "project", "reading_key", "sha256"),
 )
@@ -237,7 +254,7 @@ orphans = Table(
 chunks = Table(
     "chunks",
     metadata,
-    Column("owner", String, primary_key=True, doc="The id of a dataset, a job, a model or a chore."),
+    Column("owner", String, primary_key=True, doc="The id of a file, a dataset, a job, a model or a chore."),
     Column("name", String, primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("data", LargeBinary, nullable=False),

@@ -1,15 +1,13 @@
 """Cleaning up after a subprocess that did not finish storing an upload."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 
 from sqlalchemy import Engine
 
-from consensa.errors import ConsensaError
 from consensa.ids import new_id
-from consensa_store import orphans, space
-from consensa_store.database import OUTAGES
+from consensa_store import orphans
 from consensa_worker.subprocesses.calls import StoreUpload
 
 
@@ -17,10 +15,5 @@ from consensa_worker.subprocesses.calls import StoreUpload
 def discarding_on_failure(engine: Engine, call: StoreUpload) -> Iterator[StoreUpload]:
     """The call with a new id. If it fails or is killed, the space that it took is given back at once."""
     attempt = replace(call, id=new_id("ds"))
-    try:
+    with orphans.purged_on_failure(engine, attempt.id):
         yield attempt
-    except Exception:
-        with suppress(*OUTAGES, ConsensaError):  # Then the API's tidying will do it.
-            if orphans.purge(engine, [attempt.id]):
-                space.give_back(engine)
-        raise

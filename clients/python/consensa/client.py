@@ -14,19 +14,24 @@ from urllib.parse import quote
 from pydantic import BaseModel, TypeAdapter
 
 from consensa import frames
+from consensa.answers import Answer
 from consensa.batches import Batch, BatchBrief, BatchJob
 from consensa.callbacks import Cancellation, Cancelled, Delivery, SigningSecret
+from consensa.catalogue import Kind
 from consensa.datasets import Dataset, Sample, Upload
 from consensa.errors import InvalidInput, JobFailed
-from consensa.jobs import DryRun, Envelope, Job, JobBrief
+from consensa.jobs import DryRun, Envelope, Job, JobBrief, Repetition
+from consensa.kept_files import KeptFile
 from consensa.kinds import KINDS
 from consensa.local import local_inputs
 from consensa.models import ModelRequest, ModelVersion, SavedModel
+from consensa.previews import Preview
 from consensa.progress import progress_line
 from consensa.recipes import Recipe, RecipeRequest
 from consensa.remote_files import RemoteFiles
 from consensa.results import whole_file
 from consensa.schemas.descriptors import DescriptorSet
+from consensa.sessions import Session
 from consensa.spec import Result, ResultT, Spec
 from consensa.tagging import LabelledDataset, Labels, Page
 from consensa.transport import Transport
@@ -35,10 +40,11 @@ from consensa.versions import Version
 M = TypeVar("M", bound=BaseModel)
 OnProgress = Callable[[Job], None]
 AnyJob = JobBrief | Result | str
+Stored = KeptFile | Dataset | BatchBrief | AnyJob
 Request = Spec[Any] | Mapping[str, Any]
 """A spec, or the JSON of a request, which may hold an inline table."""
 
-_ROUTES = {"ds": "datasets", "job": "jobs", "batch": "batches"}
+_ROUTES = {"file": "files", "ds": "datasets", "job": "jobs", "batch": "batches"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class Client:
     """A connection to one server.
 
     A method that creates something takes an idempotency `key`, with which a later process can repeat the call safely.
-    Every list also takes the filters `created_after` and `created_before`.
+    Every list also takes the filters `created_after` and `created_before`, and all but `callbacks` search by `q`.
 
     Parameters
     ----------
@@ -95,8 +101,9 @@ class Client:
 
         Parameters
         ----------
-        data : path, pandas or polars DataFrame, array, sparse matrix or AnnData
-            A file is streamed, whatever its size. A folder, such as 10x's, is sent as one archive.
+        data : path, pandas or polars DataFrame, array, sparse matrix, AnnData or KeptFile
+            A file is streamed, whatever its size. A folder, such as 10x's, is sent as one archive. A kept file is read
+            where it is, and not sent again.
         key
             The idempotency key.
         recipe
@@ -116,16 +123,63 @@ class Client:
         (3, 2)
         """
         labels = Labels(**{name: options.pop(name) for name in Labels.model_fields if name in options})
+        beside = labels.model_dump(exclude_none=True) | ({"recipe": _reference(recipe)} if recipe else {})
+        if isinstance(data, KeptFile):
+            asked = Upload(**options).model_dump(exclude_none=True) | beside
+            return self._ask(LabelledDataset, "POST", f"/v1/files/{_step(data.id)}/datasets", key=key, json=asked)
         is_file = isinstance(data, str | os.PathLike) and not Path(data).is_dir()
         with _seekable(Path(data)) if is_file else tempfile.TemporaryFile() as file:
             options = {"filename": Path(data).name, **options} if is_file else frames.write_table(data, file, options)
-            query = Upload(**options).model_dump(exclude_none=True) | labels.model_dump(exclude_none=True)
-            if recipe:
-                query["recipe"] = _reference(recipe)
+            query = Upload(**options).model_dump(exclude_none=True) | beside
             body: dict[str, Any] = {"file": file}
             if "reading" in query:  # It can be longer than an address may be.
                 body = {"data": {"reading": query.pop("reading")}, "files": {"file": ("upload", file)}}
             return self._ask(LabelledDataset, "POST", "/v1/datasets", key=key, params=query, **body)
+
+    def keep_file(self, path: str | os.PathLike[str], *, key: str | None = None) -> KeptFile:
+        """Store a file unread, so that `upload` can read it in several ways though it is sent once.
+
+        Parameters
+        ----------
+        path
+            The file. It is streamed, whatever its size.
+        key
+            The idempotency key.
+
+        Returns
+        -------
+        KeptFile
+            It goes with the last dataset that was read from it or, if none was, after a day.
+        """
+        with _seekable(Path(path)) as file:
+            return self._ask(KeptFile, "POST", "/v1/files", key=key, params={"filename": Path(path).name}, file=file)
+
+    def kept_file(self, id: str) -> KeptFile:
+        """The kept file of this id, which a dataset has as `file`."""
+        return self._ask(KeptFile, "GET", f"/v1/files/{_step(id)}")
+
+    def preview(self, thing: Dataset | KeptFile | str, **options: Any) -> Preview:
+        """Fetch the first rows of a dataset or of a kept file.
+
+        Parameters
+        ----------
+        thing
+            It, or its id.
+        **options
+            For a file: those of `upload` that say how to cut it into cells, such as `sheet`.
+
+        Returns
+        -------
+        Preview
+
+        Examples
+        --------
+        >>> client = Client()
+        >>> client.preview(client.sample("wine")).rows[0][:3]
+        ['wine_001', '0', '14.23']
+        """
+        query = Upload(**options).model_dump(exclude_none=True)
+        return self._ask(Preview, "GET", f"{_resource_path(thing)}/preview", params=query)
 
     def dataset(self, id: str) -> LabelledDataset:
         """The dataset of this id."""
@@ -138,6 +192,14 @@ class Client:
     def sample(self, name: str) -> LabelledDataset:
         """Copy a built-in dataset, such as `wine`, into the project."""
         return self._ask(LabelledDataset, "POST", f"/v1/samples/{_step(name)}")
+
+    def kinds(self) -> list[Kind]:
+        """The kinds of job that the server runs, each with the JSON Schema of its parameters."""
+        return TypeAdapter(list[Kind]).validate_json(self._transport.request("GET", "/v1/kinds"))
+
+    def session(self) -> Session:
+        """The project that this client's key opens, and the key's scope."""
+        return self._ask(Session, "GET", "/v1/session")
 
     def descriptor_sets(self) -> list[DescriptorSet]:
         """The built-in sets of amino-acid descriptors."""
@@ -286,6 +348,33 @@ class Client:
             If it fails or is cancelled.
         """
         return cast(ResultT, self.result(self.wait(self.submit(spec, wait=1, **envelope), progress=progress)))
+
+    def answer(self, job: AnyJob) -> Answer:
+        """A finished job's answer in plain words, as its report opens with it."""
+        return self._ask(Answer, "GET", f"{_path(job)}/answer")
+
+    def repetition(self, job: AnyJob, from_files: bool = False) -> Repetition:
+        """Fetch the shortest request, script and command line that run a job again.
+
+        Parameters
+        ----------
+        job
+            The job, its result or its id.
+        from_files
+            Name the files, with the options that they were read with, in place of the stored datasets.
+
+        Returns
+        -------
+        Repetition
+
+        Examples
+        --------
+        >>> client = Client()
+        >>> result = client.run({"kind": "cluster", "dataset": "wine", "k": 3})
+        >>> client.repetition(result, from_files=True).command.partition("consensa ")[2]
+        'run cluster wine --k 3'
+        """
+        return self._ask(Repetition, "GET", f"{_path(job)}/repetition", params={"from_files": from_files})
 
     def cancel(self, job: AnyJob) -> Job:
         """End a queued or running job. One that has ended stays as it is."""
@@ -543,7 +632,7 @@ class Client:
         return self._every(Page[LabelledDataset], "/v1/datasets", filters)
 
     def jobs(self, **filters: Any) -> Iterator[Job]:
-        """Newest first. The filters are `external_id`, `tag`, `state`, `kind`, `batch` and `submitted_by`."""
+        """Newest first. The filters are `external_id`, `tag`, `state`, `kind`, `input`, `batch`, `submitted_by`."""
         return self._every(Page[Job], "/v1/jobs", filters)
 
     def batches(self, **filters: Any) -> Iterator[BatchBrief]:
@@ -578,8 +667,8 @@ class Client:
         """The secret with which to verify this project's callbacks."""
         return self._ask(SigningSecret, "GET", "/v1/callbacks/secret").secret
 
-    def delete(self, thing: Dataset | BatchBrief | AnyJob, cascade: bool = False) -> None:
-        """Delete a dataset, a job or a batch.
+    def delete(self, thing: Stored, cascade: bool = False) -> None:
+        """Delete a kept file, a dataset, a job or a batch.
 
         Parameters
         ----------
@@ -593,9 +682,7 @@ class Client:
         Conflict
             If it is in use, without `cascade`.
         """
-        id = _id(thing)
-        route = _ROUTES.get(id.partition("_")[0], "jobs")
-        self._transport.request("DELETE", f"/v1/{route}/{_step(id)}", params={"cascade": cascade})
+        self._transport.request("DELETE", _resource_path(thing), params={"cascade": cascade})
 
     def _ask(self, model: type[M], method: str, path: str, **arguments: Any) -> M:
         return model.model_validate_json(self._transport.request(method, path, **arguments))
@@ -622,7 +709,7 @@ def _seekable(path: Path) -> Iterator[BinaryIO]:
                 yield copy
 
 
-def _id(thing: Dataset | BatchBrief | AnyJob) -> str:
+def _id(thing: Stored) -> str:
     return thing if isinstance(thing, str) else thing.provenance.job if isinstance(thing, Result) else thing.id
 
 
@@ -632,6 +719,11 @@ def _step(name: str) -> str:
 
 def _path(job: AnyJob) -> str:
     return f"/v1/jobs/{_step(_id(job))}"
+
+
+def _resource_path(thing: Stored) -> str:
+    id = _id(thing)
+    return f"/v1/{_ROUTES.get(id.partition('_')[0], 'jobs')}/{_step(id)}"
 
 
 def _batch_path(batch: BatchBrief | str) -> str:

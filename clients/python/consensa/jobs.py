@@ -40,12 +40,20 @@ class JobBrief(BaseModel):
         return self.state not in UNFINISHED
 
 
+class JobInput(BaseModel):
+    """A dataset that a job reads."""
+
+    id: str
+    filename: str
+
+
 class Job(JobBrief):
     """A job, with its state, its progress and its resolved request."""
 
     progress: float = Field(description="From 0 to 1.")
     stage: str | None = Field(None, description="What a running job is doing.")
     spec: dict[str, Any] = Field(description="The request, with its defaults resolved.")
+    inputs: list[JobInput] = Field([], description="The datasets that it reads.")
     tags: list[str] = []
     callback_url: str | None = None
     batch: str | None = Field(None, description="The id of its batch.")
@@ -55,6 +63,14 @@ class Job(JobBrief):
     created_at: datetime
     started_at: datetime | None = None
     finished_at: datetime | None = None
+
+
+class Repetition(BaseModel):
+    """Three ways to run a job again."""
+
+    request: dict[str, Any] = Field(description="For `POST /v1/jobs`, without what the defaults give anyway.")
+    python: str = Field(description="A script.")
+    command: str = Field(description="A command line for a POSIX shell.")
 
 
 class DryRun(BaseModel):

@@ -21,6 +21,11 @@ class Labels(BaseModel):
 class LabelledDataset(Labels, Dataset):
     """A stored, parsed file."""
 
+    file: str | None = Field(None, description="The id of the kept file that it was read from, if there is one.")
+    may_be_transposed: bool = Field(
+        False, description="The table may be genes × samples, so a clustering is refused until it is read with `items`."
+    )
+
 
 class Page(BaseModel, Generic[T]):
     """Part of a list, newest first."""

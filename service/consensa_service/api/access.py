@@ -1,4 +1,4 @@
-"""Who is calling: the project and the scope behind a key, and the guard for a server that needs none."""
+"""Who is calling: the project and the scope behind a key or a cookie, and the guard for a server that needs none."""
 
 import ipaddress
 import secrets
@@ -12,10 +12,10 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from consensa.errors import Forbidden, Unauthorized
-from consensa_service.api import scopes
+from consensa_service.api import cookies, scopes
 from consensa_service.api.problems import respond
 from consensa_service.backend import Backend
-from consensa_store import keys
+from consensa_store import keys, sessions
 from consensa_store.database import reading
 from consensa_store.keys import Caller
 
@@ -38,7 +38,8 @@ def is_loopback(host: str) -> bool:
 class LoopbackOnly:
     """Keeps web pages away from a keyless server.
 
-    A page of another site gives itself away by its Origin or, if its name was rebound to this machine, by Host.
+    A page of another site gives itself away by its Origin or, if its name was rebound to this machine, by Host. Its
+    images, scripts and frames carry no Origin, and are known by Sec-Fetch-Site. Only its links may be followed.
     """
 
     def __init__(self, app: ASGIApp) -> None:
@@ -52,9 +53,14 @@ class LoopbackOnly:
             name, _, port = host.rpartition(":")
             if not is_loopback(name if port.isdigit() else host):
                 app = respond(Forbidden("foreign_host", "This server answers at localhost alone.").problem)
-            elif headers.get("origin", f"http://{host}") != f"http://{host}":
+            elif headers.get("origin", f"http://{host}") != f"http://{host}" or _is_embedded_elsewhere(scope, headers):
                 app = respond(Forbidden("foreign_origin", "This server does not answer other sites' pages.").problem)
         await app(scope, receive, send)
+
+
+def _is_embedded_elsewhere(scope: Scope, headers: Headers) -> bool:
+    is_link = scope["method"] == "GET" and headers.get("sec-fetch-dest") == "document"
+    return headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_link
 
 
 async def _backend(request: Request) -> Backend:
@@ -73,6 +79,9 @@ async def _authenticate(
 ) -> Caller:
     access: Access = request.app.state.access
     if given is None:
+        token = cookies.token_of(request)
+        if token and (signed_in := await run_in_threadpool(_signed_in, request, backend, token)):
+            return signed_in
         if access.keyless:
             return Caller(keys.DEFAULT_PROJECT)
         raise Unauthorized("key_required", "Send an API key, as `Authorization: Bearer KEY`.")
@@ -89,6 +98,15 @@ async def _authenticate(
         return caller
 
     return await run_in_threadpool(look_up)
+
+
+def _signed_in(request: Request, backend: Backend, token: str) -> Caller | None:
+    with reading(backend.engine) as db:
+        caller = sessions.holder_of(db, token)
+    if caller:
+        cookies.check_sender(request)
+        scopes.check(backend.engine, caller, request)
+    return caller
 
 
 async def _caller(request: Request, caller: Annotated[Caller, Depends(_authenticate)]) -> Caller:

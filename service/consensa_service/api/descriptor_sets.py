@@ -1,6 +1,8 @@
 """The built-in amino-acid descriptor sets."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Path
 
 from consensa.schemas.descriptors import DescriptorSet
 from consensa_analysis.data import descriptor_sets
@@ -16,5 +18,7 @@ def list_descriptor_sets(_: Project) -> list[DescriptorSet]:
 
 
 @router.get("/descriptor-sets/{name}")
-def get_descriptor_set(_: Project, name: str) -> DescriptorSet:
+def get_descriptor_set(
+    _: Project, name: Annotated[str, Path(openapi_examples={"vhse": {"value": "vhse"}})]
+) -> DescriptorSet:
     return descriptor_sets.get(name)

@@ -5,15 +5,17 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from consensa.jobs import DryRun, Job
+from consensa.jobs import DryRun, Job, Repetition
 from consensa.tagging import Page
 from consensa_service.api.access import BackendOf, CallerOf, Project
 from consensa_service.api.requests import Cascade, IdempotencyKey, Prefer, body_of, json_object, patience, slowly
 from consensa_service.backend import Backend
 from consensa_service.intake import Intake
+from consensa_service.repetition import repetition_of
 from consensa_store import deletion, jobs, tables
 from consensa_store.database import reading
 from consensa_store.resources import once
+from consensa_store.submission import lookup_in
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
@@ -28,7 +30,11 @@ async def submit_job(
     idempotency_key: IdempotencyKey = "",
     dry_run: Annotated[bool, Query(description="Check the job and estimate its cost, but queue nothing.")] = False,
 ) -> Job | DryRun:
-    """Check a job against its inputs and queue it. Where an example names a sample, give a dataset's id."""
+    """Check a job against its inputs and queue it.
+
+    A dataset is given by its id, by the name of a built-in sample, or inline. A kind that builds on a finished job
+    takes the id that this route answered with, as in `{"kind": "characterize", "job": "job_…"}`.
+    """
 
     def submit(body: bytes) -> str:
         fields = json_object(body)
@@ -60,6 +66,23 @@ async def get_job(backend: BackendOf, project: Project, id: str, prefer: Prefer 
         return job
     await backend.watcher.wait(id, seconds)
     return await run_in_threadpool(_read, backend, project, id)
+
+
+@router.get("/{id}/repetition")
+def get_repetition(
+    request: Request,
+    backend: BackendOf,
+    project: Project,
+    id: str,
+    from_files: Annotated[bool, Query(description="Name the files, as they were read, in place of datasets.")] = False,
+    url: Annotated[
+        str | None, Query(max_length=2000, description="This server's address, if a proxy gives it another.")
+    ] = None,
+) -> Repetition:
+    """The shortest request, Python script and command line that run the job again."""
+    with reading(backend.engine) as db:
+        lookup = lookup_in(db, backend.settings, project)
+        return repetition_of(jobs.get(db, project, id), lookup, url or str(request.base_url), from_files)
 
 
 @router.post("/{id}/cancel")

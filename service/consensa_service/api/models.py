@@ -16,12 +16,17 @@ from consensa_worker.subprocesses.calls import SaveModel
 
 router = APIRouter(prefix="/v1/models", tags=["models"])
 
+_EXAMPLE = {"name": "subtypes", "job": "job_ID"}
 
-@router.post("", status_code=201, openapi_extra=documented_body(ModelRequest))
+
+@router.post("", status_code=201, openapi_extra=documented_body(ModelRequest, _EXAMPLE))
 async def save_model(
     request: Request, response: Response, backend: BackendOf, caller: CallerOf, idempotency_key: IdempotencyKey = ""
 ) -> SavedModel:
-    """Save a finished clustering as the next version of a name. Its clusters take the last version's numbers."""
+    """Save a finished clustering as the next version of a name. Its clusters take the last version's numbers.
+
+    `job` is the id that `POST /v1/jobs` answered with.
+    """
 
     def save(body: bytes) -> SavedModel:
         asked = parsed(body, ModelRequest)

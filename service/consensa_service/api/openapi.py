@@ -14,6 +14,9 @@ from consensa.kinds import KINDS
 from consensa.models import ModelRequest
 from consensa.recipes import RecipeRequest
 from consensa.validation import dataset_fields
+from consensa_analysis.data import samples
+from consensa_service.api.datasets import UploadQuery
+from consensa_service.commands.flags import JOB_FIELDS
 
 _REFERENCE = "#/components/schemas/{model}"
 _INLINE_JOB = {
@@ -23,6 +26,9 @@ _INLINE_JOB = {
     "external_id": "plate-17",
     "tags": ["assay:elisa"],
 }
+_PEPTIDES = ["AVLIMFWAVL", "LIVAMWFLIV", "DESNGDESNG", "EDNSGEDDSG", "KRHQKKRHQK", "RKKHQRKRHK"]
+_INLINE_INPUTS = {"peptides": {"text": "".join(f">p{n}\n{letters}\n" for n, letters in enumerate(_PEPTIDES, 1))}}
+"""For the examples that name data of which there is no sample."""
 _RECIPE = {"type": "string", "description": "A saved recipe, NAME or NAME@VERSION, that gives what is left out here."}
 
 
@@ -38,6 +44,7 @@ def install(app: FastAPI) -> None:
 def _completed(document: dict[str, Any]) -> dict[str, Any]:
     results = list(dict.fromkeys(spec.result_type() for spec in KINDS.values()))
     models = [*KINDS.values(), *results, Inline, Envelope, BatchRequest, ModelRequest, RecipeRequest, Event, Problem]
+    models.append(UploadQuery)
     by_model, definitions = models_json_schema([(model, "validation") for model in models], ref_template=_REFERENCE)
     references = {model: reference for (model, _), reference in by_model.items()}
     schemas = document["components"]["schemas"] = definitions["$defs"] | document["components"]["schemas"]
@@ -56,16 +63,28 @@ def _completed(document: dict[str, Any]) -> dict[str, Any]:
         "oneOf": [{"$ref": to} for to in mapping.values()],
         "discriminator": {"propertyName": "kind", "mapping": mapping},
     }
-    examples = {kind: {"kind": kind, **spec.example} for kind, spec in KINDS.items()} | {"inline table": _INLINE_JOB}
     batch = {"jobs": [_INLINE_JOB, _INLINE_JOB | {"seed": 1}], "external_id": "run-4"}
     paths = document["paths"]
-    paths["/v1/jobs"]["post"]["requestBody"] = _body(job, examples)
+    paths["/v1/jobs"]["post"]["requestBody"] = _body(job, _job_examples())
     paths["/v1/batches"]["post"]["requestBody"] = _body(references[BatchRequest], {"two jobs": batch})
     result = paths["/v1/jobs/{id}/result"]["get"]["responses"]["200"]
     result["content"]["application/json"]["schema"] = {"anyOf": [references[model] for model in results]}
     ended = {"summary": "A job or batch has ended", "requestBody": _body(references[Event], {})}
     document["webhooks"] = {"ended": {"post": ended | {"responses": {"2XX": {"description": "Delivered."}}}}}
     return document
+
+
+def _job_examples() -> dict[str, Any]:
+    """Those that run as given, the main kind's first. One that needs a finished job or an archive cannot."""
+    examples, at_hand = dict[str, Any](), {*samples.names(), *_INLINE_INPUTS}
+    for kind in sorted(KINDS, key=lambda kind: kind != "consensus"):
+        example = KINDS[kind].example
+        inputs = {name: example[name] for name in (*dataset_fields(kind), *JOB_FIELDS) if name in example}
+        words = [word for given in inputs.values() for word in ([given] if isinstance(given, str) else given)]
+        if at_hand.issuperset(words):
+            inline = {name: _INLINE_INPUTS[str(word)] for name, word in inputs.items() if str(word) in _INLINE_INPUTS}
+            examples[kind] = {"kind": kind, **example, **inline}
+    return examples | {"inline table": _INLINE_JOB}
 
 
 def _or_inline(schema: dict[str, Any], inline: dict[str, Any]) -> dict[str, Any]:

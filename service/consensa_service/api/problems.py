@@ -4,13 +4,24 @@ import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
+from urllib.parse import quote
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from consensa.errors import NO_ROOM, ConsensaError, InvalidInput, Problem, database_down, internal_error, spool_full
+from consensa.errors import (
+    NO_ROOM,
+    ConsensaError,
+    InvalidInput,
+    Problem,
+    Unauthorized,
+    database_down,
+    internal_error,
+    spool_full,
+)
 from consensa.validation import invalid_parameters
 from consensa_store.database import OUTAGES
 
@@ -37,8 +48,24 @@ def install(app: FastAPI) -> None:
         app.add_exception_handler(error, _handle)
 
 
-async def _handle(_: Request, error: Exception) -> Response:
+async def _handle(request: Request, error: Exception) -> Response:
+    if isinstance(error, Unauthorized) and _is_followed_link(request):
+        return _by_way_of_signing_in(request.scope["path"].removeprefix("/"))
     return response_to(error)
+
+
+def _is_followed_link(request: Request) -> bool:
+    """Browsers send this header when they open a page, over plain HTTP too, and programs do not."""
+    headers = request.headers
+    return request.method == "GET" and "upgrade-insecure-requests" in headers and "authorization" not in headers
+
+
+def _by_way_of_signing_in(path: str) -> Response:
+    """The application asks for a key if it must, and then opens the path. The address is relative, for a proxy's sake.
+
+    A browser that has signed in comes this way too from another site's link, since its cookie is not sent from there.
+    """
+    return RedirectResponse(f"{'../' * path.count('/')}#/open?path={quote(path)}", HTTPStatus.SEE_OTHER)
 
 
 def response_to(error: Exception) -> Response:

@@ -16,8 +16,10 @@ from consensa_store.versions import Author, VersionSearch
 
 router = APIRouter(prefix="/v1/recipes", tags=["recipes"])
 
+_EXAMPLE = {"name": "three-clusters", "kind": "cluster", "parameters": {"k": 3}}
 
-@router.post("", status_code=201, openapi_extra=documented_body(RecipeRequest))
+
+@router.post("", status_code=201, openapi_extra=documented_body(RecipeRequest, _EXAMPLE))
 async def save_recipe(
     request: Request, response: Response, backend: BackendOf, caller: CallerOf, idempotency_key: IdempotencyKey = ""
 ) -> Recipe:

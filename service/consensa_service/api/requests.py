@@ -118,10 +118,11 @@ def parsed(body: bytes, model: type[M]) -> M:
         raise invalid_parameters(error.errors()) from error
 
 
-def documented_body(model: type[BaseModel]) -> dict[str, Any]:
+def documented_body(model: type[BaseModel], example: dict[str, Any]) -> dict[str, Any]:
     """`openapi_extra` for a route that parses its own body. `openapi.py` must list the model."""
     schema = {"$ref": f"#/components/schemas/{model.__name__}"}
-    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+    content = {"schema": schema, "example": example}
+    return {"requestBody": {"required": True, "content": {"application/json": content}}}
 
 
 def _too_deep() -> InvalidInput:

@@ -1,4 +1,4 @@
-"""A finished job's result, files and report."""
+"""A finished job's result, answer, files and report."""
 
 import re
 from itertools import chain
@@ -9,6 +9,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, StreamingResponse
 
+from consensa.answers import ANSWER, Answer
 from consensa.errors import NotFound
 from consensa_service.api.access import BackendOf, Project
 from consensa_service.api.requests import slowly
@@ -28,8 +29,7 @@ _MEDIA_TYPES = {
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 _INERT = {
-    "Content-Security-Policy": "default-src 'none'; img-src data:; style-src 'unsafe-inline'",
-    "X-Content-Type-Options": "nosniff",
+    "Content-Security-Policy": "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'self'",
 }
 _OWN_POLICY = re.compile(rb'<meta http-equiv="Content-Security-Policy" content="([^"]+)">')
 """A report allows its script by hash. A stored one keeps the script of the release that made it."""
@@ -51,6 +51,12 @@ async def get_file(request: Request, backend: BackendOf, project: Project, id: s
     response = await _derived(request, backend, project, id, name)
     response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     return response
+
+
+@router.get("/answer", response_model=Answer)
+async def get_answer(request: Request, backend: BackendOf, project: Project, id: str) -> Response:
+    """The answer in plain words, as the report opens with it. It is made on first request."""
+    return await _derived(request, backend, project, id, ANSWER)
 
 
 @router.get("/report", response_class=HTMLResponse)
@@ -82,7 +88,7 @@ def _sent(backend: Backend, id: str, blob: str, media_type: str) -> Response:
     chunks = blobs.stream(backend.engine, id, blob)
     first, headers = next(chunks), dict(_INERT)
     if blob == blobs.REPORT and (policy := _OWN_POLICY.search(first, 0, 1000)):
-        headers["Content-Security-Policy"] = policy[1].decode()
+        headers["Content-Security-Policy"] = f"{policy[1].decode()}; frame-ancestors 'self'"
     if len(first) < blobs.CHUNK_BYTES:
         return Response(first, headers=headers, media_type=media_type)
     return StreamingResponse(chain([first], chunks), headers=headers, media_type=media_type)

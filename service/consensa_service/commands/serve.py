@@ -35,7 +35,11 @@ def main(arguments: Namespace) -> None:
                 await super().startup(sockets)
                 mode = "production" if settings.production else "embedded"
                 keys = "no key needed" if access.keyless else "API keys needed"
-                log.info("Serving at http://%s:%d/docs (%s, %s)", arguments.host, arguments.port, mode, keys)
+                address = _address(arguments.host, self.servers[0].sockets[0].getsockname()[1])
+                log.info("Serving at %s (%s, %s)", address, mode, keys)
+                advice = "" if access.keyless else " Sign in with a key from `consensa keys create`."
+                if sys.stdout.isatty() or not settings.production:  # A container's one log must stay JSON.
+                    print(f"Open {address} in a browser.{advice}", flush=True)
 
             async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
                 backend.watcher.close()
@@ -52,3 +56,9 @@ def main(arguments: Namespace) -> None:
             timeout_graceful_shutdown=10,
         )
         Server(config).run()
+
+
+def _address(host: str, port: int) -> str:
+    """One that a browser can open. A server that listens at every address is named by its machine."""
+    name = socket.gethostname() if host in ("0.0.0.0", "::", "") else host
+    return f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/"

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
+from consensa.answers import ANSWER
 from consensa.errors import NotFound
 from consensa.kinds import parse_spec
 from consensa_analysis.jobs.storage import Storage
 from consensa_analysis.kinds import runner_of
+from consensa_analysis.report.answer import answer_of
 from consensa_analysis.report.html.render import render_page
 from consensa_analysis.report.views import Finished, Gallery, renderers
 
@@ -22,10 +24,12 @@ class JobFiles:
 
     def render(self, name: str) -> Iterable[bytes]:
         """The file of this name, in pieces."""
+        if name == ANSWER:
+            return [answer_of(self._job, self._job.once(self._runner.page)).model_dump_json().encode()]
         if name not in self._renderers:
             raise NotFound("file_not_found", f"The job has no file {name!r}; its result lists those that it has.")
         return self._renderers[name]()
 
     def report(self) -> bytes:
         """The report, as one page of HTML."""
-        return render_page(self._job, self._runner.page(self._job), self._views, self._gallery).encode()
+        return render_page(self._job, self._job.once(self._runner.page), self._views, self._gallery).encode()

@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 from consensa.datasets import Upload
 from consensa.ids import new_id
 from consensa.models import ModelRequest
+from consensa.previews import Preview
 from consensa.tagging import LabelledDataset
 from consensa_store.datasets import Filing
 from consensa_store.leases import Claim
@@ -49,6 +50,25 @@ class StoreSample(Call[LabelledDataset]):
 
     filing: Filing
     name: str
+
+
+@dataclass(frozen=True)
+class PreviewFile(Call[Preview]):
+    """Cut the first rows of a file into cells."""
+
+    project: str
+    path: Path
+    options: Upload
+
+
+@dataclass(frozen=True)
+class PreviewDataset(Call[Preview]):
+    """Show the first items of a stored dataset."""
+
+    project: str
+    id: str
+    n_values: int
+    """The dataset's size, by which the call is given its lane."""
 
 
 @dataclass(frozen=True)

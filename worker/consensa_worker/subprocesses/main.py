@@ -99,6 +99,16 @@ def answer(call: calls.Call[Any], host: Host) -> object:
             from consensa_worker.subprocesses.store_upload import store_sample
 
             return store_sample(host, call)
+        case calls.PreviewFile():
+            from consensa_analysis.previews import preview_file
+            from consensa_analysis.readers.source import Source
+
+            return preview_file(Source(call.path, call.options, host.settings.upload_limit))
+        case calls.PreviewDataset():
+            from consensa_analysis.previews import preview_dataset
+            from consensa_store.project_storage import ProjectStorage
+
+            return preview_dataset(ProjectStorage(host.engine, call.project), call.id)
         case calls.RenderFile():
             from consensa_worker.subprocesses.render_file import render_file
 

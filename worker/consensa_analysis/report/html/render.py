@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import pydantic_core
 
+from consensa_analysis.report.answer import answer_of
 from consensa_analysis.report.figures.scatter import scatter
 from consensa_analysis.report.html.images import Image, image, row_classes, scatter_data
 from consensa_analysis.report.html.policy import assets
 from consensa_analysis.report.html.tables import LaidOutTable, cell_text, lay_out
-from consensa_analysis.report.page import AtK, Block, Figures, Grid, Page, Scatter
+from consensa_analysis.report.page import Figures, Grid, Page, Scatter
 from consensa_analysis.report.sheets import FORMULA
 from consensa_analysis.report.views import Chart, Finished, Gallery, Plot, View, file_stem
 
@@ -30,7 +31,7 @@ def render_page(job: Finished[Any, Any], page: Page, views: list[View], gallery:
     return _template().render(
         page=page,
         result=job.result,
-        summary=_unsaid(job, page),
+        summary=answer_of(job, page).details,
         files=[file for file in job.result.files if not file.name.endswith(".json")],
         parts=_Parts(job, page, figures, gallery),
         say=job.noun.reword,
@@ -72,15 +73,6 @@ class _Parts:
     def scatter_image(self, block: Scatter) -> Image:
         assert self.page.k is not None
         return image(block.name, block.description, scatter(block.plane, block.by_k[self.page.k]).svg())
-
-
-def _unsaid(job: Finished[Any, Any], page: Page) -> list[str]:
-    """The lines of the summary that the findings do not hold already."""
-    said: list[Block] = []
-    for finding in page.findings.values():
-        said += finding.blocks.get(page.k or 0, []) if isinstance(finding, AtK) else [finding]
-    text = " ".join(job.noun.reword(block) for block in said if isinstance(block, str))
-    return [line for line in map(job.noun.reword, job.result.summary) if line not in text]
 
 
 def _script_data(data: Any) -> str:

@@ -1,0 +1,70 @@
+"""A request as a command line. Whatever a user wrote goes through `shlex`."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from consensa.kinds import KINDS
+from consensa.validation import dataset_fields, dataset_types
+from consensa_service.commands.flags import main_input
+from consensa_service.repetition.sources import Source
+
+
+def command_for(request: dict[str, Any], sources: dict[str, Source], url: str) -> str:
+    kind = request["kind"]
+    fields, main = KINDS[kind].model_fields, main_input(KINDS[kind])
+    inputs = {name: request[name] for name in dataset_fields(kind) if name in request}
+    if sum("table" in dataset_types(fields[name]) for name in inputs) > 1:
+        sources = {}  # The reading flags of one table would apply to the others too.
+    positional, flags = list[str](), list[str]()
+    for name in (name for name in fields if name in request and name != "kind"):
+        if name not in inputs and name != main:
+            flags += _flags(name, request[name])
+            continue
+        words, options = _input_words(request[name], sources)
+        types = dataset_types(fields[name])
+        if "table" not in types and options.get("type") in types[:1]:
+            del options["type"]  # The command gives it by itself.
+        if name == main:
+            positional = words
+        else:
+            flags += [_spelled(name), *words]
+        for option, value in options.items():
+            flags += _flags(option if name == main else f"{name}.{option}", value)
+    return f"CONSENSA_URL={shlex.quote(url)} {shlex.join(['consensa', 'run', kind, *positional, *flags])}"
+
+
+def _input_words(given: Any, sources: dict[str, Source]) -> tuple[list[str], dict[str, Any]]:
+    """The words for one parameter's datasets, and their reading options. Files that differ in those go by id."""
+    values = given.values() if isinstance(given, dict) else given if isinstance(given, list) else [given]
+    words, options = [str(id) for id in values], dict[str, Any]()
+    files = [sources[id] for id in words if id in sources]
+    if words and len(files) == len(words) and all(file.options == files[0].options for file in files):
+        words = [f"./{file.name}" if file.name.startswith("-") else file.name for file in files]
+        options = dict(files[0].options)
+    if isinstance(given, dict):
+        words = [f"{key}={word}" for key, word in zip(given, words, strict=True)]
+    return words, options
+
+
+def _flags(name: str, value: Any) -> Iterator[str]:
+    """A group of parameters gives a flag for each, as in `--preprocess.top-features 2000`."""
+    if isinstance(value, dict) and all(key.isidentifier() for key in value):
+        for key, entry in value.items():
+            yield from _flags(f"{name}.{key}", entry)
+    elif (word := _word(value)).startswith("-"):
+        yield f"{_spelled(name)}={word}"
+    else:
+        yield from (_spelled(name), word)
+
+
+def _spelled(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _word(value: Any) -> str:
+    if isinstance(value, list) and value and all(isinstance(entry, int) for entry in value):
+        return ",".join(map(str, value))
+    is_plain_text = isinstance(value, str) and value != "null" and not value.startswith('"')
+    return str(value) if is_plain_text else json.dumps(value, ensure_ascii=False)

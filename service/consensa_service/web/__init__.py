@@ -1,0 +1,1 @@
+"""The pages for a browser: the application and the API's reference. Their code is in `static/`."""
