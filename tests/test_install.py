@@ -40,6 +40,10 @@ def test_the_main_job_runs_from_a_read_only_install(source, tmp_path):
     elif not ((ROOT / ".git").exists() and shutil.which("git")):
         pytest.skip("This needs git, and a checkout")
     pip("install", "--target", target, next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}"), "--no-compile")
+    web = (ROOT / "service/consensa_service/web").rglob("*.*")
+    pages = [path.relative_to(ROOT / "service") for path in web if path.suffix != ".pyc"]
+    assert pages
+    assert [page for page in pages if not (target / page).is_file()] == []
     for folder in {path.parent for path in target.rglob("*.py")}:
         (folder / "__pycache__").touch()  # Nothing can be cached here now, not even by root.
     paths, command = (

@@ -1,0 +1,116 @@
+// Where to go on from a result. Every kind that can build on the job is offered, and the usual ones in plain words.
+
+import { get, post } from "../core/api.js";
+import { button, form, h, select } from "../core/dom.js";
+import { asEarlierJob, titleOf } from "../core/kinds.js";
+import { go } from "../core/router.js";
+import { firstSentence, withCode } from "../core/words.js";
+import { ask } from "../parts/dialog.js";
+import { attempt } from "../parts/problems.js";
+import { formLink, runOrCorrect } from "../parts/submission.js";
+
+/** `clusters` are the numbers of the result's clusters. */
+export function nextSteps(job, result, kinds, clusters) {
+  const slot = h("div");
+  const own = kinds.find((kind) => kind.name === job.kind).parameters.properties;
+  const ownRequest = async () => (await get(["jobs", job.id, "repetition"])).request;
+  const action = (label, work) => button(label, (event) => attempt(event.currentTarget, slot, work));
+  const toForm = (label, request) => h("a", { class: "button", href: formLink(request) }, label);
+
+  /** The same job again, with what `change` makes of a control's value. */
+  function variation(control, label, change) {
+    const run = async () => runOrCorrect({ ...(await ownRequest()), ...change(Number(control.value)) });
+    const submit = h("button", { type: "submit", "aria-label": label }, "Run");
+    return form({ class: "actions" }, (pressed) => attempt(pressed, slot, run), control, submit);
+  }
+
+  function follower(kind) {
+    const input = asEarlierJob(kind, job);
+    if (!input || (kind.name === "pick" && !result.compounds)) return null;
+    const request = { kind: kind.name, ...input };
+    if (kind.name === "characterize") {
+      const find = () => runOrCorrect({ ...request, annotations: job.spec.annotations ?? undefined });
+      return step(
+        "Markers",
+        "Which features set each cluster apart, and which annotations go with it.",
+        action("Find markers", find),
+      );
+    }
+    if (kind.name === "assign") {
+      const controls = [
+        toForm("Place samples", request),
+        button("Save as a model", () => saveModel(job), { class: "plain" }),
+      ];
+      return step("New samples", "Put new samples into these clusters, without changing them.", controls);
+    }
+    if (kind.name === "compare") {
+      return step("Comparison", "See how these clusters match those of other jobs.", toForm("Compare", request));
+    }
+    return step(titleOf(kind.name), firstSentence(kind.description), toForm("Set it up", request));
+  }
+
+  function anotherK() {
+    const k = h("input", {
+      type: "number",
+      min: 2,
+      required: true,
+      value: clusters.length + 1,
+      "aria-label": "Number of clusters",
+    });
+    const change = (value) => ({ k: value, largest_k: undefined });
+    return step("Another k", "Run it again for this number of clusters.", variation(k, "Run with this k", change));
+  }
+
+  function subClusters() {
+    const which = select(
+      { "aria-label": "Cluster to split" },
+      clusters.slice(0, 100).map((cluster) => [cluster, `Cluster ${cluster}`]),
+    );
+    const change = (value) => ({ within: job.id, within_clusters: [value], k: undefined, largest_k: undefined });
+    return step(
+      "Sub-clusters",
+      "Look for clusters within one cluster.",
+      variation(which, "Run on this cluster", change),
+    );
+  }
+
+  const changeOptions = async () => {
+    location.hash = formLink(await ownRequest());
+  };
+  const [markers, ...followers] = kinds.map(follower).filter(Boolean);
+  const steps = [
+    markers,
+    result.preprocessing && "k" in own && anotherK(),
+    clusters.length > 1 && "within" in own && subClusters(),
+    followers,
+    step(
+      "Other options",
+      "Change any of this job's settings, and run it again.",
+      action("Change options", changeOptions),
+    ),
+  ];
+  return h("section", { class: "stack needs-full" }, h("h2", {}, "Go on"), h("div", { class: "tiles" }, steps), slot);
+}
+
+function step(title, about, controls) {
+  return h(
+    "div",
+    { class: "tile" },
+    h("h3", {}, title),
+    h("p", { class: "small" }, withCode(about)),
+    h("div", { class: "actions" }, controls),
+  );
+}
+
+async function saveModel(job) {
+  const saved = await ask("Save as a model", (close) => {
+    const name = h("input", { type: "text", required: true, autofocus: true, autocomplete: "off" });
+    const slot = h("div");
+    const save = async () => close(await post(["models"], { name: name.value.trim(), job: job.id }));
+    const help = h("p", { class: "small" }, "Letters, digits and _.- only. Saving under a name again adds a version.");
+    const field = h("label", { class: "field" }, h("span", { class: "label" }, "Name"), name);
+    const submit = h("button", { type: "submit", class: "primary" }, "Save");
+    return form({ class: "stack" }, (pressed) => attempt(pressed, slot, save), field, help, slot, submit);
+  });
+  if (saved) go(["models"]);
+}

@@ -1,0 +1,101 @@
+// A finished job: the answer first, then where to go on, its files, and the code that repeats it.
+
+import { get } from "../core/api.js";
+import { folded, h } from "../core/dom.js";
+import { loadKinds } from "../core/kinds.js";
+import { number } from "../core/words.js";
+import { JOB_COLUMNS } from "../parts/columns.js";
+import { listTable } from "../parts/list.js";
+import { later, warningList } from "../parts/problems.js";
+import { answerCard } from "./answer.js";
+import { fileAddress, fileList } from "./files.js";
+import { nextSteps } from "./next_steps.js";
+import { repetitionPanel } from "./repetition.js";
+
+const MOST_BARS = 12;
+const SCATTER = /^pca\b/;
+
+export async function resultSections(job, signal) {
+  const [result, kinds] = await Promise.all([get(["jobs", job.id, "result"], { signal }), loadKinds()]);
+  const sizes = clusterSizes(result.clusters);
+  return [
+    await answerCard(job, result, signal),
+    warningList(result.warnings),
+    h("div", { class: "beside" }, mainFigure(job, result), sizes.size > 1 && sizeBars(sizes)),
+    nextSteps(
+      job,
+      result,
+      kinds,
+      [...sizes.keys()].filter((cluster) => cluster > 0),
+    ),
+    later(laterJobs(job, signal)),
+    h(
+      "div",
+      {},
+      folded("All tables and figures", () => fileList(job, result.files)),
+      folded("Repeat it in Python or on the command line", () => repetitionPanel(job)),
+    ),
+  ];
+}
+
+/** By cluster, in order. It is empty unless the result gives each item's cluster. */
+function clusterSizes(clusters) {
+  const sizes = new Map();
+  for (const cluster of Array.isArray(clusters) ? clusters.filter(Number.isInteger) : []) {
+    sizes.set(cluster, (sizes.get(cluster) ?? 0) + 1);
+  }
+  return new Map([...sizes].sort(([one], [other]) => one - other));
+}
+
+/** The scatter of the samples says most at a glance. A result without one has its main figure first. */
+function mainFigure(job, result) {
+  const figures = result.files.filter(({ name }) => name.endsWith(".svg"));
+  const file = figures.find(({ name }) => SCATTER.test(name)) ?? figures[0];
+  if (!file) return null;
+  const caption = h("figcaption", { class: "small" }, file.description);
+  const figure = h("figure", { class: "card drawing" });
+  const onload = () => figure.classList.remove("drawing");
+  figure.append(
+    h("img", { src: fileAddress(job, file), alt: "The main figure", onload, onerror: () => figure.remove() }),
+    caption,
+  );
+  return figure;
+}
+
+function sizeBars(sizes) {
+  const largest = [...sizes.values()].reduce((one, other) => Math.max(one, other));
+  const rows = [...sizes].slice(0, MOST_BARS).map(([cluster, size]) => {
+    const bar = h("div", { class: "bar" });
+    bar.style.width = `${(100 * size) / largest}%`;
+    return h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, cluster > 0 ? `Cluster ${cluster}` : "In none"),
+      h("td", {}, number(size)),
+      h("td", {}, bar),
+    );
+  });
+  const rest =
+    sizes.size > MOST_BARS && h("p", { class: "small" }, `And ${number(sizes.size - MOST_BARS)} more, in the report.`);
+  return h(
+    "section",
+    { class: "card stack" },
+    h("h2", {}, "Sizes"),
+    h("table", { class: "sizes" }, h("tbody", {}, rows)),
+    rest,
+  );
+}
+
+async function laterJobs(job, signal) {
+  const table = await listTable({
+    path: ["jobs"],
+    noun: "jobs",
+    columns: JOB_COLUMNS,
+    filters: { input: job.id },
+    signal,
+    limit: 10,
+  });
+  return (
+    table.querySelector("td") && h("section", { class: "stack" }, h("h2", {}, "Jobs that build on this one"), table)
+  );
+}
