@@ -183,13 +183,13 @@ def prepare_mixed(spec: StudySpec[Any], table: Table, codings: list[Coding]) -> 
         imputed=0 if distances else int(gaps.sum()),
         steps=[sentence, *repairs],
         summary=sentence,
-        features=[coding.name for coding in codings],
+        features=coded.features,
         columns=[MixedColumn(name=each.name, type=cast(Any, each.type), levels=each.levels) for each in codings],
         repairs=repairs,
     )
     points = transform.apply(coded.values)
-    latent = _latent(scaled, codings, points)
-    return Prepared(Space(points, "manhattan", distances), transform, record, Space(latent, "euclidean")), coded
+    latent = Space(_latent(scaled, codings, points), "euclidean")
+    return Prepared(Space(points, "manhattan", distances), transform, record, judged=latent), coded
 
 
 def _check_gaps(ids: list[str], gaps: Flags, impute: str | None) -> None:

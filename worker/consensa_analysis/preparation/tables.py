@@ -35,11 +35,13 @@ class Prepared:
     transform: Transform
     record: Preprocessed
     before_pca: Space | None = None
-    """The items on their features, if `space` holds principal components or indicators. A verdict tests these."""
+    """The items on their features, if `space` holds principal components."""
     measurement: Measurement | None = None
     """What a table of samples holds. None for genes, molecules and distances."""
     depths: Floats | None = None
     """Each item's size factor, if counts were corrected for depth."""
+    judged: Space | None = None
+    """What a verdict tests in place of the features, if gaps or categories in those would pass for clusters."""
 
 
 def prepare_table(

@@ -145,7 +145,8 @@ def joint_points(fused: Fused) -> Prepared:
     transform = side_by_side([view.weighed.transform for view in views], [len(view.table.features) for view in views])
     components = transform.components
     assert components
-    points = components.project(completed([view.block for view in views], n))
+    features = completed([view.block for view in views], n)
+    points = components.project(features)
     judged = completed_at_random([view.judged for view in views], n, np.random.default_rng(0))
     reduced = any(len(view.block.components.axes) < view.block.features.shape[1] for view in views)
     by_size = replace(components, explained=np.sort(components.explained)[::-1])
@@ -161,9 +162,8 @@ def joint_points(fused: Fused) -> Prepared:
         summary=" ".join([*(f"{view.name}: {view.prepared.record.summary}" for view in views), joining]),
         features=[feature_name(view.name, feature) for view in views for feature in view.prepared.record.features],
     )
-    return Prepared(
-        Space(points, "cosine" if by_direction else "euclidean"), transform, record, Space(judged, "euclidean")
-    )
+    space = Space(points, "cosine" if by_direction else "euclidean")
+    return Prepared(space, transform, record, Space(features, "euclidean"), judged=Space(judged, "euclidean"))
 
 
 def feature_name(view: str, feature: str) -> str:

@@ -65,7 +65,7 @@ def fit_combat(values: Floats, batches: Sequence[str]) -> ComBat:
     >>> bool(abs(corrected[20:].mean() - corrected[:20].mean()) < 0.1)
     True
     """
-    names = list(dict.fromkeys(batches))
+    names = sorted(set(batches), key=lambda name: (len(name), name))  # Run 2 comes before run 10.
     unfitted = ComBat(names, np.empty(0), np.empty(0), np.empty(0, np.int64)).for_items(batches)
     counts, means, deviations = np.empty((3, len(names), values.shape[1]))
     for batch in range(len(names)):
