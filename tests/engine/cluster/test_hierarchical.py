@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster import hierarchy
 
-from consensa_engine.cluster.agglomerate import LINKAGES
+from consensa_engine.cluster.agglomerate import LINKAGES, agglomerate, scratch_rows
 from consensa_engine.cluster.hierarchical import build_tree, cut_tree, tree_of
 from consensa_engine.cluster.method import Method, by_appearance
 from consensa_engine.space import Space
@@ -67,3 +67,17 @@ def test_ward_on_a_tall_tied_table_keeps_equal_items_together():
     points = np.random.default_rng(0).integers(0, 4, (2500, 3)) / 10
     labels = Method().partition(Space(points, "euclidean"), [64])[0]
     np.testing.assert_array_equal(labels, by_appearance(np.unique(points, axis=0, return_inverse=True)[1]))
+
+
+@pytest.mark.parametrize("linkage", ["ward", "average", "weighted"])
+def test_replaying_merges_among_many_items_gives_the_tree_that_pulling_does(linkage):
+    """The same 900 items, alone and as a subsample of a matrix large enough to be replayed. Rounding makes ties."""
+    rng = np.random.default_rng(0)
+    matrix = Space(rng.normal(size=(5000, 8)).round(), "euclidean").distances.matrix
+    some, code = np.sort(rng.choice(5000, 900, replace=False)), LINKAGES.index(linkage)
+    trees = []
+    for distances, members in ((matrix, some), (matrix[np.ix_(some, some)], np.arange(900))):
+        children, heights = np.empty((1, 899, 2), np.int64), np.empty((1, 899), np.float32)
+        agglomerate(distances, members[np.newaxis], code, scratch_rows(len(distances), 900), children, heights, None)
+        trees.append((children.tolist(), heights.tolist()))
+    assert trees[0] == trees[1]
