@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
+from pydantic_core import from_json
 from sqlalchemy import Engine
 
 from consensa.datasets import Dataset
@@ -57,7 +58,8 @@ class ProjectStorage:
 
     def result(self, id: str) -> Result:
         cls: type[Result] = KINDS[self.job(id).kind].result_type()
-        return cls.model_validate_json(blobs.read(self.engine, id, blobs.RESULT))
+        # In two steps, a large result takes half the memory.
+        return cls.model_validate(from_json(blobs.read(self.engine, id, blobs.RESULT)))
 
     def _load(self, owner: str, name: str, cls: type[T]) -> T:
         if (owner, name) not in self._loaded:

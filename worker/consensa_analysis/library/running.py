@@ -25,6 +25,7 @@ from consensa_analysis.library.files import LocalFiles
 from consensa_analysis.library.memory import HeldDataset, HeldJob, MemoryStorage
 from consensa_analysis.library.process import computing, current_limits
 from consensa_analysis.library.reading import names_sample, read
+from consensa_analysis.library.serving import as_served
 
 OnProgress = Callable[[Job], None]
 
@@ -82,8 +83,7 @@ def run(spec: Spec[ResultT] | Mapping[str, Any], progress: OnProgress | bool | N
         with _reporter(job, progress) as report:
             context = Context(storage, report)
             outcome = run_job(job.id, parse_spec(job.spec), accepted.inputs, context)
-    # Through JSON, as from a server: NumPy's numbers become Python's, and NaN becomes None.
-    result = type(outcome.result).model_validate_json(outcome.result.model_dump_json())
+    result = as_served(outcome.result)
     ended = job.model_copy(update={"state": "succeeded", "progress": 1.0, "finished_at": datetime.now(UTC)})
     storage.jobs[job.id] = HeldJob(ended, result, outcome.artifacts)
     for id, (filename, contents, data) in context.new_datasets.items():

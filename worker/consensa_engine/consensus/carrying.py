@@ -9,7 +9,7 @@ from consensa_engine.arrays import Array, Flags, Floats, Ints
 from consensa_engine.consensus.summary import ConsensusSummary
 from consensa_engine.distances.anchors import nearest_anchors
 from consensa_engine.numeric.spacing import spread_over
-from consensa_engine.runtime.jit import kernel
+from consensa_engine.runtime.jit import inlined, kernel
 from consensa_engine.runtime.threads import parallel_map
 from consensa_engine.space import Space
 
@@ -45,21 +45,32 @@ def carry(space: Space, cuts: Sequence[ConsensusSummary], analysed: Ints, outlie
     return parallel_map(widened, cuts)
 
 
+@inlined
+def _support(
+    voters: Array, weights: Floats, i: int, labels: Ints, consensus: Floats, label: int
+) -> tuple[float, float, float]:
+    """Of row i: the weight of the voters with this label, that weight times their consensus, and the whole weight."""
+    support = agreeing = total = 0.0
+    for rank in range(voters.shape[1]):
+        voter = np.uint64(voters[i, rank])
+        if labels[voter] == label:
+            support += weights[i, rank]
+            agreeing += weights[i, rank] * consensus[voter]
+        total += weights[i, rank]
+    return support, agreeing, total
+
+
 @kernel
 def _vote(voters: Array, weights: Floats, labels: Ints, consensus: Floats) -> tuple[Ints, Floats]:
     """Each row's winning label, the nearest voter's in a tie; and its consensus, which is rounded to a hundredth."""
-    winners, means, tally = np.empty(len(voters), np.int64), np.empty(len(voters)), np.zeros(labels.max() + 1)
+    winners, means = np.empty(len(voters), np.int64), np.empty(len(voters))
     for i in range(len(voters)):
-        for rank in range(voters.shape[1]):
-            tally[labels[voters[i, rank]]] += weights[i, rank]
         winner = labels[voters[i, 0]]
-        for voter in voters[i]:
-            winner = labels[voter] if tally[labels[voter]] > tally[winner] else winner
-        agreeing = total = 0.0
-        for rank in range(voters.shape[1]):
-            voter = voters[i, rank]
-            agreeing += weights[i, rank] * consensus[voter] if labels[voter] == winner else 0.0
-            total += weights[i, rank]
-            tally[labels[voter]] = 0
+        support, agreeing, total = _support(voters, weights, i, labels, consensus, winner)
+        for rank in range(voters.shape[1] if 2 * support < total else 0):
+            rival = labels[voters[i, rank]]
+            rivals_support, rivals_agreeing, _ = _support(voters, weights, i, labels, consensus, rival)
+            if rivals_support > support:
+                winner, support, agreeing = rival, rivals_support, rivals_agreeing
         winners[i], means[i] = winner, np.rint(100 * agreeing / total) / 100
     return winners, means

@@ -251,7 +251,8 @@ class Consensus(StudySpec[ConsensusResult]):
         clustering = (2 if exact else 6) * n * n if self._needs_matrix(dataset) else 0
         summary = 9 * (n if exact else min(n, max(SAMPLED_ITEMS, 2 * self.ks[-1]))) ** 2
         overlaps = (16 if exact else 8 * resamples) * sum(k * k for k in self.ks[-2:])
-        labels = len(self.ks) * (2 * resamples * n + 100 * dataset.n_items)
+        # A placed item's consensus is one of a hundred numbers, which the result's lists share.
+        labels = len(self.ks) * (2 * resamples * n + 100 * n + 60 * (dataset.n_items - n))
         test = verdict_bytes(n, self.null_references)
         return self.points_bytes(dataset) + clustering + summary + overlaps + labels + test
 

@@ -12,7 +12,7 @@ from consensa_analysis.kinds.consensus.stored import STORED, Rerun, Stored, Stor
 from consensa_analysis.preparation.items import Items, naming, prepare
 from consensa_analysis.results.artefacts import artefact_warnings
 from consensa_analysis.results.metagenes import with_consensus_metagenes
-from consensa_analysis.results.numbers import number, numbers
+from consensa_analysis.results.numbers import number, numbers, shares
 from consensa_analysis.results.study import with_preparation
 from consensa_analysis.results.verdict import analyse_items, cautions, describe, particulars
 from consensa_engine.cluster.method import Method
@@ -104,7 +104,7 @@ def _result(spec: Consensus, items: Items, joined: Joined, design: Design, analy
         cut=verdict.k if any(cut is answer for cut in cuts) else None,
         sizes=sizes,
         jaccard=numbers(answer.jaccard) if answer else [None],
-        item_consensus=numbers(answer.item_consensus.round(6)) if answer else [None] * n,
+        item_consensus=shares(answer.item_consensus) if answer else [None] * n,
         by_k=[_at_k(cut, delta, analysis.judgement) for cut, delta in zip(cuts, delta_areas(cuts), strict=True)],
         resamples=analysis.resamples,
         route=spec.route or "exact",
@@ -132,7 +132,7 @@ def _at_k(cut: ConsensusSummary, delta_area: float, judgement: Judgement) -> Con
         jaccard=numbers(cut.jaccard),
         cdf=numbers(cut.cdf),
         labels=(cut.labels + 1).tolist(),
-        item_consensus=numbers(cut.item_consensus.round(6)),
+        item_consensus=shares(cut.item_consensus),
         core=cut.core.tolist(),
     )
 
