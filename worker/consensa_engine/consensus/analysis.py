@@ -153,7 +153,7 @@ def analyse(
     1
     """
     monitor = monitor or _Unmonitored()
-    with monitor.stage("Choosing landmarks" if design.landmarks else "Preparing", 0.1):
+    with monitor.stage("Choosing landmarks" if design.landmarks else "Preparing", 0.05):
         chosen = _chosen(space, measured or space, design)
     outliers, all_items = chosen.outliers, None
     if design.with_outliers and outliers.any() and not design.landmarks:
@@ -163,7 +163,7 @@ def analyse(
     if chosen.roles.rare_groups:
         design = replace(design, method=replace(design.method, neighbours=chosen.roles.most_neighbours))
     run = _Run(space, chosen.items, design, monitor)
-    with monitor.stage("Judging", 0.1):
+    with monitor.stage("Judging", 0.05):
         inner = _among(measured, run.items) if measured and design.references else run.space
         depths = None if depths is None else depths[run.items]
         largest_k = max(design.largest_k, design.ks[-1])

@@ -6,7 +6,7 @@ BLAS runs on one thread and pieces of work are fixed in advance, so no answer de
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
@@ -74,7 +74,18 @@ def parallel_map(function: Callable[[T], R], values: Iterable[T]) -> list[R]:
     values = list(values)
     if thread_count() == 1 or len(values) < 2:
         return [function(value) for value in values]
-    return list(_pool(_threads, _prepare_thread).map(function, values))
+    ended = threading.Event()
+
+    def unless_ended(value: T) -> R:
+        """The pool cancels what is left after an error, but not after Ctrl-C while the calls are being queued."""
+        if ended.is_set():
+            raise CancelledError
+        return function(value)
+
+    try:
+        return list(_pool(_threads, _prepare_thread).map(unless_ended, values))
+    finally:
+        ended.set()
 
 
 def in_blocks(function: Callable[[int, int], R], count: int, size: int) -> list[R]:
