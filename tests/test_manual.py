@@ -40,10 +40,10 @@ def test_the_compound_selection_tutorial(follow, tmp_path):
 
 
 def test_the_tumour_subtyping_tutorial(follow, shared_data, tmp_path):
-    for path in shared_data.glob("expression/all_chiaretti.*"):
+    for path in [*shared_data.glob("expression/all_chiaretti.*"), *shared_data.glob("*/bulk/ds_armstrong_2002_v2.*")]:
         shutil.copy(path, tmp_path)
     follow("tumour-subtyping.md")
-    assert "2 clusters" in (tmp_path / "report.html").read_text("utf-8")
+    assert "3 clusters" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_the_librarys_page(tmp_path, monkeypatch):

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from consensa.kinds.assign import Assign as Assign
     from consensa.kinds.characterize import Characterize as Characterize
     from consensa.kinds.cluster import Cluster as Cluster
+    from consensa.kinds.compare import Compare as Compare
     from consensa.kinds.compare_descriptors import CompareDescriptors as CompareDescriptors
     from consensa.kinds.consensus import Consensus as Consensus
     from consensa.kinds.contact_map import ContactMap as ContactMap

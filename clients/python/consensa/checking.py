@@ -10,6 +10,7 @@ from consensa.jobs import DryRun, Job
 from consensa.models import ModelVersion
 from consensa.results import InputRecord
 from consensa.schemas.sparse import check_fits_dense
+from consensa.schemas.subsets import settle
 from consensa.spec import Cost, Spec
 
 
@@ -76,11 +77,10 @@ class Accepted:
 
 def accept(spec: Spec[Any], lookup: Lookup) -> Accepted:
     """Resolve the spec. Raises `InvalidInput` if it cannot work, or would not fit in memory."""
-    resolved = spec.resolve(lookup)
+    resolved, cost = settle(spec, lookup)
     for dataset in (lookup.datasets[id] for id in lookup.used if id in lookup.datasets):
         if dataset.is_sparse and not resolved.stays_sparse(dataset):
             check_fits_dense(dataset.n_items, dataset.n_features, f"With these parameters, `{spec.kind}`")
-    cost = resolved.cost(lookup)
     if cost.memory > lookup.memory_limit:
         raise InvalidInput(
             "memory_limit",

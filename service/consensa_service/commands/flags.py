@@ -17,14 +17,14 @@ from consensa.kinds import KINDS
 from consensa.recipes import merged
 from consensa.validation import dataset_types, takes_list, takes_names
 
-JOB_FIELDS = ("job", "model")
+JOB_FIELDS = ("job", "jobs", "model", "within")
 """The parameters that name a finished job."""
 _SIDE_INPUTS = "For another file than INPUT, put its flag's name in front, as in --annotations.header-line."
 
 
 def main_input(spec: type[BaseModel]) -> str:
     """The field that INPUT fills."""
-    return next(name for name in ("dataset", "datasets", "job") if name in spec.model_fields)
+    return next(name for name in ("dataset", "datasets", "job", "jobs") if name in spec.model_fields)
 
 
 def add_kinds(run: argparse.ArgumentParser, storage: argparse.ArgumentParser) -> None:
@@ -117,7 +117,7 @@ def _add_fields(group: Any, prefix: str, model: type[BaseModel], taken: set[str]
 
 
 def _input_help(spec: type[BaseModel]) -> str:
-    of_job = main_input(spec) == "job"
+    of_job = main_input(spec) in JOB_FIELDS
     return "a job's id, or the folder of its results" if of_job else "a file, a folder or a built-in sample"
 
 

@@ -46,7 +46,7 @@ def plan(client: Client, arguments: Namespace, recipe: Recipe | None = None) -> 
     Upload.model_validate(options)
     main = flags.main_input(kind)
     words = [word for given in arguments.inputs for word in _contents(given, dataset_types(kind.model_fields[main]))]
-    inputs = [{main: word} for word in words] if main != "datasets" else [{main: words}] if words else []
+    inputs = [{main: word} for word in words] if main not in ("datasets", "jobs") else [{main: words}] if words else []
     requests = [fields | given for given in inputs] or [fields]
     _spec(kind, requests[0], lambda _, word: str(hash(word)))
     readers = _readers_of_flags(kind, requests[0], spec_file.inputs)

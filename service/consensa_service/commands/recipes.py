@@ -13,7 +13,9 @@ def main(arguments: Namespace) -> None:
     with client_for(arguments) as client:
         if arguments.action == "save":
             parameters = flags.values_of(arguments, "spec", KINDS[arguments.kind])
-            parameters |= {name: job_named(parameters[name]) for name in flags.JOB_FIELDS if name in parameters}
+            for name in parameters.keys() & set(flags.JOB_FIELDS):
+                given = parameters[name]
+                parameters[name] = list(map(job_named, given)) if isinstance(given, list) else job_named(given)
             saved = client.save_recipe(
                 arguments.name,
                 kind=arguments.kind,

@@ -28,7 +28,7 @@ def example_of(client, kind):
         return client.sample(value).id if isinstance(value, str) and value in samples.names() else value
 
     fields = KINDS[kind].model_json_schema()["properties"]
-    inputs = {name for name, field in fields.items() if "x-dataset-types" in field} | {"job", "model"}
+    inputs = {name for name, field in fields.items() if "x-dataset-types" in field} | {"job", "jobs", "model"}
     return KINDS[kind](
         **{name: filled(value) if name in inputs else value for name, value in KINDS[kind].example.items()}
     )

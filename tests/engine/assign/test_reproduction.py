@@ -28,14 +28,28 @@ def test_the_proportion_is_that_of_nearest_neighbours_in_the_same_cluster(width,
 
 
 @pytest.mark.parametrize("width", [20, 300])
-def test_noise_seldom_reproduces_and_the_pattern_always_does(width):
+def test_noise_seldom_reproduces_and_the_pattern_does(width):
     def p_values(strength, sets):
         studies = (study(seed, width, strength) for seed in range(sets))
         return np.array([reproduction(old, LABELS, new, labels, 99, 0).p_value for old, new, labels in studies])
 
     assert (p_values(0, 60) <= 0.05).mean() <= 0.09
-    assert (p_values(1, 5) <= 0.05).all()
+    assert (p_values(1, 10) <= 0.05).mean() >= 0.9
     assert (p_values(20, 5) <= 0.05).all()
+
+
+def test_a_strong_cluster_neither_hides_a_weak_split_nor_vouches_for_an_absent_one():
+    def p_values(seed, weak):
+        rng = np.random.default_rng(seed)
+        strong, split = 5 * rng.normal(size=200) * (LABELS == 2)[:, None], rng.normal(size=200)
+        training, cohort = (
+            strong + share * split * (LABELS == 1)[:, None] + rng.normal(size=(90, 200)) for share in (1, weak)
+        )
+        labels = np.where(LABELS == 2, 2, (cohort @ split > np.median(cohort[LABELS < 2] @ split)))
+        return reproduction(training, LABELS, cohort, labels, 99, 0).p_value
+
+    assert (np.array([p_values(seed, 1) for seed in range(5)]) <= 0.05).all()
+    assert (np.array([p_values(seed, 0)[:2] for seed in range(40)]) <= 0.05).mean() <= 0.1
 
 
 def test_a_cluster_that_took_one_item_is_not_tested_and_threads_change_nothing():

@@ -60,7 +60,7 @@ def run_job(job_id: str, spec: Spec[Any], inputs: list[InputRecord], context: Co
     result.provenance = Provenance(
         job=job_id,
         inputs=inputs,
-        parameters=spec.model_dump(mode="json"),
+        parameters=spec.model_dump(mode="json") | result.provenance.parameters,
         seed=spec.seed,
         versions={"consensa": __version__, "python": platform.python_version(), **libraries},
         timings={name: round(seconds, 4) for name, seconds in timings.items()},

@@ -13,6 +13,7 @@ from consensa_analysis.jobs.storage import Storage
 from consensa_analysis.report import gct, study
 from consensa_analysis.report.page import Page
 from consensa_analysis.report.views import Finished, View
+from consensa_analysis.subsets import running as subsets
 
 
 class Runner(Protocol):
@@ -30,7 +31,23 @@ class Runner(Protocol):
 
 def runner_of(kind: str) -> Runner:
     """The kind's runner, whose package is imported on first use."""
-    return _Completed(cast(Runner, import_module(f"{__name__}.{kind}")))
+    return _OnSubsets(_Completed(cast(Runner, import_module(f"{__name__}.{kind}"))))
+
+
+@dataclass(frozen=True)
+class _OnSubsets:
+    """A runner that sees a job's subset in place of its dataset, if the job takes one."""
+
+    kind: Runner
+
+    def run(self, spec: Any, context: Context) -> Outcome[Any]:
+        return subsets.run(self.kind.run, spec, context)
+
+    def views(self, job: Finished[Any, Any]) -> list[View]:
+        return [*self.kind.views(job.once(subsets.as_it_ran)), *subsets.views(job)]
+
+    def page(self, job: Finished[Any, Any]) -> Page:
+        return subsets.page(job, self.kind.page(job.once(subsets.as_it_ran)))
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ from consensa_analysis.preparation.tables import Prepared, Purpose, prepare_tabl
 from consensa_analysis.preparation.views import Fused, fuse, joint_points, view_warnings
 from consensa_analysis.readers.facts import describe
 from consensa_analysis.report.phrases import table_phrase
+from consensa_analysis.subsets.features import listed_features
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.blocks import check_range
 from consensa_engine.distances.matrix import Distances
@@ -78,7 +79,8 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
     if dataset.type == "molecules":
         return _molecules(storage.data(spec.dataset, Molecules), dataset, spec)
     if spec.stays_sparse(dataset):
-        return _sparse(storage.data(spec.dataset, SparseTable), dataset, spec)
+        sparse = storage.data(spec.dataset, SparseTable)
+        return _sparse(sparse, dataset, spec, listed_features(storage, spec, sparse))
     table = storage.data(spec.dataset, Table)
     if dataset.type == "distances":
         space = Space.precomputed(Distances.of(table.values))
@@ -89,8 +91,8 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
         describing = getattr(spec, "annotations", None) if spec.preprocess.batch else None
         annotations = join(storage, table.ids, table.annotations, describing).columns
         purpose: Purpose = "factors" if isinstance(spec, StudySpec) and spec.traits.factorises else "distances"
-        genes = items_are_genes(dataset, table)
-        prepared = prepare_table(table, spec.preprocess, spec.metric, genes, annotations, purpose)
+        genes, listed = items_are_genes(dataset, table), listed_features(storage, spec, table)
+        prepared = prepare_table(table, spec.preprocess, spec.metric, genes, annotations, purpose, listed)
         with naming(table.ids):
             check_range(prepared.before_pca or prepared.space)
         description = table_phrase(dataset)
@@ -105,9 +107,9 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
     )
 
 
-def _sparse(table: SparseTable, dataset: Dataset, spec: ItemsSpec[Any]) -> Items:
+def _sparse(table: SparseTable, dataset: Dataset, spec: ItemsSpec[Any], listed: Ints | None) -> Items:
     assert spec.metric
-    prepared = prepare_sparse(table, spec.preprocess, spec.metric, items_are_genes(dataset, table))
+    prepared = prepare_sparse(table, spec.preprocess, spec.metric, items_are_genes(dataset, table), listed)
     with naming(table.ids):
         check_range(prepared.space)
     return Items(

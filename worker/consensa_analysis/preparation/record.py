@@ -7,6 +7,7 @@ import numpy as np
 from consensa.preprocess import Preprocess, Preprocessed
 from consensa.wording import counted, listing
 from consensa_analysis.data.table import Table
+from consensa_engine.arrays import Ints
 from consensa_engine.preprocess.automatic import Plan
 from consensa_engine.preprocess.fitting import Fitted
 from consensa_engine.preprocess.recognise import Measurement
@@ -36,7 +37,7 @@ def record_of(table: Table, preprocess: Preprocess, plan: Plan, fitted: Fitted) 
     """The steps one by one, and in one sentence. That leaves out the repairs, which become warnings."""
     transform = fitted.transform
     first = _normalising(table, plan, transform)
-    repairs, imputed, usable = _repairs(table, preprocess, transform)
+    repairs, imputed, usable = _repairs(table, preprocess, transform, plan.steps.listed)
     last = _reducing(plan, fitted, usable)
     return Preprocessed(
         n_features=fitted.points.shape[1],
@@ -82,9 +83,11 @@ def _normalising(table: Table, plan: Plan, transform: Transform) -> list[str]:
     return clauses
 
 
-def _repairs(table: Table, preprocess: Preprocess, transform: Transform) -> tuple[list[str], int, int]:
+def _repairs(
+    table: Table, preprocess: Preprocess, transform: Transform, listed: Ints | None
+) -> tuple[list[str], int, int]:
     """The steps that made up for faults in the data; then the values filled, and the features that had any."""
-    repairs, imputed, usable = list[str](), 0, len(table.features)
+    repairs, imputed, usable = list[str](), 0, len(table.features if listed is None else listed)
     if transform.log_floor in (0, 1) and np.nanmin(table.values) < 0:
         raised = counted(int(transform.floored(table.values).sum()), "value")
         where = "below 1 to 1" if transform.log_floor else "to 0"
@@ -92,6 +95,8 @@ def _repairs(table: Table, preprocess: Preprocess, transform: Transform) -> tupl
     if transform.fill is None:
         return repairs, imputed, usable
     gaps = np.isnan(table.values).sum(axis=0)
+    if listed is not None:
+        gaps[np.setdiff1d(np.arange(len(gaps)), listed)] = 0
     dropped = gaps > 0 if preprocess.impute == "drop" else gaps == len(table.ids)
     if dropped.any():
         names = listing([table.features[feature] for feature in np.flatnonzero(dropped)])
@@ -113,6 +118,8 @@ def _repairs(table: Table, preprocess: Preprocess, transform: Transform) -> tupl
 
 def _reducing(plan: Plan, fitted: Fitted, usable: int) -> list[str]:
     clauses, transform, kept = [], fitted.transform, fitted.features.shape[1]
+    if plan.steps.listed is not None:
+        clauses.append(f"took the {counted(len(plan.steps.listed), 'listed feature')}")
     if fitted.scarce:
         clauses.append(f"left out {counted(fitted.scarce, 'barely measured feature')}")
     if kept < usable - fitted.scarce:

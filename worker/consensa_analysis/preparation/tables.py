@@ -13,7 +13,7 @@ from consensa_analysis.data.table import Table
 from consensa_analysis.preparation.batches import correction_of, read_batches
 from consensa_analysis.preparation.cytometry import cytometry_plan
 from consensa_analysis.preparation.record import record_of
-from consensa_engine.arrays import Floats
+from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.incomplete import pairwise_complete
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.errors import DataError
@@ -51,13 +51,15 @@ def prepare_table(
     items_are_genes: bool | None = None,
     annotations: dict[str, Cells] | None = None,
     purpose: Purpose = "distances",
+    listed: Ints | None = None,
 ) -> Prepared:
     """Under `impute` pairwise the space has its distances given, and its points are filled with medians.
 
-    The batches are read from `annotations`, which are the table's own by default.
+    The batches are read from `annotations`, which are the table's own by default. `listed` are the only features to
+    cluster by.
     """
     annotations = table.annotations if annotations is None else annotations
-    plan = _suited(_plan(table, preprocess, metric, items_are_genes), purpose, preprocess, len(table.ids))
+    plan = _suited(_plan(table, preprocess, metric, items_are_genes, listed), purpose, preprocess, len(table.ids))
     steps = replace(plan.steps, impute=preprocess.impute or "median", neighbours=preprocess.neighbours)
     if preprocess.batch:
         steps = replace(steps, batches=read_batches(preprocess.batch, table.ids, annotations))
@@ -116,19 +118,19 @@ def _suited(plan: Plan, purpose: Purpose, preprocess: Preprocess, n_items: int) 
     return from_zero(plan, bool(preprocess.log2)) if purpose == "factors" else plan
 
 
-def _plan(table: Table, preprocess: Preprocess, metric: str, items_are_genes: bool | None) -> Plan:
-    named, reduce = named_steps(preprocess, metric)
+def _plan(table: Table, preprocess: Preprocess, metric: str, items_are_genes: bool | None, listed: Ints | None) -> Plan:
+    named, reduce = named_steps(preprocess, metric, listed)
     if table.cofactors:
         return cytometry_plan(table, named, reduce)
     with np.errstate(all="ignore"):
         return complete(table.values, named, reduce, items_are_genes)
 
 
-def named_steps(preprocess: Preprocess, metric: str) -> tuple[Named, bool]:
+def named_steps(preprocess: Preprocess, metric: str, listed: Ints | None = None) -> tuple[Named, bool]:
     """And whether to reduce. Metrics that ask only whether two values are equal take no automatic step."""
     if metric in ("jaccard", "hamming"):
         preprocess = named_steps_only(preprocess, scale=False)
     named = Named(preprocess.normalize, preprocess.log2, preprocess.top_features, preprocess.scale, preprocess.pca)
     if not preprocess.auto:
         named = replace(named, normalize=named.normalize or "none", log2=bool(named.log2), scale=named.scale or "none")
-    return named, bool(preprocess.reduce)
+    return replace(named, listed=listed), bool(preprocess.reduce)

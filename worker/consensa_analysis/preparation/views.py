@@ -27,6 +27,7 @@ from consensa_analysis.preparation.view_join import (
     mismatch_warnings,
     with_values,
 )
+from consensa_analysis.subsets.features import listed_features
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.preprocess.automatic import has_one_main_axis
 from consensa_engine.preprocess.fusion import Block, Weighed, completed, completed_at_random, side_by_side, weigh
@@ -91,7 +92,7 @@ def fuse(storage: Storage, spec: StudySpec[Any]) -> Fused:
         items, table = joined.items[name], with_values(tables[name], joined.rows[name])
         annotations = {column: [cells[item] for item in items] for column, cells in columns.items()}
         with about_view(name):
-            prepared = _prepared(table, _steps(spec, name, table), annotations)
+            prepared = _prepared(table, _steps(spec, name, table), annotations, listed_features(storage, spec, table))
             weight = (spec.view_weights or {}).get(name)
             return PreparedView(name, datasets[name], table, prepared, *_weighed(table, prepared, items, weight))
 
@@ -116,8 +117,8 @@ def _steps(spec: StudySpec[Any], name: str, table: Table) -> Preprocess:
     return steps
 
 
-def _prepared(table: Table, steps: Preprocess, annotations: dict[str, Cells]) -> Prepared:
-    prepared = prepare_table(table, steps, "euclidean", False, annotations, "view")
+def _prepared(table: Table, steps: Preprocess, annotations: dict[str, Cells], listed: Ints | None) -> Prepared:
+    prepared = prepare_table(table, steps, "euclidean", False, annotations, "view", listed)
     components = prepared.transform.components
     if components is None or not components.explained[0] > 0:
         raise InvalidInput("constant_features", "No feature varies among its items. Leave the view out.")

@@ -13,11 +13,12 @@ from consensa_engine.runtime.threads import in_blocks
 
 _BLOCK_CELLS = 2**19
 _TIE = 1e-9
+_FEWEST_ITEMS = 3
 
 
 @dataclass(frozen=True)
 class Reproduced:
-    """Each has an entry for each cluster. They are NaN for one that has under two of the cohort's items."""
+    """Each has an entry for each cluster. They are NaN for one that has under three of the cohort's items."""
 
     in_group_proportion: Floats
     by_chance: Floats
@@ -31,9 +32,10 @@ def reproduction(
     """Each cluster's in-group proportion in the cohort, and its p-value.
 
     The proportion is the share of the cluster's items whose nearest neighbour is in the cluster too. Any rule that
-    goes by distance gives a high one, even on noise. So it is compared with those of rules that mean nothing: the
-    features of the training centroids are shuffled, and each centroid takes as many items as its cluster has, those
-    that it wins by the widest margin. Where the proportions tie, the mean margin decides.
+    goes by distance gives a high one, even on noise. So it is compared with those of centroids that mean nothing:
+    the cluster's difference from its nearest other centroid is shuffled among the features, and the centroid so made
+    takes as many items as the cluster has, those that it wins by the widest margin. The other centroids stay, or else
+    a shuffled one would often find the strongest of them. Between proportions of 1, the mean margin decides.
 
     Parameters
     ----------
@@ -60,28 +62,27 @@ def reproduction(
     centroids, points = cluster_means(z_scores(training), training_labels), z_scores(cohort)
     k, width = centroids.shape
     sizes, neighbours = np.bincount(labels, minlength=k), nearest_neighbours(points)
-    tested = np.flatnonzero(sizes >= 2)
-    own_margins = _margins(points, centroids[np.newaxis])[0]
+    tested = np.flatnonzero(sizes >= _FEWEST_ITEMS)
+    contrasts, handicaps = _contrasts(centroids, points)
     observed = np.full((2, k), np.nan)
     for cluster in tested:
-        members = np.flatnonzero(labels == cluster)
-        observed[:, cluster] = (labels[neighbours[members]] == cluster).mean(), own_margins[cluster, members].mean()
+        inside, margins = labels == cluster, points @ contrasts[cluster] - handicaps[cluster]
+        observed[:, cluster] = inside[neighbours[inside]].mean(), margins[inside].mean() - margins.mean()
 
     def shuffled(start: int, stop: int) -> Floats:
         """(proportion or mean margin, permutations, clusters)."""
         streams = draws.streams(seed, "reproduction", range(start, stop))
         orders = np.stack([np.random.default_rng(stream).permutation(width) for stream in streams])
-        margins = _margins(points, centroids[:, orders].swapaxes(0, 1))
         statistics = np.full((2, stop - start, k), np.nan)
         for cluster in tested:
-            statistics[:, :, cluster] = _of_the_widest(margins[:, cluster], sizes[cluster], neighbours)
+            margins = contrasts[cluster, orders] @ points.T - handicaps[cluster]
+            statistics[:, :, cluster] = _of_the_widest(margins, sizes[cluster], neighbours)
         return statistics
 
-    step = max(_BLOCK_CELLS // (k * max(width, len(points))), 1)
-    proportions, margins = np.concatenate(in_blocks(shuffled, permutations, min(step, 128)), axis=1)
-    tied = np.abs(proportions - observed[0]) <= _TIE
-    as_good = np.where(tied, margins >= observed[1] - _TIE, proportions > observed[0])
-    p_values = np.where(sizes >= 2, (1 + as_good.sum(axis=0)) / (1 + permutations), np.nan)
+    step = min(_BLOCK_CELLS // max(width, len(points)), 256)
+    proportions, margins = np.concatenate(in_blocks(shuffled, permutations, step), axis=1)
+    as_good = (proportions >= observed[0] - _TIE) & ((observed[0] < 1) | (margins >= observed[1] - _TIE))
+    p_values = np.where(sizes >= _FEWEST_ITEMS, (1 + as_good.sum(axis=0)) / (1 + permutations), np.nan)
     return Reproduced(observed[0], proportions.mean(axis=0), p_values)
 
 
@@ -89,19 +90,27 @@ def nearest_neighbours(points: Floats) -> Ints:
     """Each item's nearest other: by Pearson's correlation in a wide table, and by Euclidean distance otherwise."""
     if points.shape[1] >= WIDE:
         points = z_scores(points.T).T
-    closeness = points @ points.T - np.einsum("if,if->i", points, points) / 2
+    closeness = _closeness(points, points)
     np.fill_diagonal(closeness, -np.inf)
     return np.asarray(closeness.argmax(axis=1))
 
 
-def _margins(points: Floats, centroids: Floats) -> Floats:
-    """(sets of centroids, clusters, items): half of how much nearer, in squares, a centroid is than any other."""
-    count, k, width = centroids.shape
-    closeness = (centroids.reshape(-1, width) @ points.T).reshape(count, k, -1)
-    closeness -= np.square(centroids).sum(axis=2, keepdims=True) / 2
-    ranked = np.sort(closeness, axis=1)
-    best, second = ranked[:, -1:], ranked[:, -2:-1]
-    return np.asarray(closeness - np.where(closeness == best, second, best))
+def _contrasts(centroids: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """Each centroid less its nearest, and (clusters, items) handicaps.
+
+    An item's margin for a cluster is its product with the contrast, less its handicap. Up to a constant, that is half
+    of how much nearer, in squares, the cluster's centroid is than any other.
+    """
+    nearest = _closeness(centroids, centroids)
+    np.fill_diagonal(nearest, -np.inf)
+    rivals, closeness = nearest.argmax(axis=1), _closeness(points, centroids).T
+    best_other = np.stack([np.delete(closeness, cluster, axis=0).max(axis=0) for cluster in range(len(centroids))])
+    return centroids - centroids[rivals], best_other - closeness[rivals]
+
+
+def _closeness(points: Floats, others: Floats) -> Floats:
+    """(points, others): less half the squared distance, but for a constant in each row."""
+    return np.asarray(points @ others.T - np.einsum("if,if->i", others, others) / 2)
 
 
 def _of_the_widest(margins: Floats, size: int, neighbours: Ints) -> Floats:
@@ -110,4 +119,4 @@ def _of_the_widest(margins: Floats, size: int, neighbours: Ints) -> Floats:
     inside = np.zeros(margins.shape, np.bool_)
     np.put_along_axis(inside, members, True, axis=1)
     proportions = np.take_along_axis(inside, neighbours[members], axis=1).mean(axis=1)
-    return np.stack([proportions, np.take_along_axis(margins, members, axis=1).mean(axis=1)])
+    return np.stack([proportions, np.take_along_axis(margins, members, axis=1).mean(axis=1) - margins.mean(axis=1)])

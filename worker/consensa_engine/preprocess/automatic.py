@@ -6,7 +6,7 @@ import numpy as np
 
 from consensa.algorithms import LANDMARKS
 from consensa.working_sizes import COMPONENTS, TOP_FEATURES, WIDE
-from consensa_engine.arrays import Floats
+from consensa_engine.arrays import Floats, Ints
 from consensa_engine.numeric.pca import Components
 from consensa_engine.numeric.spacing import spread_over
 from consensa_engine.preprocess.depth import always_positive
@@ -35,6 +35,8 @@ class Named:
     top_features: int | None = None
     scale: str | None = None
     pca: int | None = None
+    listed: Ints | None = None
+    """The only features to cluster by."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ def complete(values: Floats, named: Named, reduce: bool, items_are_genes: bool |
     if items_are_genes is None:
         items_are_genes = amounts and items_are_like_genes(values)
     steps = Steps(log2=bool(named.log2), top_features=named.top_features, scale=named.scale or "auto", pca=named.pca)
+    steps = replace(steps, listed=named.listed)
     if named.normalize:
         steps = replace(steps, normalize=named.normalize)
     elif amounts and not items_are_genes:
@@ -122,7 +125,7 @@ def _reduced(values: Floats, named: Named, steps: Steps, measurement: Measuremen
             steps = replace(steps, logged_features=np.flatnonzero(skewed), scale=named.scale or "zscore")
     if named.normalize is None and (items_are_genes or (wide and logged and share_a_profile(values))):
         steps = replace(steps, centre_items=n_features > 2)
-    if not wide:
+    if not wide or (named.listed is not None and len(named.listed) < WIDE):
         return steps
     if named.top_features is None and measurement != "mixed_units":
         steps = replace(steps, top_features=TOP_FEATURES, by_variance=True)

@@ -34,6 +34,8 @@ class Steps:
     """Each item's batch, if their effect is to be removed."""
     impute: str = "median"
     neighbours: int = 5
+    listed: Ints | None = None
+    """Keep only these features, once the steps above have seen them all."""
     drop_scarce: bool = False
     """Leave out the features that are missing in most items, or barely measured."""
     top_features: int | None = None
@@ -77,6 +79,8 @@ def fit_transform(values: Floats, steps: Steps) -> Fitted:
     dropped: Flags = np.zeros(values.shape[1], np.bool_)
     if missing is not None:
         dropped = np.asarray(missing.any(axis=0) if steps.impute == "drop" else missing.all(axis=0))
+    if steps.listed is not None:
+        dropped |= ~np.isin(np.arange(len(dropped)), steps.listed)
     scarce = _scarce(values, missing) & ~dropped if steps.drop_scarce else np.zeros_like(dropped)
     if (dropped | scarce).all():
         scarce[:] = False

@@ -125,7 +125,9 @@ def fit_sparse(rows: SparseRows, steps: Steps) -> tuple[Fitted, Features]:
     deviations = sums.deviations(with_offsets=offset is not None)
 
     scarce = _scarce(rows, seen) if steps.drop_scarce else np.zeros(rows.width, np.bool_)
-    kept = np.flatnonzero(~scarce)
+    listed = np.full(rows.width, True) if steps.listed is None else np.isin(np.arange(rows.width), steps.listed)
+    scarce &= listed & (listed & ~scarce).any()
+    kept = np.flatnonzero(listed & ~scarce)
     if steps.top_features is not None and steps.top_features < len(kept):
         spreads = deviations[np.newaxis] if steps.by_variance else _absolute_deviations(table)
         kept = kept[widest(spreads[:, kept], steps.top_features)]

@@ -10,10 +10,11 @@ from consensa.errors import InvalidInput
 from consensa.jobs import Job
 from consensa.kinds.cluster import Cluster
 from consensa.local import id_or_local
-from consensa.schemas.annotations import AnnotationsId, annotations_of
+from consensa.schemas.annotations import annotations_of
 from consensa.schemas.clustering import CLUSTERING_KINDS, has_structures
 from consensa.schemas.feature_names import pair_features
 from consensa.schemas.genes import with_genes_as_items
+from consensa.schemas.subsets import ItemSubset
 from consensa.schemas.views import Views, check_one_source, clustered_dataset, joint_dataset, new_views
 from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.versions import Reference, is_job_id
@@ -75,9 +76,10 @@ class AssignResult(Result):
     conversions: list[Conversion] = Field([], description="The features that came in another metric unit.")
     cutoff: float | None = Field(None, description="For Butina's clusters of molecules: their `max_distance`.")
     new_chemistry: list[NewGroup] = Field([], description="The molecules beyond it from every training molecule.")
+    splits: int = Field(1, description="More than 1 for a tree, down which each item went from split to split.")
 
 
-class Assign(Spec[AssignResult]):
+class Assign(ItemSubset, Spec[AssignResult]):
     """Place new items in the clusters of a finished job, with its preprocessing frozen.
 
     Examples
@@ -105,7 +107,11 @@ class Assign(Spec[AssignResult]):
         "consensus, explore, ensemble or linkage_grid job."
     )
     k: K | None = Field(None, description="Use the model's clusters at this k, one that its job tried.")
-    annotations: AnnotationsId = None
+    standardize: bool = Field(
+        False,
+        description="For a whole cohort from another platform: normalise it by its own scale, and give each feature "
+        "the training items' mean and spread. It must be a like mix of items, since each then depends on the others.",
+    )
 
     example: ClassVar[dict[str, Any]] = {"dataset": "wine", "model": "consensus"}
 
@@ -127,11 +133,16 @@ class Assign(Spec[AssignResult]):
     def resolve(self, inputs: Inputs) -> Self:
         (job, old), new = self.trained(inputs), self.source(inputs)
         annotations_of(inputs, self.annotations, new)
-        by_features = not self.views and job.spec.get("metric") != "gower"
+        if self.standardize and (old.type == "molecules" or job.spec.get("metric") in ("gower", "jaccard", "hamming")):
+            raise InvalidInput(
+                "invalid_parameter", "`standardize` is for measurements, not for molecules, flags or mixed tables."
+            )
+        by_features = not (self.views or self.standardize) and job.spec.get("metric") != "gower"
         if old.type == "molecules":
             _check_molecules(old, new)
         elif by_features and all(dataset.n_features == len(dataset.first_features) for dataset in (old, new)):
-            selects = bool(job.spec.get("preprocess", {}).get("top_features"))
+            is_listed = job.spec.get("features") or job.spec.get("feature_list")
+            selects = bool(is_listed or job.spec.get("preprocess", {}).get("top_features"))
             pairs = pair_features(old.first_features, new.first_features)
             check_overlap(old.first_features, pairs, new.first_features, new.first_ids, selects)
         if is_job_id(self.model):

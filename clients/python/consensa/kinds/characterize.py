@@ -7,9 +7,10 @@ from pydantic import BaseModel, Field
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.schemas.annotations import AnnotationsId, Mismatches, annotations_of
-from consensa.schemas.clustering import CLUSTERING_KINDS
+from consensa.schemas.meaning import COX, Cox, Enrichment, Reproduction
+from consensa.schemas.subsets import LABELLING_KINDS
 from consensa.schemas.views import clustered_dataset
-from consensa.spec import Cost, Inputs, Result, Spec
+from consensa.spec import Cost, Inputs, Result, Spec, upload_as
 from consensa.vocabulary import Id, K, as_list
 from consensa.wording import listing
 
@@ -23,6 +24,7 @@ class Marker(BaseModel):
     cluster: int
     view: str | None = Field(None, description="If the job had `views`. They take turns, and each has its own FDR.")
     feature: str
+    gene: str | None = Field(None, description="Its name, if the dataset or `gene_names` gives one.")
     effect_size: float | None = Field(description="Hedges's g: the difference in means, in standard deviations.")
     auc: float | None = Field(description="The chance that a member's value is above another item's.")
     mean: float | None
@@ -85,6 +87,7 @@ class Survival(Association):
     event_column: str
     event_values: list[str] = Field(description="The values that were read as the event.")
     curves: list[Curve]
+    cox: Cox | None = Field(None, description="The hazard ratios of the clusters, with any `covariates`.")
 
 
 class Untested(BaseModel):
@@ -101,10 +104,14 @@ class CharacterizeResult(Result):
     batch_effects: list[str] = Field(description="The batch columns that explain the clusters.")
     untested: list[Untested]
     mismatches: Mismatches
+    enrichment: Enrichment | None = Field(None, description="With `gene_sets`. gene_sets.csv has every set.")
+    reproduction: list[Reproduction] = Field([], description="For an assign job: each of the model's clusters.")
 
 
 class Characterize(Spec[CharacterizeResult]):
     """Find the markers of a finished job's clusters, and test the clusters against annotations.
+
+    Of an assign job it also says how well each of the model's clusters reproduces in the new cohort.
 
     Examples
     --------
@@ -116,7 +123,10 @@ class Characterize(Spec[CharacterizeResult]):
     """
 
     kind: Literal["characterize"] = "characterize"
-    job: Id = Field(description=f"The id of a finished job: {', '.join(CLUSTERING_KINDS)}.")
+    job: Id = Field(
+        description=f"The id of a finished job: {', '.join(LABELLING_KINDS)}.",
+        json_schema_extra={"x-job-kinds": list(LABELLING_KINDS)},
+    )
     k: K | None = Field(None, description="Take the job's clusters at this k, not at the one that it chose.")
     annotations: AnnotationsId = None
     test: Literal["wilcoxon", "welch"] = Field("wilcoxon", description="For markers: the rank-sum test, or Welch's t.")
@@ -136,23 +146,55 @@ class Characterize(Spec[CharacterizeResult]):
     event_value: str | None = Field(
         None, description="What stands for the event. By default 1 (or 2, of 1 and 2), true, yes, dead and the like."
     )
+    covariates: list[str] = Field(
+        [], max_length=50, description="Annotations, such as age and stage, that the hazard ratios are adjusted for."
+    )
+    reference_cluster: int | None = Field(
+        None, ge=1, description="The cluster that hazard ratios compare with; by default the largest with an event."
+    )
+    gene_sets: Id | None = Field(
+        None,
+        description="The id of a GMT file. Each cluster's markers are tested for over-representation in its sets.",
+        json_schema_extra=upload_as("gene_sets"),
+    )
+    set_markers: int = Field(
+        250, ge=1, le=5000, description="For `gene_sets`: the most higher genes, and lower ones, taken of a cluster."
+    )
+    gene_names: Id | None = Field(
+        None,
+        description="The id of a table with each feature's id and gene name, if the dataset has none of its own.",
+        json_schema_extra=upload_as("annotations"),
+    )
+    permutations: int = Field(1000, ge=20, le=100_000, description="For an assign job: of the test of reproduction.")
 
     example: ClassVar[dict[str, Any]] = {"job": "cluster"}
 
     def check_columns(self, known: list[str]) -> None:
-        named = [*self.categorical_columns, *self.numeric_columns, *(self.batch_columns or [])]
+        named = [*self.categorical_columns, *self.numeric_columns, *(self.batch_columns or []), *self.covariates]
         named += filter(None, [self.time_column, self.event_column])
         if unknown := [name for name in named if name not in known]:
             there = f"The annotations are {listing(known, 20)}." if known else "There are no annotations."
             raise InvalidInput("unknown_column", f"There is no annotation {listing(unknown)}. {there}")
 
     def source(self, inputs: Inputs) -> Dataset:
-        return clustered_dataset(inputs, inputs.job(self.job, *CLUSTERING_KINDS).spec)
+        return clustered_dataset(inputs, self._clustering(inputs))
+
+    def _clustering(self, inputs: Inputs) -> dict[str, Any]:
+        """The parameters of the job. Only a model under Gower's distance places the rows of `annotations`."""
+        job = inputs.job(self.job, *LABELLING_KINDS)
+        if job.kind != "assign" or job.spec.get("views"):
+            return job.spec
+        cohort = inputs.dataset(job.spec["dataset"], "table", "molecules", "annotations")
+        return job.spec | {"metric": "gower"} if cohort.type == "annotations" else job.spec
 
     def resolve(self, inputs: Inputs) -> Self:
-        dataset, job = self.source(inputs), inputs.job(self.job, *CLUSTERING_KINDS)
+        dataset, job = self.source(inputs), inputs.job(self.job, *LABELLING_KINDS)
         extra = annotations_of(inputs, self.annotations, dataset)
-        if self.k and self.k not in as_list(job.spec.get("k")):
+        if self.k and job.kind == "assign":
+            raise InvalidInput("invalid_parameter", "`k` is for a clustering. Give it to the assign job instead.")
+        self._check_genes(inputs, dataset)
+        is_open = not job.spec.get("k") and (job.spec.get("within") or job.spec.get("where"))
+        if self.k and self.k not in as_list(job.spec.get("k")) and not (is_open or job.spec.get("recursive")):
             raise InvalidInput("invalid_parameter", f"Job {self.job} did not try `k` = {self.k}.")
         if bool(self.time_column) != bool(self.event_column) or (self.event_value and not self.event_column):
             raise InvalidInput("invalid_parameter", "Survival needs both `time_column` and `event_column`.")
@@ -162,17 +204,30 @@ class Characterize(Spec[CharacterizeResult]):
             self.check_columns([*dataset.annotations, *(extra.annotations if extra else [])])
         return self
 
+    def _check_genes(self, inputs: Inputs, dataset: Dataset) -> None:
+        if self.gene_sets:
+            inputs.dataset(self.gene_sets, "gene_sets")
+        if self.gene_names:
+            inputs.dataset(self.gene_names, "annotations", "table")
+        if (self.gene_sets or self.gene_names) and dataset.type != "table":
+            raise InvalidInput("no_features", f"`gene_sets` and `gene_names` are for a table, not {dataset.type}.")
+
     def cost(self, inputs: Inputs) -> Cost:
         dataset = self.source(inputs)
         n, width = dataset.n_items, dataset.n_features
-        ks = as_list(inputs.job(self.job, *CLUSTERING_KINDS).spec.get("k"))
+        job = inputs.job(self.job, *LABELLING_KINDS)
+        ks = as_list(job.spec.get("k"))
         stored = n * width * (0.25 if dataset.type == "molecules" else 8)
+        validating = 0.0
+        if job.kind == "assign":  # The cohort is prepared again, and at most 2,000 of its items are compared.
+            stored = 5 * stored + 16 * min(n, 2000) * (min(n, 2000) + width)
+            validating = 2e-10 * self.permutations * min(n, 2000) * (100 + min(width, 5000))
         return Cost(
             memory=min(3e7, 60 * n * width)
             + stored
             + 500 * n
             + 100 * width * min(max(ks, default=MOST_CLUSTERS), MOST_CLUSTERS),
-            seconds=0.1 + (3e-9 if dataset.type == "molecules" else 6e-8) * n * width,
+            seconds=0.1 + validating + (3e-9 if dataset.type == "molecules" else 6e-8) * n * width,
         )
 
     def citations(self) -> list[str]:
@@ -185,4 +240,5 @@ class Characterize(Spec[CharacterizeResult]):
             "Society 42:323–328.",
             "Kaplan EL, Meier P (1958). Nonparametric estimation from incomplete observations. Journal of the "
             "American Statistical Association 53:457–481.",
+            COX,
         ]

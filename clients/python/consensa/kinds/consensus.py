@@ -25,6 +25,7 @@ from consensa.schemas.clustering import check_centre, check_orientation, distinc
 from consensa.schemas.matrix_use import EXACT_UP_TO, Route, needs_matrix, searches_points
 from consensa.schemas.study import Crispness, StudyResult, StudySpec
 from consensa.schemas.subsampling import subsample_ks
+from consensa.schemas.tree import Tree
 from consensa.schemas.validity import Agreement
 from consensa.schemas.verdict import (
     DEFAULT_LEVEL,
@@ -94,6 +95,9 @@ class ConsensusResult(Verdict, StudyResult):
     )
     unsampled_pairs: int = Field(description="Pairs never drawn together, whose consensus is unknown.")
     agreement: list[Agreement] = Field([], description="Of the verdict's clusters with each annotation of classes.")
+    tree: Tree | None = Field(
+        None, description="With `recursive`. The clusters are then its leaves, and `by_k` is of its first split."
+    )
 
     def at(self, k: int) -> ConsensusAtK:
         """The consensus at one of the k tried. There is none at 1."""
@@ -155,6 +159,11 @@ class Consensus(StudySpec[ConsensusResult]):
     )
     level: float = Field(DEFAULT_LEVEL, ge=1e-6, le=0.5, description="Clusters are reported at a p-value up to this.")
     rcsi: bool = Field(False, description="Add M3C's RCSI for each k, which takes 2,600 more resamples.")
+    recursive: bool = Field(
+        False,
+        description="Split each cluster again, with features chosen afresh, until the verdict finds none. The clusters "
+        "are the leaves of that tree. `k` is for the first split alone.",
+    )
 
     example: ClassVar[dict[str, Any]] = {"dataset": "wine", "k": [2, 3, 4, 5], "resamples": 200}
 
@@ -176,6 +185,8 @@ class Consensus(StudySpec[ConsensusResult]):
     def resolve(self, inputs: Inputs) -> Self:
         dataset = self.source(inputs)
         check_orientation(dataset)
+        if self.recursive and not self.null_references:
+            raise InvalidInput("invalid_parameter", "`recursive` stops by the verdict, so it needs `null_references`.")
         spec = self._with_defaults(dataset).resolve_study(inputs)
         if spec.traits.needs_centres:
             check_centre(dataset, spec.metric)
@@ -242,7 +253,8 @@ class Consensus(StudySpec[ConsensusResult]):
     def cost(self, inputs: Inputs) -> Cost:
         dataset = self.source(inputs)
         memory, seconds = self.study_cost(inputs)
-        return Cost(memory + self._memory(dataset), seconds + self._seconds(dataset), self._advice(dataset))
+        seconds = (seconds + self._seconds(dataset)) * (3 if self.recursive else 1)
+        return Cost(memory + self._memory(dataset), seconds, self._advice(dataset))
 
     def _memory(self, dataset: Dataset) -> int:
         n, resamples = self._resampled_items(dataset), self.resamples or MOST_RESAMPLES

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Annotated, Literal, Self
+from typing import Annotated, Generic, Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -10,8 +10,9 @@ from consensa.algorithms import Traits
 from consensa.datasets import Dataset, Facts
 from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess
-from consensa.schemas.annotations import AnnotationsId, annotations_of
+from consensa.schemas.annotations import annotations_of
 from consensa.schemas.clustering import ItemsResult, ItemsSpec, check_orientation
+from consensa.schemas.subsets import Subset
 from consensa.schemas.views import ViewName, ViewResult, Views, check_one_source, check_view_names, joint_dataset
 from consensa.spec import Inputs, ResultT, upload_as
 from consensa.vocabulary import IdOrEmpty, Metric
@@ -51,7 +52,7 @@ class StudyResult(ItemsResult):
     metagenes: list[Metagene] = Field([], description="For nmf. metagenes.csv has every feature's weights.")
 
 
-class StudySpec(ItemsSpec[ResultT]):
+class StudySpec(Subset, ItemsSpec[ResultT], Generic[ResultT]):
     """A clustering of one dataset, or of several views of the same items."""
 
     dataset: IdOrEmpty = Field(
@@ -84,7 +85,6 @@ class StudySpec(ItemsSpec[ResultT]):
         description="For gower: columns of grades, each with its levels from the lowest up. Usual ones, such as "
         "I, II, III and low, medium, high, are known.",
     )
-    annotations: AnnotationsId = None
 
     @property
     @abstractmethod

@@ -10,9 +10,11 @@ from consensa.kinds.assign import Conversion, check_overlap
 from consensa.schemas.feature_names import pair_features, split_unit
 from consensa.schemas.units import power_of_ten
 from consensa.wording import counted, listing
+from consensa_analysis.data.gene_sets import keys_of
 from consensa_analysis.data.table import Limit, Table
 from consensa_analysis.jobs.context import Context
 from consensa_engine.arrays import Floats
+from consensa_engine.numeric.moments import moments
 
 
 @dataclass(frozen=True)
@@ -27,17 +29,22 @@ class Aligned:
     conversions: list[Conversion]
 
 
-def align(context: Context, old: Table, new: Table, used: list[str]) -> Aligned:
-    """`used` are the features that reach the model's distances. What is wrong with another one stops nothing."""
+def align(context: Context, old: Table, new: Table, used: list[str], by_gene: bool = False) -> Aligned:
+    """`used` are the features that reach the model's distances. What is wrong with another one stops nothing.
+
+    `by_gene` is for a cohort that will be standardised: features also pair by their genes, and units do not matter.
+    """
     _check_unnamed(old.features, new.features)
     new = _with_annotated_features(new, old.features)
     pairs = pair_features(old.features, new.features)
+    if by_gene:
+        pairs |= _paired_by_gene(old, new, pairs)
     check_overlap(used, pairs, new.features, new.ids)
     columns = {name: column for column, name in enumerate(new.features)}
     sources = np.array([columns[pairs[name]] if name in pairs else -1 for name in old.features])
     values = new.values.take(sources, axis=1)
     values[:, sources < 0] = np.nan
-    conversions = _conversions(context, old, new, pairs, set(used))
+    conversions = [] if by_gene else _conversions(context, old, new, pairs, set(used))
     if conversions or new.limits:
         places = {name: column for column, name in enumerate(old.features)}
         for conversion in conversions:
@@ -48,6 +55,16 @@ def align(context: Context, old: Table, new: Table, used: list[str]) -> Aligned:
         context.warn(f"Ignored {counted(len(extra), 'feature')} that the model does not have: {listing(extra)}.")
     renamed = {name: spelling for name, spelling in pairs.items() if name != spelling}
     return Aligned(values, [name for name in used if name not in pairs], extra, renamed, conversions)
+
+
+def _paired_by_gene(old: Table, new: Table, paired: dict[str, str]) -> dict[str, str]:
+    """For the model's features that are not yet `paired`. Of several new ones for a gene, the highest on average."""
+    by_gene: dict[str, str] = {}
+    for position in np.argsort(moments(new.values)[0], kind="stable").tolist():
+        feature = new.features[position]
+        by_gene |= dict.fromkeys(keys_of(feature, new.gene_names.get(feature)), feature)
+    wanted = ((name, keys_of(name, old.gene_names.get(name))) for name in old.features if name not in paired)
+    return {name: by_gene[key] for name, keys in wanted for key in reversed(keys) if key in by_gene}
 
 
 def _check_unnamed(old: list[str], new: list[str]) -> None:

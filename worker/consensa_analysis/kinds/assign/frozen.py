@@ -1,6 +1,7 @@
 """The clustering that new items are placed in: a job's at some k, under a saved version's numbers if it has one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -12,11 +13,16 @@ from consensa.kinds.ensemble import EnsembleResult
 from consensa.kinds.explore import ExploreResult
 from consensa.kinds.linkage_grid import LinkageGridResult
 from consensa.models import ModelVersion
+from consensa.schemas.clustering import ItemsResult
 from consensa.versions import is_job_id
 from consensa_analysis.data.model import MODEL, Model
+from consensa_analysis.data.tree import ROOT, SPLITS, Split, Splits
 from consensa_analysis.jobs.storage import Storage
+from consensa_analysis.subsets.narrowed import as_seen_by, narrow
 from consensa_engine.arrays import Flags, Ints
 from consensa_engine.assign.numbering import renumber
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -25,9 +31,39 @@ class Frozen:
 
     job: Job
     model: Model
+    storage: Storage
+    """Its datasets hold the training items alone, even if the new items are from one of them."""
     version: ModelVersion | None = None
     cutoff: float | None = None
     """For Butina: an item farther than this from every training item is in no cluster."""
+    splits: dict[str, Split] = field(default_factory=dict)
+    """For a tree of sub-clusters, whose leaves are `model.labels`: each split by its path."""
+    root: "Frozen | None" = None
+    """If this is a later split of a tree, the first."""
+
+    def training(self, cls: type[T]) -> T:
+        """The training items as they are stored."""
+        return self.storage.data(self.model.dataset, cls)
+
+    def at(self, path: str) -> "Frozen":
+        """One split of the tree, as a model by itself."""
+        split = self.splits[path]
+        if path == ROOT:
+            return replace(self, model=split.model, splits={})
+        ids = cast(ItemsResult, self.storage.result(self.job.id)).ids
+        storage = narrow(self.storage, self.job.spec, [ids[item] for item in split.items.tolist()])
+        return replace(self, model=split.model, storage=storage, splits={}, root=self.at(ROOT))
+
+    def view(self, name: str) -> "Frozen":
+        """One of the model's views, as a model by itself."""
+        view, fields = self.model.views[name], self.job.spec
+        steps = (fields.get("view_preprocess") or {}).get(name, fields["preprocess"])
+        return replace(
+            self,
+            job=self.job.model_copy(update={"spec": fields | {"preprocess": steps}}),
+            model=replace(self.model, dataset=view.dataset, transform=view.transform, views={}),
+            root=self.root and self.root.view(name),
+        )
 
 
 def load_frozen(storage: Storage, reference: str, k: int | None = None) -> Frozen:
@@ -42,12 +78,15 @@ def load_frozen(storage: Storage, reference: str, k: int | None = None) -> Froze
 
 def _of_job(storage: Storage, job: Job, k: int | None) -> Frozen:
     model = storage.artifact(job.id, MODEL, Model)
+    splits = storage.artifact(job.id, SPLITS, Splits).by_path if job.spec.get("recursive") else {}
     if k is not None and k != getattr(storage.result(job.id), "k", None):
+        splits = {}
         labels, core = _clusters_at(storage, job, k)
         model = replace(model, labels=labels, core=core, metagenes=None)
     if model.labels.max() < 1:
         raise InvalidInput("incompatible_model", f"Job {job.id} called every item noise, so it has no cluster.")
-    return Frozen(job, model, cutoff=_butina_cutoff(storage, job, k))
+    cutoff = _butina_cutoff(storage, job, k)
+    return Frozen(job, model, as_seen_by(storage, job), cutoff=cutoff, splits=splits if len(splits) > 1 else {})
 
 
 def _butina_cutoff(storage: Storage, job: Job, k: int | None) -> float | None:

@@ -14,6 +14,7 @@ from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.kinds.assign.batches import in_their_batches
+from consensa_analysis.kinds.assign.cohort import after_normalisation, standardize
 from consensa_analysis.kinds.assign.features import Aligned, align
 from consensa_analysis.kinds.assign.frozen import Frozen
 from consensa_analysis.preparation.molecules import fingerprints
@@ -53,7 +54,7 @@ def match(spec: Assign, context: Context, frozen: Frozen, rows: Ints | None = No
 
 def _molecules(spec: Assign, context: Context, frozen: Frozen) -> Matched:
     model = frozen.model
-    old, new = (context.data(dataset, Molecules) for dataset in (model.dataset, spec.dataset))
+    old, new = frozen.training(Molecules), context.data(spec.dataset, Molecules)
     made, transform = frozen.job.spec, model.transform
     training, points = (fingerprints(each, made["fingerprint"], made["fingerprint_bits"]) for each in (old, new))
     if not transform.is_identity:
@@ -67,11 +68,16 @@ def _molecules(spec: Assign, context: Context, frozen: Frozen) -> Matched:
 
 def _tables(spec: Assign, context: Context, frozen: Frozen, rows: Ints | None) -> Matched:
     model = frozen.model
-    old, new = (context.data(dataset, Table) for dataset in (model.dataset, spec.dataset))
+    old, new = frozen.training(Table), context.data(spec.dataset, Table)
     old = old if rows is None else with_values(old, rows)
-    context.warnings += _reading_warnings(context.dataset(model.dataset), context.dataset(spec.dataset), new)
-    transform, used = model.transform, model.transform.used(len(old.features))
-    aligned = align(context, old, new, transform.used_names(old.features))
+    context.warnings += _reading_warnings(frozen.storage.dataset(model.dataset), context.dataset(spec.dataset), new)
+    fitted, used = model.transform, model.transform.used(len(old.features))
+    if spec.standardize:
+        old, aligned = standardize(context, frozen, new)
+        fitted = after_normalisation(fitted)
+    else:
+        aligned = align(context, old, new, fitted.used_names(old.features))
+    transform = fitted
     values, missing = aligned.values, aligned.missing
     gaps = np.isnan(values)[:, used]
     imputed = gaps.sum(axis=1)
@@ -85,7 +91,7 @@ def _tables(spec: Assign, context: Context, frozen: Frozen, rows: Ints | None) -
         context.warn(
             f"Raised {counted(raised, 'value')} to {transform.log_floor:g}, the floor of the model's logarithm."
         )
-    training, points = model.transform.before_pca.apply(old.values), transform.before_pca.apply(values)
+    training, points = fitted.before_pca.apply(old.values), transform.before_pca.apply(values)
     usable = 2 * imputed <= len(used)
     return Matched(old.ids, training, new.ids, points, imputed, usable, aligned, gaps if gaps.any() else None)
 

@@ -67,7 +67,7 @@ def page(job: Job) -> Page:
     answer = f"{counted(n_placed, 'item')} placed, {sum(result.outlier) - n_novel:,} flagged"
     if n_novel:
         answer += f", {n_novel:,} new"
-    return Page("Assignment of new items", answer, sections, _methods(result), _findings(result))
+    return Page("Assignment of new items", answer, sections, _methods(job.spec, result), _findings(result))
 
 
 def _findings(result: AssignResult) -> dict[str, str]:
@@ -94,7 +94,7 @@ def _findings(result: AssignResult) -> dict[str, str]:
     }
 
 
-def _methods(result: AssignResult) -> str:
+def _methods(spec: Assign, result: AssignResult) -> str:
     rule = f"the nearest cluster centre, which gives {result.training_agreement:.1%} of the core training items"
     if result.rule == "neighbour":
         rule = (
@@ -105,11 +105,20 @@ def _methods(result: AssignResult) -> str:
     novelty = ""
     if result.cutoff is not None:
         novelty = f" A molecule farther than {result.cutoff:g} from every training molecule got no cluster."
+    standardizing = (
+        "The cohort was corrected for depth and logged as its own values called for, and each feature was given the "
+        "mean and standard deviation of the training items. "
+    )
+    descent = (
+        f" Each item went down the model's tree of {result.splits} splits in this way, and its confidence is the least "
+        "on its path."
+    )
     return (
-        f"The new items were preprocessed with the values fitted by job {result.model}, and compared in its metric. "
+        f"{standardizing * spec.standardize}The new items were preprocessed with the values fitted by job "
+        f"{result.model}, and compared in its metric. "
         f"Each went to {rule} their own cluster. Confidence is the margin over the next cluster, scaled so that a "
         "typical training item has 0.9. An outlier is farther from its nearest training item than about 99% of the "
-        f"training items are from theirs (under PCA, before the projection).{novelty}"
+        f"training items are from theirs (under PCA, before the projection).{novelty}{descent * (result.splits > 1)}"
     )
 
 

@@ -8,8 +8,10 @@ import numpy as np
 from consensa.kinds.assign import Assign, AssignResult
 from consensa.wording import counted, listing
 from consensa_analysis.data.model import Model
+from consensa_analysis.data.tree import ROOT
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.assign import new_chemistry
+from consensa_analysis.kinds.assign.descent import in_leaves
 from consensa_analysis.kinds.assign.frozen import Frozen, load_frozen
 from consensa_analysis.kinds.assign.matching import Matched, projected
 from consensa_analysis.kinds.assign.sources import match_items
@@ -24,6 +26,20 @@ _MANY_OUTLIERS = 5
 
 def run(spec: Assign, context: Context) -> Outcome[AssignResult]:
     frozen = load_frozen(context, spec.model, spec.k)
+    result = _down_the_tree(spec, context, frozen) if frozen.splits else _place(spec, context, frozen)
+    result.summary = _summary(spec, context, frozen, result)
+    return Outcome(result)
+
+
+def _down_the_tree(spec: Assign, context: Context, frozen: Frozen) -> AssignResult:
+    """Every split places every item, so that each has a runner-up. The first split's warnings stand for all."""
+    by_split = {}
+    for path in frozen.splits:
+        by_split[path] = _place(spec, context if path == ROOT else Context(context.storage), frozen.at(path))
+    return in_leaves(frozen, by_split)
+
+
+def _place(spec: Assign, context: Context, frozen: Frozen) -> AssignResult:
     model = frozen.model
     with context.stage("Matching", 0.1):
         new = match_items(spec, context, frozen)
@@ -47,7 +63,7 @@ def run(spec: Assign, context: Context) -> Outcome[AssignResult]:
     runner_up = np.where(novel, labels, for_all(placed.runner_up, -1))
     _warn(context, new, usable, outlier[usable & ~novel], model.metric)
     sizes = np.bincount(model.labels[model.labels > 0])
-    result = AssignResult(
+    return AssignResult(
         summary=[],
         model=frozen.job.id,
         model_name=frozen.version.name if frozen.version else None,
@@ -73,8 +89,6 @@ def run(spec: Assign, context: Context) -> Outcome[AssignResult]:
         cutoff=frozen.cutoff,
         new_chemistry=groups,
     )
-    result.summary = _summary(spec, context, frozen, result)
-    return Outcome(result)
 
 
 def _widest_limit(frozen: Frozen, usable: Flags) -> Array:
@@ -124,7 +138,7 @@ def _warn(context: Context, new: Matched, usable: Flags, outlier: Flags, metric:
     if outlier.sum() > max(len(outlier) / 2, _MANY_OUTLIERS):
         context.warn(
             f"Most of the items ({outlier.sum():,}) are outliers. Unless they are of a new kind, check that they were "
-            "measured and normalised as the training items were."
+            "measured and normalised as the training items were. A cohort from another platform needs `standardize`."
         )
 
 
@@ -137,6 +151,8 @@ def _summary(spec: Assign, context: Context, frozen: Frozen, result: AssignResul
     n_placed = result.n_items - len(novel)
     count = f"{n_placed:,} of {counted(result.n_items, 'item')}" if novel else counted(result.n_items, "item")
     lines = [f"Placed {count} from {new} in the {clusters} {source}."]
+    if spec.standardize:
+        lines.append("The cohort was standardised: each feature was given the training items' mean and spread.")
     if novel:
         lines.append(
             f"{counted(len(novel), 'molecule is', 'molecules are')} new chemistry, beyond {result.cutoff:g} from every "

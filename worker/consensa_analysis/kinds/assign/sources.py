@@ -27,7 +27,8 @@ def match_items(spec: Assign, context: Context, frozen: Frozen) -> Matched:
         return _views(spec, context, frozen)
     if frozen.model.codings:
         return _mixed(spec, context, frozen)
-    if frozen.job.spec.get("algorithm") == "nmf" and (context.dataset(spec.dataset).facts.minimum or 0) < 0:
+    needs_positive = frozen.job.spec.get("algorithm") == "nmf" and not spec.standardize
+    if needs_positive and (context.dataset(spec.dataset).facts.minimum or 0) < 0:
         filename = context.dataset(spec.dataset).filename
         raise InvalidInput(
             "negative_values", f"The model is an NMF of values from 0 up, but {filename} has negative ones."
@@ -39,7 +40,7 @@ def _views(spec: Assign, context: Context, frozen: Frozen) -> Matched:
     """A view that an item lacks, or lacks over half of, is filled from the nearest training items."""
     assert spec.views
     model = frozen.model
-    old = join_views({name: context.data(view.dataset, Table) for name, view in model.views.items()})
+    old = join_views({name: frozen.storage.data(view.dataset, Table) for name, view in model.views.items()})
     tables = {name: context.data(id, Table) for name, id in spec.views.items()}
     check_ids(tables)
     ids = list(dict.fromkeys(id for table in tables.values() for id in table.ids))
@@ -57,7 +58,7 @@ def _views(spec: Assign, context: Context, frozen: Frozen) -> Matched:
             missing[items] = False if matched.gaps is None else matched.gaps[matched.usable]
             aligned[name] = matched.features
         else:
-            training = view.transform.before_pca.apply(context.data(view.dataset, Table).values[old.rows[name]])
+            training = view.transform.before_pca.apply(frozen.storage.data(view.dataset, Table).values[old.rows[name]])
         known.append(Block(old.items[name], training, components))
         blocks.append(Block(items, features, components))
         gaps.append(missing)
@@ -73,16 +74,9 @@ def _views(spec: Assign, context: Context, frozen: Frozen) -> Matched:
 def _one_view(spec: Assign, context: Context, frozen: Frozen, name: str, rows: Ints) -> Matched:
     """As if the view were a model by itself. `rows` are those of its training table that hold values."""
     assert spec.views
-    view, fields = frozen.model.views[name], frozen.job.spec
-    steps = (fields.get("view_preprocess") or {}).get(name, fields["preprocess"])
-    alone = replace(
-        frozen,
-        job=frozen.job.model_copy(update={"spec": fields | {"preprocess": steps}}),
-        model=replace(frozen.model, dataset=view.dataset, transform=view.transform, views={}),
-    )
     own = replace(context, warnings=[])
     with about_view(name):
-        matched = match(spec.model_copy(update={"dataset": spec.views[name]}), own, alone, rows)
+        matched = match(spec.model_copy(update={"dataset": spec.views[name]}), own, frozen.view(name), rows)
     context.warnings += [f"{name}: {warning}" for warning in own.warnings]
     return matched
 
@@ -115,7 +109,7 @@ def _merged(by_view: dict[str, Aligned | None]) -> Aligned:
 def _mixed(spec: Assign, context: Context, frozen: Frozen) -> Matched:
     """Ranges and levels are the training table's. A level that it never had counts as a missing value."""
     model = frozen.model
-    old, given = (context.data(dataset, Table) for dataset in (model.dataset, spec.dataset))
+    old, given = frozen.training(Table), context.data(spec.dataset, Table)
     new, aligned = _in_models_columns(context, frozen, old, given)
     for coding in model.codings:
         if coding.type != "number" and (unknown := unknown_levels(coding, cells_of(new, coding.name))):

@@ -11,6 +11,7 @@ from consensa_analysis.annotations import roles
 from consensa_analysis.annotations.columns import Classes, Numbers, Unusable, as_classes, as_numbers, interpret
 from consensa_analysis.annotations.join import Cells
 from consensa_analysis.kinds.characterize.groups import Groups
+from consensa_analysis.kinds.characterize.hazards import Covariates, cox_model, read_covariates
 from consensa_analysis.results.numbers import number
 from consensa_engine.arrays import Ints
 from consensa_engine.statistics.association import Test, compare_classes, compare_numbers
@@ -32,13 +33,19 @@ def associate(spec: Characterize, groups: Groups, columns: dict[str, Cells]) -> 
             untested.append(Untested(annotation=name, reason=outcome.reason))
         else:
             tested.append(outcome)
+    if (spec.covariates or spec.reference_cluster) and not any(isinstance(entry, Survival) for entry in tested):
+        raise InvalidInput(
+            "invalid_survival",
+            "`covariates` and `reference_cluster` are for survival, and none could be read. "
+            "Give `time_column` and `event_column`.",
+        )
     for entry, fdr in zip(tested, benjamini_hochberg(np.array([entry.p_value for entry in tested])), strict=True):
         entry.fdr = float(fdr)
     return sorted(tested, key=lambda entry: entry.p_value), untested
 
 
 def _each(spec: Characterize, groups: Groups, columns: dict[str, Cells]) -> Iterator[tuple[str, Tested | Unusable]]:
-    forced = [*spec.categorical_columns, *spec.numeric_columns]
+    forced, covariates = [*spec.categorical_columns, *spec.numeric_columns], read_covariates(spec, columns)
     if not spec.time_column:
         kept = {name: columns[name] for name in forced}
         columns = roles.with_follow_up({name: cells for name, cells in columns.items() if name not in kept}) | kept
@@ -46,7 +53,7 @@ def _each(spec: Characterize, groups: Groups, columns: dict[str, Cells]) -> Iter
     if spec.time_column and spec.event_column:
         pairs = [(spec.time_column, spec.event_column)]
     for time, event in pairs:
-        outcome = _survival(time, event, columns, groups, spec.event_value)
+        outcome = _survival(spec, time, event, columns, groups, covariates)
         if isinstance(outcome, Unusable) and spec.time_column:
             raise InvalidInput(
                 "invalid_survival", f"{time!r} with {event!r} cannot be read as survival. {outcome.reason}"
@@ -106,9 +113,11 @@ def _numeric(name: str, column: Numbers, labels: Ints) -> Numeric | Unusable:
 
 
 def _survival(
-    time: str, event: str, columns: dict[str, Cells], groups: Groups, value: str | None
+    spec: Characterize, time: str, event: str, columns: dict[str, Cells], groups: Groups, covariates: Covariates
 ) -> Survival | Unusable:
-    durations, outcomes = as_numbers(columns[time]), roles.read_events(event, columns[event], value)
+    for name in covariates.keys() & {time, event}:
+        raise InvalidInput("invalid_covariate", f"{name!r} is the survival itself, so it is none of the `covariates`.")
+    durations, outcomes = as_numbers(columns[time]), roles.read_events(event, columns[event], spec.event_value)
     if isinstance(durations, Unusable):
         return durations
     if isinstance(outcomes, Unusable):
@@ -137,4 +146,7 @@ def _survival(
                 **{name: getattr(curve, name).tolist() for name in ("times", "survival", "at_risk", "censored")},
             )
         )
-    return Survival(**_common(time, len(times), test), event_column=event, event_values=outcomes[1], curves=curves)
+    clusters = np.array([*groups.numbers, -1])[groups.tested]
+    cox = cox_model(clusters, durations.values, outcomes[0], covariates, spec.reference_cluster, time)
+    common = _common(time, len(times), test)
+    return Survival(**common, event_column=event, event_values=outcomes[1], curves=curves, cox=cox)

@@ -15,6 +15,9 @@ _LEAST_CRAMERS_V = 0.3
 def answer(spec: Characterize, result: CharacterizeResult) -> str:
     """In a few words."""
     clusters = counted(result.k, "cluster")
+    if leaves := [group for group in result.reproduction if group.cluster]:
+        n_reproduced = sum(group.reproduces for group in leaves)
+        return f"{n_reproduced} of {counted(len(leaves), 'cluster')} reproduce{'s' * (n_reproduced == 1)}"
     if result.batch_effects:
         return f"{clusters}, which follow a batch"
     linked = [entry for entry in result.associations if entry.fdr <= spec.fdr]
@@ -55,7 +58,7 @@ def _descriptions(spec: Characterize, result: CharacterizeResult) -> list[str]:
 
 def _markers(result: CharacterizeResult, profile: Profile) -> list[str]:
     """A cluster's higher markers are listed before its lower ones."""
-    names = [marker.feature for marker in result.markers if marker.cluster == profile.cluster]
+    names = [marker.gene or marker.feature for marker in result.markers if marker.cluster == profile.cluster]
     names = names[: min(profile.higher or profile.lower, _MOST_MARKERS)]
     return [f"{'high' if profile.higher else 'low'} in {in_prose(names)}"] if names else []
 

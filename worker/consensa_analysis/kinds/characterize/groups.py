@@ -32,14 +32,26 @@ class Groups:
         return np.where(self.labels < len(self.numbers), self.labels, -1)
 
 
-def groups_of(spec: Characterize, context: Context, model: Model) -> Groups:
+def labels_of(spec: Characterize, context: Context, model: Model) -> Ints:
+    """Each item's cluster, as the job numbers them at the spec's k."""
     at_own_k = not spec.k or spec.k == getattr(context.result(spec.job), "k", None)
-    labels = model.labels if at_own_k else _at_k(spec, context)
+    return model.labels if at_own_k else _at_k(spec, context)
+
+
+def groups_of(spec: Characterize, context: Context, model: Model) -> Groups:
+    labels = labels_of(spec, context, model)
     noise = int((labels < 1).sum())
     if outliers := _outliers_of(spec, context):
         labels = np.where(np.isin(clustered_items(context, model)[0], outliers), -1, labels)
     sizes = np.bincount(labels[labels > 0])
     k = int(np.count_nonzero(sizes))
+    if k < 2 and context.job(spec.job).kind == "assign":
+        where = f"every item in cluster {labels.max()}" if k else "no item"
+        raise InvalidInput(
+            "one_cluster",
+            f"Job {spec.job} placed {where}, so the model's other clusters do not reproduce, and there is nothing to "
+            "compare. A cohort from another platform needs `standardize` in the assign job.",
+        )
     if k < 2:
         raise InvalidInput(
             "one_cluster",

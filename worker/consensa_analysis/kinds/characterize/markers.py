@@ -11,7 +11,9 @@ from consensa.kinds.characterize import Characterize, Marker
 from consensa.schemas.clustering import DEFAULT_BITS
 from consensa_analysis.data.model import Model
 from consensa_analysis.data.molecules import Molecules
+from consensa_analysis.data.tree import SPLITS, Splits
 from consensa_analysis.jobs.context import Context
+from consensa_analysis.kinds.characterize.gene_names import gene_names
 from consensa_analysis.kinds.characterize.groups import Groups
 from consensa_analysis.preparation.clustered import clustered_table, feature_views
 from consensa_analysis.preparation.molecules import fingerprints
@@ -52,6 +54,12 @@ class Marked:
     heat: Heat
     views: list[str] | None = None
     """Each feature's view, if the job had views. The feature's name then starts with it."""
+    genes: list[str | None] | None = None
+    """Each feature's gene name, if any feature has one."""
+
+    @property
+    def own_names(self) -> list[str]:
+        return [self.name(feature) for feature in range(len(self.features))]
 
     def name(self, feature: int) -> str:
         """Without its view's."""
@@ -60,7 +68,8 @@ class Marked:
     def marker(self, group: int, cluster: int, feature: int) -> Marker:
         figures = {name: number(getattr(self.tests, name)[group, feature]) for name in FIGURES}
         view, used = self.views[feature] if self.views else None, bool(self.used[feature])
-        return Marker(cluster=cluster, view=view, feature=self.name(feature), used_in_clustering=used, **figures)
+        names = {"view": view, "feature": self.name(feature), "gene": self.genes[feature] if self.genes else None}
+        return Marker(cluster=cluster, **names, used_in_clustering=used, **figures)
 
 
 def mark(spec: Characterize, context: Context, model: Model, groups: Groups) -> Marked | None:
@@ -84,8 +93,17 @@ def mark(spec: Characterize, context: Context, model: Model, groups: Groups) -> 
         tests = _by_view(points, views, groups.labels, k, spec.test)
     else:
         tests = find_markers(columns, len(features), groups.labels, k, spec.test)
-    used = np.isin(np.arange(len(features)), model.transform.used(len(features)))
-    return Marked(features, used, tests, _heat(features, columns, tests, groups, views), views)
+    genes = gene_names(spec, context, model)
+    used = _used(spec, context, model, len(features))
+    return Marked(features, used, tests, _heat(features, columns, tests, groups, views), views, genes)
+
+
+def _used(spec: Characterize, context: Context, model: Model, n_features: int) -> Flags:
+    """The features that the job clustered by; in a tree, at any split."""
+    models = [model]
+    if context.job(spec.job).spec.get("recursive"):
+        models = [split.model for split in context.artifact(spec.job, SPLITS, Splits).by_path.values()]
+    return np.isin(np.arange(n_features), np.concatenate([each.transform.used(n_features) for each in models]))
 
 
 def _by_view(values: Floats, views: list[str], labels: Ints, k: int, test: str) -> Markers:

@@ -1,6 +1,7 @@
 """What a characterize job's report says."""
 
 from consensa.kinds.characterize import CharacterizeResult, Profile, Survival, Untested
+from consensa_analysis.kinds.characterize import meaning_report
 from consensa_analysis.kinds.characterize.findings import answer, findings
 from consensa_analysis.kinds.characterize.views import Job, association_columns, mismatch_columns, plot_names, plotted
 from consensa_analysis.report.page import Figures, Grid, Page, Section
@@ -10,7 +11,7 @@ _SHOWN_MARKERS = 5
 
 
 def page(job: Job) -> Page:
-    result, sections = job.result, []
+    result, sections = job.result, meaning_report.reproduction_sections(job.result)
     if result.associations:
         about = (
             "The effect size runs from 0 to 1: Cramér's V for classes, and for numbers the ranks' variance explained."
@@ -22,8 +23,10 @@ def page(job: Job) -> Page:
         if isinstance(entry, Survival):
             table = columns_of(entry.curves, "cluster", "n_items", "events", "expected", "median")
             sections.append(Section(f"Survival: {entry.annotation}", Grid(table)))
+    sections += meaning_report.hazard_sections(result)
     if result.caveat:
         sections.append(_markers(result))
+    sections += meaning_report.gene_set_sections(job)
     if result.untested:
         sections.append(Section("Columns not tested", Grid(columns_of(result.untested, *Untested.model_fields))))
     if (mismatches := mismatch_columns(result))["id"]:
@@ -40,13 +43,14 @@ def _markers(result: CharacterizeResult) -> Section:
         for marker in [marker for marker in result.markers if marker.cluster == profile.cluster][:_SHOWN_MARKERS]
     ]
     view = ["view"] if any(marker.view for marker in shown) else []
+    gene = ["gene"] if any(marker.gene for marker in shown) else []
     return Section(
         "Markers",
         Figures("marker_heatmap") if result.markers else "No feature passes, so there is no heatmap.",
         "How many markers are higher in each cluster than in the others, and how many are lower.",
         Grid(columns_of(result.clusters, *Profile.model_fields)),
         "The strongest of each. The effect size is the difference in means, in standard deviations.",
-        Grid(columns_of(shown, "cluster", *view, "feature", "effect_size", "auc", "mean", "mean_others", "fdr")),
+        Grid(columns_of(shown, "cluster", *view, "feature", *gene, "effect_size", "auc", "mean", "mean_others", "fdr")),
     )
 
 
@@ -66,4 +70,6 @@ def _methods(job: Job) -> str:
             "2 × 2 tables), numbers by the Kruskal-Wallis test, and survival by the log-rank test. The bands of a "
             "Kaplan-Meier curve are pointwise, from Greenwood's variance on the log(−log) scale."
         )
-    return " ".join([*sentences, "False discovery rates follow Benjamini and Hochberg (1995)."])
+    return " ".join(
+        [*sentences, *meaning_report.methods(job), "False discovery rates follow Benjamini and Hochberg (1995)."]
+    )

@@ -1,20 +1,22 @@
 """Running a characterize job."""
 
 from collections import Counter
-from typing import cast
 
 import numpy as np
 
-from consensa.kinds.characterize import Categorical, Characterize, CharacterizeResult, Marker, Profile
-from consensa.schemas.clustering import ItemsResult
+from consensa.kinds.characterize import Categorical, Characterize, CharacterizeResult, Marker, Profile, Survival
+from consensa.schemas.meaning import KAPP
 from consensa.wording import counted, listing
-from consensa_analysis.annotations.join import Joined, join
-from consensa_analysis.data.model import MODEL, Model
+from consensa_analysis.data.gene_sets import GeneSets
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.characterize.associations import associate
+from consensa_analysis.kinds.characterize.enrichment import GeneSetTests, enrichment_sentence
 from consensa_analysis.kinds.characterize.groups import Groups, groups_of
+from consensa_analysis.kinds.characterize.hazards import cox_warnings, hazard_sentence
 from consensa_analysis.kinds.characterize.markers import MARKED, Marked, in_turns, mark, strongest
-from consensa_analysis.preparation.clustered import clustered_items, files_phrase
+from consensa_analysis.kinds.characterize.subject import subject_of
+from consensa_analysis.kinds.characterize.validation import reproduction_sentence
+from consensa_analysis.preparation.clustered import files_phrase
 from consensa_analysis.report.phrases import sizes_phrase
 
 _CAVEAT = (
@@ -28,14 +30,25 @@ _BATCH_PARTLY, _BATCH_LARGELY, _BATCH_WHOLLY = 0.3, 0.5, 0.9
 
 def run(spec: Characterize, context: Context) -> Outcome[CharacterizeResult]:
     with context.stage("Preparing", 0.1):
-        model = context.artifact(spec.job, MODEL, Model)
-        groups, joined = groups_of(spec, context, model), _annotations(spec, context, model)
+        subject = subject_of(spec, context)
+        groups, joined = groups_of(spec, subject.context, subject.model), subject.joined
         spec.check_columns(list(joined.columns))
     with context.stage("Testing annotations", 0.4):
         associations, untested = associate(spec, groups, joined.columns)
-    with context.stage("Finding markers", 1):
-        marked = mark(spec, context, model, groups)
+    with context.stage("Finding markers", 0.8):
+        marked = mark(spec, subject.context, subject.model, groups)
         profiles, markers = _profiles(spec, groups, marked)
+    enrichment, reproduction = None, []
+    if spec.gene_sets and marked:
+        with context.stage("Testing gene sets", 0.9):
+            enrichment = GeneSetTests(spec, context.data(spec.gene_sets, GeneSets), marked, groups.numbers).summary()
+    if subject.cohort:
+        with context.stage("Testing reproduction", 1):
+            reproduction = subject.cohort.reproduction(spec, context)
+    survivals = [entry for entry in associations if isinstance(entry, Survival)]
+    for entry in survivals if spec.covariates else []:
+        context.warnings += cox_warnings(entry.annotation, entry.n_items, entry.cox)
+    caveat = _CAVEAT.replace("clusters were made from", "items were placed by") if subject.cohort else _CAVEAT
     batches = [entry for entry in associations if isinstance(entry, Categorical) and _is_batch_effect(entry)]
     skipped = f"Could not test {listing([entry.annotation for entry in untested])}; `untested` says why."
     result = CharacterizeResult(
@@ -47,29 +60,29 @@ def run(spec: Characterize, context: Context) -> Outcome[CharacterizeResult]:
             *map(_batch_warning, batches),
             *joined.warnings,
             *[skipped] * bool(untested),
-            *[_CAVEAT] * bool(marked),
+            *[caveat] * bool(marked),
         ],
         k=groups.k,
         clusters=profiles,
         markers=markers,
-        caveat=_CAVEAT if marked else None,
+        caveat=caveat if marked else None,
         associations=associations,
         batch_effects=[entry.annotation for entry in batches],
         untested=untested,
         mismatches=joined.mismatches,
+        enrichment=enrichment,
+        reproduction=reproduction,
     )
+    if reproduction:
+        result.summary.append(reproduction_sentence(reproduction))
+        result.provenance.citations = [KAPP]
     if groups.outliers:
         left_out = counted(len(groups.outliers), "outlier")
         result.summary.append(f"Left out the job's {left_out}: {listing(groups.outliers)}.")
     result.summary += _summary(spec, result, marked)
+    result.summary += [hazard_sentence(entry.annotation, entry.cox) for entry in survivals[:3] if entry.cox]
+    result.summary += [enrichment_sentence(enrichment)] if enrichment else []
     return Outcome(result, {MARKED: marked} if marked else {})
-
-
-def _annotations(spec: Characterize, context: Context, model: Model) -> Joined:
-    """Uploaded partitions made the clusters, so their columns are not tested against them."""
-    if context.dataset(model.dataset).type == "partitions":
-        return join(context, cast(ItemsResult, context.result(spec.job)).ids, {}, spec.annotations)
-    return join(context, *clustered_items(context, model), spec.annotations)
 
 
 def _profiles(spec: Characterize, groups: Groups, marked: Marked | None) -> tuple[list[Profile], list[Marker]]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from consensa.kinds.characterize import Association, Categorical, Characterize, CharacterizeResult, Numeric, Survival
 from consensa_analysis.annotations.columns import Numbers, as_classes, as_numbers
+from consensa_analysis.kinds.characterize import downloads, meaning_report
 from consensa_analysis.kinds.characterize import figures as draw
 from consensa_analysis.kinds.characterize.markers import FIGURES, MARKED, Heat, Marked
 from consensa_analysis.report.clusters.known import MOST_TRACKS
@@ -44,7 +45,7 @@ def views(job: Job) -> list[View]:
     for position, name in enumerate(plot_names(result)):
         figure = _association_figure(result, result.associations[position], name)
         listed.append(replace(figure, on_request=position not in shown, formerly=f"annotation_{position + 1}"))
-    return listed
+    return [*listed, *meaning_report.views(job), *downloads.views(job)]
 
 
 def _association_figure(result: CharacterizeResult, entry: Categorical | Numeric | Survival, name: str) -> Plot | Chart:
@@ -110,6 +111,7 @@ def _markers(job: Job) -> Columns:
         "cluster": [profile.cluster for profile in job.result.clusters for _ in marked.features],
         **({"view": [marked.views[feature] for feature in order.ravel().tolist()]} if marked.views else {}),
         "feature": [marked.name(feature) for feature in order.ravel().tolist()],
+        **({"gene": [marked.genes[feature] for feature in order.ravel().tolist()]} if marked.genes else {}),
         **{name: numbers(np.take_along_axis(getattr(marked.tests, name), order, 1).ravel()) for name in FIGURES},
         "used_in_clustering": marked.used[order].ravel().tolist(),
     }
@@ -123,7 +125,8 @@ def _heatmap(job: Job) -> Drawing:
     rows = [row for row, name in enumerate(heat.features) if name in passing]
     n_items, n_drawn = sum(profile.size for profile in job.result.clusters), len(heat.clusters)
     title = ("" if n_drawn == n_items else f"{n_drawn:,} of ") + job.noun.counted(n_items)
-    features = [heat.features[row] for row in rows]
+    genes = dict(zip(marked.features, marked.genes or [], strict=False))
+    features = [genes.get(heat.features[row]) or heat.features[row] for row in rows]
     return draw.marker_heatmap(heat.scores[rows], features, heat.clusters, heat.ids, _tracks(job.result, heat), title)
 
 

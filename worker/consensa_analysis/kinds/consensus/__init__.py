@@ -1,5 +1,5 @@
-"""The `consensus` runner."""
+"""The `consensus` runner. `run`, `views` and `page` are of one consensus; `tree` and `tree_report` add the rest."""
 
-from consensa_analysis.kinds.consensus.page import page as page
-from consensa_analysis.kinds.consensus.run import run as run
-from consensa_analysis.kinds.consensus.views import views as views
+from consensa_analysis.kinds.consensus.tree import run as run
+from consensa_analysis.kinds.consensus.tree_report import page as page
+from consensa_analysis.kinds.consensus.tree_report import views as views

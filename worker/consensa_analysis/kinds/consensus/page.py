@@ -49,7 +49,7 @@ def page(job: Job) -> Page:
         ),
     ]
     how_sure = partial(_how_sure, result)
-    return clusters_page(charts, "Consensus clustering", headline(result), how_sure, sections, _methods(job))
+    return clusters_page(charts, "Consensus clustering", headline(result), how_sure, sections, methods(job))
 
 
 def _heatmap(result: ConsensusResult, _: Charts, cut: Cut) -> list[str]:
@@ -103,7 +103,7 @@ def _outliers(result: ConsensusResult) -> Section:
     return Section("Outliers", text, Grid(outliers(result)))
 
 
-def _methods(job: Job) -> str:
+def methods(job: Job) -> str:
     spec, result = job.spec, job.result
     algorithm = algorithm_phrase(str(spec.algorithm), str(spec.linkage), spec.metric)
     features = f" and {spec.feature_fraction:.0%} of the features" if spec.feature_fraction < 1 else ""

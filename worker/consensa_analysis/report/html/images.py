@@ -42,7 +42,9 @@ def image(name: str, caption: str, svg: bytes) -> Image:
 def row_classes(images: list[Image], across: int) -> str:
     """How many of the figures go side by side on a screen and on paper: at most `across`, and none too small."""
     widest = max(entry.width for entry in images)
-    on_screen, on_paper = (max(1, min(across, len(images), width // widest, 2)) for width in (_SCREEN_WIDTH, _PAPER_WIDTH))
+    on_screen, on_paper = (
+        max(1, min(across, len(images), width // widest, 2)) for width in (_SCREEN_WIDTH, _PAPER_WIDTH)
+    )
     return f"screen-{on_screen} paper-{on_paper}"
 
 
