@@ -273,7 +273,7 @@ multiprocessing.get_context("fork").Process(target=consensa.read, args=["wine"])
 def test_the_long_lists_of_a_large_result_are_those_that_its_json_gives():
     values = planted([8000, 4000], 3, 6)[0]
     values[0] = 1000
-    result = consensa.run(consensa.Consensus(dataset=values, k=[2, 3], resamples=12))
+    result = consensa.run(consensa.Consensus(dataset=consensa.read(values, items="rows"), k=[2, 3], resamples=12))
     assert result.item_consensus[0] is None
     assert len(result.at(3).core) == len(result.ids) == 12_000
     assert result.model_dump() == type(result).model_validate_json(result.model_dump_json()).model_dump()
