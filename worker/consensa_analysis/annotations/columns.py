@@ -12,6 +12,7 @@ from consensa_engine.arrays import Floats, Ints
 _MOST_CODES = 10
 """Whole numbers with no more values than this are taken for the codes of classes."""
 _CLASS_WORDS = {"class", "label", "cluster", "group", "type", "subtype", "category", "truth"}
+_CLASS_WORDS |= {"clusters", "louvain", "leiden"}  # As Seurat and scanpy name theirs.
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ _BY_ID_HEADING = {
     "cell": "cell",
     "amino acid": "amino.?acid|residue",
 }
-_CELL_FORMAT = re.compile(r"h5ad|anndata|10x|fcs|mtx|market|sparse", re.IGNORECASE)
+_CELL_FORMATS = {"h5ad", "anndata", "10x", "10x_h5", "matrix_market", "sparse", "fcs"}
 _CELL_ID = re.compile(r"[ACGT]{12,}(-\d+)?$|^cell[ _.-]?\d", re.IGNORECASE)
 
 _QUOTED = r"""`[^`]*`|(?<!\w)'[^']*'(?!\w)|"[^"]*"|\bas (?:the )?items\b"""
@@ -118,7 +118,7 @@ def _word_for(dataset: Dataset) -> str:
     ids = dataset.first_ids
     if dataset.type in _BY_TYPE:
         return _BY_TYPE[dataset.type]
-    if dataset.reading and _CELL_FORMAT.search(dataset.reading.format):
+    if dataset.reading and dataset.reading.format in _CELL_FORMATS:
         return "cell"
     if dataset.items != "columns":
         for word, heading in _BY_ID_HEADING.items():

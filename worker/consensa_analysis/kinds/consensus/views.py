@@ -104,7 +104,10 @@ def _tree(job: Job, k: int) -> list[bytes]:
 
 
 def _heatmap(job: Job, entry: ConsensusAtK) -> Drawing:
-    return job.once(charts_of).consensus_heatmap(cut_at(job, entry), stored_at(job, entry.k).votes, entry.pac)
+    charts = job.once(charts_of)
+    is_offered = entry.k in charts.clustering.cuts and entry.k != job.result.k
+    cut = charts.clustering.cuts[entry.k] if is_offered else cut_at(job, entry)
+    return charts.consensus_heatmap(cut, stored_at(job, entry.k).votes, entry.pac)
 
 
 def _verdict(result: ConsensusResult, figure: "Figure") -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from consensa.wording import counted, listing
 from consensa_analysis.report.clusters.charts import Charts
 from consensa_analysis.report.clusters.clustering import Clustering, Cut
-from consensa_analysis.report.clusters.known import followed, make_up
+from consensa_analysis.report.clusters.known import MIX, followed, make_up
 from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.page import AtK
 from consensa_analysis.report.phrases import sizes_phrase
@@ -28,7 +28,7 @@ def findings(charts: Charts, how_sure: Callable[[Cut], str]) -> dict[str, str | 
 
 
 def _what_they_are(charts: Charts, cut: Cut) -> list[str]:
-    """Their sizes; then their known classes or, if they follow none, the features that set them apart."""
+    """Their sizes; their known classes; and, unless some cluster is mostly of one class, their telling features."""
     clustering, noun = charts.clustering, charts.clustering.noun
     everything = f"The {noun.counted(len(clustering.ids))}"
     noise = f" Another {cut.sizes[0]:,} are in no cluster." if cut.sizes[0] else ""
@@ -38,11 +38,13 @@ def _what_they_are(charts: Charts, cut: Cut) -> list[str]:
         return [f"{everything} stay together, as one group."]
     sizes = sizes_phrase(cut.sizes[cut.clusters].tolist())
     lines = [f"{noun.counted(int(cut.sizes[1:].sum())) if noise else everything} fall into {sizes}.{noise}"]
-    if annotation := followed(clustering.annotations, cut.labels):
-        return [*lines, _described(cut, make_up(annotation, cut.labels), f"By {annotation.name!r}, cluster")]
-    if clustering.measured is not None and (phrases := charts.contrasts.phrases(cut)):
-        lines.append(_described(cut, phrases, "Cluster"))
-    if known := [entry.name for entry in clustering.annotations if entry.classes]:
+    annotation = followed(clustering.annotations, cut.labels)
+    classes = make_up(annotation, cut.labels) if annotation else {}
+    if annotation:
+        lines.append(_described(cut, classes, f"By {annotation.name!r}, cluster"))
+    if clustering.measured is not None and all(phrase.startswith(MIX) for phrase in classes.values()):
+        lines.append(_described(cut, charts.contrasts.phrases(cut), "Cluster"))
+    if not annotation and (known := [entry.name for entry in clustering.annotations if entry.classes]):
         lines.append(f"They do not follow the known classes in {listing(known, 3)}.")
     return lines
 

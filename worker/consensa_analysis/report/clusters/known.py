@@ -17,6 +17,7 @@ from consensa_engine.arrays import Ints
 from consensa_engine.validity.agreement import Contingency
 
 MOST_TRACKS = 5
+MIX = "a mix of"
 _MOST_PROBED = 5000
 _LEVEL, _LEAST_CRAMERS_V, _CLEAR_ARI = 0.01, 0.3, 0.5
 _MOSTLY = 2 / 3
@@ -105,7 +106,7 @@ def share_phrase(annotation: str, classes: Sequence[str], counts: Ints) -> str:
     parts = [f"{classes[level]} ({counts[level]:,})" for level in (first, *others)]
     if rest := total - int(counts[[first, *others]].sum()):
         parts.append(f"others ({rest:,})")
-    return f"a mix of {in_prose(parts)}"
+    return f"{MIX} {in_prose(parts)}"
 
 
 def _is_associated(table: Contingency) -> bool:

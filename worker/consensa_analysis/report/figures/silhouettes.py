@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from consensa_analysis.report.figures.axes import Axes, number_label
+from consensa_analysis.report.figures.axes import Axes
 from consensa_analysis.report.figures.drawing import FONT, Drawing
 from consensa_analysis.report.figures.style import CLUSTER_COLOURS, INK, NO_COLOUR, colour_codes, evenly
 from consensa_engine.arrays import Array, Ints
@@ -31,6 +31,6 @@ def silhouettes(widths: Array, labels: Ints) -> Drawing:
     if len(known):
         mean = float(widths[known].mean())
         drawing.line([0, _WIDTH], axes.y(mean), INK, 1, dotted=True)
-        title = f"Mean {number_label(round(mean, 2))}"
+        title = f"Mean {mean:.2f}".replace("-", "−")
     drawing.text(_WIDTH / 2, -10, title, FONT + 1, "middle", bold=True)
     return drawing

@@ -20,6 +20,6 @@ def page(job: Finished[Any, Any], kinds_page: Page) -> Page:
     """The new sections follow the kind's first, which holds its answer."""
     if not isinstance(job.result, ItemsResult):
         return kinds_page
-    added, sections = [section for part in _PARTS for section in part.sections(job)], kinds_page.sections
+    added, sections = [section for part in _PARTS for section in part.sections(job, kinds_page)], kinds_page.sections
     methods = " ".join([kinds_page.methods, *filter(None, (part.methods(job) for part in _PARTS))])
     return replace(kinds_page, sections=[*sections[:1], *added, *sections[1:]], methods=methods)

@@ -10,8 +10,8 @@ from consensa_analysis.report.figures.colouring import by_class
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.scatter import principal_plane, scatter
 from consensa_analysis.report.figures.style import evenly
-from consensa_analysis.report.page import Block, Figures, Grid, Section
-from consensa_analysis.report.study.omics import MOST_POINTS, prepared, view_results
+from consensa_analysis.report.page import Block, Figures, Grid, Page, Section
+from consensa_analysis.report.study.omics import MOST_POINTS, prepared, view_results, view_stem
 from consensa_analysis.report.views import Chart, Finished, Sheet, View
 from consensa_engine.space import Space
 
@@ -25,8 +25,8 @@ def _corrections(job: Job) -> dict[int | None, BatchCorrection]:
     return {position: record.batch for position, record in records.items() if record.batch}
 
 
-def _name(position: int | None, when: str) -> str:
-    return f"batches_{when}" if position is None else f"view_{position + 1}_batches_{when}"
+def _name(job: Job, position: int | None, when: str) -> str:
+    return f"batches_{when}" if position is None else f"{view_stem(job, position)}_batches_{when}"
 
 
 def _view_name(job: Job, position: int | None) -> str | None:
@@ -39,17 +39,17 @@ def views(job: Job) -> list[View]:
         where = "" if position is None else f" in {_view_name(job, position)!r}"
         for when, share in (("before", correction.variance_before), ("after", correction.variance_after)):
             caption = f"The items{where} {when} the correction: the batches hold {share:.1%} of the variance."
-            listed.append(Chart(_name(position, when), caption, partial(_scatter, job, position, when)))
+            listed.append(Chart(_name(job, position, when), caption, partial(_scatter, job, position, when)))
     return [Sheet("batches", "The size of each batch.", lambda: _table(job)), *listed] if listed else []
 
 
-def sections(job: Job) -> list[Section]:
+def sections(job: Job, _: Page) -> list[Section]:
     if not (corrections := _corrections(job)):
         return []
     blocks: list[Block] = [
         "Both figures show the features that were clustered. After the correction, batches should mix."
     ]
-    blocks += [Figures(_name(position, "before"), _name(position, "after")) for position in corrections]
+    blocks += [Figures(_name(job, position, "before"), _name(job, position, "after")) for position in corrections]
     if confounded := {name: v for each in corrections.values() for name, v in each.confounded.items()}:
         blocks.append(
             "These classes are spread unevenly over the batches, so their differences were partly removed too. "

@@ -11,7 +11,7 @@ from consensa_analysis.report.figures.axes import Axes
 from consensa_analysis.report.figures.colouring import by_cluster, by_value, draw_legends
 from consensa_analysis.report.figures.drawing import SMALL_FONT, Cells, Dots, Drawing
 from consensa_analysis.report.figures.style import ACCENT, MUTED, ORANGE, evenly
-from consensa_analysis.report.page import Figures, Grid, Section
+from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Chart, Finished, Sheet, View
 from consensa_analysis.results.metagenes import FACTORS, StoredFactors
@@ -45,7 +45,7 @@ def views(job: Job) -> list[View]:
     ]
 
 
-def sections(job: Job) -> list[Section]:
+def sections(job: Job, page: Page) -> list[Section]:
     if not (metagenes := _metagenes(job)):
         return []
     tops: Columns = {
@@ -57,7 +57,7 @@ def sections(job: Job) -> list[Section]:
         about = f"There is no evidence of clusters, so these {len(metagenes)} metagenes may only divide noise."
     return [
         Section(
-            "Metagenes",
+            "Metagenes" + (f" at k = {len(metagenes)}" if len(page.labels) > 1 else ""),
             about,
             Figures("metagene_heatmap", *["rank_curves"] * _has_curves(job)),
             Grid(tops, name="top_features"),

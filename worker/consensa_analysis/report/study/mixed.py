@@ -10,11 +10,11 @@ from consensa.preprocess import MixedColumn
 from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.data.table import Table
 from consensa_analysis.preparation.mixed import column_codes
-from consensa_analysis.report.page import Grid, Section
+from consensa_analysis.report.page import AtK, Grid, Page, Section
 from consensa_analysis.report.sheets import Columns, matrix_columns, matrix_csv
 from consensa_analysis.report.study.omics import prepared
 from consensa_analysis.report.views import Finished, LargeSheet, Sheet, View
-from consensa_engine.arrays import Floats
+from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.blocks import between
 
 T = TypeVar("T")
@@ -28,7 +28,11 @@ def views(job: Job) -> list[View]:
         return []
     return [
         Sheet("columns", "How each column was compared.", lambda: _columns(job)),
-        Sheet("profiles", "Each cluster's median, or its commonest level, in each column.", lambda: _profiles(job)),
+        Sheet(
+            "profiles",
+            "Each cluster's median, or its commonest level, in each column.",
+            lambda: _profiles(job, np.array(job.result.clusters)),
+        ),
         LargeSheet(
             "distances",
             "Gower's distance between each two items.",
@@ -39,14 +43,14 @@ def views(job: Job) -> list[View]:
     ]
 
 
-def sections(job: Job) -> list[Section]:
+def sections(job: Job, page: Page) -> list[Section]:
     if not job.result.preprocessing.columns:
         return []
     return [
         Section(
             "The columns",
             "Each cluster's median with its quartiles, or its commonest level with that level's share.",
-            Grid(_profiles(job), name="profiles"),
+            AtK({k: [Grid(_profiles(job, labels), name="profiles")] for k, labels in page.labels.items()}),
             "Every column counts the same. Grades are listed from the lowest up.",
             Grid(_columns(job), name="columns"),
         )
@@ -71,12 +75,12 @@ def _columns(job: Job) -> Columns:
     }
 
 
-def _profiles(job: Job) -> Columns:
+def _profiles(job: Job, labels: Ints) -> Columns:
     model = job.artifact(MODEL, Model)
     codes = column_codes(job.storage.data(model.dataset, Table), model.codings)
     profiles: Columns = {"column": [coding.name for coding in model.codings]}
-    for cluster in np.unique(model.labels[model.labels > 0])[:_MOST_CLUSTERS].tolist():
-        members = codes[model.labels == cluster]
+    for cluster in np.unique(labels[labels > 0])[:_MOST_CLUSTERS].tolist():
+        members = codes[labels == cluster]
         profiles[f"cluster_{cluster}"] = [
             _typical(values[~np.isnan(values)], coding.levels)
             for coding, values in zip(model.codings, members.T, strict=True)

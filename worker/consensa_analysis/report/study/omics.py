@@ -1,6 +1,7 @@
 """What each view gave to a joint clustering, and which items lack it."""
 
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ from consensa_analysis.report.figures.colouring import by_cluster
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.scatter import Plane, scatter
 from consensa_analysis.report.figures.style import evenly
-from consensa_analysis.report.page import Figures, Grid, Section
+from consensa_analysis.report.page import Beside, Block, Grid, Page, Scatter, Section
 from consensa_analysis.report.sheets import Columns, columns_of
-from consensa_analysis.report.views import Chart, Finished, Sheet, View
+from consensa_analysis.report.views import Chart, Finished, Sheet, View, file_stem
+from consensa_engine.arrays import Ints
 from consensa_engine.preprocess.fusion import NEIGHBOURS
 
 Job = Finished[Any, Any]
@@ -23,6 +25,12 @@ MOST_POINTS = 20_000
 
 def view_results(job: Job) -> list[ViewResult]:
     return getattr(job.result, "views", [])
+
+
+def view_stem(job: Job, position: int) -> str:
+    """How the view's files start: `view_mrna`, or with its number where the names would not tell them apart."""
+    stems = [file_stem(view.name) for view in view_results(job)]
+    return f"view_{stems[position] if all(stems) and len(set(stems)) == len(stems) else position + 1}"
 
 
 def prepared(job: Job) -> Items:
@@ -36,21 +44,24 @@ def views(job: Job) -> list[View]:
         Sheet("views", "Each view's weight, its share in the clusters, and its agreement alone.", lambda: _table(job)),
         Sheet("mismatches", "The items that lack a view, with the views that they have.", lambda: _mismatches(job)),
         *(
-            Chart(f"view_{number}", f"The joint clusters in {view.name!r} alone.", partial(_scatter, job, number - 1))
-            for number, view in enumerate(view_results(job), 1)
+            Chart(view_stem(job, position), _caption(view), partial(_scatter, job, position))
+            for position, view in enumerate(view_results(job))
         ),
     ]
 
 
-def sections(job: Job) -> list[Section]:
+def sections(job: Job, page: Page) -> list[Section]:
     if not (results := view_results(job)):
         return []
     about = (
         "The weight is a view's share of the joint variance, and its contribution is its share of the variance between "
         "the clusters. The ARI is between the joint clusters and as many found in the view alone: 1 is the same."
     )
-    figures = Figures(*(f"view_{number + 1}" for number in range(len(results))), across=2 + (len(results) % 3 == 0))
-    listed = [Section("The views", about, Grid(_table(job)), figures)]
+    if len(page.labels) > 1:
+        about += f" The table is for k = {page.k}."
+    scatters: list[Block] = [_scatter_block(job, position, page) for position in range(len(results))]
+    pairs = [Beside(left, right) for left, right in zip_longest(scatters[::2], scatters[1::2], fillvalue="")]
+    listed = [Section("The views", about, Grid(_table(job)), *pairs)]
     if (mismatches := _mismatches(job))["id"]:
         about = "These items were kept. In a view that an item lacks, its nearest neighbours stood in for it."
         listed.append(Section("Items that lack a view", about, Grid(mismatches, most=20)))
@@ -98,7 +109,23 @@ def _mismatches(job: Job) -> Columns:
     }
 
 
+def _caption(view: ViewResult) -> str:
+    return f"The joint clusters in {view.name!r} alone."
+
+
 def _scatter(job: Job, position: int) -> Drawing:
+    plane, items = _plane(job, position)
+    return scatter(plane, by_cluster(np.array(job.result.clusters)[items]))
+
+
+def _scatter_block(job: Job, position: int, page: Page) -> Scatter:
+    plane, items = _plane(job, position)
+    by_k = {k: by_cluster(labels[items]) for k, labels in page.labels.items()}
+    return Scatter(view_stem(job, position), _caption(view_results(job)[position]), plane, by_k, [])
+
+
+def _plane(job: Job, position: int) -> tuple[Plane, Ints]:
+    """The view's first two components, and which of the job's items they show."""
     fused = job.once(prepared).fused
     assert fused
     view = fused.views[position]
@@ -108,4 +135,4 @@ def _scatter(job: Job, position: int) -> Drawing:
     titles = [*(f"{view.name[:24]}: PC{axis + 1} ({share:.0%})" for axis, share in enumerate(components.explained)), ""]
     ids = [view.table.ids[item] for item in shown.tolist()]
     plane = Plane(ids, np.pad(points, ((0, 0), (0, 2 - points.shape[1]))), (titles[0], titles[1]))
-    return scatter(plane, by_cluster(np.array(job.result.clusters)[view.block.items[shown]]))
+    return plane, view.block.items[shown]
