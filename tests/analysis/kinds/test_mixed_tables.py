@@ -45,6 +45,10 @@ def test_independent_columns_have_no_clusters():
     assert sum(consensa.run(Consensus(dataset=table, metric="gower")).k > 1 for table in tables) <= 1
 
 
+def test_many_items_are_not_cut_into_every_combination_of_levels():
+    assert consensa.run(Consensus(dataset=patients(np.arange(450) % 3, fidelity=0.7), metric="gower")).k == 3
+
+
 def test_answers_names_and_described_columns_stay_out_unless_named(tmp_path):
     table = TABLE.assign(
         subtype=TRUTH, name=[f"Pt {n}x" for n in range(120)], ward=["north", "south"] * 60, code=TRUTH + 1

@@ -1,6 +1,7 @@
 """The verdict on k, in words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,7 +25,7 @@ def analyse_items(items: Items, design: Design, monitor: Monitor | None = None) 
     are_counts = items.measurement in ("counts", "sparse_counts") and (items.table or items.sparse)
     if design.references and are_counts and depths is not None:
         measured, depths = thinned(items.values_of, depths, items.transform, design.seed)
-    return analyse(items.space, design, measured, depths, monitor)
+    return analyse(items.space, replace(design, has_categories=bool(items.codings)), measured, depths, monitor)
 
 
 def verdict_on(items: Items, method: Method, ks: Sequence[int], seed: int, references: int) -> Verdict:

@@ -52,6 +52,9 @@ class Design:
         Of the verdict's test. With no references nothing is tested, and no item is an outlier.
     with_outliers
         Whether `Analysis.cuts` are to cover the outliers too, as ConsensusClusterPlus's do.
+    has_categories
+        Whether the items lie on a lattice of categories. Among many, each of its points is a piece of the neighbour
+        graph, so the verdict takes its graph from the `measured` items.
     """
 
     method: Method
@@ -65,6 +68,7 @@ class Design:
     level: float = 0.05
     seed: int = 0
     with_outliers: bool = False
+    has_categories: bool = False
 
     @property
     def landmarks(self) -> int | None:
@@ -167,7 +171,8 @@ def analyse(
         inner = _among(measured, run.items) if measured and design.references else run.space
         depths = None if depths is None else depths[run.items]
         largest_k = max(design.largest_k, design.ks[-1])
-        judge = Judge(run.space, inner, depths, chosen.roles, largest_k, design.references, design.level, design.seed)
+        graphed = inner if design.has_categories else run.space
+        judge = Judge(graphed, inner, depths, chosen.roles, largest_k, design.references, design.level, design.seed)
         run.widen_to(run.clear_range(judge))
     run.add_resamples(design.resamples or FIRST_RESAMPLES)
     while True:

@@ -131,7 +131,7 @@ class Consensus(StudySpec[ConsensusResult]):
     algorithm: Literal["pooled", AlgorithmWithK] | None = Field(
         None,
         description="What clusters each subsample. The default, pooled, takes Ward's linkage, k-means or spectral "
-        "clustering at random, and counts them all in one consensus.",
+        "clustering at random, and counts them all in one consensus. Under gower the default is pam.",
     )
     linkage: Linkage | None = Field(
         None, description="For hierarchical, which it implies: ward by default, which is SciPy's and R's ward.D2."
@@ -140,8 +140,8 @@ class Consensus(StudySpec[ConsensusResult]):
         None,
         ge=1,
         le=100_000,
-        description=f"How many subsamples to cluster: 1,000; for nmf {NMF_RESAMPLES}; for pooled {FIRST_RESAMPLES} and "
-        "more until the answer is settled.",
+        description=f"How many subsamples to cluster: 1,000; for nmf {NMF_RESAMPLES}; for pooled or under gower "
+        f"{FIRST_RESAMPLES} and more until the answer is settled.",
     )
     item_fraction: Fraction = Field(0.8, description="The share of the items in a subsample.")
     feature_fraction: Fraction = Field(1.0, description="The share of the features in a subsample.")
@@ -173,7 +173,12 @@ class Consensus(StudySpec[ConsensusResult]):
 
     @property
     def traits(self) -> Traits:
-        return TRAITS[self.algorithm or ("hierarchical" if self.linkage else "pooled")]
+        return TRAITS[self._algorithm]
+
+    @property
+    def _algorithm(self) -> str:
+        """A linkage names hierarchical. Pooled's graph would follow every combination of a mixed table's levels."""
+        return self.algorithm or ("hierarchical" if self.linkage else "pam" if self.metric == "gower" else "pooled")
 
     @property
     def on_distances(self) -> bool:
@@ -204,8 +209,8 @@ class Consensus(StudySpec[ConsensusResult]):
         return next((option for option in options if option.cost(inputs).memory <= inputs.memory_limit), options[-1])
 
     def _with_defaults(self, dataset: Dataset) -> Self:
-        """Settle what follows from the parameters that were named. A linkage names hierarchical."""
-        algorithm = self.algorithm or ("hierarchical" if self.linkage else "pooled")
+        """Settle what follows from the parameters that were named."""
+        algorithm = self._algorithm
         preprocess = self.preprocess
         if preprocess.reduce is None and not self.views:
             nothing_named = algorithm == "pooled" and not self.metric and self.feature_fraction == 1
@@ -219,12 +224,12 @@ class Consensus(StudySpec[ConsensusResult]):
             and dataset.n_items <= EXACT_UP_TO
         ):
             preprocess = preprocess.model_copy(update={"impute": preprocess.impute or "knn"})
-        slow = self.traits.factorises
+        slow, until_settled = self.traits.factorises, algorithm == "pooled" or self.metric == "gower"
         defaults = {
             "algorithm": algorithm,
             "linkage": self.linkage or "ward",
             "preprocess": preprocess,
-            "resamples": self.resamples or (None if algorithm == "pooled" else NMF_RESAMPLES if slow else 1000),
+            "resamples": self.resamples or (None if until_settled else NMF_RESAMPLES if slow else 1000),
             "largest_k": self.largest_k or (None if self.k or slow else LARGEST_AUTOMATIC_K),
         }
         return self.model_copy(update=defaults)
