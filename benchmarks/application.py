@@ -29,7 +29,7 @@ def from_file_to_answer(page, url, path):
     appears(page, ".grid")
     shown = time.perf_counter()
     page.get_by_role("button", name="Find clusters").click()
-    appears(page, ".answer")
+    appears(page, ".answer dd")
     return shown - began, time.perf_counter() - began
 
 
@@ -90,7 +90,7 @@ def main():
             row(f"{name}: from the file to its preview", seconds(preview))
             row(f"{name}: from the file to the answer", seconds(answer))
         job = next(deployment.client().jobs())
-        row("5,000 samples: the result", seconds(page_time(page, url, f"jobs/{job.id}", ".answer")))
+        row("5,000 samples: the result", seconds(page_time(page, url, f"jobs/{job.id}", ".answer dd")))
         copy_job(deployment, job.id, n_jobs)
         pages = {
             "the start": ("", ".list td"),

@@ -41,6 +41,7 @@ class Visitor:
             self.faults.append(message.text)
 
     def open(self, path, heading):
+        self.page.goto("about:blank")  # So that the last page's heading cannot pass for this one's.
         self.page.goto(f"{self.url}/#/{path}")
         self.sees_heading(heading)
 

@@ -46,8 +46,9 @@ def test_a_key_is_given_once_and_its_cookie_dies_with_it(visit, production):
     user.link("Open the report").wait_for()
     with production.engine.begin() as db:
         keys.revoke(db, key)
-    user.page.reload()
-    user.sees_heading("Sign in")
+    tab = user.context.new_page()
+    tab.goto(report)
+    expect(tab.locator("h1")).to_have_text("Sign in")
 
 
 def test_a_read_only_key_is_offered_no_change(visit, production):

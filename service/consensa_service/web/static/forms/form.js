@@ -1,124 +1,77 @@
 // A form made from a JSON Schema of parameters.
 
-import { fill, h, newId } from "../core/dom.js";
-import { capitalised, humanised, withCode } from "../core/words.js";
-import { problemBox } from "../parts/problems.js";
-import { plainControl } from "./controls.js";
-import { inputsControl } from "./inputs.js";
+import { h } from "../core/dom.js";
+import { field, labelOf } from "./field.js";
 import { shapeOf } from "./schema.js";
 
-// Where a name would tell a reader too little.
-const LABELS = {
-  k: "Number of clusters (k)",
-  dataset: "Data",
-  preprocess: "Preparing the data",
-  within: "Within the job",
-  where: "Only samples where",
-  fdr: "FDR",
-  pca: "PCA",
-  rcsi: "RCSI",
-};
 const FOR_MOLECULES = /^For (molecules|structures)|Morgan fingerprint/;
 
 /**
  * Gives the `element`, `read()` for the values that are not at their defaults, and `showProblem(problem)`, which is
  * false if the problem names no field. Parameters that fail `isCommon` are folded away, unless they have a value.
+ * `columns` are the names to suggest for a parameter that names a column.
  */
 export function parameterForm(schema, values, { isCommon, columns = [] }) {
-  const fields = new Map();
+  const fieldsByPath = new Map();
 
-  function field(path, about, value) {
-    const name = path.at(-1);
-    const title = LABELS[name] ?? humanised(name);
-    const shape = shapeOf(about, schema.$defs);
-    const slot = h("div", { id: newId() });
-    const help = h(
-      "p",
-      { class: "small", id: newId() },
-      withCode(capitalised((about.description ?? "").replace(/^The ids? of /, ""))),
-    );
-    const isInput = about["x-dataset-types"] || about["x-job-kinds"];
-    if (shape.properties && !isInput) {
-      const members = group(path, shape.properties, value ?? {});
-      const element = h("details", { open: value !== undefined }, h("summary", {}, title), help, slot, members.element);
-      fields.set(path.join("."), { control: element, slot });
-      return {
-        element,
-        isGroup: true,
-        read: () => (Object.keys(members.read()).length > 0 ? members.read() : undefined),
-      };
-    }
-    const suggested = /column/.test(`${name} ${about.description}`) ? columns : [];
-    const control = isInput
-      ? inputsControl(about, shape, value)
-      : plainControl(shape, value, about.default ?? undefined, suggested);
-    const isOne = control.element.role !== "group";
-    control.element.id = newId();
-    const label = h(isOne ? "label" : "span", { class: "label", id: newId(), for: isOne && control.element.id }, title);
-    control.element.setAttribute("aria-labelledby", label.id);
-    control.element.setAttribute("aria-describedby", `${slot.id} ${help.id}`);
-    fields.set(path.join("."), { control: control.element, slot });
-    const element = h(
-      "div",
-      { class: isOne ? "field" : "field broad" },
-      label,
-      control.element,
-      control.beside,
-      slot,
-      help,
-    );
-    return { element, read: control.read };
+  /** A field for each parameter, or a folded group of them. */
+  function membersOf(properties, given, prefix) {
+    const changeable = Object.entries(properties).filter(([, about]) => !("const" in about));
+    return changeable.map(([name, about]) => {
+      const shape = shapeOf(about, schema.$defs);
+      const value = given[name] ?? undefined;
+      const member = shape.properties
+        ? group(name, shape.properties, value, prefix)
+        : field(name, about, shape, value, columns);
+      if (!shape.properties) fieldsByPath.set(prefix + name, member);
+      member.element.dataset.parameter = prefix + name;
+      return { ...member, name, isGroup: Boolean(shape.properties) };
+    });
   }
 
-  function group(path, properties, given) {
-    const names = Object.keys(properties).filter((name) => !("const" in properties[name]));
-    const members = names.map((name) => ({
-      name,
-      ...field([...path, name], properties[name], given[name] ?? undefined),
-    }));
-    for (const { name, element } of members) element.dataset.parameter = [...path, name].join(".");
-    const read = () =>
-      Object.fromEntries(
-        members.map((member) => [member.name, member.read()]).filter(([, value]) => value !== undefined),
-      );
-    return { members, read, element: fieldGrid(members) };
-  }
-
-  function showProblem(problem) {
-    for (const { control, slot } of fields.values()) {
-      fill(slot);
-      control.ariaInvalid = null;
-    }
-    const named = [...(problem?.detail ?? "").matchAll(/`([\w.]+)[`=]/g)]
-      .map(([, name]) => fieldNamed(name))
-      .filter(Boolean);
-    if (named.length === 0) return false;
-    const [{ control, slot }] = named;
-    fill(slot, problemBox(problem));
-    for (const details of slot.closest("form").querySelectorAll("details")) details.open ||= details.contains(slot);
-    const target = control.matches("input, select, textarea")
-      ? control
-      : [...control.querySelectorAll("summary, button, input")].find((inner) => inner.offsetParent);
-    if (target === control) control.ariaInvalid = "true";
-    target?.focus();
-    slot.scrollIntoView({ block: "center" });
-    return true;
+  function group(name, properties, value, prefix) {
+    const members = membersOf(properties, value ?? {}, `${prefix}${name}.`);
+    const element = fold(labelOf(name), members);
+    element.open = value !== undefined;
+    const isUntouched = () => members.every((member) => member.read() === undefined);
+    return { element, read: () => (isUntouched() ? undefined : valuesOf(members)) };
   }
 
   /** A message may name a group's parameter without its group. */
   function fieldNamed(name) {
-    return fields.get(name) ?? fields.get([...fields.keys()].find((path) => path.endsWith(`.${name}`)));
+    return fieldsByPath.get(name) ?? [...fieldsByPath].find(([path]) => path.endsWith(`.${name}`))?.[1];
   }
 
-  const { members, read } = group([], schema.properties, values);
-  const isOpen = ({ name }) => isCommon(name) || values[name] !== undefined;
+  function showProblem(problem) {
+    for (const each of fieldsByPath.values()) each.showProblem(null);
+    const atFault = namesIn(problem).map(fieldNamed).find(Boolean);
+    atFault?.showProblem(problem);
+    return Boolean(atFault);
+  }
+
+  const members = membersOf(schema.properties, values, "");
   const groups = members.filter((member) => member.isGroup).map((member) => member.element);
-  const common = members.filter((member) => !member.isGroup && isOpen(member));
-  const rare = members.filter((member) => !member.isGroup && !isOpen(member));
+  const fields = members.filter((member) => !member.isGroup);
+  const common = fields.filter(({ name }) => isCommon(name) || values[name] !== undefined);
+  const rare = fields.filter((member) => !common.includes(member));
   const chemical = rare.filter(({ name }) => FOR_MOLECULES.test(schema.properties[name].description));
   const general = rare.filter((member) => !chemical.includes(member));
   const folds = h("div", {}, groups, fold("More options", general), fold("For molecules", chemical));
-  return { element: h("div", { class: "stack" }, fieldGrid(common), folds), read, showProblem };
+  return {
+    element: h("div", { class: "stack" }, fieldGrid(common), folds),
+    read: () => valuesOf(members),
+    showProblem,
+  };
+}
+
+/** The parameters that a problem's message quotes, as in `k` or `items=rows`. */
+export function namesIn(problem) {
+  return [...(problem?.detail ?? "").matchAll(/`([\w.]+)[`=]/g)].map(([, name]) => name);
+}
+
+function valuesOf(members) {
+  const entries = members.map((member) => [member.name, member.read()]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
 function fold(title, members) {
@@ -126,9 +79,6 @@ function fold(title, members) {
 }
 
 function fieldGrid(members) {
-  return h(
-    "div",
-    { class: "fields" },
-    members.map((member) => member.element),
-  );
+  const elements = members.map((member) => member.element);
+  return h("div", { class: "fields" }, elements);
 }

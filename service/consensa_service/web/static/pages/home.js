@@ -5,8 +5,7 @@ import { button, folded, h } from "../core/dom.js";
 import { go, link } from "../core/router.js";
 import { session } from "../core/session.js";
 import { firstSentence, withCode } from "../core/words.js";
-import { JOB_COLUMNS } from "../parts/columns.js";
-import { listTable } from "../parts/list.js";
+import { jobSection } from "../parts/job_section.js";
 import { attempt } from "../parts/problems.js";
 import { uploader } from "../parts/uploader.js";
 import { Draft } from "../reading/draft.js";
@@ -71,20 +70,8 @@ function sampleSection(samples) {
   );
 }
 
-async function recentJobs(signal) {
-  const table = await listTable({
-    path: ["jobs"],
-    noun: "jobs",
-    columns: JOB_COLUMNS,
-    signal,
-    limit: 5,
-    isBrief: true,
-  });
-  const title = h(
-    "div",
-    { class: "title-row" },
-    h("h2", {}, "Recent jobs"),
-    h("a", { href: link(["jobs"]) }, "All jobs"),
-  );
-  return table.querySelector("td") && h("section", { class: "stack" }, title, table);
+function recentJobs(signal) {
+  const all = h("a", { href: link(["jobs"]) }, "All jobs");
+  const heading = h("div", { class: "title-row" }, h("h2", {}, "Recent jobs"), all);
+  return jobSection(heading, { signal, limit: 5, isBrief: true });
 }

@@ -7,6 +7,7 @@ import { go, noteAddress } from "../core/router.js";
 import { withCode } from "../core/words.js";
 import { parameterForm } from "../forms/form.js";
 import { attempt, problemBox } from "../parts/problems.js";
+import { refuseDuringUpload } from "../parts/uploader.js";
 
 // Beside these, a form shows what its kind requires and what its example sets.
 const COMMON = ["dataset", "datasets", "job", "jobs", "k", "algorithm", "annotations"];
@@ -27,6 +28,7 @@ export async function newJobPage({ id, query, signal }) {
   }
 
   async function submit() {
+    refuseDuringUpload(fields.element);
     fields.showProblem(null);
     const request = { kind: kind.name, ...fields.read(), external_id: name.value.trim() || undefined };
     await post(["jobs"], request).then((job) => go(["jobs", job.id]), show);

@@ -1,5 +1,6 @@
 // Taking a file from the user, by a drop or from the system's window, and sending and reading it.
 
+import { Problem } from "../core/api.js";
 import { button, fill, h } from "../core/dom.js";
 import { Draft } from "../reading/draft.js";
 import { archiveOf, belongTogether } from "./archive.js";
@@ -59,4 +60,10 @@ export function uploader({ label, attributes, options = {}, signal, onRead }) {
   }
 
   return { button: [button(label, () => input.click(), attributes), input], status, takeDrops };
+}
+
+/** A job that started now would go without the file that is still on its way. */
+export function refuseDuringUpload(container) {
+  if (container.querySelector(".uploading progress"))
+    throw new Problem({ detail: "Wait until the file has been read." });
 }

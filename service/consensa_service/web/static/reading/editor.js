@@ -20,7 +20,7 @@ export function readingEditor(draft, onChange) {
     h("p", { class: "small" }, "The server has no copy of this file, so to read it in another way, drop it again.");
   const element = h(
     "div",
-    { class: "stack reading" },
+    { class: "stack reading", tabindex: -1 },
     trouble,
     options?.named,
     orientation,
@@ -39,7 +39,9 @@ export function readingEditor(draft, onChange) {
     if (reading !== draft.settled) return;
     element.removeAttribute("aria-busy");
     fill(status, draft.problem ? "" : `Read again. ${draft.dataset.summary ?? ""}`);
+    const hadFocus = trouble.contains(document.activeElement) || options.named.contains(document.activeElement);
     show();
+    if (hadFocus) element.focus({ preventScroll: true }); // What settled the problem has gone with it.
     onChange();
   }
 

@@ -1,7 +1,7 @@
 // The rest of an upload's options, as a form made from the API's description of them.
 
 import { fill, form, h } from "../core/dom.js";
-import { parameterForm } from "../forms/form.js";
+import { namesIn, parameterForm } from "../forms/form.js";
 import { problemBox } from "../parts/problems.js";
 
 const ELSEWHERE = ["filename", "items", "external_id", "tags", "recipe"];
@@ -22,26 +22,23 @@ export function optionsPanel(draft, correct) {
 
   async function show(slot, isWanted) {
     const properties = Object.entries((await loadSchema()).properties);
-    const wanted = properties.filter(([name]) => !ELSEWHERE.includes(name) && isWanted(name));
-    const fields = parameterForm({ properties: Object.fromEntries(wanted) }, draft.options, { isCommon: () => true });
+    const wanted = Object.fromEntries(properties.filter(([name]) => !ELSEWHERE.includes(name) && isWanted(name)));
+    const fields = parameterForm({ properties: wanted }, draft.options, { isCommon: () => true });
 
     function readAgain() {
       const values = fields.read();
-      correct((options) => ({
-        ...Object.fromEntries(Object.entries(options).filter(([name]) => !wanted.some(([own]) => own === name))),
-        ...values,
-      }));
+      const isElsewhere = ([name]) => !(name in wanted);
+      correct((options) => ({ ...Object.fromEntries(Object.entries(options).filter(isElsewhere)), ...values }));
     }
 
     const submit = h("button", { type: "submit" }, "Read again");
     const hadFocus = slot.contains(document.activeElement);
-    fill(slot, wanted.length > 0 && form({ class: "stack" }, readAgain, fields.element, submit));
+    fill(slot, Object.keys(wanted).length > 0 && form({ class: "stack" }, readAgain, fields.element, submit));
     if (hadFocus) submit.focus({ preventScroll: true });
   }
 
   async function update() {
-    const isNamed = (name) =>
-      !IN_THE_PREVIEW.test(name) && new RegExp(`\`${name}[\`=]`).test(draft.problem?.detail ?? "");
+    const isNamed = (name) => !IN_THE_PREVIEW.test(name) && namesIn(draft.problem).includes(name);
     try {
       if (draft.problem) await show(named, isNamed);
       else fill(named);

@@ -26,7 +26,8 @@ export function nextSteps(job, result, kinds, clusters) {
 
   function follower(kind) {
     const input = asEarlierJob(kind, job);
-    if (!input || (kind.name === "pick" && !result.compounds)) return null;
+    const isForChemists = kind.name === "pick" && !result.compounds;
+    if (!input || isForChemists) return null;
     const request = { kind: kind.name, ...input };
     if (kind.name === "characterize") {
       const find = () => runOrCorrect({ ...request, annotations: job.spec.annotations ?? undefined });
@@ -44,7 +45,11 @@ export function nextSteps(job, result, kinds, clusters) {
       return step("New samples", "Put new samples into these clusters, without changing them.", controls);
     }
     if (kind.name === "compare") {
-      return step("Comparison", "See how these clusters match those of other jobs.", toForm("Compare", request));
+      return step(
+        "Comparison",
+        "See which clusters survive other methods, or how they match other jobs.",
+        toForm("Compare", request),
+      );
     }
     return step(titleOf(kind.name), firstSentence(kind.description), toForm("Set it up", request));
   }
@@ -77,9 +82,9 @@ export function nextSteps(job, result, kinds, clusters) {
   const changeOptions = async () => {
     location.hash = formLink(await ownRequest());
   };
-  const [markers, ...followers] = kinds.map(follower).filter(Boolean);
+  const [firstFollower, ...followers] = kinds.map(follower).filter(Boolean);
   const steps = [
-    markers,
+    firstFollower,
     result.preprocessing && "k" in own && anotherK(),
     clusters.length > 1 && "within" in own && subClusters(),
     followers,

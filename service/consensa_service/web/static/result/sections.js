@@ -4,8 +4,7 @@ import { get } from "../core/api.js";
 import { folded, h } from "../core/dom.js";
 import { loadKinds } from "../core/kinds.js";
 import { number } from "../core/words.js";
-import { JOB_COLUMNS } from "../parts/columns.js";
-import { listTable } from "../parts/list.js";
+import { jobSection } from "../parts/job_section.js";
 import { later, warningList } from "../parts/problems.js";
 import { answerCard } from "./answer.js";
 import { fileAddress, fileList } from "./files.js";
@@ -28,7 +27,7 @@ export async function resultSections(job, signal) {
       kinds,
       [...sizes.keys()].filter((cluster) => cluster > 0),
     ),
-    later(laterJobs(job, signal)),
+    later(jobSection(h("h2", {}, "Jobs that build on this one"), { filters: { input: job.id }, signal })),
     h(
       "div",
       {},
@@ -83,19 +82,5 @@ function sizeBars(sizes) {
     h("h2", {}, "Sizes"),
     h("table", { class: "sizes" }, h("tbody", {}, rows)),
     rest,
-  );
-}
-
-async function laterJobs(job, signal) {
-  const table = await listTable({
-    path: ["jobs"],
-    noun: "jobs",
-    columns: JOB_COLUMNS,
-    filters: { input: job.id },
-    signal,
-    limit: 10,
-  });
-  return (
-    table.querySelector("td") && h("section", { class: "stack" }, h("h2", {}, "Jobs that build on this one"), table)
   );
 }
