@@ -93,3 +93,8 @@ class Spec(Parameters, Generic[ResultT]):
 def upload_as(*types: DatasetType) -> dict[str, Any]:
     """`json_schema_extra` for a field of dataset ids; the command line uploads the files given for it."""
     return {"x-dataset-types": list(types)}
+
+
+def job_of(*kinds: str, or_saved_model: bool = False) -> dict[str, Any]:
+    """`json_schema_extra` for a field of job ids; the application offers the finished jobs of these kinds for it."""
+    return {"x-job-kinds": list(kinds), **({"x-saved-models": True} if or_saved_model else {})}

@@ -2,8 +2,9 @@
 
 import json
 import shlex
-from collections.abc import Iterator
 from typing import Any
+
+from pydantic import BaseModel
 
 from consensa.kinds import KINDS
 from consensa.validation import dataset_fields, dataset_types
@@ -19,8 +20,12 @@ def command_for(request: dict[str, Any], sources: dict[str, Source], url: str) -
         sources = {}  # The reading flags of one table would apply to the others too.
     positional, flags = list[str](), list[str]()
     for name in (name for name in fields if name in request and name != "kind"):
+        if isinstance(fields[name].default, BaseModel) and isinstance(request[name], dict):
+            for member, value in request[name].items():  # As in `--preprocess.top-features 2000`.
+                flags += _flag(f"{name}.{member}", value)
+            continue
         if name not in inputs and name != main:
-            flags += _flags(name, request[name])
+            flags += _flag(name, request[name])
             continue
         words, options = _input_words(request[name], sources)
         types = dataset_types(fields[name])
@@ -31,7 +36,7 @@ def command_for(request: dict[str, Any], sources: dict[str, Source], url: str) -
         else:
             flags += [_spelled(name), *words]
         for option, value in options.items():
-            flags += _flags(option if name == main else f"{name}.{option}", value)
+            flags += _flag(option if name == main else f"{name}.{option}", value)
     return f"CONSENSA_URL={shlex.quote(url)} {shlex.join(['consensa', 'run', kind, *positional, *flags])}"
 
 
@@ -48,15 +53,9 @@ def _input_words(given: Any, sources: dict[str, Source]) -> tuple[list[str], dic
     return words, options
 
 
-def _flags(name: str, value: Any) -> Iterator[str]:
-    """A group of parameters gives a flag for each, as in `--preprocess.top-features 2000`."""
-    if isinstance(value, dict) and all(key.isidentifier() for key in value):
-        for key, entry in value.items():
-            yield from _flags(f"{name}.{key}", entry)
-    elif (word := _word(value)).startswith("-"):
-        yield f"{_spelled(name)}={word}"
-    else:
-        yield from (_spelled(name), word)
+def _flag(name: str, value: Any) -> list[str]:
+    word = _word(value)
+    return [f"{_spelled(name)}={word}"] if word.startswith("-") else [_spelled(name), word]
 
 
 def _spelled(name: str) -> str:

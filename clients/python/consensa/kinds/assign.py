@@ -16,7 +16,7 @@ from consensa.schemas.feature_names import pair_features
 from consensa.schemas.genes import with_genes_as_items
 from consensa.schemas.subsets import ItemSubset
 from consensa.schemas.views import Views, check_one_source, clustered_dataset, joint_dataset, new_views
-from consensa.spec import Cost, Inputs, Result, Spec, upload_as
+from consensa.spec import Cost, Inputs, Result, Spec, job_of, upload_as
 from consensa.versions import Reference, is_job_id
 from consensa.vocabulary import IdOrEmpty, K
 from consensa.wording import listing
@@ -104,7 +104,8 @@ class Assign(ItemSubset, Spec[AssignResult]):
     )
     model: Annotated[Reference, WrapValidator(id_or_local)] = Field(
         description="A saved model, as NAME for its newest version or NAME@VERSION; or the id of a finished cluster, "
-        "consensus, explore, ensemble or linkage_grid job."
+        "consensus, explore, ensemble or linkage_grid job.",
+        json_schema_extra=job_of(*CLUSTERING_KINDS, or_saved_model=True),
     )
     k: K | None = Field(None, description="Use the model's clusters at this k, one that its job tried.")
     standardize: bool = Field(

@@ -10,7 +10,7 @@ from consensa.schemas.annotations import AnnotationsId, Mismatches, annotations_
 from consensa.schemas.meaning import COX, Cox, Enrichment, Reproduction
 from consensa.schemas.subsets import LABELLING_KINDS
 from consensa.schemas.views import clustered_dataset
-from consensa.spec import Cost, Inputs, Result, Spec, upload_as
+from consensa.spec import Cost, Inputs, Result, Spec, job_of, upload_as
 from consensa.vocabulary import Id, K, as_list
 from consensa.wording import listing
 
@@ -125,7 +125,7 @@ class Characterize(Spec[CharacterizeResult]):
     kind: Literal["characterize"] = "characterize"
     job: Id = Field(
         description=f"The id of a finished job: {', '.join(LABELLING_KINDS)}.",
-        json_schema_extra={"x-job-kinds": list(LABELLING_KINDS)},
+        json_schema_extra=job_of(*LABELLING_KINDS),
     )
     k: K | None = Field(None, description="Take the job's clusters at this k, not at the one that it chose.")
     annotations: AnnotationsId = None

@@ -15,7 +15,7 @@ from consensa.kinds.consensus import Consensus
 from consensa.schemas import citations
 from consensa.schemas.clustering import ItemsSpec
 from consensa.schemas.subsets import LABELLING_KINDS, item_datasets, settle
-from consensa.spec import Cost, Inputs, Result, Spec
+from consensa.spec import Cost, Inputs, Result, Spec, job_of
 from consensa.vocabulary import Id
 from consensa.working_sizes import TOP_FEATURES, WIDE
 
@@ -96,7 +96,7 @@ class Compare(Spec[CompareResult]):
         min_length=1,
         max_length=20,
         description=f"The ids of finished jobs: {', '.join(LABELLING_KINDS)}. The others are matched to the first.",
-        json_schema_extra={"x-job-kinds": list(LABELLING_KINDS)},
+        json_schema_extra=job_of(*LABELLING_KINDS),
     )
     names: list[Annotated[str, Field(min_length=1, max_length=60)]] = Field(
         [], max_length=20, description="A name for each job. By default, its place and its algorithm."

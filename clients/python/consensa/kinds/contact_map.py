@@ -8,7 +8,7 @@ from consensa.datasets import LeftOut
 from consensa.schemas import proteins
 from consensa.schemas.balancing import SAGHAFI
 from consensa.schemas.proteins import Evidence, ProteinCounts, TopPrecision
-from consensa.spec import Cost, Inputs, Result, Spec, upload_as
+from consensa.spec import Cost, Inputs, Result, Spec, job_of, upload_as
 from consensa.vocabulary import Id
 
 
@@ -37,7 +37,9 @@ class ContactMap(Spec[ContactMapResult]):
         description="The id of proteins: PSSMs, alignments or both. Structures serve only to check the prediction.",
         json_schema_extra=upload_as("proteins"),
     )
-    model: Id = Field(description="The id of a finished `contact_model` job.")
+    model: Id = Field(
+        description="The id of a finished `contact_model` job.", json_schema_extra=job_of("contact_model")
+    )
 
     example: ClassVar[dict[str, Any]] = {"dataset": "PROTEINS", "model": "contact_model"}
 

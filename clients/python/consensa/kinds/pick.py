@@ -12,7 +12,7 @@ from consensa.preprocess import Preprocess, Preprocessed
 from consensa.schemas.clustering import CLUSTERING_KINDS, ItemsSpec, has_structures
 from consensa.schemas.compounds import ANALOGUE_DISTANCE, butina_bytes
 from consensa.schemas.filters import PROPERTIES, FilterText, check_filters, parse_filter
-from consensa.spec import Cost, Inputs, Result, upload_as
+from consensa.spec import Cost, Inputs, Result, job_of, upload_as
 from consensa.vocabulary import Id, IdOrEmpty
 from consensa.wording import listing
 from consensa.working_sizes import STRIP_CELLS
@@ -94,6 +94,7 @@ class Pick(ItemsSpec[PickResult]):
         None,
         description="A finished job whose clusters to pick from, and whose metric, fingerprint and preprocessing "
         "are then the defaults. Without one, the clusters are Butina's at `max_distance`.",
+        json_schema_extra=job_of(*CLUSTERING_KINDS),
     )
     max_distance: float | None = Field(
         None,

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from consensa.errors import InvalidInput
 from consensa.schemas.annotations import AnnotationsId
 from consensa.schemas.clustering import CLUSTERING_KINDS
-from consensa.spec import Cost, Inputs, Parameters, Spec, upload_as
+from consensa.spec import Cost, Inputs, Parameters, Spec, job_of, upload_as
 from consensa.vocabulary import Id
 from consensa.wording import listing
 
@@ -53,7 +53,7 @@ class ItemSubset(Parameters):
     within: Id | None = Field(
         None,
         description="A finished clustering or assign job. Only the items in its `within_clusters` are taken.",
-        json_schema_extra={"x-job-kinds": list(LABELLING_KINDS)},
+        json_schema_extra=job_of(*LABELLING_KINDS),
     )
     within_clusters: list[int] = Field([], max_length=1000, description="Clusters of the job `within`, by number.")
     where: list[Annotated[str, Field(max_length=500), AfterValidator(_parsable)]] = Field(

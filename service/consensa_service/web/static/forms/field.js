@@ -3,8 +3,6 @@
 import { fill, h, newId } from "../core/dom.js";
 import { capitalised, humanised, withCode } from "../core/words.js";
 import { problemBox } from "../parts/problems.js";
-import { plainControl } from "./controls.js";
-import { inputsControl } from "./inputs.js";
 
 // Where a name would tell a reader too little.
 const LABELS = {
@@ -23,13 +21,8 @@ export function labelOf(name) {
 }
 
 /** Gives the `element`, `read()`, and `showProblem(problem)`, which clears it if given null. */
-export function field(name, schema, shape, value, columns) {
+export function field(name, schema, control) {
   const description = (schema.description ?? "").replace(/^The ids? of /, "");
-  const takesInputs = schema["x-dataset-types"] || schema["x-job-kinds"];
-  const suggested = /column/.test(`${name} ${description}`) ? columns : [];
-  const control = takesInputs
-    ? inputsControl(schema, shape, value)
-    : plainControl(shape, value, schema.default ?? undefined, suggested);
   const isGroup = control.element.role === "group";
   control.element.id = newId();
   const label = h(

@@ -1,10 +1,19 @@
 // A form made from a JSON Schema of parameters.
 
 import { h } from "../core/dom.js";
+import { plainControl } from "./controls.js";
 import { field, labelOf } from "./field.js";
+import { inputsControl } from "./inputs.js";
+import { mappingControl } from "./mapping.js";
 import { shapeOf } from "./schema.js";
 
-const FOR_MOLECULES = /^For (molecules|structures)|Morgan fingerprint/;
+// Rare parameters that belong together, by their names. All others are under the last.
+const FOLDS = {
+  "Only some samples or features": /^(within|where$|features$|feature_list)/,
+  "Several tables (views)": /^view/,
+  "For molecules": /^(fingerprint|assay|activity|hit$)/,
+  "More options": /./,
+};
 
 /**
  * Gives the `element`, `read()` for the values that are not at their defaults, and `showProblem(problem)`, which is
@@ -18,15 +27,23 @@ export function parameterForm(schema, values, { isCommon, columns = [] }) {
   function membersOf(properties, given, prefix) {
     const changeable = Object.entries(properties).filter(([, about]) => !("const" in about));
     return changeable.map(([name, about]) => {
-      const shape = shapeOf(about, schema.$defs);
-      const value = given[name] ?? undefined;
-      const member = shape.properties
-        ? group(name, shape.properties, value, prefix)
-        : field(name, about, shape, value, columns);
-      if (!shape.properties) fieldsByPath.set(prefix + name, member);
+      const member = memberOf(name, about, given[name] ?? undefined, prefix);
+      if (!member.isGroup && !prefix.includes("*")) fieldsByPath.set(prefix + name, member);
       member.element.dataset.parameter = prefix + name;
-      return { ...member, name, isGroup: Boolean(shape.properties) };
+      return { ...member, name };
     });
+  }
+
+  function memberOf(name, about, value, prefix) {
+    const shape = shapeOf(about, schema.$defs);
+    if (about["x-dataset-types"] || about["x-job-kinds"]) return field(name, about, inputsControl(about, shape, value));
+    if (shape.properties) return group(name, shape.properties, value, prefix);
+    if (shape.mapped) {
+      const memberFor = (entry) => memberOf("value", shape.mapped, entry, `${prefix}${name}.*.`);
+      return field(name, about, mappingControl(value, memberFor));
+    }
+    const suggested = /column/.test(`${name} ${about.description}`) ? columns : [];
+    return field(name, about, plainControl(shape, value, about.default ?? undefined, suggested));
   }
 
   function group(name, properties, value, prefix) {
@@ -34,12 +51,16 @@ export function parameterForm(schema, values, { isCommon, columns = [] }) {
     const element = fold(labelOf(name), members);
     element.open = value !== undefined;
     const isUntouched = () => members.every((member) => member.read() === undefined);
-    return { element, read: () => (isUntouched() ? undefined : valuesOf(members)) };
+    return { element, isGroup: true, read: () => (isUntouched() ? undefined : valuesOf(members)) };
   }
 
-  /** A message may name a group's parameter without its group. */
+  /** A message may name a group's parameter without its group, or an entry of a mapping. */
   function fieldNamed(name) {
-    return fieldsByPath.get(name) ?? [...fieldsByPath].find(([path]) => path.endsWith(`.${name}`))?.[1];
+    return (
+      fieldsByPath.get(name) ??
+      fieldsByPath.get(name.split(".")[0]) ??
+      [...fieldsByPath].find(([path]) => path.endsWith(`.${name}`))?.[1]
+    );
   }
 
   function showProblem(problem) {
@@ -54,9 +75,14 @@ export function parameterForm(schema, values, { isCommon, columns = [] }) {
   const fields = members.filter((member) => !member.isGroup);
   const common = fields.filter(({ name }) => isCommon(name) || values[name] !== undefined);
   const rare = fields.filter((member) => !common.includes(member));
-  const chemical = rare.filter(({ name }) => FOR_MOLECULES.test(schema.properties[name].description));
-  const general = rare.filter((member) => !chemical.includes(member));
-  const folds = h("div", {}, groups, fold("More options", general), fold("For molecules", chemical));
+  const foldOf = ({ name }) => Object.keys(FOLDS).find((title) => FOLDS[title].test(name));
+  const rareFolds = Object.keys(FOLDS).map((title) =>
+    fold(
+      title,
+      rare.filter((member) => foldOf(member) === title),
+    ),
+  );
+  const folds = h("div", {}, groups, rareFolds);
   return {
     element: h("div", { class: "stack" }, fieldGrid(common), folds),
     read: () => valuesOf(members),

@@ -9,7 +9,8 @@ import { Draft } from "../reading/draft.js";
 import { checkReading, chooseDataset, chooseJob, chooseModel } from "./choosers.js";
 
 /** `{ element, read() }`, as for any control. It sends a `change` event, as they do. */
-export function inputsControl(schema, { listed, isMapping }, value) {
+export function inputsControl(schema, { listed, mapped }, value) {
+  const isMapping = Boolean(mapped);
   const types = schema["x-dataset-types"];
   const isSingle = !listed && !isMapping;
   const list = h("ul", { class: "chosen" });

@@ -2,7 +2,7 @@
 
 /**
  * `single` and `listed` describe one value and a list's entry, as `{ types, choices }`, and are null where none is
- * allowed. `properties` are a group's. `isMapping` is for names with a value each.
+ * allowed. `properties` are a group's. `mapped` is the schema of a mapping's values.
  */
 export function shapeOf(schema, definitions = {}) {
   const forms = formsOf(schema, definitions);
@@ -13,7 +13,7 @@ export function shapeOf(schema, definitions = {}) {
     single: valuesOf(scalars),
     listed: valuesOf(lists.flatMap((list) => formsOf(list.items ?? {}, definitions))),
     properties: objects.find((one) => one.properties)?.properties,
-    isMapping: objects.some((one) => !one.properties),
+    mapped: objects.find((one) => !one.properties)?.additionalProperties,
   };
 }
 

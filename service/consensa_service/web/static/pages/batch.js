@@ -15,7 +15,7 @@ export async function batchPage({ id, signal }) {
   const columns = [...JOB_COLUMNS.slice(0, -1), outcome];
   const [batch, jobs] = await Promise.all([
     get(path, { signal }),
-    listTable({ path: ["jobs"], noun: "jobs", columns, states: JOB_STATES, filters: { batch: id }, signal }),
+    listTable({ path: ["jobs"], noun: "jobs", columns, menus: { state: JOB_STATES }, filters: { batch: id }, signal }),
   ]);
   const name = batch.external_id ?? batch.id;
   const counts = h("p", { class: "lead" });

@@ -2,10 +2,9 @@
 
 import { follow, get, post } from "../core/api.js";
 import { button, fill, h } from "../core/dom.js";
-import { titleOf } from "../core/kinds.js";
 import { go, link, showPage } from "../core/router.js";
 import { capitalised, time } from "../core/words.js";
-import { jobName } from "../parts/columns.js";
+import { jobName, jobTitle } from "../parts/columns.js";
 import { deleteButton } from "../parts/deletion.js";
 import { attempt, problemBox } from "../parts/problems.js";
 import { resultSections } from "../result/sections.js";
@@ -20,7 +19,9 @@ export async function jobPage({ id, signal }) {
 function origin(job) {
   const inputs = job.inputs.map(({ id, filename }) => h("a", { href: link(["datasets", id]) }, filename));
   const batch = job.batch && h("a", { href: link(["batches", job.batch]) }, "Its batch");
-  const facts = [h("strong", {}, titleOf(job.kind)), job.external_id, ...inputs, batch, time(job.created_at)];
+  const source = [job.spec.job, job.spec.within, job.spec.model].find((id) => /^job_/.test(id));
+  const earlier = source && h("a", { href: link(["jobs", source]) }, "The job before");
+  const facts = [h("strong", {}, jobTitle(job)), job.external_id, ...inputs, earlier, batch, time(job.created_at)];
   const list = h(
     "ul",
     { class: "facts" },

@@ -1,6 +1,7 @@
 // The lists of what a project has stored.
 
 import { h } from "../core/dom.js";
+import { loadKinds, titleOf } from "../core/kinds.js";
 import { link, noteAddress } from "../core/router.js";
 import {
   actions,
@@ -29,10 +30,16 @@ export function datasetsPage(visit) {
   return listPage(visit, "Data", add, { noun: "datasets", columns, empty: "No file has been added yet." });
 }
 
-export function jobsPage(visit) {
+export async function jobsPage(visit) {
+  const kinds = (await loadKinds()).map(({ name }) => [name, titleOf(name)]);
   const columns = [...JOB_COLUMNS, deletion("jobs", jobName)];
   const add = h("a", { class: "button primary needs-full", href: link(["new"]) }, "New job");
-  return listPage(visit, "Jobs", add, { noun: "jobs", columns, states: JOB_STATES, empty: "No job has been run yet." });
+  return listPage(visit, "Jobs", add, {
+    noun: "jobs",
+    columns,
+    menus: { state: JOB_STATES, kind: kinds },
+    empty: "No job has been run yet.",
+  });
 }
 
 export function batchesPage(visit) {
@@ -44,7 +51,7 @@ export function batchesPage(visit) {
     deletion("batches", name),
   ];
   const empty = "A batch is many jobs sent at once, by a script or a LIMS. There is none yet.";
-  return listPage(visit, "Batches", null, { noun: "batches", columns, states: BATCH_STATES, empty });
+  return listPage(visit, "Batches", null, { noun: "batches", columns, menus: { state: BATCH_STATES }, empty });
 }
 
 export function modelsPage(visit) {
@@ -69,7 +76,7 @@ function deletion(route, nameOf) {
 }
 
 async function listPage({ query, signal }, title, add, list) {
-  const search = { q: query.get("q"), state: query.get("state") };
+  const search = Object.fromEntries(query);
   const onSearch = (asked) => noteAddress([list.noun], asked);
   const table = await listTable({ path: [list.noun], signal, search, onSearch, ...list });
   return [h("div", { class: "title-row" }, h("h1", {}, title), add), table];

@@ -18,10 +18,7 @@ export const CREATED = { title: "Created", minor: true, cell: (item) => time(ite
 export const JOB_COLUMNS = [
   {
     title: "Job",
-    cell: (job) => [
-      named(["jobs", job.id], titleOf(job.kind), job),
-      h("div", { class: "small on-phone" }, filesOf(job)),
-    ],
+    cell: (job) => [named(["jobs", job.id], jobTitle(job), job), h("div", { class: "small on-phone" }, filesOf(job))],
   },
   { title: "Data", minor: true, cell: filesOf },
   { title: "State", cell: (job) => badge(job.state, new Map(JOB_STATES).get(job.state)) },
@@ -34,12 +31,24 @@ export const DATASET_COLUMNS = [
   CREATED,
 ];
 
+/** The kind, with what tells a job from the one that it went on from. */
+export function jobTitle({ kind, spec }) {
+  const ks = [spec.k ?? []].flat();
+  const within = [spec.within_clusters ?? []].flat();
+  const parts = [
+    titleOf(kind),
+    ks.length === 1 && `k = ${ks[0]}`,
+    within.length > 0 && `within cluster ${within.join(", ")}`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
 function filesOf(job) {
   return job.inputs.map((input) => input.filename).join(", ");
 }
 
 export function jobName(job) {
-  return [titleOf(job.kind), job.inputs[0]?.filename].filter(Boolean).join(" of ");
+  return [jobTitle(job), job.inputs[0]?.filename].filter(Boolean).join(": ");
 }
 
 export function modelName(model) {

@@ -2,6 +2,7 @@
 
 import { get } from "../core/api.js";
 import { button, fill, h, refill, select } from "../core/dom.js";
+import { humanised } from "../core/words.js";
 import { problemBox } from "./problems.js";
 
 const TYPING_PAUSE = 200;
@@ -9,7 +10,7 @@ const REFRESH_PAUSE = 2000;
 
 /**
  * `columns` are `{ title, cell(item, reload), minor }`, and a minor one is left out on a phone. `filters` go with every
- * request. `states` are those to offer, and `onSearch` is told the `q` and the `state` in force. One that `isBrief` has its
+ * request. `menus` gives the choices of other filters, and `onSearch` is told what is in force. One that `isBrief` has its
  * first page alone.
  */
 export async function listTable({
@@ -19,7 +20,7 @@ export async function listTable({
   signal,
   empty,
   filters,
-  states,
+  menus = {},
   search = {},
   onSearch,
   limit = 50,
@@ -36,7 +37,13 @@ export async function listTable({
     "aria-label": `Search the ${noun}`,
     value: search.q,
   });
-  const state = states && select({ "aria-label": "State" }, [["", "Any state"], ...states], search.state);
+  const choices = Object.entries(menus).map(([name, options]) =>
+    select({ name, "aria-label": humanised(name) }, [["", `Any ${name}`], ...options], search[name]),
+  );
+  const inForce = () => ({
+    q: words.value.trim(),
+    ...Object.fromEntries(choices.map(({ name, value }) => [name, value])),
+  });
   let items = [];
   let cursor = null;
   let latest = 0;
@@ -45,13 +52,13 @@ export async function listTable({
   async function load(from) {
     clearTimeout(timer);
     const request = ++latest;
-    const asked = { q: words.value.trim(), state: state?.value };
+    const asked = inForce();
     try {
       const page = await get(path, { signal, query: { ...asked, ...filters, limit, cursor: from } });
       if (request !== latest) return;
       items = from ? [...items, ...page.items] : page.items;
       cursor = page.next_cursor;
-      show(asked.q || asked.state ? "Nothing matches." : empty);
+      show(Object.values(asked).some(Boolean) ? "Nothing matches." : empty);
     } catch (error) {
       if (!signal?.aborted && request === latest) fill(status, problemBox(error));
     }
@@ -77,19 +84,19 @@ export async function listTable({
   }
 
   function searchSoon() {
-    onSearch?.({ q: words.value, state: state?.value });
+    onSearch?.(inForce());
     clearTimeout(timer);
     latest += 1;
     timer = setTimeout(load, TYPING_PAUSE);
   }
 
   await load();
-  const isWhole = items.length < 6 && !cursor && !search.q && !search.state;
+  const isWhole = items.length < 6 && !cursor;
   const tools = h(
     "div",
     { class: "actions", oninput: searchSoon, hidden: isBrief || (isWhole && !onSearch) },
     words,
-    state,
+    choices,
   );
   return h("div", { class: "stack" }, tools, table, status, more);
 }

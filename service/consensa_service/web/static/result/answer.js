@@ -13,6 +13,7 @@ const PATIENCE = 700;
 export async function answerCard(job, result, signal) {
   const heading = h("h1", {}, titleOf(job.kind));
   const text = h("div", { class: "stack" }, paragraphs(result.summary));
+  const more = h("div");
 
   function show({ headline, findings, details }) {
     const entries = Object.entries(findings).map(([label, words]) => [
@@ -20,12 +21,14 @@ export async function answerCard(job, result, signal) {
       h("dd", {}, withCode(words)),
     ]);
     fill(heading, headline);
-    if (entries.length > 0) fill(text, h("dl", {}, entries), h("p", { class: "small" }, withCode(details.join(" "))));
+    if (entries.length === 0) return;
+    fill(text, h("dl", {}, entries));
+    fill(more, h("p", { class: "small" }, withCode(details.join(" "))));
   }
 
   const shown = get(["jobs", job.id, "answer"], { signal }).then(show, () => {}); // Without it, the summary stays.
   await Promise.race([shown, new Promise((resolve) => setTimeout(resolve, PATIENCE))]);
-  return h("section", { class: "card stack answer" }, heading, text, links(job, result));
+  return h("section", { class: "card stack answer" }, heading, text, links(job, result), more);
 }
 
 function paragraphs(lines) {
