@@ -11,6 +11,7 @@ from consensa import Consensus
 from consensa.errors import InvalidInput
 from consensa_service.cli import parse
 from consensa_service.commands.inputs import plan
+from testbed.cells import cell_counts, write_10x_folder
 from testbed.data import planted
 from testbed.servers import CONSENSA, clean_environment
 
@@ -161,3 +162,10 @@ def test_reading_flags_reach_the_annotations(local, table, tmp_path, input, flag
     assert local.dataset(job.spec().annotations).annotations == ["arm"]
     with pytest.raises(InvalidInput, match="`--sheet` says how to read a file"):
         plan(local, parse(["run", "consensus", "wine", "--sheet", "2"]))
+
+
+def test_a_10x_folder_is_one_input(local, tmp_path):
+    folder = write_10x_folder(tmp_path / "filtered_feature_bc_matrix", cell_counts(40, 200, (1, 1), depth=100)[0])
+    for given in (folder, tmp_path):
+        (job,) = plan(local, parse(["run", "consensus", str(given)]))
+        assert local.dataset(job.spec().dataset).n_items == 40

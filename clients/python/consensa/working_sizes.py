@@ -15,3 +15,6 @@ TOP_FEATURES = 1000
 """The most variable features that are kept of a wide table."""
 COMPONENTS = 20
 """The principal components that are kept of those."""
+
+JUDGING_CELLS = 5000
+"""Of a sparse training table with more items, a sample of this size is made dense for `assign` to find outliers by."""

@@ -6,12 +6,14 @@ import numpy as np
 
 from consensa.preprocess import Preprocess
 from consensa.schemas.sparse import check_fits_dense
-from consensa_analysis.data.sparse_table import SparseTable
+from consensa_analysis.data.sparse_table import SparseTable, sparse_form
 from consensa_analysis.data.table import Table
 from consensa_analysis.preparation.tables import Prepared, named_steps, prepare_table, prepared_from
-from consensa_engine.arrays import Ints
+from consensa_engine.arrays import Floats, Ints
 from consensa_engine.lazy_space import LazySpace
-from consensa_engine.sparse.preparation import dense_step, fit_sparse, plan_for
+from consensa_engine.preprocess.fitting import Steps, fit_transform
+from consensa_engine.preprocess.transform import Transform
+from consensa_engine.sparse.preparation import dense_step, fit_sparse, plan_for, sampled_items
 
 
 def prepare_sparse(
@@ -28,4 +30,19 @@ def prepare_sparse(
     prepared = prepared_from(names, preprocess, metric, plan, fitted)
     if prepared.before_pca is None:
         return prepared
-    return replace(prepared, before_pca=LazySpace(features.shape, features.of))
+    return replace(prepared, before_pca=LazySpace(features.shape, features.__getitem__))
+
+
+def recognisable(table: Table) -> Floats:
+    """All the values or, of a large sparse table, those of the items that `recognise` looks at."""
+    sparse = sparse_form(table)
+    return sampled_items(sparse.rows) if sparse else table.values
+
+
+def fit_normalisation(table: Table, steps: Steps) -> Transform:
+    """The `normalisation` that the steps fit to a table, which may be large and sparse."""
+    sparse = sparse_form(table)
+    if sparse is None or dense_step(steps, float(sparse.rows.values.min())):
+        return fit_transform(table.values, steps).transform.normalisation
+    one_feature = replace(steps, top_features=1, by_variance=True)  # The points are not needed.
+    return fit_sparse(sparse.rows, one_feature)[0].transform.normalisation

@@ -10,6 +10,7 @@ import numpy as np
 from consensa.schemas.clustering import ItemsResult
 from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.preparation.clustered import clustered_table
+from consensa_analysis.preparation.frozen_sparse import as_array, before_pca
 from consensa_analysis.report.sheets import inert, numbers
 from consensa_analysis.report.views import Document, Finished, View
 from consensa_engine.arrays import Floats, Ints
@@ -30,7 +31,7 @@ def _render(job: Finished[Any, Any]) -> Iterator[bytes]:
     if job.spec.preprocess.impute == "pairwise":
         transform = replace(transform, fill=None)
     features = transform.used_names(table.features)
-    return gct(table.ids, features, transform.apply(table.values), model.labels, table.annotations)
+    return gct(table.ids, features, as_array(before_pca(table, transform)), model.labels, table.annotations)
 
 
 def gct(

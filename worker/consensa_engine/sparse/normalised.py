@@ -70,11 +70,13 @@ class Levels:
         return np.sqrt(np.maximum(variances, 0))
 
 
-def keeps_zeros_alike(transform: Transform) -> bool:
-    """Whether `normalised` can take the transform's steps."""
+def keeps_zeros_alike(rows: SparseRows, transform: Transform) -> bool:
+    """Whether `normalised` can take the transform's steps on this table, with no value raised to a floor."""
     by_median = transform.offset is not None and transform.offset.by_median
     by_tmm = transform.depth is not None and transform.depth.method == "tmm"
-    return not (by_median or by_tmm or transform.feature_logs)
+    differs_by_feature = transform.feature_logs or transform.combat or transform.donors
+    floors = transform.log_floor is not None and (transform.log_floor > 0 or rows.values.min() < 0)
+    return not (by_median or by_tmm or differs_by_feature or floors or transform.log_origin)
 
 
 def normalised(rows: SparseRows, transform: Transform, known: Flags | None = None) -> Normalised:

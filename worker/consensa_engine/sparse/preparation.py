@@ -1,10 +1,10 @@
 """Choosing and fitting the preprocessing of a sparse table. The answer is the dense table's, to within rounding."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from consensa_engine.arrays import Flags, Floats, Ints
+from consensa_engine.arrays import Flags, Floats
 from consensa_engine.numeric.pca import Components, components_of_products, principal_components
 from consensa_engine.numeric.spacing import spread_over
 from consensa_engine.preprocess.automatic import DEPTH_ITEMS, Named, Plan, complete, depth_method
@@ -22,6 +22,7 @@ from consensa_engine.preprocess.mixed_units import has_mixed_units
 from consensa_engine.preprocess.recognise import SAMPLED_ITEMS
 from consensa_engine.preprocess.transform import Transform
 from consensa_engine.runtime.threads import in_blocks
+from consensa_engine.sparse.features import Features
 from consensa_engine.sparse.normalised import BLOCK_CELLS, Normalised, levels, size_factors
 from consensa_engine.sparse.parts import dense_part, sparse_part
 from consensa_engine.sparse.rows import SparseRows
@@ -32,42 +33,14 @@ _PRODUCT_ITEMS = 1024
 """The fewest rows at a time for which a product of matrices runs at full speed."""
 
 
-@dataclass(frozen=True)
-class Features:
-    """The items after every step of a transform but the components. They are made dense only on request."""
-
-    table: Normalised
-    transform: Transform
-    stand_ins: Floats | None = None
-    """For each kept feature, the normalised value that every item has in its place; NaN if it was measured."""
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.table.rows), len(self.transform.used(self.table.rows.width))
-
-    def of(self, items: Ints) -> Floats:
-        """(items, kept features)."""
-        values = self.table.part(items, self.transform.kept)
-        if self.stand_ins is not None:
-            np.copyto(values, self.stand_ins, where=~np.isnan(self.stand_ins))
-        return Transform(centre=self.transform.centre, spread=self.transform.spread).apply(values)
-
-    def points(self, components: Components | None = None) -> Floats:
-        """All the items, on the kept features or on their components."""
-        n_items, width = self.shape
-        out = np.empty((n_items, width if components is None else len(components.axes)))
-
-        def block(start: int, stop: int) -> None:
-            values = self.of(np.arange(start, stop))
-            out[start:stop] = values if components is None else components.project(values)
-
-        in_blocks(block, n_items, BLOCK_CELLS // width)
-        return out
+def sampled_items(rows: SparseRows) -> Floats:
+    """The items by which a table is recognised, dense."""
+    return dense_part(rows, spread_over(len(rows), SAMPLED_ITEMS))
 
 
 def plan_for(rows: SparseRows, named: Named, reduce: bool, items_are_genes: bool | None = None) -> Plan:
     """`automatic.complete` for a wide sparse table, from the very items that it would look at in the dense one."""
-    sample = dense_part(rows, spread_over(len(rows), SAMPLED_ITEMS))
+    sample = sampled_items(rows)
     plan = complete(sample, named, reduce, items_are_genes)
     steps = plan.steps
     if not named.normalize and steps.normalize == "median_ratio":
@@ -82,6 +55,8 @@ def dense_step(steps: Steps, least: float) -> str | None:
     """The step that `fit_sparse` cannot take on a table with this least value, in words; None if it takes them all."""
     if steps.normalize in ("tmm", "median"):
         return f"`preprocess.normalize` {steps.normalize}"
+    if steps.from_zero:
+        return "NMF"
     if steps.logged_features is not None or steps.scale == "auto":
         return "evening out features in mixed units"
     if least < 0 and (steps.log2 or steps.normalize == "clr"):
@@ -139,8 +114,8 @@ def fit_sparse(rows: SparseRows, steps: Steps) -> tuple[Fitted, Features]:
 
     features = Features(table, transform)
     components = None if steps.pca is None else _components(features, means, min(steps.pca, len(kept)))
-    points, no_items = features.points(components), np.empty((0, len(kept)))
-    transform = replace(transform, components=components)
+    points = features.points() if components is None else features.points(components.project)
+    transform, no_items = replace(transform, components=components), np.empty((0, len(kept)))
     return Fitted(transform, no_items, points, int(scarce.sum()), None if depth is None else factors), features
 
 
@@ -194,7 +169,7 @@ def _components(features: Features, means: Floats, count: int) -> Components:
     def block(start: int, stop: int) -> Floats:
         products = np.zeros((width, width))
         for first in range(start, stop, step):
-            values = features.of(np.arange(first, min(first + step, stop)))
+            values = features[np.arange(first, min(first + step, stop))]
             values -= means
             products += values.T @ values
         return products

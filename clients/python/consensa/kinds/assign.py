@@ -14,12 +14,14 @@ from consensa.schemas.annotations import annotations_of
 from consensa.schemas.clustering import CLUSTERING_KINDS, has_structures
 from consensa.schemas.feature_names import pair_features
 from consensa.schemas.genes import with_genes_as_items
+from consensa.schemas.sparse import is_large_sparse, sparse_bytes
 from consensa.schemas.subsets import ItemSubset
 from consensa.schemas.views import Views, check_one_source, clustered_dataset, joint_dataset, new_views
 from consensa.spec import Cost, Inputs, Result, Spec, job_of, upload_as
 from consensa.versions import Reference, is_job_id
 from consensa.vocabulary import IdOrEmpty, K
 from consensa.wording import listing
+from consensa.working_sizes import JUDGING_CELLS, WIDE
 
 _PREPARATION = ("dataset", "fingerprint", "fingerprint_bits", "preprocess")
 
@@ -157,10 +159,15 @@ class Assign(ItemSubset, Spec[AssignResult]):
             )
         return self.model_copy(update={"model": version.reference})
 
+    def stays_sparse(self, dataset: Dataset) -> bool:
+        return not (self.standardize or self.views)
+
     def cost(self, inputs: Inputs) -> Cost:
         (job, old), new = self.trained(inputs), self.source(inputs)
         made = Cluster.model_validate({name: job.spec[name] for name in _PREPARATION if name in job.spec})
         n, m, width = new.n_items, old.n_items, old.n_features / (64 if old.type == "molecules" else 1)
+        if not self.standardize and made.preprocess.keeps_sparse(old) and made.preprocess.width(old) < WIDE:
+            return _sparse_cost(made, old, new)
         return Cost(
             memory=made.points_bytes(old) + made.points_bytes(new) + 200 * n,
             seconds=1e-9 * (n + min(m, 2000)) * m * (2 + width / 8) + 1e-5 * n + 2e-8 * m * width,
@@ -172,6 +179,17 @@ class Assign(ItemSubset, Spec[AssignResult]):
             "Cover T, Hart P (1967). Nearest neighbor pattern classification. IEEE Transactions on Information "
             "Theory 13:21–27."
         ]
+
+
+def _sparse_cost(made: Cluster, old: Dataset, new: Dataset) -> Cost:
+    """The training items stay sparse. Their components place the new ones, and a sample of them judges outliers."""
+    n, m, width = new.n_items, old.n_items, made.preprocess.features_before_pca(old)
+    of_new = 2 * sparse_bytes(new) if is_large_sparse(new) else 32 * n * max(new.n_features, old.n_features)
+    return Cost(
+        memory=made.points_bytes(old) + of_new + 1000 * n + 32 * (min(n, 8192) + JUDGING_CELLS) * width,
+        seconds=made.preprocess.seconds(old) + 2e-11 * n * min(m, JUDGING_CELLS) * width + 1e-9 * n * m,
+        advice="Send the new items in smaller batches.",
+    )
 
 
 def training_of(inputs: Inputs, job_id: str) -> tuple[Job, Dataset]:

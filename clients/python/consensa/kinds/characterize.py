@@ -8,6 +8,7 @@ from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.schemas.annotations import AnnotationsId, Mismatches, annotations_of
 from consensa.schemas.meaning import COX, Cox, Enrichment, Reproduction
+from consensa.schemas.sparse import is_large_sparse, sparse_bytes
 from consensa.schemas.subsets import LABELLING_KINDS
 from consensa.schemas.views import clustered_dataset
 from consensa.spec import Cost, Inputs, Result, Spec, job_of, upload_as
@@ -212,12 +213,17 @@ class Characterize(Spec[CharacterizeResult]):
         if (self.gene_sets or self.gene_names) and dataset.type != "table":
             raise InvalidInput("no_features", f"`gene_sets` and `gene_names` are for a table, not {dataset.type}.")
 
+    def stays_sparse(self, dataset: Dataset) -> bool:
+        return True
+
     def cost(self, inputs: Inputs) -> Cost:
         dataset = self.source(inputs)
         n, width = dataset.n_items, dataset.n_features
         job = inputs.job(self.job, *LABELLING_KINDS)
         ks = as_list(job.spec.get("k"))
-        stored = n * width * (0.25 if dataset.type == "molecules" else 8)
+        stored, tested = n * width * (0.25 if dataset.type == "molecules" else 8), n * width
+        if is_large_sparse(dataset):
+            stored, tested = sparse_bytes(dataset), dataset.facts.counts["nonzero"]
         validating = 0.0
         if job.kind == "assign":  # The cohort is prepared again, and at most 2,000 of its items are compared.
             stored = 5 * stored + 16 * min(n, 2000) * (min(n, 2000) + width)
@@ -227,7 +233,7 @@ class Characterize(Spec[CharacterizeResult]):
             + stored
             + 500 * n
             + 100 * width * min(max(ks, default=MOST_CLUSTERS), MOST_CLUSTERS),
-            seconds=0.1 + validating + (3e-9 if dataset.type == "molecules" else 6e-8) * n * width,
+            seconds=0.1 + validating + (3e-9 if dataset.type == "molecules" else 6e-8) * tested,
         )
 
     def citations(self) -> list[str]:

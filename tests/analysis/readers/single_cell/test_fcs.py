@@ -99,3 +99,13 @@ def test_a_file_that_flowcore_transformed_is_left_as_it_is(shared_data):
     dataset, table = read(path)
     assert np.array_equal(table.values, flowio.FlowData(path).as_array()[:, 7:])
     assert "transformed already" in dataset.warnings[0]
+
+
+def test_a_new_file_is_assigned_under_the_models_cofactors(tmp_path):
+    quiet, noisy = true_values(), true_values(noise=900)
+    model = consensa.run(consensa.Cluster(dataset=flow_file(tmp_path / "a.fcs", quiet), k=3))
+    mixed = flow_file(tmp_path / "b.fcs", np.vstack([quiet[:30], noisy[30:]]))
+    assert min(read(mixed)[1].cofactors.values()) > 900
+    placed = consensa.run(consensa.Assign(dataset=mixed, model=model))
+    assert placed.nearest[:30] == model.ids[:30]
+    assert max(placed.distance[:30]) < 1e-6

@@ -8,18 +8,21 @@ from consensa.errors import InvalidInput
 from consensa.kinds import stored_preprocess
 from consensa.preprocess import Preprocess
 from consensa.wording import counted
+from consensa_analysis.data.sparse_table import sparse_form
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.kinds.assign.features import Aligned, align
 from consensa_analysis.kinds.assign.frozen import Frozen
+from consensa_analysis.preparation.sparse import fit_normalisation, recognisable
 from consensa_analysis.preparation.tables import named_steps
 from consensa_analysis.preparation.view_join import with_values
 from consensa_engine.assign.standardize import standardized
 from consensa_engine.numeric.moments import moments
 from consensa_engine.preprocess.automatic import complete, from_zero
-from consensa_engine.preprocess.fitting import Steps, fit_transform
+from consensa_engine.preprocess.fitting import Steps
 from consensa_engine.preprocess.recognise import recognise
 from consensa_engine.preprocess.transform import Transform
+from consensa_engine.sparse.preparation import plan_for
 
 FEWEST_TO_STANDARDIZE = 10
 
@@ -59,14 +62,14 @@ def own_normalisation(cohort: Table, frozen: Frozen) -> Transform:
     steps = Preprocess.model_validate(stored_preprocess(frozen.job.spec))
     if steps.reduce is None and frozen.job.spec.get("views"):
         steps = steps.model_copy(update={"reduce": steps.auto})
-    if recognise(cohort.values) != recognise(frozen.training(Table).values):
+    if recognise(recognisable(cohort)) != recognise(recognisable(frozen.training(Table))):
         steps = Preprocess(reduce=steps.reduce)
-    plan = complete(cohort.values, *named_steps(steps, frozen.model.metric), items_are_genes=False)
+    sparse, named = sparse_form(cohort), named_steps(steps, frozen.model.metric)
+    plan = plan_for(sparse.rows, *named, False) if sparse else complete(cohort.values, *named, items_are_genes=False)
     if frozen.job.spec.get("algorithm") == "nmf":
         plan = from_zero(plan)
     first = ("normalize", "log2", "softened", "logged_features", "centre_items", "from_zero")
-    fitted = fit_transform(cohort.values, Steps(**{name: getattr(plan.steps, name) for name in first}))
-    return fitted.transform.normalisation
+    return fit_normalisation(cohort, Steps(**{name: getattr(plan.steps, name) for name in first}))
 
 
 def _normalised_training(frozen: Frozen) -> Table:

@@ -50,6 +50,8 @@ def align(context: Context, old: Table, new: Table, used: list[str], by_gene: bo
         for conversion in conversions:
             values[:, places[conversion.feature]] *= conversion.factor
         _take_models_limits(context, old, new, pairs, {each.feature: each.factor for each in conversions}, values)
+    if old.cofactors and new.cofactors and not by_gene:
+        _take_models_cofactors(old, new, pairs, values)
     paired = set(pairs.values())
     if extra := [name for name in new.features if name not in paired]:
         context.warn(f"Ignored {counted(len(extra), 'feature')} that the model does not have: {listing(extra)}.")
@@ -119,6 +121,14 @@ def _conversions(context: Context, old: Table, new: Table, pairs: dict[str, str]
 
 def _unit_of(table: Table, feature: str) -> str | None:
     return table.units.get(feature) or split_unit(feature)[1]
+
+
+def _take_models_cofactors(old: Table, new: Table, pairs: dict[str, str], values: Floats) -> None:
+    """Change `values` to the model's arcsinh, since each FCS file's cofactors follow its own noise."""
+    for column, name in enumerate(old.features):
+        wanted, given = old.cofactors.get(name), new.cofactors.get(pairs.get(name, ""))
+        if wanted and given and wanted != given:
+            values[:, column] = np.arcsinh(np.sinh(values[:, column]) * given / wanted)
 
 
 def _take_models_limits(

@@ -11,29 +11,39 @@ from consensa.preprocess import Preprocess
 from consensa.wording import counted, listing
 from consensa_analysis.data.model import Model
 from consensa_analysis.data.molecules import Molecules
+from consensa_analysis.data.sparse_table import sparse_form
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.kinds.assign.batches import in_their_batches
 from consensa_analysis.kinds.assign.cohort import after_normalisation, standardize
 from consensa_analysis.kinds.assign.features import Aligned, align
 from consensa_analysis.kinds.assign.frozen import Frozen
+from consensa_analysis.kinds.assign.sparse import align_sparse
+from consensa_analysis.preparation.frozen_sparse import as_array, before_pca, sparse_rows, with_stand_ins
 from consensa_analysis.preparation.molecules import fingerprints
 from consensa_analysis.preparation.view_join import with_values
 from consensa_analysis.readers.facts import describe
+from consensa_analysis.readers.single_cell.facts import describe_sparse
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.assign.references import Points
 from consensa_engine.cluster.nmf import shares_of
+from consensa_engine.preprocess.transform import Transform
 from consensa_engine.space import Space
+from consensa_engine.sparse.features import Features
+from consensa_engine.sparse.normalised import normalised
 
 
 @dataclass(frozen=True)
 class Matched:
-    """`training` and `points` have taken every step but the last, `projected`."""
+    """`training` and `points` have taken every step but the last, `projected`.
+
+    They are `Features` only for a large sparse table, and a model with components.
+    """
 
     training_ids: list[str]
-    training: Points
+    training: Points | Features
     ids: list[str]
-    points: Points
+    points: Points | Features
     imputed: Ints
     usable: Flags
     """False for an item that lacks over half of the values that the model uses."""
@@ -72,35 +82,65 @@ def _tables(spec: Assign, context: Context, frozen: Frozen, rows: Ints | None) -
     old = old if rows is None else with_values(old, rows)
     context.warnings += _reading_warnings(frozen.storage.dataset(model.dataset), context.dataset(spec.dataset), new)
     fitted, used = model.transform, model.transform.used(len(old.features))
+    if rows is None and not spec.standardize and (matched := _sparse_items(context, frozen, old, new)):
+        return matched
     if spec.standardize:
         old, aligned = standardize(context, frozen, new)
         fitted = after_normalisation(fitted)
     else:
         aligned = align(context, old, new, fitted.used_names(old.features))
-    transform = fitted
-    values, missing = aligned.values, aligned.missing
+    values = aligned.values
     gaps = np.isnan(values)[:, used]
     imputed = gaps.sum(axis=1)
-    if imputed.any():
-        steps = Preprocess.model_validate(frozen.job.spec["preprocess"])
-        _report_gaps(context, steps, missing, [new.ids[item] for item in np.flatnonzero(imputed > len(missing))])
-        transform = transform.with_stand_ins(old.values, steps.impute or "median", steps.neighbours)
+    transform = _able_to_fill(context, frozen, fitted, old, new.ids, aligned.missing, gaps)
     batch = frozen.job.spec["preprocess"].get("batch")
     transform = in_their_batches(spec, context, transform, batch, old, replace(new, values=values))
     if transform.log_floor is not None and (raised := int(transform.floored(values)[:, used].sum())):
         context.warn(
             f"Raised {counted(raised, 'value')} to {transform.log_floor:g}, the floor of the model's logarithm."
         )
-    training, points = fitted.before_pca.apply(old.values), transform.before_pca.apply(values)
+    training, points = _lazy_if_projected(before_pca(old, fitted), fitted), transform.before_pca.apply(values)
     usable = 2 * imputed <= len(used)
     return Matched(old.ids, training, new.ids, points, imputed, usable, aligned, gaps if gaps.any() else None)
+
+
+def _sparse_items(context: Context, frozen: Frozen, old: Table, new: Table) -> Matched | None:
+    """None unless the new table is large and sparse, and the model's steps can leave it so."""
+    fitted, used = frozen.model.transform, frozen.model.transform.used(len(old.features))
+    rows = None if frozen.job.spec["preprocess"].get("impute") == "knn" else sparse_rows(new, fitted)
+    if rows is None or not (aligned := align_sparse(context, old, new, rows, fitted.used_names(old.features))):
+        return None
+    gaps = np.broadcast_to(~aligned.known[used], (len(new.ids), len(used)))
+    imputed = np.full(len(new.ids), gaps[0].sum())
+    transform = _able_to_fill(context, frozen, fitted, old, new.ids, aligned.features.missing, gaps[:1])
+    features = Features(normalised(aligned.rows, transform, aligned.known), transform, aligned.known)
+    training, points = (_lazy_if_projected(each, fitted) for each in (before_pca(old, fitted), features))
+    usable = 2 * imputed <= len(used)
+    return Matched(old.ids, training, new.ids, points, imputed, usable, aligned.features, gaps if imputed[0] else None)
+
+
+def _lazy_if_projected(points: Floats | Features, transform: Transform) -> Floats | Features:
+    return as_array(points) if transform.components is None else points
+
+
+def _able_to_fill(
+    context: Context, frozen: Frozen, fitted: Transform, old: Table, ids: list[str], missing: list[str], gaps: Flags
+) -> Transform:
+    """With stand-ins for the `gaps` among the used features, which are reported. Those `missing` are gaps in all."""
+    if not gaps.any():
+        return fitted
+    steps = Preprocess.model_validate(frozen.job.spec["preprocess"])
+    _report_gaps(context, steps, missing, [ids[item] for item in np.flatnonzero(gaps.sum(axis=1) > len(missing))])
+    with_gaps = fitted.used(len(old.features))[gaps.any(axis=0)]
+    return with_stand_ins(fitted, old, with_gaps, steps.impute or "median", steps.neighbours)
 
 
 def _reading_warnings(training: Dataset, dataset: Dataset, table: Table) -> list[str]:
     """The upload's notes, but for advice on clustering its values, and for how the training file was read too."""
     warnings = [text for text in dataset.warnings if text not in training.warnings]
     if warnings:
-        advice = describe(table, "table", None).warnings
+        sparse = sparse_form(table)
+        advice = (describe_sparse(sparse, "rows") if sparse else describe(table, "table", None)).warnings
         warnings = [text for text in warnings if text not in advice]
     if all(each.reading and each.facts.counts.get("censored") for each in (training, dataset)):
         then, now = (each.reading and each.reading.options.get("censored") for each in (training, dataset))
@@ -123,8 +163,10 @@ def _report_gaps(context: Context, steps: Preprocess, features: list[str], items
     context.warnings += [f"{gap} Each was filled with {filling}." for gap in gaps]
 
 
-def projected(points: Points, model: Model) -> Points:
+def projected(points: Points | Features, model: Model) -> Points:
     """On the model's components, or as mixtures of its metagenes. No BLAS: that rounds a row by its company."""
+    if isinstance(points, Features):
+        return points.points(lambda block: np.asarray(projected(block, model)))
     if model.metagenes is not None:
         return shares_of(np.asarray(points), model.metagenes)
     components = model.transform.components

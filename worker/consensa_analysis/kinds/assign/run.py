@@ -14,6 +14,7 @@ from consensa_analysis.kinds.assign import new_chemistry
 from consensa_analysis.kinds.assign.descent import in_leaves
 from consensa_analysis.kinds.assign.frozen import Frozen, load_frozen
 from consensa_analysis.kinds.assign.matching import Matched, projected
+from consensa_analysis.kinds.assign.outliers import judged
 from consensa_analysis.kinds.assign.sources import match_items
 from consensa_analysis.preparation.clustered import files_phrase
 from consensa_analysis.results.numbers import numbers
@@ -49,7 +50,7 @@ def _place(spec: Assign, context: Context, frozen: Frozen) -> AssignResult:
     usable, novel, groups = new.usable & measurable(points, model.metric), np.zeros(len(new.ids), np.bool_), []
     with context.stage("Placing", 1):
         placed = _by_own_views(model, new, usable, rule, rule.place(points[usable]))
-        near = _judged(model, new, usable, rule, placed)
+        near = judged(model, new, usable, rule, placed)
         if frozen.cutoff is not None and usable.any():
             novel[usable] = beyond_cutoff(points[usable], training, model.metric, frozen.cutoff)
             groups = new_chemistry.grouped(points[novel], _named(new, novel), model.metric, frozen.cutoff)
@@ -104,23 +105,6 @@ def _by_own_views(model: Model, new: Matched, usable: Flags, rule: Rule, placed:
     alone = rule.place(projected(new.unfilled[usable], model))
     confidence = np.where(alone.labels == placed.labels, np.minimum(alone.confidence, placed.confidence), 0)
     return replace(placed, confidence=confidence)
-
-
-def _judged(model: Model, new: Matched, usable: Flags, rule: Rule, placed: Placed) -> Placed:
-    """How far the usable items are from the training items, by what was measured of them.
-
-    Projection hides what is odd off the components, and draws new items of wide data towards the mean, so this
-    comes before it. A filled value may lie between all clusters, so the nearest training item's takes its place.
-    """
-    points = new.points[usable]
-    if model.transform.components is not None or model.metagenes is not None:
-        rule = fit_rule(new.training, "euclidean", model.reference_labels, model.core)
-        placed = rule.place(points)
-    if new.gaps is None:
-        return placed
-    filled, of_nearest = np.asarray(points), np.asarray(new.training[placed.nearest])
-    borrowed = np.where(new.gaps[usable], of_nearest, filled)
-    return rule.place(np.where(measurable(borrowed, rule.metric)[:, None], borrowed, filled))
 
 
 def _named(new: Matched, flags: Flags) -> list[str]:

@@ -15,6 +15,7 @@ from consensa_analysis.data.tree import SPLITS, Splits
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.kinds.characterize.gene_names import gene_names
 from consensa_analysis.kinds.characterize.groups import Groups
+from consensa_analysis.kinds.characterize.sparse import tested_values
 from consensa_analysis.preparation.clustered import clustered_table, feature_views
 from consensa_analysis.preparation.molecules import fingerprints
 from consensa_analysis.preparation.views import feature_name
@@ -24,6 +25,8 @@ from consensa_engine.arrays import Array, Flags, Floats, Ints, Singles
 from consensa_engine.distances.bits import Bits
 from consensa_engine.numeric.moments import moments
 from consensa_engine.numeric.ratio import ratio
+from consensa_engine.sparse.markers import find_sparse_markers
+from consensa_engine.sparse.normalised import Normalised
 from consensa_engine.statistics.markers import Markers, find_bit_markers, find_markers
 
 MARKED = "markers"
@@ -32,6 +35,7 @@ MARKED = "markers"
 FIGURES = ("effect_size", "auc", "mean", "mean_others", "p_value", "fdr")
 HEATMAP_ROWS, _HEATMAP_COLUMNS = 50, 1000
 _CLEAR_FDR = 0.05
+_Values = Floats | Normalised | Bits
 
 
 @dataclass(frozen=True)
@@ -77,18 +81,18 @@ def mark(spec: Characterize, context: Context, model: Model, groups: Groups) -> 
     if not (named_points := _features(spec, context, model)):
         return None
     (features, points), k = named_points, len(groups.numbers)
-    if not isinstance(points, Bits):
-        points = model.transform.normalisation.apply(points)
 
     def columns(start: int, stop: int) -> Array:
         """Corrected and logged as in the job, but neither filled in nor scaled. Bits come one at a time."""
         if isinstance(points, Bits):
             return points.words[:, start // 64, np.newaxis] >> np.uint64(start % 64) & np.uint64(1)
-        return points[:, start:stop]
+        return points.columns(start, stop) if isinstance(points, Normalised) else points[:, start:stop]
 
     views = feature_views(context, model)
     if isinstance(points, Bits):
         tests = find_bit_markers(points, groups.labels, k, spec.test)
+    elif isinstance(points, Normalised):
+        tests = find_sparse_markers(points, groups.labels, k, spec.test)
     elif views:
         tests = _by_view(points, views, groups.labels, k, spec.test)
     else:
@@ -125,18 +129,19 @@ def in_turns(features: Ints, views: list[str] | None, most: int) -> Ints:
     return features[np.argsort(places, kind="stable")[: np.count_nonzero(places < most)]]
 
 
-def _features(spec: Characterize, context: Context, model: Model) -> tuple[list[str], Floats | Bits] | None:
+def _features(spec: Characterize, context: Context, model: Model) -> tuple[list[str], _Values] | None:
     dataset = model.dataset
     type = context.dataset(dataset).type
     if type == "table" or model.codings:
         table = clustered_table(context, model)
-        return table.features, table.values
+        return table.features, tested_values(table, model.transform)
     if type != "molecules":
         return None
     fields = context.job(spec.job).spec
     name = fields.get("fingerprint")
     points = fingerprints(context.data(dataset, Molecules), name, fields.get("fingerprint_bits", DEFAULT_BITS))
-    return [f"{name or 'bit'}_{bit}" for bit in range(points.shape[1])], points
+    values = points if isinstance(points, Bits) else model.transform.normalisation.apply(points)
+    return [f"{name or 'bit'}_{bit}" for bit in range(points.shape[1])], values
 
 
 def strongest(tests: Markers, group: int, fdr: float) -> tuple[Ints, Ints]:

@@ -24,6 +24,7 @@ from consensa_engine.assign.references import Points
 from consensa_engine.assign.reproduction import reproduction
 from consensa_engine.preprocess.transform import Transform
 from consensa_engine.space import Space
+from consensa_engine.sparse.features import Features
 from consensa_engine.statistics.fdr import benjamini_hochberg
 
 MOST_ITEMS = 2000
@@ -139,7 +140,7 @@ def _sample(labels: Ints, rng: np.random.Generator) -> Ints:
     return np.union1d(items[:MOST_ITEMS], items[np.unique(labels[items], return_index=True)[1]])
 
 
-def _coordinates(points: Points, items: Ints) -> Floats:
+def _coordinates(points: Points | Features, items: Ints) -> Floats:
     return Space(points[items], "euclidean").coordinates()
 
 
