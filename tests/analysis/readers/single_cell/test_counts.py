@@ -113,6 +113,13 @@ def test_scipys_matrices_in_memory_and_in_files(tmp_path, form):
     assert np.array_equal(read(matrix, items="columns")[1].values, matrix.toarray().T)
 
 
+def test_decimals_in_a_file_said_to_hold_integers_are_kept(tmp_path):
+    lines = ["%%MatrixMarket matrix coordinate integer general", "% by R 4.2", "2 2 2", "2 1 1.5", "1 2 1e+05"]
+    for encoding in ("utf_8", "utf_8_sig"):
+        (tmp_path / "a.mtx").write_text("\r\n".join(lines), encoding)
+        assert read(tmp_path / "a.mtx")[1].values.tolist() == [[0, 1e5], [1.5, 0]]
+
+
 def test_repeated_and_unsorted_entries_are_added_up_and_the_callers_matrix_is_untouched():
     data, columns = np.array([60_000, 0, 60_000, 2], np.uint16), np.array([150, 7, 150, 3], np.int32)
     matrix = sparse.csr_matrix((data, columns, [0, 4, 4]), (2, 200))

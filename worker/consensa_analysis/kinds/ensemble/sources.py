@@ -9,6 +9,7 @@ from consensa.errors import InvalidInput
 from consensa.kinds.ensemble import Ensemble
 from consensa.preprocess import Preprocessed
 from consensa.schemas.ensembles import Setting
+from consensa.schemas.sparse import is_large_sparse
 from consensa.wording import listing
 from consensa_analysis.annotations.join import rows_of
 from consensa_analysis.data.partitions import Partitions
@@ -36,7 +37,8 @@ class Sources:
     def may_be_partitions(self) -> bool:
         """Whether the dataset is a table of small whole numbers, which nothing tells from numbered clusters."""
         dataset, spec = self.context.dataset(self.spec.dataset), self.spec
-        if dataset.type != "table" or spec.partitions or spec.metric in ("jaccard", "hamming"):
+        is_dense_table = dataset.type == "table" and not is_large_sparse(dataset)
+        if not is_dense_table or spec.partitions or spec.metric in ("jaccard", "hamming"):
             return False
         values = self.context.data(spec.dataset, Table).values
         small = dataset.facts.minimum in (-1, 0, 1) and 2 * (dataset.facts.maximum or 0) <= dataset.n_items

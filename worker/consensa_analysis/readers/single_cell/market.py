@@ -1,6 +1,8 @@
 """Matrix Market files, which name neither their rows nor their columns."""
 
 import io
+import re
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from scipy import sparse
 
 from consensa_analysis.readers.single_cell.matrix import Matrix, check_shape, from_scipy
 from consensa_analysis.readers.source import Source, unreadable
-from consensa_engine.sparse.rows import SparseRows, narrowed
+from consensa_engine.sparse.rows import narrowed
 
 _BOM = b"\xef\xbb\xbf"
 
@@ -19,14 +21,19 @@ def read(source: Source) -> Matrix:
     matrix = entries(source)
     note = "A Matrix Market file has no names. To keep 10x's barcodes and genes, upload the whole folder."
     if b"%metadata_json" in source.start:
-        return Matrix("matrix_market", rows_of(source, matrix.T), items="columns", notes=[note])
-    return Matrix("matrix_market", rows_of(source, matrix), items=None, notes=[note])
+        return Matrix("matrix_market", from_scipy(source, matrix.T), items="columns", notes=[note])
+    return Matrix("matrix_market", from_scipy(source, matrix), items=None, notes=[note])
 
 
 def entries(source: Source) -> Any:
     """As SciPy's COO. The header's sizes are checked before memory is set aside for them."""
+    plain = _plain(source)
+
+    def opened() -> Path | io.BytesIO:
+        return io.BytesIO(plain) if isinstance(plain, bytes) else plain
+
     try:
-        height, width, count, form, field, _ = scipy.io.mminfo(_plain(source))
+        height, width, count, form, field, _ = scipy.io.mminfo(opened())
         check_shape(source, (height, width))
         if field == "complex":
             raise unreadable("The Matrix Market file holds complex numbers.")
@@ -34,24 +41,32 @@ def entries(source: Source) -> Any:
         if shortest_entry * count > source.file.stat().st_size + 1:
             raise unreadable(f"The Matrix Market file is cut short: its header promises {count:,} values.")
         source.check_size(8 * count)
-        matrix = sparse.coo_array(scipy.io.mmread(_plain(source)))
+        matrix = sparse.coo_array(scipy.io.mmread(opened()))
     except (ValueError, OverflowError, IndexError, RuntimeError) as error:
         raise unreadable(f"The Matrix Market file is damaged or cut short: {str(error).rstrip('.')}.") from error
+    if narrowed(matrix.data).dtype == np.uint16:  # To spare memory; but not so far that a sum of repeats overflows.
+        matrix.data = matrix.data.astype(np.float32)
     return matrix
 
 
-def rows_of(source: Source, matrix: Any) -> SparseRows:
-    """Counts are narrowed first, since SciPy's conversion copies them; to 32 bits, since it may add some up."""
-    if narrowed(matrix.data).dtype == np.uint16:
-        matrix.data = matrix.data.astype(np.float32)
-    return from_scipy(source, matrix)
+def _plain(source: Source) -> Path | bytes:
+    """The file or, if SciPy's parser would misread it, its mended content.
 
-
-def _plain(source: Source) -> Any:
-    """The file, as SciPy's parser needs it: without a byte-order mark, and with an end to its last line."""
+    It takes no byte-order mark, and needs an end to the last line. In a file said to hold integers it reads 1.5, and
+    R's 1e+05, as 1.
+    """
+    is_mislabelled = b"integer" in source.start.partition(b"\n")[0].lower() and _has_decimals(source.file)
     with source.file.open("rb") as file:
         file.seek(-1, io.SEEK_END)
         is_ended = file.read() == b"\n"
-    if is_ended and source.start.startswith(b"%%") and source.file.suffix not in (".gz", ".bz2"):
+    is_named_plain = source.file.suffix not in (".gz", ".bz2")
+    if is_ended and is_named_plain and source.start.startswith(b"%%") and not is_mislabelled:
         return source.file
-    return io.BytesIO(source.content.removeprefix(_BOM).lstrip() + b"\n")
+    banner, _, rest = source.file.read_bytes().removeprefix(_BOM).lstrip().partition(b"\n")
+    return b"".join([re.sub(rb"(?i)integer", b"real", banner), b"\n", rest, b"\n"])
+
+
+def _has_decimals(path: Path) -> bool:
+    with path.open("rb") as file:
+        next((line for line in file if line.strip() and b"%" not in line), None)  # Past the comments and the sizes.
+        return any(sign in piece for piece in iter(lambda: file.read(2**20), b"") for sign in (b".", b"e", b"E"))

@@ -8,7 +8,7 @@ from consensa.folders import sample_of
 from consensa_analysis.readers.single_cell import market
 from consensa_analysis.readers.single_cell.archive import Archive
 from consensa_analysis.readers.single_cell.hdf5 import Group
-from consensa_analysis.readers.single_cell.matrix import Matrix, from_compressed, stacked, transposed
+from consensa_analysis.readers.single_cell.matrix import Matrix, from_compressed, from_scipy, stacked, transposed
 from consensa_analysis.readers.source import Source, ambiguous, unreadable
 from consensa_engine.sparse.rows import SparseRows
 
@@ -65,7 +65,7 @@ def read_folder(archive: Archive, name: str) -> Matrix:
             f"{name!r} is {n_features:,} features × {n_cells:,} cells, but the files beside it name "
             f"{len(features):,} features and {len(barcodes):,} barcodes."
         )
-    matrix = Matrix("10x", market.rows_of(archive.source, entries.T), [row[0] for row in barcodes], items="columns")
+    matrix = Matrix("10x", from_scipy(archive.source, entries.T), [row[0] for row in barcodes], items="columns")
     matrix.features = [row[1] if len(row) > 1 and row[1] else row[0] for row in features]
     if all(len(row) > 2 for row in features):
         matrix.feature_types = [row[2] for row in features]
