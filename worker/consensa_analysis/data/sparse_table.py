@@ -33,7 +33,7 @@ class _Deferred(Table):
     sparse: SparseTable
 
     @cached_property
-    def values(self) -> Floats:  # type: ignore[override]
+    def values(self) -> Floats:
         check_fits_dense(*self.sparse.rows.shape, "This step")
         return self.sparse.rows.dense()
 

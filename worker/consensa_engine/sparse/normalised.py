@@ -76,7 +76,7 @@ def keeps_zeros_alike(rows: SparseRows, transform: Transform) -> bool:
     by_tmm = transform.depth is not None and transform.depth.method == "tmm"
     differs_by_feature = transform.feature_logs or transform.combat or transform.donors
     floors = transform.log_floor is not None and (transform.log_floor > 0 or rows.values.min() < 0)
-    return not (by_median or by_tmm or differs_by_feature or floors or transform.log_origin)
+    return not (by_median or by_tmm or differs_by_feature or floors)
 
 
 def normalised(rows: SparseRows, transform: Transform, known: Flags | None = None) -> Normalised:

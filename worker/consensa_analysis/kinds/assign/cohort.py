@@ -67,7 +67,7 @@ def own_normalisation(cohort: Table, frozen: Frozen) -> Transform:
     sparse, named = sparse_form(cohort), named_steps(steps, frozen.model.metric)
     plan = plan_for(sparse.rows, *named, False) if sparse else complete(cohort.values, *named, items_are_genes=False)
     if frozen.job.spec.get("algorithm") == "nmf":
-        plan = from_zero(plan)
+        plan = from_zero(plan, bool(steps.log2))
     first = ("normalize", "log2", "softened", "logged_features", "centre_items", "from_zero")
     return fit_normalisation(cohort, Steps(**{name: getattr(plan.steps, name) for name in first}))
 
