@@ -97,19 +97,23 @@ def leiden(points):
     ).membership
 
 
+def prepared(name, sets):
+    """A set as we prepare it: the points that are clustered, and the features before any components."""
+    values = pd.read_csv(FOLDER / sets.family[name] / f"{name}.csv.gz", index_col=0).to_numpy(float)
+    fitted = fit_transform(values, complete(values, Named(), reduce=True).steps)
+    if not fitted.transform.components:
+        return fitted.points, fitted.features
+    directions = fitted.points / np.linalg.norm(fitted.points, axis=1, keepdims=True)
+    return directions, fitted.features - fitted.features.mean(axis=0)
+
+
 def peers(sets, spectrum):
     classes, labels = {}, {"Leiden at resolution 0.8": {}}
     with tempfile.TemporaryDirectory() as folder:
         for name in sets.index[sets.group != "null"]:
-            values = pd.read_csv(FOLDER / sets.family[name] / f"{name}.csv.gz", index_col=0).to_numpy(float)
-            fitted = fit_transform(values, complete(values, Named(), reduce=True).steps)
-            some = np.sort(np.random.default_rng(0).permutation(len(values))[:PEER_ITEMS])
-            points, features = fitted.points[some], fitted.features[some]
-            if fitted.transform.components:
-                points, features = (
-                    points / np.linalg.norm(points, axis=1, keepdims=True),
-                    features - features.mean(axis=0),
-                )
+            points, features = prepared(name, sets)
+            some = np.sort(np.random.default_rng(0).permutation(len(points))[:PEER_ITEMS])
+            points, features = points[some], features[some]
             np.savetxt(Path(folder, f"{name}.points.csv"), points, "%.7g", ",")
             np.savetxt(Path(folder, f"{name}.features.csv"), features, "%.7g", ",")
             classes[name] = classes_of(name, sets)[some]
