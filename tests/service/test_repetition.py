@@ -20,7 +20,7 @@ def job(local, tmp_path):
         "kind": "consensus",
         "dataset": local.upload(tmp_path / TABLE, ignore_columns=["dose, mg"], missing_values=["-999"]).id,
         "annotations": local.upload(tmp_path / LABELS, type="annotations", header_line=2).id,
-        "k": [2, 3],
+        "k": [2, 3, 4],
         "preprocess": {"scale": "zscore", "log2": False},
         "null_references": 0,
     }

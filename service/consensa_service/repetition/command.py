@@ -64,6 +64,7 @@ def _spelled(name: str) -> str:
 
 def _word(value: Any) -> str:
     if isinstance(value, list) and value and all(isinstance(entry, int) for entry in value):
-        return ",".join(map(str, value))
+        is_range = len(value) > 2 and value[0] >= 0 and value == list(range(value[0], value[0] + len(value)))
+        return f"{value[0]}-{value[-1]}" if is_range else ",".join(map(str, value))
     is_plain_text = isinstance(value, str) and value != "null" and not value.startswith('"')
     return str(value) if is_plain_text else json.dumps(value, ensure_ascii=False)

@@ -64,6 +64,22 @@ def test_a_read_only_key_is_offered_no_change(visit, production):
     expect(user.button("Find clusters")).to_have_count(0)
 
 
+def test_an_assign_key_places_samples(visit, production):
+    lab = production.client()
+    lab.save_model("browsed", lab.run({"kind": "cluster", "dataset": {"text": TABLE}, "k": 2}))
+    with production.engine.begin() as db:
+        _, key = keys.create(db, "lab", scope="assign")
+    user = visit(production)
+    user.open("", "Sign in")
+    sign_in(user, key)
+    user.button("Choose a saved model").click()
+    user.button("Choose browsed@1").click()
+    user.drop("plate.csv", TABLE, on=user.field("Data"))
+    user.sees("20 samples × 4 features")
+    user.button("Run").click()
+    user.sees_heading("20 samples placed")
+
+
 @pytest.mark.parametrize("host", ["localhost", "127.0.0.1"], ids=["another site", "another port"])
 def test_another_page_can_link_to_a_report_and_do_no_more(visit, deployment, other_site, host, tmp_path):
     lab, user = deployment.client(), visit(deployment)

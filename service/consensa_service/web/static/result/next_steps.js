@@ -82,11 +82,12 @@ export function nextSteps(job, result, kinds, clusters) {
   const changeOptions = async () => {
     location.hash = formLink(await ownRequest());
   };
+  const findsClusters = Boolean(result.preprocessing) && "k" in own;
   const [firstFollower, ...followers] = kinds.map(follower).filter(Boolean);
   const steps = [
     firstFollower,
-    result.preprocessing && "k" in own && anotherK(),
-    clusters.length > 1 && "within" in own && subClusters(),
+    findsClusters && anotherK(),
+    findsClusters && clusters.length > 1 && "within" in own && subClusters(),
     followers,
     step(
       "Other options",
