@@ -5,8 +5,10 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from consensa_engine.cluster.method import Method
-from consensa_engine.consensus.analysis import Design, analyse
+from consensa_engine.consensus.analysis import analyse
+from consensa_engine.consensus.design import Design
 from consensa_engine.consensus.landmarks import choose_landmarks
+from consensa_engine.distances.bits import Bits
 from consensa_engine.runtime.threads import using_threads
 from consensa_engine.space import Space
 from testbed.calibration import default_job
@@ -100,3 +102,19 @@ def test_one_seed_gives_one_answer_on_any_number_of_threads():
             answers.append(analysed(points, resamples=24).answer)
     assert np.array_equal(answers[0].labels, answers[1].labels)
     assert np.array_equal(answers[0].item_consensus, answers[1].item_consensus, equal_nan=True)
+
+
+def test_landmarks_serve_bits_and_given_distances():
+    rng = np.random.default_rng(0)
+    truth = np.repeat([0, 1, 2], [1500, 970, 30])
+    bits = (rng.random((3, 256)) < 0.2)[truth] ^ (rng.random((2500, 256)) < 0.03)
+    design = Design(Method("pooled"), range(2, 6), resamples=24, sampled=True)
+    by_bits = Space(Bits.pack(bits), "jaccard")
+    for space in (by_bits, Space.precomputed(Space(bits * 1.0, "euclidean").distances)):
+        assert adjusted_rand_score(analyse(space, design).answer.labels, truth) == 1
+
+
+@pytest.mark.parametrize(("copies", "k"), [((2000,), 1), ((1000, 1000), 2)])
+def test_many_copies_of_a_few_rows(copies, k):
+    points = np.repeat(np.eye(len(copies), 4), copies, axis=0)
+    assert analysed(points, resamples=12).judgement.k == k

@@ -12,7 +12,8 @@ from sklearn import datasets
 from sklearn.metrics import adjusted_rand_score
 
 from consensa_engine.cluster.method import Method
-from consensa_engine.consensus.analysis import Design, analyse
+from consensa_engine.consensus.analysis import analyse
+from consensa_engine.consensus.design import Design
 from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.runtime import threads

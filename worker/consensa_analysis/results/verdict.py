@@ -10,7 +10,9 @@ from consensa.schemas.verdict import DEFAULT_LEVEL, Evidence, Verdict
 from consensa.wording import counted, listing
 from consensa_analysis.preparation.items import Items
 from consensa_engine.cluster.method import Method
-from consensa_engine.consensus.analysis import Analysis, Design, Monitor, analyse
+from consensa_engine.consensus.analysis import Analysis, analyse
+from consensa_engine.consensus.design import Design
+from consensa_engine.consensus.monitor import Monitor
 from consensa_engine.preprocess.thinning import thinned
 from consensa_engine.verdict.constants import STRUCTURE_ITEMS, UNTRUSTWORTHY
 from consensa_engine.verdict.judge import Judgement

@@ -16,7 +16,8 @@ from consensa_analysis.results.numbers import number, numbers, shares
 from consensa_analysis.results.study import with_preparation
 from consensa_analysis.results.verdict import analyse_items, cautions, describe, particulars
 from consensa_engine.cluster.method import Method
-from consensa_engine.consensus.analysis import Analysis, Design
+from consensa_engine.consensus.analysis import Analysis
+from consensa_engine.consensus.design import Design
 from consensa_engine.consensus.resample import constant_in_some_draws
 from consensa_engine.consensus.sampled import SHARE_ERROR
 from consensa_engine.consensus.scores import RCSI_REFERENCES, rcsi
