@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import consensa
 from consensa import Assign, Characterize, Cluster, Consensus, InvalidInput
-from testbed.studies import batched, counts, frame_of
+from testbed.studies import batched, counts, frame_of, omics
 from tests.support.pages import open_report
 
 TRUTH = np.arange(60) % 3
@@ -75,6 +75,12 @@ def test_new_items_are_placed_by_the_frozen_metagenes(factorised):
     assert consensa.run(Characterize(job=factorised)).clusters[0].higher >= 20
     with pytest.raises(InvalidInput, match="negative"):
         consensa.run(Assign(model=factorised, dataset=COUNTS[45:] - 5))
+
+
+def test_a_few_abundant_genes_do_not_decide_k():
+    assert (
+        consensa.run(Consensus(dataset=omics(TRUTH, width=200)["rna"], algorithm="nmf", k=[2, 3], resamples=16)).k == 3
+    )
 
 
 def test_noise_has_no_clusters():

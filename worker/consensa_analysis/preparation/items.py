@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.storage import Storage
 from consensa_analysis.preparation.batches import batch_warnings
+from consensa_analysis.preparation.factors import compared_as_usual
 from consensa_analysis.preparation.genes import items_are_genes
 from consensa_analysis.preparation.mixed import codings_of, prepare_mixed
 from consensa_analysis.preparation.molecules import prepare_molecules
@@ -92,7 +94,12 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
         annotations = join(storage, table.ids, table.annotations, describing).columns
         purpose: Purpose = "factors" if isinstance(spec, StudySpec) and spec.traits.factorises else "distances"
         genes, listed = items_are_genes(dataset, table), listed_features(storage, spec, table)
-        prepared = prepare_table(table, spec.preprocess, spec.metric, genes, annotations, purpose, listed)
+        by_steps = partial(
+            prepare_table, table, metric=spec.metric, items_are_genes=genes, annotations=annotations, listed=listed
+        )
+        prepared = by_steps(spec.preprocess, purpose=purpose)
+        if purpose == "factors":
+            prepared = compared_as_usual(prepared, spec.preprocess, by_steps)
         with naming(table.ids):
             check_range(prepared.before_pca or prepared.space)
         description = table_phrase(dataset)

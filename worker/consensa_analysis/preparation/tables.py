@@ -42,6 +42,8 @@ class Prepared:
     """Each item's size factor, if counts were corrected for depth."""
     judged: Space | None = None
     """What a verdict tests in place of the features, if gaps or categories in those would pass for clusters."""
+    logged: "Prepared | None" = None
+    """For NMF on unlogged amounts: their usual preparation, by which the items are compared and judged."""
 
 
 def prepare_table(

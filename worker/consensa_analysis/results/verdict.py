@@ -23,10 +23,11 @@ _MOST_RUNNERS_UP, _MOST_PAIRS_NAMED = 3, 4
 
 def analyse_items(items: Items, design: Design, monitor: Monitor | None = None) -> Analysis:
     """The engine's analysis of prepared items. Counts are judged as they would be at one depth."""
-    measured, depths = items.judged or items.before_pca, items.depths
+    tested = items.logged or items
+    measured, depths = tested.judged or tested.before_pca, items.depths
     are_counts = items.measurement in ("counts", "sparse_counts") and (items.table or items.sparse)
     if design.references and are_counts and depths is not None:
-        measured, depths = thinned(items.values_of, depths, items.transform, design.seed)
+        measured, depths = thinned(items.values_of, depths, tested.transform, design.seed)
     return analyse(items.space, replace(design, has_categories=bool(items.codings)), measured, depths, monitor)
 
 
