@@ -52,7 +52,7 @@ def test_another_reference_and_a_cluster_without_events(patients):
     assert (inverse.level, 1 / inverse.hazard_ratio) == ("1", pytest.approx(R["alone"]["hazards"][0][0]))
     cox, result = cox_of(patients, PATIENTS.assign(os_status=PATIENTS.os_status * (PATIENTS.cluster > 1)))
     assert [(each.level, each.hazard_ratio is None) for each in cox.hazards] == [("1", True), ("3", False)]
-    assert result.figure("hazards_1").svg
+    assert result.figure("hazards_os_months").svg
 
 
 @pytest.mark.parametrize(

@@ -189,3 +189,14 @@ def file_stem(text: str) -> str:
     """
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
     return "_".join(re.findall(r"[a-z0-9]+", plain))[:40].rstrip("_")
+
+
+def distinct_stems(names: list[str]) -> list[str]:
+    """Each name's `file_stem`, or its number if that is empty. A stem that is taken gets the number too."""
+    stems = list[str]()
+    for number, name in enumerate(names, 1):
+        stem = file_stem(name) or str(number)
+        while stem in stems:
+            stem += f"_{number}"
+        stems.append(stem)
+    return stems

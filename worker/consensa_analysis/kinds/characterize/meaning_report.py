@@ -10,10 +10,11 @@ from consensa.schemas.meaning import Cox, EnrichedSet, Hazard, Reproduction
 from consensa_analysis.data.gene_sets import GeneSets
 from consensa_analysis.kinds.characterize.enrichment import FEWEST_GENES, GeneSetTests
 from consensa_analysis.kinds.characterize.markers import MARKED, Marked
-from consensa_analysis.report.figures.style import INK, MUTED, colours, short
+from consensa_analysis.report.figures.labels import labels_of
+from consensa_analysis.report.figures.style import INK, MUTED, colours
 from consensa_analysis.report.page import Figures, Grid, Section
 from consensa_analysis.report.sheets import Columns, columns_of
-from consensa_analysis.report.views import Finished, Plot, Sheet, View
+from consensa_analysis.report.views import Finished, Plot, Sheet, View, distinct_stems
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,18 +30,18 @@ def views(job: Job) -> list[View]:
         caption = "Each cluster's in-group proportion in this cohort. The mark is what shuffled centroids give."
         listed += [
             Sheet("reproduction", "How each of the model's clusters reproduces here.", lambda: _reproduction(groups)),
-            Plot("reproduction", caption, partial(_draw_reproduction, groups), (10, _height(len(groups)))),
+            Plot("reproduction", caption, partial(_draw_reproduction, groups), (7, _height(len(groups)))),
         ]
     if models := _models(result):
         listed.append(Sheet("hazard_ratios", "Each term of each Cox model.", lambda: _all_hazards(models)))
-    for position, (endpoint, cox) in enumerate(models.items(), 1):
+    for name, (endpoint, cox) in zip(_hazard_figures(models), models.items(), strict=True):
         caption = f"{endpoint}: hazard ratios with 95% intervals. Right of the line, the event comes sooner."
-        listed.append(Plot(f"hazards_{position}", caption, partial(_draw_forest, cox), (10, _height(len(cox.hazards)))))
+        listed.append(Plot(name, caption, partial(_draw_forest, cox), (6, _height(len(cox.hazards)))))
     if result.enrichment:
         listed.append(Sheet("gene_sets", "Every gene set that holds a cluster's markers.", lambda: _all_sets(job)))
     if result.enrichment and (best := _best_sets(result.enrichment.sets)):
         caption = "The gene sets that are most over-represented among each cluster's markers."
-        listed.append(Plot("gene_sets", caption, partial(_draw_sets, best), (10, _height(len(best)))))
+        listed.append(Plot("gene_sets", caption, partial(_draw_sets, best), (5.5, _height(len(best)))))
     return listed
 
 
@@ -56,15 +57,15 @@ def reproduction_sections(result: CharacterizeResult) -> list[Section]:
 
 
 def hazard_sections(result: CharacterizeResult) -> list[Section]:
-    sections = []
-    for position, (endpoint, cox) in enumerate(_models(result).items(), 1):
+    sections, models = [], _models(result)
+    for name, (endpoint, cox) in zip(_hazard_figures(models), models.items(), strict=True):
         adjusted = f"Adjusted for {', '.join(cox.covariates)}" if cox.covariates else "With no covariate"
         test = "cannot be tested" if cox.p_value is None else f"have p = {cox.p_value:.2g} together"
         about = f"{adjusted}, the clusters {test}, in {cox.n_items:,} items with {cox.events:,} events."
         if any(hazard.hazard_ratio is None for hazard in cox.hazards):
             about += " A term without a ratio has no finite estimate, as when a group has no event."
         table = Grid(columns_of(cox.hazards, *Hazard.model_fields))
-        sections.append(Section(f"Hazard ratios: {endpoint}", about, Figures(f"hazards_{position}"), table))
+        sections.append(Section(f"Hazard ratios: {endpoint}", about, Figures(name), table))
     return sections
 
 
@@ -78,7 +79,7 @@ def gene_set_sections(job: Job) -> list[Section]:
     if not enrichment.sets:
         return [Section("Gene sets", f"{about} None is over-represented at an FDR of {job.spec.fdr:g}.")]
     names = "cluster", "direction", "gene_set", "set_size", "overlap", "expected", "fdr"
-    genes = [", ".join(short(gene, 20) for gene in entry.genes[:5]) for entry in enrichment.sets]
+    genes = [", ".join(entry.genes[:5]) for entry in enrichment.sets]
     table = Grid(columns_of(enrichment.sets, *names) | {"strongest_genes": genes}, most=30, filter_by="cluster")
     return [Section("Gene sets", about, Figures("gene_sets"), table)]
 
@@ -112,6 +113,10 @@ def _models(result: CharacterizeResult) -> dict[str, Cox]:
     entries = [entry for entry in result.associations if isinstance(entry, Survival)]
     repeats = len({entry.annotation for entry in entries}) < len(entries)
     return {each.annotation + f" with {each.event_column}" * repeats: each.cox for each in entries if each.cox}
+
+
+def _hazard_figures(models: dict[str, Cox]) -> list[str]:
+    return [f"hazards_{stem}" for stem in distinct_stems(list(models))]
 
 
 def _reproduction(groups: list[Reproduction]) -> Columns:
@@ -158,9 +163,10 @@ def _draw_reproduction(groups: list[Reproduction], figure: "Figure") -> None:
 def _draw_forest(cox: Cox, figure: "Figure") -> None:
     axes, names = figure.add_subplot(xlabel="Hazard ratio", xscale="log"), []
     axes.axvline(1, color=MUTED, linestyle=":")
+    labels = labels_of([name or "" for each in cox.hazards for name in (each.term, each.level, each.reference)], 18)
     for row, hazard in enumerate(cox.hazards):
-        levels = f" {short(hazard.level)} vs {short(hazard.reference or '')}" if hazard.level else " (per unit)"
-        names.append(short(hazard.term, 24) + levels)
+        levels = f" {labels[hazard.level]} vs {labels[hazard.reference or '']}" if hazard.level else " (per unit)"
+        names.append(labels[hazard.term] + levels)
         if hazard.hazard_ratio and hazard.lower and hazard.upper:
             is_cluster = hazard.term == "cluster" and str(hazard.level).isdigit()
             colour = colours(np.array([int(str(hazard.level))]))[0] if is_cluster else INK
@@ -180,10 +186,11 @@ def _draw_forest(cox: Cox, figure: "Figure") -> None:
 
 def _draw_sets(entries: list[EnrichedSet], figure: "Figure") -> None:
     axes, rows = figure.add_subplot(xlabel="−log10 FDR"), np.arange(len(entries))
+    labels = labels_of([entry.gene_set for entry in entries], 40)
     strengths = -np.log10([max(entry.fdr, 1e-300) for entry in entries])
     bars = axes.barh(rows, strengths, 0.7, color=colours(np.array([entry.cluster for entry in entries])))
     for bar, entry in zip(bars, entries, strict=True):
         bar.set_alpha(1 if entry.direction == "higher" else 0.45)
     axes.bar_label(bars, [f"{entry.direction} in cluster {entry.cluster}" for entry in entries], padding=4, fontsize=8)
-    axes.set_yticks(rows, [short(entry.gene_set, 45) for entry in entries], fontsize=8)
-    axes.set(xlim=(0, 1.25 * max(strengths.max(), 1)), ylim=(len(entries) - 0.4, -0.6))
+    axes.set_yticks(rows, [labels[entry.gene_set] for entry in entries], fontsize=8)
+    axes.set(xlim=(0, 1.4 * max(strengths.max(), 1)), ylim=(len(entries) - 0.4, -0.6))

@@ -7,8 +7,6 @@ from consensa_analysis.kinds.characterize.views import Job, association_columns,
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.sheets import columns_of
 
-_SHOWN_MARKERS = 5
-
 
 def page(job: Job) -> Page:
     result, sections = job.result, meaning_report.reproduction_sections(job.result)
@@ -37,20 +35,17 @@ def page(job: Job) -> Page:
 
 
 def _markers(result: CharacterizeResult) -> Section:
-    shown = [
-        marker
-        for profile in result.clusters
-        for marker in [marker for marker in result.markers if marker.cluster == profile.cluster][:_SHOWN_MARKERS]
-    ]
+    shown = result.markers
     view = ["view"] if any(marker.view for marker in shown) else []
     gene = ["gene"] if any(marker.gene for marker in shown) else []
+    names = "cluster", *view, "feature", *gene, "effect_size", "auc", "mean", "mean_others", "fdr"
     return Section(
         "Markers",
         Figures("marker_heatmap") if result.markers else "No feature passes, so there is no heatmap.",
         "How many markers are higher in each cluster than in the others, and how many are lower.",
-        Grid(columns_of(result.clusters, *Profile.model_fields)),
+        Grid(columns_of(result.clusters, *Profile.model_fields), name="marker_counts"),
         "The strongest of each. The effect size is the difference in means, in standard deviations.",
-        Grid(columns_of(shown, "cluster", *view, "feature", *gene, "effect_size", "auc", "mean", "mean_others", "fdr")),
+        Grid(columns_of(shown, *names), most=60, name="markers", filter_by="cluster"),
     )
 
 

@@ -17,7 +17,7 @@ from consensa_analysis.report.figures.survival import MOST_BANDS, kaplan_meier_f
 from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.phrases import p_phrase
 from consensa_analysis.report.sheets import Columns, columns_of
-from consensa_analysis.report.views import Chart, Finished, Plot, Sheet, View, file_stem
+from consensa_analysis.report.views import Chart, Finished, Plot, Sheet, View, distinct_stems
 from consensa_analysis.results.numbers import numbers
 
 Job = Finished[Characterize, CharacterizeResult]
@@ -80,14 +80,9 @@ def _colour_offsets(result: CharacterizeResult) -> dict[str, int]:
 
 
 def plot_names(result: CharacterizeResult) -> list[str]:
-    """Each annotation's figure, such as `survival_os_months`. A name that is taken gets a number."""
-    names = list[str]()
-    for position, entry in enumerate(result.associations, 1):
-        name = f"{_FIGURE_STEMS[entry.type]}_{file_stem(entry.annotation) or position}"
-        while name in names:
-            name += f"_{position}"
-        names.append(name)
-    return names
+    """Each annotation's figure, such as `survival_os_months`."""
+    stems = distinct_stems([entry.annotation for entry in result.associations])
+    return [f"{_FIGURE_STEMS[entry.type]}_{stem}" for entry, stem in zip(result.associations, stems, strict=True)]
 
 
 def plotted(result: CharacterizeResult) -> list[int]:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from consensa.kinds.compare import RECOVERED, Clustering, CompareResult
-from consensa_analysis.report.figures.style import INK, colours, short
+from consensa_analysis.report.figures.labels import distinct_labels
+from consensa_analysis.report.figures.style import INK, cluster_colour, colours, ink_on
 from consensa_engine.arrays import Ints
 
 if TYPE_CHECKING:
@@ -24,9 +25,9 @@ _HALF_WIDTH, _GAPS = 0.09, 0.1
 def alluvial(result: CompareResult, figure: "Figure") -> None:
     """A band for each group of items that share their first cluster and their clusters on both sides."""
     columns = [_blocks(each) for each in result.clusterings]
-    names = [short(each.name, 20) for each in result.clusterings]
+    names = distinct_labels([each.name for each in result.clusterings], 20)
     axes = figure.add_subplot(frame_on=False, yticks=[])
-    slanted = len(names) > 6
+    slanted = len(names) > 5
     axes.set_xticks(range(len(names)), names, rotation=30 * slanted, ha="right" if slanted else "center")
     axes.tick_params(length=0)
     half_width = _HALF_WIDTH * min(1.6, len(columns) / 5)
@@ -60,7 +61,7 @@ def _draw_blocks(axes: "Axes", place: int, blocks: Ints, half_width: float) -> d
         tops[block], size = top, sizes[block]
         axes.bar(place, size, 2 * half_width, top, color=colours(np.array([block]))[0], zorder=2)
         if size > len(blocks) / 30:
-            label, colour = (str(block), "white") if block else ("–", INK)
+            label, colour = (str(block), ink_on(cluster_colour(block))) if block else ("–", INK)
             axes.text(place, top + size / 2, label, ha="center", va="center", color=colour, fontsize=8, weight="bold")
         top += size + gap
     return tops
@@ -82,14 +83,14 @@ def _stacked(
 
 
 def agreement(result: CompareResult, figure: "Figure") -> None:
-    values, names = np.array(result.ari, float), [short(each.name, 16) for each in result.clusterings]
+    values, names = np.array(result.ari, float), distinct_labels([each.name for each in result.clusterings])
     axes = figure.add_subplot(frame_on=False)
     axes.imshow(values, cmap="Blues", vmin=0, vmax=1, interpolation="none")
     axes.set_xticks(range(len(names)), names, rotation=45, ha="right", fontsize=8)
     axes.set_yticks(range(len(names)), names, fontsize=8)
     axes.tick_params(length=0)
-    for row, column in np.argwhere(~np.isnan(values)) if len(names) <= 14 else ():
-        value, size = values[row, column], 9 if len(names) <= 7 else 6
+    for row, column in np.argwhere(~np.isnan(values)) if len(names) <= 11 else ():
+        value, size = values[row, column], 9 if len(names) <= 7 else 8
         colour = "white" if value > 0.6 else INK
         axes.text(column, row, f"{value:.2f}", ha="center", va="center", fontsize=size, color=colour)
     figure.subplots_adjust(left=0.24, bottom=0.22, right=0.98, top=0.98)

@@ -2,7 +2,7 @@
 
 from consensa.kinds.compare import DISSOLVED, RECOVERED, SURVIVING_SHARE, Clustering, CompareResult
 from consensa_analysis.kinds.compare.views import Job, clusterings, moved, shared_items
-from consensa_analysis.kinds.compare.wording import headline, is_of_reruns
+from consensa_analysis.kinds.compare.wording import findings, headline, is_of_reruns
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.sheets import Columns, columns_of
 
@@ -25,7 +25,7 @@ def page(job: Job) -> Page:
     if result.moved:
         about = "Each item's cluster in every clustering, under the matched numbers."
         sections.append(Section("The items that moved", about, Grid(moved(result), most=40)))
-    return Page("Comparison of clusterings", headline(result), sections, _methods(job))
+    return Page("Comparison of clusterings", headline(result), sections, _methods(job), findings(result))
 
 
 def _cross_tables(result: CompareResult) -> list[Section]:

@@ -24,7 +24,7 @@ def views(job: Job) -> list[View]:
         Sheet("moved", "The items that change cluster, the most often first.", lambda: moved(result)),
         Sheet("cross_table", "The items that each pair of clusters shares.", lambda: _cross_tables(result)),
         Sheet("ari", "The adjusted Rand index between every two clusterings.", lambda: _ari(result)),
-        Plot("alluvial", flows, partial(figures.alluvial, result), (10, 4.6)),
+        Plot("alluvial", flows, partial(figures.alluvial, result), (8.5, 4.4)),
         Plot("agreement", "The adjusted Rand index between every two.", partial(figures.agreement, result), (5, 4.6)),
         Plot(
             "recovery",

@@ -13,7 +13,9 @@ def is_of_reruns(result: CompareResult) -> bool:
 def headline(result: CompareResult) -> str:
     """The answer in a few words."""
     if not is_of_reruns(result):
-        return f"ARI {_ari_range(result)}, {counted(len(result.moved), 'item')} moved"
+        if not result.moved:
+            return "The clusterings agree on every item"
+        return f"The clusterings disagree on {len(result.moved):,} of {counted(len(result.ids), 'item')}"
     if len(result.fates) < 2:
         return f"{_without_clusters(result)} of {counted(len(result.clusterings) - 1, 'rerun')} agree on one cluster"
     surviving = sum(fate.verdict == "survives" for fate in result.fates)
@@ -36,6 +38,21 @@ def summary(result: CompareResult) -> list[str]:
     if dissent := [f"{o.name} (k = {o.verdict_k})" for o in others if o.verdict_k not in (None, first.k)]:
         lines.append(f"The verdict on k differs with {', '.join(dissent)}.")
     return lines
+
+
+def findings(result: CompareResult) -> dict[str, str]:
+    """For the report's opening."""
+    said = {"What was compared": result.summary[0]}
+    if is_of_reruns(result) and result.clusterings[0].k == 1:
+        return said | {"How sure": result.summary[1]}
+    if fates := _fates(result):
+        said["The clusters"] = f"{fates[0]} A cluster survives if the other clusterings find it too."
+    agreement = f"Their agreement with the first is {_ari_range(result)}, where 1 is the same and 0 is chance (ARI)."
+    moved = f"{counted(len(result.moved), 'item changes', 'items change')} cluster"
+    return said | {
+        "How sure": agreement,
+        "Ambiguous": f"{moved}: {listing(result.moved)}." if result.moved else f"{moved}.",
+    }
 
 
 def _fates(result: CompareResult) -> list[str]:

@@ -21,6 +21,7 @@ from consensa_analysis.report.clusters.charts import Charts, listed_charts
 from consensa_analysis.report.clusters.clustering import Cut
 from consensa_analysis.report.clusters.sections import clusters_page, expression_chart, figures_at_each_k
 from consensa_analysis.report.figures.style import INK, MUTED, colours
+from consensa_analysis.report.nouns import Noun
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.phrases import p_phrase
 from consensa_analysis.report.sheets import Columns, columns_of
@@ -67,7 +68,7 @@ def views(job: Job) -> list[View]:
         Sheet(
             "tree", "Each group, and the verdict on splitting it.", lambda: columns_of(tree.nodes, *Node.model_fields)
         ),
-        Plot("tree", caption, partial(_draw, tree), (10, min(1.2 + 0.36 * len(tree.leaves), 30))),
+        Plot("tree", caption, partial(_draw, tree, job.noun), (8.5, min(1.2 + 0.36 * len(tree.leaves), 30))),
         *agreement_views(result.agreement),
         *listed_charts(job, _charts_of_tree),
     ]
@@ -130,7 +131,7 @@ def _assignments(result: ConsensusResult, tree: Tree) -> Columns:
     return assignments(result) | {"path": [paths[cluster] for cluster in result.clusters]}
 
 
-def _draw(tree: Tree, figure: "Figure") -> None:
+def _draw(tree: Tree, noun: Noun, figure: "Figure") -> None:
     """The root is on the left, and each leaf has a row."""
     axes = figure.add_axes((0.01, 0.02, 0.98, 0.96), frame_on=False, xticks=[], yticks=[])
     depths = {node.path: 0 if node.path == ROOT else node.path.count(".") + 1 for node in tree.nodes}
@@ -140,7 +141,7 @@ def _draw(tree: Tree, figure: "Figure") -> None:
         parts = [part for part in tree.nodes if part.parent == node.path]
         if not parts:
             axes.scatter(deepest, rows[node.path], 90, colours(np.array([node.cluster])), zorder=3)
-            label = f"Cluster {node.cluster}: {node.size:,} items ({node.path})"
+            label = f"Cluster {node.cluster}: {noun.counted(node.size)} ({node.path})"
             axes.annotate(label, (deepest, rows[node.path]), (10, 0), textcoords="offset points", va="center")
             continue
         x, ends = depths[node.path], (rows[parts[0].path], rows[parts[-1].path])
@@ -150,7 +151,9 @@ def _draw(tree: Tree, figure: "Figure") -> None:
         for part in parts:
             end = deepest if part.cluster else depths[part.path]
             axes.plot([x, end], [rows[part.path]] * 2, style, color=INK, linewidth=1.2)
-        label = f"{node.path}: {node.size:,} items\n{'untested' if node.p_value is None else p_phrase(node.p_value)}"
+        label = (
+            f"{node.path}: {noun.counted(node.size)}\n{'untested' if node.p_value is None else p_phrase(node.p_value)}"
+        )
         axes.annotate(label, (x, row), (-5, 0), textcoords="offset points", ha="right", va="center", linespacing=1.6)
     axes.hlines(rows[ROOT], -0.3 * deepest, 0 if tree.nodes[0].k > 1 else deepest, color=MUTED, linewidth=1.2)
     axes.set(xlim=(-0.32 * deepest, 1.5 * deepest), ylim=(len(tree.leaves) - 0.4, -0.6))

@@ -137,6 +137,8 @@ def clustering_of(
     columns = join(job.storage, items.ids, items.annotations, getattr(job.spec, "annotations", None)).columns
     on_features, features = items.before_pca or items.space, items.record.features
     measured = on_features if features and on_features.n_features == len(features) else None
+    if table := items.table or items.sparse:
+        features = [table.gene_names.get(feature, feature) for feature in features]
     by_k = {cut.k: cut for cut in sorted(cuts, key=lambda cut: cut.k)}
     return Clustering(items.ids, job.noun, k, by_k, certainty, columns, items.space, features, measured, outliers)
 

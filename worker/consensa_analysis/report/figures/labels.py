@@ -32,6 +32,12 @@ def distinct_labels(names: Sequence[str], most: int = 16) -> list[str]:
     return [f"{short(name, most)} ({number})" for number, name in enumerate(plain, 1)]
 
 
+def labels_of(names: Sequence[str], most: int = 16) -> dict[str, str]:
+    """`distinct_labels` by name, for names that may repeat."""
+    once = list(dict.fromkeys(names))
+    return dict(zip(once, distinct_labels(once, most), strict=True))
+
+
 def printable(text: str) -> str:
     """With a space for each line break or control character."""
     return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)

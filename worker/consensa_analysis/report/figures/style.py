@@ -32,6 +32,11 @@ def colour_codes(labels: Array) -> Array:
     return np.where(labels > 0, (labels - 1) % len(CLUSTER_COLOURS) + 1, 0)
 
 
+def cluster_colour(cluster: int) -> str:
+    """That of one cluster, numbered from 1."""
+    return CLUSTER_COLOURS[(cluster - 1) % len(CLUSTER_COLOURS)]
+
+
 def colours(labels: Array) -> Floats:
     """RGB for clusters numbered from 1, in the shape of `labels`; noise is grey."""
     table = np.array([list(bytes.fromhex(colour[1:])) for colour in (NO_COLOUR, *CLUSTER_COLOURS)]) / 255

@@ -8,7 +8,7 @@ from consensa.kinds.characterize import Curve
 from consensa_analysis.report.figures.axes import Axes, round_ticks
 from consensa_analysis.report.figures.drawing import FONT, SMALL_FONT, Drawing
 from consensa_analysis.report.figures.labels import short, text_width
-from consensa_analysis.report.figures.style import CLUSTER_COLOURS, evenly
+from consensa_analysis.report.figures.style import cluster_colour, evenly
 from consensa_analysis.report.phrases import p_phrase
 from consensa_engine.arrays import Floats
 
@@ -22,7 +22,7 @@ def kaplan_meier_figure(curves: Sequence[Curve], time_name: str, p_value: float)
     """With 95% bands, a tick at each censoring, the log-rank p-value, and the numbers at risk below."""
     longest = max(curve.times[-1] for curve in curves) or 1
     drawing, axes = Drawing(), Axes(_WIDTH, 185, (0, 1.03 * longest), (0, 1.03))
-    tints = [CLUSTER_COLOURS[(curve.cluster - 1) % len(CLUSTER_COLOURS)] for curve in curves]
+    tints = [cluster_colour(curve.cluster) for curve in curves]
     for curve, tint in zip(curves, tints, strict=True) if len(curves) <= MOST_BANDS else ():
         (times, lower), (_, upper) = (_steps(curve.times, limit) for limit in confidence_band(curve))
         drawing.area(axes.x([*times, *times[::-1]]), axes.y([*lower, *upper[::-1]]), tint, 0.16)

@@ -14,7 +14,7 @@ from consensa_analysis.report.figures.scatter import Plane, scatter
 from consensa_analysis.report.figures.style import evenly
 from consensa_analysis.report.page import Beside, Block, Grid, Page, Scatter, Section
 from consensa_analysis.report.sheets import Columns, columns_of
-from consensa_analysis.report.views import Chart, Finished, Sheet, View, file_stem
+from consensa_analysis.report.views import Chart, Finished, Sheet, View, distinct_stems
 from consensa_engine.arrays import Ints
 from consensa_engine.preprocess.fusion import NEIGHBOURS
 
@@ -28,9 +28,8 @@ def view_results(job: Job) -> list[ViewResult]:
 
 
 def view_stem(job: Job, position: int) -> str:
-    """How the view's files start: `view_mrna`, or with its number where the names would not tell them apart."""
-    stems = [file_stem(view.name) for view in view_results(job)]
-    return f"view_{stems[position] if all(stems) and len(set(stems)) == len(stems) else position + 1}"
+    """How the view's files start, such as `view_mrna`."""
+    return f"view_{distinct_stems([view.name for view in view_results(job)])[position]}"
 
 
 def prepared(job: Job) -> Items:
