@@ -4,12 +4,15 @@ import re
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 from scipy.cluster import hierarchy
 
+import consensa
+from consensa import Characterize, Cluster
 from consensa.kinds.characterize import Curve
 from consensa_analysis.report.canvas import drawn
 from consensa_analysis.report.figures.dendrogram import branches
@@ -107,3 +110,32 @@ def test_each_cluster_is_one_branch_of_a_heatmaps_tree():
     groups = rng.integers(1, 5, 60)
     order = hierarchy.leaves_list(likeness_tree(rng.normal(size=(60, 3)), groups))
     assert np.count_nonzero(np.diff(groups[order])) == 3
+
+
+def labels_in(result, figure):
+    return re.findall(r">([^<]+)</text>", result.figure(figure).svg.decode())
+
+
+@pytest.mark.parametrize(("top_markers", "n_drawn"), [(2, 4), (20, 15)])
+def test_the_marker_heatmap_draws_only_markers_that_pass_and_heeds_top_markers(top_markers, n_drawn):
+    rng, groups = np.random.default_rng(0), np.repeat([0, 1], 20)
+    values = rng.normal(size=(40, 60))
+    values[groups == 0, :12] += 5
+    values[groups == 1, 12:15] += 5
+    table = pd.DataFrame(values).add_prefix("gene").add_prefix("s", axis=0).assign(site=["left", "right"] * 20)
+    job = consensa.run(Cluster(dataset=table, k=2, preprocess={"auto": False}))
+    result = consensa.run(Characterize(job=job, top_markers=top_markers, fdr=0.001))
+    labels = labels_in(result, "marker_heatmap")
+    genes = {label for label in labels if label.startswith("gene")}
+    assert genes == {marker.feature for marker in result.markers if marker.effect_size > 0}
+    assert len(genes) == n_drawn
+    assert {"site", "left", "s39"} <= set(labels)
+    assert "classes_site" in result.figures
+    assert result.file("annotation_1.svg") == result.file("classes_site.svg"), "As earlier results list it"
+
+
+def test_without_a_marker_that_passes_there_is_no_heatmap():
+    job = consensa.run(Cluster(dataset=np.random.default_rng(0).normal(size=(20, 30)), k=2))
+    result = consensa.run(Characterize(job=job, fdr=1e-6))
+    assert labels_in(result, "marker_heatmap") == ["No marker passes, so there is nothing to draw."]
+    assert b"so there is no heatmap" in result.file("report.html")

@@ -1,9 +1,8 @@
 """The markers of a job's clusters, among all of its dataset's features."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, zip_longest
 
 import numpy as np
 
@@ -16,15 +15,15 @@ from consensa_analysis.jobs.context import Context
 from consensa_analysis.kinds.characterize.gene_names import gene_names
 from consensa_analysis.kinds.characterize.groups import Groups
 from consensa_analysis.kinds.characterize.sparse import tested_values
+from consensa_analysis.kinds.characterize.subject import Subject
 from consensa_analysis.preparation.clustered import clustered_table, feature_views
 from consensa_analysis.preparation.molecules import fingerprints
 from consensa_analysis.preparation.views import feature_name
-from consensa_analysis.report.figures.style import evenly
+from consensa_analysis.report.clusters.thinning import thinned
+from consensa_analysis.report.figures.heatmap import MOST_CELLS, z_scores
 from consensa_analysis.results.numbers import number
-from consensa_engine.arrays import Array, Flags, Floats, Ints, Singles
+from consensa_engine.arrays import Flags, Floats, Ints, Singles
 from consensa_engine.distances.bits import Bits
-from consensa_engine.numeric.moments import moments
-from consensa_engine.numeric.ratio import ratio
 from consensa_engine.sparse.markers import find_sparse_markers
 from consensa_engine.sparse.normalised import Normalised
 from consensa_engine.statistics.markers import Markers, find_bit_markers, find_markers
@@ -33,14 +32,13 @@ MARKED = "markers"
 """The artifact's name."""
 
 FIGURES = ("effect_size", "auc", "mean", "mean_others", "p_value", "fdr")
-HEATMAP_ROWS, _HEATMAP_COLUMNS = 50, 1000
-_CLEAR_FDR = 0.05
+_HEATMAP_ROWS = 1000
 _Values = Floats | Normalised | Bits
 
 
 @dataclass(frozen=True)
 class Heat:
-    """The strongest markers over an even sample of the items, cluster by cluster."""
+    """The markers that the heatmap draws, over the items that it has room for."""
 
     features: list[str]
     clusters: Ints
@@ -76,17 +74,12 @@ class Marked:
         return Marker(cluster=cluster, **names, used_in_clustering=used, **figures)
 
 
-def mark(spec: Characterize, context: Context, model: Model, groups: Groups) -> Marked | None:
-    """None if the dataset has no features."""
+def mark(spec: Characterize, subject: Subject, groups: Groups) -> Marked | None:
+    """None if the dataset has no features. Values are corrected and logged as in the job, but not filled or scaled."""
+    context, model = subject.context, subject.model
     if not (named_points := _features(spec, context, model)):
         return None
     (features, points), k = named_points, len(groups.numbers)
-
-    def columns(start: int, stop: int) -> Array:
-        """Corrected and logged as in the job, but neither filled in nor scaled. Bits come one at a time."""
-        if isinstance(points, Bits):
-            return points.words[:, start // 64, np.newaxis] >> np.uint64(start % 64) & np.uint64(1)
-        return points.columns(start, stop) if isinstance(points, Normalised) else points[:, start:stop]
 
     views = feature_views(context, model)
     if isinstance(points, Bits):
@@ -96,10 +89,11 @@ def mark(spec: Characterize, context: Context, model: Model, groups: Groups) -> 
     elif views:
         tests = _by_view(points, views, groups.labels, k, spec.test)
     else:
-        tests = find_markers(columns, len(features), groups.labels, k, spec.test)
+        tests = find_markers(lambda start, stop: points[:, start:stop], len(features), groups.labels, k, spec.test)
     genes = gene_names(spec, context, model)
     used = _used(spec, context, model, len(features))
-    return Marked(features, used, tests, _heat(features, columns, tests, groups, views), views, genes)
+    heat = _heat(features, points, _heatmap_rows(spec, tests, views), groups, subject)
+    return Marked(features, used, tests, heat, views, genes)
 
 
 def _used(spec: Characterize, context: Context, model: Model, n_features: int) -> Flags:
@@ -152,25 +146,28 @@ def strongest(tests: Markers, group: int, fdr: float) -> tuple[Ints, Ints]:
     return order[difference[order] >= 0], order[difference[order] < 0]
 
 
-def _heatmap_rows(tests: Markers, k: int, views: list[str] | None) -> list[int]:
-    """Each cluster's highest features. Its lowest fill in only where there are too few of those."""
-    each = min(10, HEATMAP_ROWS // k)
-    level = 1 if views is None else _CLEAR_FDR  # A view of noise is given no turn.
-    by_cluster = [[in_turns(side, views, each) for side in strongest(tests, group, level)] for group in range(k)]
-    rows = dict.fromkeys(feature for higher, _ in by_cluster for feature in higher[:each].tolist())
-    if len(rows) < 2 * k:
-        rows |= dict.fromkeys(feature for _, lower in by_cluster for feature in lower[:each].tolist())
-    return list(rows)[:HEATMAP_ROWS]
+def _heatmap_rows(spec: Characterize, tests: Markers, views: list[str] | None) -> list[int]:
+    """Each cluster's listed markers that are higher or, if it has none, lower. The clusters take turns."""
+    by_cluster = []
+    for group in range(len(tests.fdr)):
+        higher, lower = strongest(tests, group, spec.fdr)
+        by_cluster.append(in_turns(higher if len(higher) else lower, views, spec.top_markers).tolist())
+    in_order = (feature for turn in zip_longest(*by_cluster) for feature in turn if feature is not None)
+    return list(dict.fromkeys(in_order))[:_HEATMAP_ROWS]
 
 
-def _heat(
-    features: list[str], columns: Callable[[int, int], Array], tests: Markers, groups: Groups, views: list[str] | None
-) -> Heat:
-    rows = _heatmap_rows(tests, len(groups.numbers), views)
-    items = np.argsort(groups.tested, kind="stable")[np.count_nonzero(groups.tested < 0) :]
-    items = items[evenly(len(items), _HEATMAP_COLUMNS)]
-    values = np.reshape([columns(row, row + 1)[items, 0] for row in rows], (-1, len(items))).T
-    means, deviations = moments(values)
-    scores = ratio(values - means, deviations)
-    clusters = np.array(groups.numbers)[groups.tested[items]]
-    return Heat([features[row] for row in rows], clusters, scores.T.astype(np.float32, order="C"))
+def _heat(features: list[str], points: _Values, rows: list[int], groups: Groups, subject: Subject) -> Heat:
+    tested = np.flatnonzero(groups.tested >= 0)
+    items = tested[thinned([groups.tested[tested]], MOST_CELLS)]
+    columns = np.array(rows, np.int64)
+    if isinstance(points, Normalised):
+        values = points.part(items, columns)
+    else:
+        values = (points[items].unpack() if isinstance(points, Bits) else points[items])[:, columns]
+    return Heat(
+        [features[row] for row in rows],
+        np.array(groups.numbers)[groups.tested[items]],
+        z_scores(values).T.astype(np.float32, order="C"),
+        [subject.ids[item] for item in items],
+        {name: [cells[item] for item in items] for name, cells in subject.joined.columns.items()},
+    )

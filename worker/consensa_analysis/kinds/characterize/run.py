@@ -36,7 +36,7 @@ def run(spec: Characterize, context: Context) -> Outcome[CharacterizeResult]:
     with context.stage("Testing annotations", 0.4):
         associations, untested = associate(spec, groups, joined.columns)
     with context.stage("Finding markers", 0.8):
-        marked = mark(spec, subject.context, subject.model, groups)
+        marked = mark(spec, subject, groups)
         profiles, markers = _profiles(spec, groups, marked)
     enrichment, reproduction = None, []
     if spec.gene_sets and marked:

@@ -22,6 +22,9 @@ _HEADINGS = {
     "p_value": "p-value",
     "n_items": "items",
     "n_classes": "classes",
+    "n_shared": "shared items",
+    "n_moved": "moved",
+    "mean_jaccard": "mean Jaccard",
 }
 
 
