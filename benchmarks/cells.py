@@ -2,7 +2,7 @@
 
     python -m benchmarks.cells [CELLS [GENES]] [--only ours|scanpy|after]
 
-Each side runs in a process of its own, which first warms itself on 5,000 cells. Its memory is that process's peak.
+Each side runs in a process of its own, which first warms itself on 10,000 cells. Its memory is that process's peak.
 The generated files are kept in the folder for temporary files.
 """
 
@@ -19,7 +19,8 @@ import numpy as np
 
 from benchmarks.harness import header, ratio, row, seconds, timed
 
-WARMING_CELLS = 5000
+WARMING_CELLS = 10_000
+"""Enough for scanpy to take, and so to compile, the approximate search for neighbours that it uses on many cells."""
 
 
 def generated(n_cells, n_genes):
