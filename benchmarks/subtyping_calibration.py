@@ -11,7 +11,7 @@ import pandas as pd
 
 import consensa
 from benchmarks.harness import header, row
-from consensa import Assign, Characterize, Cluster, Consensus
+from consensa import Assign, Characterize, Cluster, Consensus, InvalidInput
 from testbed import families
 from testbed.subtypes import NOISE_WITHIN, tree_table
 
@@ -36,23 +36,28 @@ def tree(sets):
         row(noise, *np.sum([splits_noise(*tree_table(noise, FIRST_SEED + seed)) for seed in range(sets)], axis=0))
 
 
-def p_values(noise, seed, present):
-    """Of three clusters, in a cohort that has them or not. Both cohorts have that noise, with the same correlations."""
+def p_values(noise, seed, in_training, in_cohort):
+    """Of three clusters in 90 items, in 90 others. Both cohorts have that noise, with the same correlations."""
     rng = np.random.default_rng([FIRST_SEED, seed])
     labels, width = np.arange(180) % 3, int(rng.choice([20, 100, 500]))
     values = getattr(families, noise)(rng, 180, width)
-    pattern = rng.normal(size=(3, width)) * values.std(axis=0) * 3 / width**0.25
-    frame = pd.DataFrame(values + pattern[labels] * ((np.arange(180) < 90) | present)[:, None]).add_prefix("f")
+    spread = np.linalg.norm(values - values.mean(axis=0), 2) / np.sqrt(180)
+    pattern = 3 * spread * np.linalg.qr(rng.normal(size=(width, 3)))[0].T
+    frame = pd.DataFrame(values + pattern[labels] * np.repeat([in_training, in_cohort], 90)[:, None]).add_prefix("f")
     model = run(Cluster(dataset=frame[:90], k=3, algorithm="kmeans"))
-    traits = run(Characterize(job=run(Assign(dataset=frame[90:], model=model, standardize=True)), permutations=200))
-    return [group.p_value or 1 for group in traits.reproduction]
+    placed = run(Assign(dataset=frame[90:], model=model, standardize=True))
+    try:
+        return [group.p_value or 1 for group in run(Characterize(job=placed, permutations=200)).reproduction]
+    except InvalidInput:  # They all went to one cluster.
+        return [1, 1, 1]
 
 
 def reproduction(sets):
-    header(f"noise, in {sets} sets of three clusters", "absent, with p ≤ 0.05", "present, with p ≤ 0.05")
+    cases = {"in both": (True, True), "absent from the cohort": (True, False), "slices of the noise": (False, False)}
+    header(f"share of {3 * sets} clusters with p ≤ 0.05", *cases)
     for noise in NOISE_WITHIN[:-1]:
-        by_presence = ([p_values(noise, seed, present) for seed in range(sets)] for present in (False, True))
-        row(noise, *(f"{np.mean(np.array(values) <= 0.05):.0%}" for values in by_presence))
+        by_case = (np.array([p_values(noise, seed, *case) for seed in range(sets)]) for case in cases.values())
+        row(noise, *(f"{np.mean(values <= 0.05):.0%}" for values in by_case))
 
 
 def main():

@@ -149,6 +149,32 @@ def test_a_cohort_from_another_platform_is_placed_and_reproduces(model, platform
     assert b"Kapp and Tibshirani" in traits.file("report.html")
 
 
+def test_a_cohorts_own_batches_are_removed_if_the_models_were():
+    def in_batches(table, names, seed):
+        batches = np.repeat(names, len(table) // 2)
+        effect = np.random.default_rng(seed).normal(0, 3, table.shape[1]) * (batches == names[0])[:, None]
+        return (table + effect).assign(batch=batches)
+
+    model = run(Consensus(dataset=in_batches(TABLE, ["a", "b"], 0), k=3, preprocess={"batch": "batch"}))
+    new, truth = nested(np.random.default_rng(1), 60, 400)
+    placed = run(Assign(dataset=in_batches(other_platform(new), ["x", "y"], 1), model=model, standardize=True))
+    assert placed.clusters == [model.clusters[label] for label in truth]
+
+
+def test_an_nmf_model_is_validated_too():
+    amounts = 2 ** (TABLE / 2)
+    model = run(Cluster(dataset=amounts, algorithm="nmf", k=2, restarts=1))
+    placed = run(Assign(dataset=50 * amounts, model=model, standardize=True))
+    assert placed.clusters == model.clusters
+    assert all(each.reproduces for each in run(Characterize(job=placed)).reproduction)
+
+
+def test_gene_sets_have_only_the_views_that_they_name_as_background(folder):
+    other = nested(np.random.default_rng(7), 90, 100)[0].add_prefix("mir")
+    joint = run(Cluster(views={"rna": consensa.read(folder / "named.csv", items="columns"), "mir": other}, k=3))
+    assert run(Characterize(job=joint, gene_sets=folder / "sets.gmt")).enrichment.n_genes == 200
+
+
 def test_standardizing_the_training_items_changes_nothing(model):
     plain, standardized = (run(Assign(dataset=TABLE, model=model, standardize=asked)) for asked in (False, True))
     assert standardized.clusters == plain.clusters

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_matrix
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import adjusted_rand_score
 
@@ -156,6 +157,25 @@ def test_new_items_go_down_the_tree_and_its_leaves_have_markers(tree, top, datas
     assert all(group.reproduces for group in groups)
     assert [profile.size for profile in run(Characterize(job=tree)).clusters] == tree.sizes
     assert run(Assign(dataset=dataset, model=tree, k=2)).clusters == top.clusters
+
+
+def test_a_tree_of_views_and_a_subset_of_it():
+    views = {"first": TABLE, "second": nested(np.random.default_rng(2), 120, 100)[0][5:]}
+    tree = run(Consensus(views=views, k=2, recursive=True, resamples=40))
+    assert adjusted_rand_score(tree.clusters, TRUTH) == 1
+    assert run(Assign(views=views, model=tree, standardize=True)).clusters == tree.clusters
+    assert run(Cluster(views=views, within=tree, within_clusters=[1, 2], k=2)).ids == list(B.index)
+
+
+def test_a_subset_of_sparse_counts_is_that_of_the_dense_ones():
+    counts = np.random.default_rng(3).poisson(np.exp(TABLE / 2 - 2))
+    results = []
+    for table in (counts, csr_matrix(counts)):
+        dataset = consensa.read(table, items="rows")
+        whole = run(Cluster(dataset=dataset, k=2))
+        results.append(run(Cluster(dataset=dataset, within=whole, within_clusters=[1], k=2)))
+    assert dataset.is_sparse
+    assert (results[0].ids, results[0].clusters) == (results[1].ids, results[1].clusters)
 
 
 def test_a_trees_report_and_files(tree, browser, tmp_path):

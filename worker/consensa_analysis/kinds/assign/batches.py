@@ -10,8 +10,9 @@ from consensa_analysis.annotations.columns import as_classes
 from consensa_analysis.annotations.join import Cells, join
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
+from consensa_analysis.preparation.batches import read_batches
 from consensa_analysis.preparation.mixed import cells_of
-from consensa_engine.preprocess.combat import ComBat
+from consensa_engine.preprocess.combat import ComBat, fit_combat
 from consensa_engine.preprocess.transform import Transform
 
 
@@ -26,10 +27,7 @@ def in_their_batches(
     combat = transform.combat
     if combat is None or column is None:
         return transform
-    cells = join(context, new.ids, {column: _own_cells(spec, context, column, new.ids)}, spec.annotations).columns[
-        column
-    ]
-    context.used_columns.add(column)
+    cells = _batch_cells(spec, context, column, new.ids)
     batches = [
         named or known for named, known in zip(_as_spelled(combat, cells), _of_copies(combat, old, new), strict=True)
     ]
@@ -41,6 +39,20 @@ def in_their_batches(
             f"{why} The model's are {listing(combat.names)}."
         )
     return replace(transform, combat=combat.for_items(batches))
+
+
+def without_own_batches(spec: Assign, context: Context, column: str, cohort: Table) -> Table:
+    """A normalised cohort with the effect of its own batches removed. One that names none is taken for one batch."""
+    cells = _batch_cells(spec, context, column, cohort.ids)
+    if not any(cells):
+        return cohort
+    combat = fit_combat(cohort.values, read_batches(column, cohort.ids, {column: cells}))
+    return replace(cohort, values=combat.apply(cohort.values))
+
+
+def _batch_cells(spec: Assign, context: Context, column: str, ids: list[str]) -> Cells:
+    context.used_columns.add(column)
+    return join(context, ids, {column: _own_cells(spec, context, column, ids)}, spec.annotations).columns[column]
 
 
 def _own_cells(spec: Assign, context: Context, column: str, ids: list[str]) -> Cells:

@@ -6,11 +6,13 @@ import numpy as np
 
 from consensa.errors import InvalidInput
 from consensa.kinds import stored_preprocess
+from consensa.kinds.assign import Assign
 from consensa.preprocess import Preprocess
 from consensa.wording import counted
 from consensa_analysis.data.sparse_table import sparse_form
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
+from consensa_analysis.kinds.assign.batches import without_own_batches
 from consensa_analysis.kinds.assign.features import Aligned, align
 from consensa_analysis.kinds.assign.frozen import Frozen
 from consensa_analysis.preparation.sparse import fit_normalisation, recognisable
@@ -27,7 +29,7 @@ from consensa_engine.sparse.preparation import plan_for
 FEWEST_TO_STANDARDIZE = 10
 
 
-def standardize(context: Context, frozen: Frozen, cohort: Table) -> tuple[Table, Aligned]:
+def standardize(spec: Assign, context: Context, frozen: Frozen, cohort: Table) -> tuple[Table, Aligned]:
     """The training table under the model's normalisation, and the cohort in its features and on its scale.
 
     In a tree the whole cohort stands for all the training items, and not for those of one group. So it is matched
@@ -41,9 +43,11 @@ def standardize(context: Context, frozen: Frozen, cohort: Table) -> tuple[Table,
         )
     training = _normalised_training(frozen)
     whole = _normalised_training(frozen.root) if frozen.root else training
-    normalised = own_normalisation(cohort, frozen.root or frozen).apply(cohort.values)
+    cohort = replace(cohort, values=own_normalisation(cohort, frozen.root or frozen).apply(cohort.values), limits=[])
+    if frozen.model.transform.combat:
+        cohort = without_own_batches(spec, context, frozen.job.spec["preprocess"]["batch"], cohort)
     used = frozen.model.transform.used_names(training.features)
-    aligned = align(context, training, replace(cohort, values=normalised, limits=[]), used, by_gene=True)
+    aligned = align(context, training, cohort, used, by_gene=True)
     values = standardized(aligned.values, whole.values)
     if frozen.root:
         old_means, old_spreads = moments(whole.values[np.isin(whole.ids, training.ids)])

@@ -85,7 +85,7 @@ def _tables(spec: Assign, context: Context, frozen: Frozen, rows: Ints | None) -
     if rows is None and not spec.standardize and (matched := _sparse_items(context, frozen, old, new)):
         return matched
     if spec.standardize:
-        old, aligned = standardize(context, frozen, new)
+        old, aligned = standardize(spec, context, frozen, new)
         fitted = after_normalisation(fitted)
     else:
         aligned = align(context, old, new, fitted.used_names(old.features))

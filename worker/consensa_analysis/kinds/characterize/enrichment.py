@@ -103,7 +103,11 @@ def _measured(sets: GeneSets, marked: Marked) -> _Measured:
     keys = max(by_id, by_name, key=lambda side: sum(not known.isdisjoint(each) for each in side))
     shown = marked.genes if keys is by_name else marked.own_names
     positions, names, of_feature = dict[str, int](), list[str](), np.full(len(marked.features), -1)
-    for feature in np.flatnonzero(~np.isnan(marked.tests.p_value).all(axis=0)).tolist():
+    counts = ~np.isnan(marked.tests.p_value).all(axis=0)
+    if marked.views:  # One of which the file names nothing, such as microRNAs, is no part of the background.
+        named = {view for view, its_keys in zip(marked.views, keys, strict=True) if not known.isdisjoint(its_keys)}
+        counts &= np.isin(marked.views, list(named))
+    for feature in np.flatnonzero(counts).tolist():
         if keys[feature]:
             key = next((key for key in keys[feature] if key in known), keys[feature][0])
             if key not in positions:

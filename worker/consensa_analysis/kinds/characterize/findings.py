@@ -4,6 +4,7 @@ import numpy as np
 
 from consensa.kinds.characterize import Categorical, Characterize, CharacterizeResult, Profile, Survival
 from consensa.wording import counted, listing
+from consensa_analysis.kinds.characterize.validation import reproduction_sentence
 from consensa_analysis.report.clusters.known import share_phrase
 from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.phrases import in_prose, p_phrase
@@ -30,6 +31,8 @@ def answer(spec: Characterize, result: CharacterizeResult) -> str:
 def findings(spec: Characterize, result: CharacterizeResult) -> dict[str, str]:
     """For a `Page`."""
     said: dict[str, str] = {}
+    if result.reproduction:
+        said["In this cohort"] = reproduction_sentence(result.reproduction)
     if described := _descriptions(spec, result):
         said["What they are"] = Verbatim(" ".join(described))
     if survival := [_survival(spec, entry) for entry in result.associations if isinstance(entry, Survival)]:

@@ -49,8 +49,8 @@ def groups_of(spec: Characterize, context: Context, model: Model) -> Groups:
         where = f"every item in cluster {labels.max()}" if k else "no item"
         raise InvalidInput(
             "one_cluster",
-            f"Job {spec.job} placed {where}, so the model's other clusters do not reproduce, and there is nothing to "
-            "compare. A cohort from another platform needs `standardize` in the assign job.",
+            f"Job {spec.job} placed {where}, so there is nothing to compare. If the model has other clusters, they are "
+            "not in this cohort, or the cohort is from another platform and its assign job needs `standardize`.",
         )
     if k < 2:
         raise InvalidInput(

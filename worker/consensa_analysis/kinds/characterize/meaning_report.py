@@ -13,6 +13,7 @@ from consensa_analysis.kinds.characterize.markers import MARKED, Marked
 from consensa_analysis.report.figures.labels import labels_of
 from consensa_analysis.report.figures.style import INK, MUTED, colours
 from consensa_analysis.report.page import Figures, Grid, Section
+from consensa_analysis.report.phrases import in_prose
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Finished, Plot, Sheet, View, distinct_stems
 
@@ -50,7 +51,8 @@ def reproduction_sections(result: CharacterizeResult) -> list[Section]:
         return []
     about = (
         "The in-group proportion is the share of a cluster's items whose nearest neighbour in this cohort is in the "
-        "same cluster. A cluster reproduces if that is higher than for groups of its size made by shuffled centroids."
+        "same cluster. A cluster reproduces if that is higher than for groups of its size made by shuffled centroids. "
+        "That shows that its pattern is here, and not that a gap parts it: a slice of a gradient reproduces too."
     )
     table = {name: cells for name, cells in _reproduction(result.reproduction).items() if set(cells) != {None}}
     return [Section("Do the clusters reproduce?", about, Figures("reproduction"), Grid(table))]
@@ -59,7 +61,7 @@ def reproduction_sections(result: CharacterizeResult) -> list[Section]:
 def hazard_sections(result: CharacterizeResult) -> list[Section]:
     sections, models = [], _models(result)
     for name, (endpoint, cox) in zip(_hazard_figures(models), models.items(), strict=True):
-        adjusted = f"Adjusted for {', '.join(cox.covariates)}" if cox.covariates else "With no covariate"
+        adjusted = f"Adjusted for {in_prose(cox.covariates, 50)}" if cox.covariates else "With no covariate"
         test = "cannot be tested" if cox.p_value is None else f"have p = {cox.p_value:.2g} together"
         about = f"{adjusted}, the clusters {test}, in {cox.n_items:,} items with {cox.events:,} events."
         if any(hazard.hazard_ratio is None for hazard in cox.hazards):
@@ -94,7 +96,7 @@ def methods(job: Job) -> list[str]:
             f"{spec.permutations:,} permutations, among the features, of its centroid's difference from the nearest."
         )
     if _models(result):
-        adjusted = f", adjusted for {', '.join(spec.covariates)}" if spec.covariates else ""
+        adjusted = f", adjusted for {in_prose(spec.covariates, 50)}" if spec.covariates else ""
         sentences.append(
             f"Hazard ratios come from Cox's (1972) model with Efron's handling of ties{adjusted}, with Wald's "
             "intervals. The clusters were tested together by the likelihood ratio."

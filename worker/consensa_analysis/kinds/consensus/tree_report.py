@@ -89,15 +89,12 @@ def page(job: Job) -> Page:
         "`within_clusters`."
     )
     heatmap = "heatmap_verdict" if was_rerun(first.result) else f"heatmap_k{featured(first.result).k}"
-    sections = [
-        Section("The features of the first split", figures_at_each_k(charts, expression_chart)),
-        Section("The first split", tree.first_split.reason, Figures("verdict", heatmap)),
-    ]
+    sections = [Section("The first split", tree.first_split.reason, Figures("verdict", heatmap))]
+    if charts.clustering.measured is not None:
+        sections.append(Section("The features of the first split", figures_at_each_k(charts, expression_chart)))
     methods = f"{methods_of_one(first)} {_METHOD.format(fewest=FEWEST_TO_SPLIT, level=result.level)}"
     title, how_sure = "Recursive consensus clustering", partial(_how_sure, tree)
-    whole = clusters_page(
-        charts, title, headline(result), how_sure, sections[charts.clustering.measured is None :], methods
-    )
+    whole = clusters_page(charts, title, headline(result), how_sure, sections, methods)
     tree_section = Section("The tree", Figures("tree"), about, Grid(columns_of(tree.nodes, *names)))
     return replace(whole, sections=[tree_section, *whole.sections])
 
@@ -151,9 +148,8 @@ def _draw(tree: Tree, noun: Noun, figure: "Figure") -> None:
         for part in parts:
             end = deepest if part.cluster else depths[part.path]
             axes.plot([x, end], [rows[part.path]] * 2, style, color=INK, linewidth=1.2)
-        label = (
-            f"{node.path}: {noun.counted(node.size)}\n{'untested' if node.p_value is None else p_phrase(node.p_value)}"
-        )
+        test = "untested" if node.p_value is None else p_phrase(node.p_value)
+        label = f"{node.path}: {noun.counted(node.size)}\n{test}"
         axes.annotate(label, (x, row), (-5, 0), textcoords="offset points", ha="right", va="center", linespacing=1.6)
     axes.hlines(rows[ROOT], -0.3 * deepest, 0 if tree.nodes[0].k > 1 else deepest, color=MUTED, linewidth=1.2)
     axes.set(xlim=(-0.32 * deepest, 1.5 * deepest), ylim=(len(tree.leaves) - 0.4, -0.6))
