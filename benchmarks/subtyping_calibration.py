@@ -1,6 +1,6 @@
 """How often a recursive consensus splits noise, and how often a cluster that is absent passes as reproduced.
 
-`python -m benchmarks.subtyping_calibration [--sets N] [tree] [reproduction]`
+`python -m benchmarks.subtyping_calibration [tree] [reproduction] [--sets N] [--noise NAME ...]`
 """
 
 import argparse
@@ -30,9 +30,9 @@ def splits_noise(values, labels):
     return result.tree.first_split.k > labels.max() + 1, later, result.k == labels.max() + 1
 
 
-def tree(sets):
+def tree(sets, noises):
     header(f"noise within 2 to 4 clusters, in {sets} sets", "first split too fine", "a later split of noise", "true k")
-    for noise in NOISE_WITHIN:
+    for noise in noises:
         row(noise, *np.sum([splits_noise(*tree_table(noise, FIRST_SEED + seed)) for seed in range(sets)], axis=0))
 
 
@@ -52,10 +52,10 @@ def p_values(noise, seed, in_training, in_cohort):
         return [1, 1, 1]
 
 
-def reproduction(sets):
+def reproduction(sets, noises):
     cases = {"in both": (True, True), "absent from the cohort": (True, False), "slices of the noise": (False, False)}
     header(f"share of {3 * sets} clusters with p ≤ 0.05", *cases)
-    for noise in NOISE_WITHIN[:-1]:
+    for noise in (noise for noise in noises if noise != "counts"):
         by_case = (np.array([p_values(noise, seed, *case) for seed in range(sets)]) for case in cases.values())
         row(noise, *(f"{np.mean(values <= 0.05):.0%}" for values in by_case))
 
@@ -63,10 +63,11 @@ def reproduction(sets):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("parts", nargs="*", default=["tree", "reproduction"])
-    parser.add_argument("--sets", type=int, default=40)
+    parser.add_argument("--sets", type=int, default=30)
+    parser.add_argument("--noise", nargs="+", default=NOISE_WITHIN, choices=NOISE_WITHIN)
     arguments = parser.parse_args()
     for part in arguments.parts:
-        {"tree": tree, "reproduction": reproduction}[part](arguments.sets)
+        {"tree": tree, "reproduction": reproduction}[part](arguments.sets, arguments.noise)
         print()
 
 

@@ -37,7 +37,7 @@ def align(context: Context, old: Table, new: Table, used: list[str], by_gene: bo
     _check_unnamed(old.features, new.features)
     new = _with_annotated_features(new, old.features)
     pairs = pair_features(old.features, new.features)
-    if by_gene:
+    if by_gene and len(pairs) < len(old.features):
         pairs |= _paired_by_gene(old, new, pairs)
     check_overlap(used, pairs, new.features, new.ids)
     columns = {name: column for column, name in enumerate(new.features)}

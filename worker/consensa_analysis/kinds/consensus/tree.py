@@ -87,6 +87,10 @@ class _Grower:
             return self._leave_untested(group, error.detail)
         if outcome.result.evidence == "untested":
             return self._leave_untested(group, "No null model is sound for its items.")
+        if outcome.result.k > 1 and max(value or 0 for value in outcome.result.jaccard) < UNTRUSTWORTHY:
+            reason = f"It has more structure than noise, but none of its parts has a stability of {UNTRUSTWORTHY}."
+            self._add(group, k=1, evidence="none", p_value=outcome.result.p_value, reason=reason)
+            return []
         return self.record(group, outcome)
 
     def record(self, group: _Group, outcome: Outcome[ConsensusResult]) -> list[_Group]:
