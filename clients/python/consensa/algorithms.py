@@ -24,8 +24,8 @@ SCOUTS = 20_000
 """The items among which rare groups are sought. A group of 0.1% has about 20 of them."""
 MOST_RARE_LANDMARKS = 1500
 """The landmarks that may be added for rare groups, in all."""
-FIRST_RESAMPLES, MOST_RESAMPLES = 192, 1536
-"""A consensus that stops once it is settled runs the first, and doubles them up to the second."""
+FIRST_RESAMPLES = 192
+"""A consensus that stops once it is settled runs so many, and doubles them up to `most_resamples`."""
 
 NMF_RESAMPLES = 50
 """Of a consensus by NMF, whose fits are slow."""
@@ -164,6 +164,11 @@ def is_long_and_narrow(n_items: int, n_features: int, metric: str | None) -> boo
 def factorising_seconds(n_items: int, n_features: int, ks: Sequence[int]) -> float:
     """For one start of NMF at each k. A larger k takes more passes, and longer ones."""
     return 8e-9 * n_items * n_features * sum(k * k for k in ks)
+
+
+def most_resamples(n_items: int) -> int:
+    """1,536 for up to 312 items, falling to 384 for the landmarks: among those, more would settle only the sample."""
+    return min(max(2 * FIRST_RESAMPLES * LANDMARKS // n_items, 2 * FIRST_RESAMPLES), 8 * FIRST_RESAMPLES)
 
 
 def subsample_size(count: int, fraction: float) -> int:

@@ -118,3 +118,9 @@ def test_landmarks_serve_bits_and_given_distances():
 def test_many_copies_of_a_few_rows(copies, k):
     points = np.repeat(np.eye(len(copies), 4), copies, axis=0)
     assert analysed(points, resamples=12).judgement.k == k
+
+
+def test_the_common_rows_among_many_of_a_few_bits_are_no_rare_groups():
+    rng = np.random.default_rng(0)
+    bits = rng.random((10_000, 20)) < rng.uniform(0.02, 0.4, (10_000, 1))
+    assert not choose_landmarks(Space(Bits.pack(bits), "jaccard"), 1250, 0, None).roles.rare_groups

@@ -50,7 +50,9 @@ def rare_groups(scouts: Space, smallest: int, largest: int, rng: np.random.Gener
     reaches = np.bincount(pieces, linked.distances[:, -1]) / np.maximum(sizes, 1)
     some = spread_over(len(scouts), 200)
     is_compact = reaches <= _WIDEST * np.quantile(between(scouts, some, some), 0.75)
-    small = np.flatnonzero((sizes >= smallest) & (sizes <= largest) & is_compact)
+    # Among many rows of bits, each common one is a piece.
+    are_copies = 2 * np.bincount(pieces, linked.distances[:, -1] == 0) > sizes
+    small = np.flatnonzero((sizes >= smallest) & (sizes <= largest) & is_compact & ~are_copies)
     small = small[np.argsort(listers[small], kind="stable")]
     apart = [np.flatnonzero(pieces == piece) for piece in small[listers[small] <= _STRAGGLERS]]
     doubtful = [np.flatnonzero(pieces == piece) for piece in small[len(apart) :][:_MOST_TESTED]]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from consensa.algorithms import MOST_RESAMPLES, SAMPLED_ITEMS
+from consensa.algorithms import SAMPLED_ITEMS, most_resamples
 from consensa_engine.arrays import Array, Ints
 from consensa_engine.consensus.design import Design
 from consensa_engine.consensus.monitor import Monitor
@@ -74,14 +74,15 @@ class Run:
         if (top := self._wider_range(judge, judgement, roles)) > self.ks[-1]:
             self.widen_to(top)
             return True
-        if self._design.resamples or self.resamples >= MOST_RESAMPLES or len(judgement.ranked) < 2:
+        room = most_resamples(len(self.items)) - self.resamples
+        if self._design.resamples or room <= 0 or len(judgement.ranked) < 2:
             return False
         if len({roles.merged_groups(candidate) for candidate in judgement.ranked[:2]}) > 1:
             return False
         best, second = (judgement.scores[candidate.k] for candidate in judgement.ranked[:2])
         if best > second * math.exp(SETTLED_MARGIN / math.sqrt(self.resamples)):
             return False
-        self.add_resamples(self.resamples)
+        self.add_resamples(min(self.resamples, room))
         return True
 
     def clear_range(self, judge: Judge, least_gap: float = CLEAR_EIGENGAP) -> int:

@@ -8,7 +8,6 @@ from consensa.algorithms import (
     FIRST_RESAMPLES,
     LANDMARKS,
     LARGEST_AUTOMATIC_K,
-    MOST_RESAMPLES,
     NMF_RESAMPLES,
     SAMPLED_ITEMS,
     SCOUTS,
@@ -16,6 +15,7 @@ from consensa.algorithms import (
     AlgorithmWithK,
     Traits,
     factorising_seconds,
+    most_resamples,
     subsample_size,
 )
 from consensa.datasets import Dataset
@@ -262,7 +262,8 @@ class Consensus(StudySpec[ConsensusResult]):
         return Cost(memory + self._memory(dataset), seconds, self._advice(dataset))
 
     def _memory(self, dataset: Dataset) -> int:
-        n, resamples = self._resampled_items(dataset), self.resamples or MOST_RESAMPLES
+        n = self._resampled_items(dataset)
+        resamples = self.resamples or most_resamples(n)
         exact = self.route == "exact" or self.traits.uses_landmarks
         # Distances take 4 bytes a pair, and the trees' working rows about 2. A summary shares the distances.
         clustering = (2 if exact else 6) * n * n if self._needs_matrix(dataset) else 0
