@@ -49,6 +49,8 @@ def parse(words: list[str]) -> argparse.Namespace:
     serve = commands.add_parser("serve", parents=[storage], help="start the web application and the HTTP API")
     serve.add_argument("--host", default="127.0.0.1", help="any address but loopback needs API keys")
     serve.add_argument("--port", type=port, default=8000)
+    private = commands.add_parser("private", parents=[storage], help="serve the program that starts it, such as R")
+    private.description = "Print a server's address and key as a line of JSON, and serve until the input is closed."
     worker = commands.add_parser("worker", help="start a Celery worker")
     worker.add_argument("--check", action="store_true", help="only see whether the database and the broker answer")
     commands.add_parser("migrate", parents=[storage], help="bring the database's schema up to date")

@@ -23,6 +23,7 @@ router = APIRouter(prefix="/v1/jobs/{id}", tags=["results"])
 _MEDIA_TYPES = {
     ".csv": "text/csv",
     ".json": "application/json",
+    ".npy": "application/octet-stream",
     ".npz": "application/octet-stream",
     ".png": "image/png",
     ".svg": "image/svg+xml",

@@ -27,22 +27,34 @@ def embedded_client(arguments: Namespace) -> Iterator[Client]:
     One subprocess reads the input, runs the job and draws. It starts before this process loads the server. The
     others only help to draw, and start once this process has left them a core.
     """
-    settings = settings_of(arguments).model_copy(update={"database_url": None, "broker_url": None})
+    settings = embedded_settings(arguments)
     if arguments.command != "run":  # It may need no subprocess, so none is started ahead.
-        with closing(Pool(settings, [[]])) as pool, plain_errors(), _served(settings, pool) as client:
+        with closing(Pool(settings, [[]])) as pool, _client(settings, pool) as client:
             yield client
         return
     running = LoadKind(arguments.kind)
     others = min(settings.helpers, settings.threads) - 1
     with closing(Pool(settings, [[LoadReaders(), running], *[[running, LoadDrawing()]] * others])) as pool:
         pool.start(1)
-        with plain_errors(), _served(settings, pool) as client:
+        with _client(settings, pool) as client:
             pool.start(pool.size)
             yield client
 
 
+def embedded_settings(arguments: Namespace) -> Settings:
+    """The command's, without any Postgres or Redis that the environment names."""
+    return settings_of(arguments).model_copy(update={"database_url": None, "broker_url": None})
+
+
 @contextmanager
-def _served(settings: Settings, pool: Pool) -> Iterator[Client]:
+def _client(settings: Settings, pool: Pool) -> Iterator[Client]:
+    with plain_errors(), served(settings, pool) as (url, key), Client(url, key) as client:
+        yield client
+
+
+@contextmanager
+def served(settings: Settings, pool: Pool) -> Iterator[tuple[str, str]]:
+    """The address of a server on loopback, and the key without which it serves nobody."""
     import uvicorn
 
     from consensa_service.api.access import Access
@@ -50,10 +62,9 @@ def _served(settings: Settings, pool: Pool) -> Iterator[Client]:
     from consensa_service.backend import command_backend
 
     with command_backend(settings, pool) as backend, socket.create_server(("127.0.0.1", 0)) as listener:
-        access = Access(secret=secrets.token_urlsafe(32))
+        key = secrets.token_urlsafe(32)
         # The thread lasts until the process ends. uvloop could crash then, by calling into a finalised interpreter.
-        app = create_app(backend, access)
+        app = create_app(backend, Access(secret=key))
         config = uvicorn.Config(app, loop="asyncio", log_level="error", ws="none", timeout_keep_alive=75)
         threading.Thread(target=uvicorn.Server(config).run, args=[[listener.dup()]], daemon=True).start()
-        with Client(f"http://127.0.0.1:{listener.getsockname()[1]}", access.secret) as client:
-            yield client
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}", key

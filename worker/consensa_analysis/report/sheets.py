@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pydantic_core
 
 from consensa_engine.arrays import Floats
@@ -76,6 +77,15 @@ def matrix_csv(ids: list[str], rows: Callable[[int, int], Floats]) -> Iterator[b
     yield marked(line(["id", *ids]))
     for id, row in _matrix_rows(ids, rows):
         yield line([id, ""]).removesuffix(b"\r\n") + numbers(row) + b"\r\n"
+
+
+def matrix_npy(ids: list[str], rows: Callable[[int, int], Floats]) -> Iterator[bytes]:
+    """The numbers of `matrix_csv` in NumPy's format, as little-endian float64."""
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, {"descr": "<f8", "fortran_order": False, "shape": (len(ids),) * 2})
+    yield header.getvalue()
+    for _, row in _matrix_rows(ids, rows):
+        yield row.astype("<f8", copy=False).tobytes()
 
 
 def _matrix_rows(ids: list[str], rows: Callable[[int, int], Floats]) -> Iterator[tuple[str, Floats]]:

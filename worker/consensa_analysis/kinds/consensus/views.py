@@ -16,7 +16,7 @@ from consensa_analysis.report.clusters.thinning import thinned
 from consensa_analysis.report.figures import consensus
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.newick import newick
-from consensa_analysis.report.sheets import LARGE_MATRIX, matrix_columns, matrix_csv
+from consensa_analysis.report.sheets import LARGE_MATRIX, matrix_columns, matrix_csv, matrix_npy
 from consensa_analysis.report.validity import agreement_views
 from consensa_analysis.report.views import Chart, Document, LargeSheet, Plot, Sheet, View
 
@@ -77,6 +77,12 @@ def views(job: Job) -> list[View]:
                 partial(_matrix, job, k, matrix_csv),
                 partial(_matrix, job, k, matrix_columns),
                 on_request=rare or result.n_items > LARGE_MATRIX,
+            ),
+            Document(
+                f"consensus_k{k}.npy",
+                f"The numbers of consensus_k{k}.csv, as a NumPy array.",
+                partial(_matrix, job, k, matrix_npy),
+                on_request=True,
             ),
             Document(f"tree_k{k}.nwk", f"The consensus tree at k = {k}{among}.", partial(_tree, job, k), rare),
         ]

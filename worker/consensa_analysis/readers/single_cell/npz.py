@@ -1,4 +1,4 @@
-"""SciPy's `save_npz`, to which the client adds the names and annotations of an AnnData."""
+"""SciPy's `save_npz`, to which the clients add the names and annotations of an AnnData or of an R matrix."""
 
 import json
 import zipfile
@@ -51,7 +51,7 @@ def _from_arrays(source: Source, arrays: Mapping[str, Any]) -> Matrix:
             raise unreadable(f"`ids` and `features` must name the rows and columns of the matrix, {values.shape}.")
     if not described:
         return Matrix("sparse", values, ids, features, items=None)
-    matrix = Matrix("anndata", values, ids, features, annotations)
+    matrix = Matrix("r_matrix" if described.get("from_r") else "anndata", values, ids, features, annotations)
     matrix.take_var(var)
     return matrix
 
