@@ -37,7 +37,7 @@ def views(job: Job) -> list[View]:
         listed.append(Sheet("hazard_ratios", "Each term of each Cox model.", lambda: _all_hazards(models)))
     for name, (endpoint, cox) in zip(_hazard_figures(models), models.items(), strict=True):
         caption = f"{endpoint}: hazard ratios with 95% intervals. Right of the line, the event comes sooner."
-        listed.append(Plot(name, caption, partial(_draw_forest, cox), (6, _height(len(cox.hazards)))))
+        listed.append(Plot(name, caption, partial(_draw_forest, cox), (5, _height(len(cox.hazards)))))
     if result.enrichment:
         listed.append(Sheet("gene_sets", "Every gene set that holds a cluster's markers.", lambda: _all_sets(job)))
     if result.enrichment and (best := _best_sets(result.enrichment.sets)):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import chdtrc
 
-from consensa_analysis.annotations.columns import Classes, Numbers, as_classes, as_numbers, interpret
+from consensa_analysis.annotations.columns import Classes, Numbers, as_classes, as_numbers, interpret, words
 from consensa_analysis.annotations.join import Cells
 from consensa_analysis.annotations.roles import is_batch
 from consensa_analysis.report.figures.colouring import Colouring, by_class, by_value, colour_offsets
@@ -75,9 +75,12 @@ def tracks(annotations: Sequence[Annotation], items: Ints) -> list[Colouring]:
 
 
 def followed(annotations: Sequence[Annotation], labels: Ints) -> Annotation | None:
-    """The classes that say best what these clusters are, if any do. A batch serves only if no other does."""
+    """The classes that say best what these clusters are, if any do.
+
+    A batch, or an earlier clustering, serves only if no other does.
+    """
     tables = [(entry, entry.counts(labels)) for entry in annotations[: 2 * MOST_TRACKS] if entry.classes]
-    ranked = [(not is_batch(entry.name), table.ari(), entry) for entry, table in tables if _is_associated(table)]
+    ranked = [(_is_telling(entry.name), table.ari(), entry) for entry, table in tables if _is_associated(table)]
     return max(ranked, key=lambda candidate: candidate[:2])[2] if ranked else None
 
 
@@ -107,6 +110,10 @@ def share_phrase(annotation: str, classes: Sequence[str], counts: Ints) -> str:
     if rest := total - int(counts[[first, *others]].sum()):
         parts.append(f"others ({rest:,})")
     return f"{MIX} {in_prose(parts)}"
+
+
+def _is_telling(name: str) -> bool:
+    return not is_batch(name) and {"cluster", "clusters", "louvain", "leiden"}.isdisjoint(words(name))
 
 
 def _is_associated(table: Contingency) -> bool:

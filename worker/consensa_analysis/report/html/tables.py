@@ -38,8 +38,8 @@ class LaidOutTable:
     """The first rows: whether each is marked, and its cells."""
     n_rows: int
     n_held: int
-    is_wide: bool
-    """Whether its rows must fold to fit on paper."""
+    on_paper: str
+    """How it is made to fit: `turned` headings, `folded` rows, or "" if it fits as it is."""
     data: dict[str, Any]
 
 
@@ -72,8 +72,10 @@ def lay_out(grid: Grid, name: str, noun: Noun) -> LaidOutTable | None:
     }
     words = [_longest_word([heading, *cells]) for heading, cells in zip(headings, texts, strict=True)]
     styles = [_style(values, word) for values, word in zip(columns, words, strict=True)]
-    letters = sum(2 + (_LONG_WORD if style == "breaks" else word) for style, word in zip(styles, words, strict=True))
-    return LaidOutTable(name, headings, styles, rows, n_rows, n_held, letters > _PRINTED_LETTERS, data)
+    on_paper = ""
+    if not _fits_paper(words, styles):
+        on_paper = "turned" if _fits_paper([max(_longest_word(cells), 2) for cells in texts], styles) else "folded"
+    return LaidOutTable(name, headings, styles, rows, n_rows, n_held, on_paper, data)
 
 
 def cell_text(value: Any) -> str:
@@ -106,6 +108,11 @@ def _style(values: list[Any], longest_word: int) -> str:
     if not any(isinstance(value, str) for value in values):
         return "number"
     return "breaks" if longest_word > _LONG_WORD else ""
+
+
+def _fits_paper(longest_words: list[int], styles: list[str]) -> bool:
+    widths = (_LONG_WORD if style == "breaks" else word for word, style in zip(longest_words, styles, strict=True))
+    return sum(2 + width for width in widths) <= _PRINTED_LETTERS
 
 
 def _longest_word(texts: list[str]) -> int:

@@ -1,7 +1,11 @@
 // Searching, sorting and saving a table. Its data is read when the reader first uses it.
 
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
-const withDecimals = new Intl.NumberFormat("en", { minimumFractionDigits: 3, maximumFractionDigits: 3 });
+const withDecimals = new Intl.NumberFormat("en", {
+  minimumFractionDigits: 3,
+  maximumFractionDigits: 3,
+  roundingMode: "halfEven",
+});
 const withCommas = new Intl.NumberFormat("en");
 const MORE_ROWS = 500;
 
