@@ -51,7 +51,9 @@ def _from_arrays(source: Source, arrays: Mapping[str, Any]) -> Matrix:
             raise unreadable(f"`ids` and `features` must name the rows and columns of the matrix, {values.shape}.")
     if not described:
         return Matrix("sparse", values, ids, features, items=None)
-    matrix = Matrix("r_matrix" if described.get("from_r") else "anndata", values, ids, features, annotations)
+    matrix = Matrix("anndata", values, ids, features, annotations)
+    if "r_items" in described:  # The R package says where its user had the samples, and sends them as rows.
+        matrix.format, matrix.items = "r_matrix", "rows" if described["r_items"] == "rows" else "columns"
     matrix.take_var(var)
     return matrix
 
