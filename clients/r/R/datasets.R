@@ -1,0 +1,44 @@
+# Uploading a dataset.
+
+upload_dataset <- function(x, ..., items = NULL, type = NULL, assay = NULL) {
+  options <- named_arguments(...)
+  if (!is.null(items)) {
+    check_choice(items, c("columns", "rows"), "items")
+  }
+  file <- encode(x, items, type, assay)
+  dataset <- simplify(send_file(file$bytes, utils::modifyList(c(list(type = type), file$options), options)))
+  structure(dataset, class = "consensa_dataset", padded = padded_names(file$names))
+}
+
+send_file <- function(bytes, options) {
+  parse_bytes(api_bytes("POST", paste0("/v1/datasets", query_string(options)), bytes))
+}
+
+named_arguments <- function(...) {
+  arguments <- list(...)
+  check_named(arguments)
+  arguments
+}
+
+check_named <- function(arguments) {
+  if (!is.list(arguments) || (length(arguments) > 0 && !rlang::is_dictionaryish(arguments))) {
+    refuse("Each parameter needs a name of its own, as in `k = 2:6`.")
+  }
+}
+
+# The server drops the spaces around a frame's names. These are the names that had some, by their trimmed forms.
+padded_names <- function(names) {
+  names <- unique(as_utf8(names))
+  trimmed <- trimws(names, whitespace = "[\\h\\v]")
+  stats::setNames(names, trimmed)[!trimmed %in% names]
+}
+
+restore_names <- function(ids, padded) {
+  places <- match(ids, names(padded))
+  replace(ids, !is.na(places), padded[places[!is.na(places)]])
+}
+
+print.consensa_dataset <- function(x, ...) {
+  writeLines(strwrap(c(paste("Dataset", x$id), x$summary, sprintf("Warning: %s", x$warnings)), exdent = 2))
+  invisible(x)
+}
