@@ -1,4 +1,4 @@
-# Postgres, Redis, the migration, the API and workers. docs/operations.md has the steps.
+# Postgres, Redis, the migration, the API and workers. docs/operations/operations.md has the steps.
 name: consensa
 
 x-consensa: &consensa

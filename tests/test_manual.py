@@ -22,7 +22,7 @@ def follow(local, monkeypatch, tmp_path, capsys):
     """Run a tutorial in `tmp_path`. Each block of code must print the text below it."""
 
     def run(name):
-        text = (ROOT / "docs/tutorials" / name).read_text("utf-8")
+        text = (ROOT / "docs/guide" / name).read_text("utf-8")
         steps, names = re.findall(r"```python\n(.*?)```\s+```text\n(.*?)```", text, re.DOTALL), {}
         assert len(steps) == text.count("```python") > 0
         monkeypatch.chdir(tmp_path)
@@ -49,7 +49,7 @@ def test_the_tumour_subtyping_tutorial(follow, shared_data, tmp_path):
 def test_the_librarys_page(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
-    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text("utf-8"), re.DOTALL):
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/reference/library.md").read_text("utf-8"), re.DOTALL):
         exec(code, names)
     assert names["result"].k == names["model"].n_clusters_ == 3
     assert (tmp_path / "results/report.html").exists()
@@ -58,7 +58,7 @@ def test_the_librarys_page(tmp_path, monkeypatch):
 def test_a_kind_is_two_new_files(tmp_path):
     for package in (consensa, consensa_analysis):
         shutil.copytree(Path(package.__file__).parent, tmp_path / package.__name__)
-    text = (ROOT / "docs/architecture.md").read_text("utf-8")
+    text = (ROOT / "docs/operations/architecture.md").read_text("utf-8")
     for path, code in re.findall(r"`(?:clients/python|worker)/(\S+spread\.py)`.*?```python\n(.*?)```", text, re.DOTALL):
         (tmp_path / path).write_text(code)
     environment = clean_environment(data_dir=tmp_path / "data") | {

@@ -18,7 +18,7 @@ from testbed.data import ROOT, planted
 from testbed.requests import TABLE, endless, finished, refusal, small, upload
 from testbed.servers import Deployment, postgres_program, wait_until
 
-MANUAL = ROOT / "docs" / "operations.md"
+MANUAL = ROOT / "docs" / "operations" / "operations.md"
 
 
 def test_the_migrations_produce_the_declared_schema(deployment):

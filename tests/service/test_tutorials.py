@@ -25,13 +25,13 @@ def run(page, language, deployment, folder):
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
 def test_the_lims_integration_in_curl_and_in_python(strict, tmp_path):
-    assert '"external_id":"PLATE-17"' in run("tutorials/lims.md", "bash", strict, tmp_path)
+    assert '"external_id":"PLATE-17"' in run("guide/lims.md", "bash", strict, tmp_path)
     plate = pd.read_csv(tmp_path / "plate-17.csv")
     assert plate["id"].tolist() == ["S1", "S2"]
     assert not plate["outlier"].any()
     healthy, inflamed = plate["cluster"]
     assert healthy != inflamed
-    printed = run("tutorials/lims.md", "python", strict, tmp_path)
+    printed = run("guide/lims.md", "python", strict, tmp_path)
     assert f"PLATE-18 {[healthy, inflamed]}" in printed
     assert f"PLATE-20 {[inflamed, healthy]}" in printed
     assert "PLATE-19 failed: ['S9'] [2, 3]" in printed
@@ -42,5 +42,5 @@ def test_the_lims_integration_in_curl_and_in_python(strict, tmp_path):
 
 
 def test_the_clients_page(embedded, tmp_path):
-    assert len(re.findall(r"^[0-4] \d$", run("client.md", "python", embedded, tmp_path), re.MULTILINE)) == 5
+    assert len(re.findall(r"^[0-4] \d$", run("reference/client.md", "python", embedded, tmp_path), re.MULTILINE)) == 5
     assert (tmp_path / "results" / "report.html").exists()

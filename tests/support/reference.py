@@ -1,4 +1,4 @@
-"""Writes docs/kinds.md from the kinds' specs: `python -m tests.support.reference`."""
+"""Writes docs/reference/kinds.md from the kinds' specs: `python -m tests.support.reference`."""
 
 import json
 
@@ -6,7 +6,7 @@ from consensa.kinds import KINDS
 from consensa.preprocess import Preprocess
 from testbed.data import ROOT
 
-PAGE = ROOT / "docs" / "kinds.md"
+PAGE = ROOT / "docs" / "reference" / "kinds.md"
 INTRODUCTION = """# Job kinds
 
 This page is generated from the specs by `python -m tests.support.reference`. Each parameter is a field of the job's
