@@ -25,8 +25,8 @@ test_that("a POST is repeated under its key while the server restarts", {
   withr::local_envvar(CONSENSA_URL = "http://127.0.0.1:1", CONSENSA_API_KEY = "")
   statuses <- c(503, 502, 204, 504, 204, 500)
   keys <- character()
-  withr::local_options(httr2_mock = function(request) {
-    keys <<- c(keys, request$headers[["Idempotency-Key"]])
+  withr::local_options(httr2_mock = function(req) {
+    keys <<- c(keys, req$headers[["Idempotency-Key"]])
     httr2::response(statuses[length(keys)])
   })
   expect_identical(api_bytes("POST", "/v1/jobs", as.raw(1)), raw())
