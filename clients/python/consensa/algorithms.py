@@ -128,7 +128,8 @@ TRAITS = {
         "DBSCAN",
         (
             "Ester M, Kriegel HP, Sander J, Xu X (1996). A density-based algorithm for discovering clusters in "
-            "large spatial databases with noise. Proceedings of KDD 2:226–231."
+            "large spatial databases with noise. Proceedings of the 2nd International Conference on Knowledge "
+            "Discovery and Data Mining, 226–231."
         ),
         searches_narrow_tables=True,
     ),
@@ -136,7 +137,7 @@ TRAITS = {
         "HDBSCAN",
         (
             "Campello RJGB, Moulavi D, Sander J (2013). Density-based clustering based on hierarchical density "
-            "estimates. Proceedings of PAKDD 17:160–172."
+            "estimates. Pacific-Asia Conference on Knowledge Discovery and Data Mining, 160–172."
         ),
         searches_narrow_tables=True,
     ),

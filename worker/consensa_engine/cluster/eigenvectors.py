@@ -1,4 +1,4 @@
-"""The leading eigenvectors of a normalised graph, by Chebyshev-filtered subspace iteration (Zhou and Saad 2007).
+"""The leading eigenvectors of a normalised graph, by subspace iteration with Zhou and Saad's (2007) Chebyshev filter.
 
 A graph in several pieces repeats its largest eigenvalue. A block of vectors finds every copy; Lanczos may not.
 `benchmarks/handwritten.py` times it against SciPy's solvers.

@@ -42,7 +42,8 @@ from consensa.working_sizes import WIDE
 
 _BODINIER = (
     "Bodinier B, Vuckovic D, Rodrigues S, Filippi S, Chiquet J, Chadeau-Hyam M (2023). Automated calibration of "
-    "consensus weighted distance-based clustering approaches using sharp. Bioinformatics 39:btad635."
+    "consensus weighted distance-based clustering approaches using sharp. Bioinformatics. "
+    "doi:10.1093/bioinformatics/btad635."
 )
 _M3C = (
     "John CR, Watson D, Russ D, et al. (2020). M3C: Monte Carlo reference-based consensus clustering. "
