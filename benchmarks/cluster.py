@@ -84,7 +84,7 @@ def trees(deployment):
         ours, result = job_time(deployment, spec)
         theirs, expected = peer_timed(lambda points=points: with_indices(points, ward(points, 5)))
         assert np.allclose([result[name] for name in ("silhouette", "calinski_harabasz", "davies_bouldin")], expected)
-        comparison(f"Ward and its indices, 10,000 × {features}", "fastcluster, scikit-learn", theirs, ours, 2)
+        comparison(f"Ward and its indices, 10,000 × {features}", "fastcluster, scikit-learn", theirs, ours)
 
 
 def algorithms(deployment):
@@ -106,7 +106,7 @@ def resampling(deployment, path, full):
     few = 100 if full else 10
     theirs, peer = r_value(SCALED % CLUSGAP, path, 100, few), f"clusGap, from {few} references"
     ours, _ = job_time(deployment, Cluster(**given, k=range(2, 9), gap_references=100))
-    comparison("Gap statistic, 128 × 2,000, k to 8, 100 references", peer, theirs, ours, 20)
+    comparison("Gap statistic, 128 × 2,000, k to 8, 100 references", peer, theirs, ours)
     ours, _ = job_time(deployment, Explore(**given, k=range(2, 9), metric="euclidean", linkage="ward"))
     comparison("The same, with all the rest of `explore`", peer, theirs, ours)
 
@@ -116,7 +116,7 @@ def resampling(deployment, path, full):
         spec = Cluster(**given, k=3, metric=metric, linkage="average", branch_support=True)
         peer = f"pvclust, from {few} draws, as if perfectly parallel on {cores} cores"
         comparison(
-            f"Branch support, 128 × 2,000, {metric}, 1,000 draws", peer, theirs, job_time(deployment, spec, 2)[0], 30
+            f"Branch support, 128 × 2,000, {metric}, 1,000 draws", peer, theirs, job_time(deployment, spec, 2)[0]
         )
 
 

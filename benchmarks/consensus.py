@@ -83,33 +83,33 @@ def main():
         comparison_header()
         theirs = consensus_cluster_plus(small, 6, 1000, "hc", server.folder)
         comparison(
-            "`all_chiaretti`, 128 × 5,000, the default job", "ConsensusClusterPlus, k 2–6", theirs, default(small), 10
+            "`all_chiaretti`, 128 × 5,000, the default job", "ConsensusClusterPlus, k 2–6", theirs, default(small)
         )
         work = "the same, average + Pearson, k 2–6, 1,000 resamples"
-        comparison(work, "ConsensusClusterPlus", theirs, ours(small, 6, 1000, **tree), 25)
+        comparison(work, "ConsensusClusterPlus", theirs, ours(small, 6, 1000, **tree))
         scale, mine = 1 if full else 40, ours(large, 10, 1000, **tree)
         theirs = consensus_cluster_plus(large, 10, 1000, "hc", server.folder, scale)
         peer = "ConsensusClusterPlus" + ("" if full else f", scaled from {1000 // scale} resamples")
-        comparison("1,000 × 2,000, the default job", peer, theirs, default(large), 150)
-        comparison("the same, average + Pearson, k 2–10, 1,000 resamples", peer, theirs, mine, 300)
+        comparison("1,000 × 2,000, the default job", peer, theirs, default(large))
+        comparison("the same, average + Pearson, k 2–10, 1,000 resamples", peer, theirs, mine)
         theirs = peer_time(lambda: consensus_labels(1 - np.corrcoef(large), "average", 10, 1000))
-        comparison("the same", "NumPy + fastcluster", theirs, mine, 8)
-        for points, most, resamples, target in [(small, 6, 1000, 200), (large, 10, 500, 50)]:
+        comparison("the same", "NumPy + fastcluster", theirs, mine)
+        for points, most, resamples in [(small, 6, 1000), (large, 10, 500)]:
             some = resamples if full else 25
             theirs = peer_time(partial(scikit_learn_loop, points, most, some)) * resamples / some
             work = f"{points.shape[0]:,} × {points.shape[1]:,}, k-means, k 2–{most}, {resamples:,} resamples"
             peer = "scikit-learn loop" + ("" if full else f", scaled from {some} resamples")
-            comparison(work, peer, theirs, ours(points, most, resamples, algorithm="kmeans"), target)
+            comparison(work, peer, theirs, ours(points, most, resamples, algorithm="kmeans"))
         theirs = consensus_cluster_plus(small, 6, 1000, "pam", server.folder)
         mine = ours(small, 6, 1000, algorithm="pam", metric="pearson")
-        comparison("128 × 5,000, PAM + Pearson, k 2–6, 1,000 resamples", "ConsensusClusterPlus", theirs, mine, 30)
+        comparison("128 × 5,000, PAM + Pearson, k 2–6, 1,000 resamples", "ConsensusClusterPlus", theirs, mine)
 
         print()
-        header("work", "time", "peak memory", "target")
+        header("work", "time", "peak memory")
         dataset = client.upload(planted([4000, 3000, 2000, 1000], 50, separation=1)[0], items="rows").id
         with peak_memory(server) as peak:
             took, _ = timed(lambda: client.run(Consensus(dataset=dataset, resamples=100, linkage="ward")))
-        row("10,000 × 50, Ward, k 2–10, 100 resamples", seconds(took), f"{peak.bytes / 1e9:.2f} GB", "3 GB")
+        row("10,000 × 50, Ward, k 2–10, 100 resamples", seconds(took), f"{peak.bytes / 1e9:.2f} GB")
 
 
 if __name__ == "__main__":

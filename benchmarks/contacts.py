@@ -97,8 +97,8 @@ def speed(deployment, client):
     theirs, epochs, reached = min(alone, peer(spec, goal, most_epochs))
     comparison_header()
     short = ", so it needs longer, if it gets there at all" if reached < goal else ""
-    work = f"89 chains, to a precision of {goal:.3f}, in {peak.bytes / 1e9:.2f} GB (target 4)"
-    comparison(work, f"MLPClassifier: at best {reached:.3f} in {epochs} epochs{short}", theirs, ours, 1)
+    work = f"89 chains, to a precision of {goal:.3f}, in {peak.bytes / 1e9:.2f} GB"
+    comparison(work, f"MLPClassifier: at best {reached:.3f} in {epochs} epochs{short}", theirs, ours)
 
 
 def trainers(_, client):

@@ -38,7 +38,7 @@ def main():
             ours, _ = job_time(deployment, EncodeSequences(dataset=dataset.id, **parameters))
             theirs, _ = timed(lambda encode=encode, step=step: [encode(peptides.Peptide(s)) for s in sequences[::step]])
             peer = f"peptides.py {peptides.__version__}" + (f" (scaled from 1 in {step})" if step > 1 else "")
-            comparison(f"{COUNT:,} peptides of 8 to 30 residues: {work}", peer, theirs * step, ours, 20)
+            comparison(f"{COUNT:,} peptides of 8 to 30 residues: {work}", peer, theirs * step, ours)
         print(f"\nUploading and reading the FASTA file, once, took {seconds(reading)}.")
 
 

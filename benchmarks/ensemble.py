@@ -68,7 +68,7 @@ def molecules(deployment, folder, full):
     voting = peer_time(lambda: peer_cvaa(trees, table, 500))
     comparison_header()
     work = f"8,294 SMILES to six members and CVAA, k = 500, upload included ({peak.bytes / 1e9:.2f} GB)"
-    comparison(work, SCRIPT, reading + building + voting, ours, 5)
+    comparison(work, SCRIPT, reading + building + voting, ours)
 
     def paper_table():
         for metric in METRICS:
@@ -82,7 +82,7 @@ def molecules(deployment, folder, full):
         others = peer_time(lambda: script.trees(table, "euclidean"))
         theirs, peer = building + 5 * others + 36 * voting, f"{SCRIPT}, scaled from two distances and the least k"
     ours, _ = timed(lambda: from_smiles(client, k=KS, metrics=METRICS))
-    comparison("The paper's table: 6 distances × 6 values of k, CVAA", peer, reading + theirs, ours, 15)
+    comparison("The paper's table: 6 distances × 6 values of k, CVAA", peer, reading + theirs, ours)
 
     sheet = sheet_of(client, result, "members.csv", folder).set_index("id")
     dataset, labels = client.upload(sheet, type="partitions").id, sheet.to_numpy().T
@@ -95,7 +95,7 @@ def molecules(deployment, folder, full):
         scores = partitioned["scores"][-1]
         work = f"{method.upper()} on those members (cut {scores['cut']:,}, largest part {scores['largest']})"
         peer += f" (cut {cut(Members.of(labels), parts):,}, largest part {np.bincount(parts).max()})"
-        comparison(work, peer, theirs, ours, 2)
+        comparison(work, peer, theirs, ours)
 
 
 def million(deployment, folder):

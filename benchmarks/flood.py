@@ -1,7 +1,7 @@
 """One project floods the service, each time in another way, while a second project does small work.
 
-Each cell is the second project's time at the 95th percentile, as a multiple of that on the idle service. The target is
-5 at most. The flood comes from a process of its own. The full disk is a small one in memory, and needs root.
+Each cell is the second project's time at the 95th percentile, as a multiple of that on the idle service.
+The flood comes from a process of its own. The full disk is a small one in memory, and needs root.
 """
 
 import argparse

@@ -103,12 +103,12 @@ def seconds(value):
 
 
 def comparison_header():
-    header("work", "peer", "peer's time", "ours", "ratio", "target")
+    header("work", "peer", "peer's time", "ours", "ratio")
 
 
 def ratio(theirs, ours):
     return f"{theirs / ours:,.0f}×" if theirs >= 10 * ours else f"{theirs / ours:.1f}×"
 
 
-def comparison(work, peer, theirs, ours, target=None):
-    row(work, peer, seconds(theirs), seconds(ours), ratio(theirs, ours), f"{target}×" if target else "")
+def comparison(work, peer, theirs, ours):
+    row(work, peer, seconds(theirs), seconds(ours), ratio(theirs, ours))

@@ -40,14 +40,14 @@ def plate_times(server):
 
 
 def plates():
-    header(f"{WELLS} samples × {ANALYTES} analytes, by name", "uploaded before", "inside the request", "target")
+    header(f"{WELLS} samples × {ANALYTES} analytes, by name", "uploaded before", "inside the request")
     for mode in ("embedded", "production"):
         with Deployment(mode == "production") as server:
-            row(mode, *map(seconds, plate_times(server)), "under 30 ms")
+            row(mode, *map(seconds, plate_times(server)))
 
 
 def sweep():
-    header("molecules", "five cutoffs", "time", "over Butina at 0.35", "over Butina at the widest", "target")
+    header("molecules", "five cutoffs", "time", "over Butina at 0.35", "over Butina at the widest")
     with Deployment() as server:
         for name in LIBRARIES:
             dataset = server.client().upload(SHARED_DATA / "molecules" / name)
@@ -60,7 +60,7 @@ def sweep():
             for cutoffs in SWEEPS:
                 five, widest = butina(cutoffs), butina(max(cutoffs))
                 ratios = (f"{five / single:.2f}×" for single in (usual, widest))
-                row(f"{dataset.n_items:,}", f"{min(cutoffs)} to {max(cutoffs)}", seconds(five), *ratios, "at most 2×")
+                row(f"{dataset.n_items:,}", f"{min(cutoffs)} to {max(cutoffs)}", seconds(five), *ratios)
 
 
 if __name__ == "__main__":

@@ -47,15 +47,14 @@ def speed(deployment):
     theirs = sum(trees_time(values, metric) for metric in ("euclidean", "cityblock", "chebyshev"))
     peer = "SciPy and fastcluster, the 12 trees alone"
     comparison_header()
-    comparison("12 trees and 2,388 scored cuts, 12,533 genes × 181", peer, theirs, measured["lung_gordon"][0], 5)
+    comparison("12 trees and 2,388 scored cuts, 12,533 genes × 181", peer, theirs, measured["lung_gordon"][0])
     print()
-    header("work", "time", "peak memory", "target")
-    for (name, (taken, peak)), target in zip(measured.items(), ("2.5 GB", "7 GB"), strict=True):
-        row(f"default grid, `{name}`", seconds(taken), f"{peak.bytes / 1e9:.2f} GB", target)
+    header("work", "time", "peak memory")
+    for name, (taken, peak) in measured.items():
+        row(f"default grid, `{name}`", seconds(taken), f"{peak.bytes / 1e9:.2f} GB")
     row(
         "pleiotropy, 12,533 shared genes",
         seconds(job_time(deployment, Pleiotropy(datasets=[lung, leukaemia]), 1)[0]),
-        "",
         "",
     )
 

@@ -1,7 +1,7 @@
 """Butina and `pick`, beside RDKit and BitBIRCH: `python -m benchmarks.molecules [--full]`.
 
-Both sides use 1,024-bit ECFP4 and a Tanimoto distance of 0.35. BitBIRCH is another, approximate method, so its
-time stands beside ours without a target. Without `--full`, its fingerprints' time is scaled from an eighth of them.
+Both sides use 1,024-bit ECFP4 and a Tanimoto distance of 0.35. BitBIRCH is another, approximate method.
+Without `--full`, its fingerprints' time is scaled from an eighth of them.
 """
 
 import gzip
@@ -56,7 +56,7 @@ def against_rdkit(server, lines, folder):
     labels = np.array(result["clusters"])
     assert len(set(labels)) == len(clusters)
     assert all(len(set(labels[list(cluster)])) == 1 for cluster in clusters)
-    comparison(f"Butina, {SOME:,} molecules, from fingerprints (equal clusters)", "RDKit", theirs, ours, 10)
+    comparison(f"Butina, {SOME:,} molecules, from fingerprints (equal clusters)", "RDKit", theirs, ours)
     comparison("the same from the SMILES file, upload included", "RDKit", parsing + theirs, upload + ours)
     return parsing
 
@@ -85,9 +85,9 @@ def whole_library(server, lines, parsing):
     scaled = "" if full else f" (RDKit's parsing scaled from {SOME:,})"
     comparison("the same from the SMILES file", f"RDKit + BitBIRCH{scaled}", parsing + birch, upload + measured[1][1])
     print()
-    header(f"work on {dataset.n_items:,} molecules", "time", "peak memory", "target")
+    header(f"work on {dataset.n_items:,} molecules", "time", "peak memory")
     for name, time, memory in measured:
-        row(name, seconds(time), f"{memory / 1e9:.2f} GB", "under 2 GB")
+        row(name, seconds(time), f"{memory / 1e9:.2f} GB")
 
 
 def main():

@@ -39,13 +39,13 @@ def main():
         output("R", "CMD", "INSTALL", "-l", folder, ROOT / "clients/r")
         comparison_header()
         some = 1000 if "--full" in sys.argv else 51
-        for points, most, resamples, target in [(small, 6, 1000, 10), (large, 10, some, 50)]:
+        for points, most, resamples in [(small, 6, 1000), (large, 10, some)]:
             points.astype(np.float64).tofile(folder / "points")
             times = output("Rscript", SCRIPT, folder / "points", len(points), most, resamples)
             theirs, ours, default = map(float, times.split())
             size = f"{points.shape[0]:,} × {points.shape[1]:,}"
             peer = "ConsensusClusterPlus" + ("" if resamples == 1000 else f", scaled from {resamples} resamples")
-            comparison(f"{size}, `ConsensusClusterPlus()`, k 2–{most}, 1,000 resamples", peer, theirs, ours, target)
+            comparison(f"{size}, `ConsensusClusterPlus()`, k 2–{most}, 1,000 resamples", peer, theirs, ours)
             comparison(f"{size}, `consensus()` with its verdict", peer, theirs, default)
         start = float(output("Rscript", "-e", FIRST_UPLOAD))
         print(f"\nStarting the private server, and a first upload: {seconds(start)}")

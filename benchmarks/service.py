@@ -81,16 +81,16 @@ def service(production, gigabytes):
         http = deployment.http()
         request = small(upload(http), resamples=100)
         spent, computing = overhead(http, request)
-        row(name, f"overhead of a 20-item job, median (it computes for {seconds(computing)})", seconds(spent), "30 ms")
-        row(name, "a batch of 1,000 such jobs", f"{batch_rate(http, request):.0f} a second", "100 a second")
+        row(name, f"overhead of a 20-item job, median (it computes for {seconds(computing)})", seconds(spent))
+        row(name, "a batch of 1,000 such jobs", f"{batch_rate(http, request):.0f} a second")
         statuses = crowd(deployment, request)
         failed = sum(count for status, count in statuses.items() if status >= 500)
-        row(name, f"5xx among {statuses.total()} requests from 50 clients", failed, 0)
+        row(name, f"5xx among {statuses.total()} requests from 50 clients", failed)
         if gigabytes:
             growth, slowest = large_upload(deployment, http, request, int(gigabytes * 1e9))
-            row(name, f"growth of the API during a {gigabytes} GB upload", f"{growth / 1e6:.0f} MB", "")
-            row(name, "the slowest 20-item job meanwhile", seconds(slowest), "")
-        row(name, "from cancel to the end of the computation", seconds(cancelling(deployment, http)), "1 s")
+            row(name, f"growth of the API during a {gigabytes} GB upload", f"{growth / 1e6:.0f} MB")
+            row(name, "the slowest 20-item job meanwhile", seconds(slowest))
+        row(name, "from cancel to the end of the computation", seconds(cancelling(deployment, http)))
 
 
 def scale_out(n, resamples):
@@ -105,15 +105,15 @@ def scale_out(n, resamples):
 
     one, two, side_by_side = least_time(1), least_time(2), least_time(2, jobs=2, split_seconds=1e9)
     work = f"{n:,} items × {resamples:,} resamples: one one-thread worker {seconds(one)}, two {seconds(two)}"
-    row("production", work, f"{one / two:.2f}×", "1.7×")
-    row("production", f"two such jobs at once, unsplit: {seconds(side_by_side)}", f"{2 * one / side_by_side:.2f}×", "")
+    row("production", work, f"{one / two:.2f}×")
+    row("production", f"two such jobs at once, unsplit: {seconds(side_by_side)}", f"{2 * one / side_by_side:.2f}×")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true", help="also upload a gigabyte to each back end")
     gigabytes = 1 if parser.parse_args().full else 0
-    header("back end", "work", "measured", "target")
+    header("back end", "work", "measured")
     service(False, gigabytes)
     service(True, gigabytes)
     scale_out(2000, 1500)

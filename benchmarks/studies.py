@@ -105,7 +105,7 @@ def nmf():
     rng = np.random.default_rng(0)
     larger = pd.concat([golub] * 10, ignore_index=True) * rng.lognormal(0, 0.3, (720, golub.shape[1]))
     factorise(golub.to_numpy(float), 2)
-    header("table", "k", "runs", "R's `NMF`, a run", "ours", "ratio", "target", "our least divergence / R's")
+    header("table", "k", "runs", "R's `NMF`, a run", "ours", "ratio", "our least divergence / R's")
     for table, k, runs in ((golub, 2, 5), (golub, 3, 5), (golub, 5, 5), (larger, 3, 2)):
         with tempfile.TemporaryDirectory() as folder:
             in_r(script, table, k, runs, Path(folder, "out"))
@@ -114,7 +114,7 @@ def nmf():
             total, fits = timed(partial(factorise, np.ascontiguousarray(table, float), k, runs), 2)
         ours, least = total / runs, min(fit.divergence for fit in fits)
         shape = f"{table.shape[1]:,} × {len(table)}"
-        row(shape, k, runs, seconds(theirs), seconds(ours), ratio(theirs, ours), "30×", f"{least / divergence:.5f}")
+        row(shape, k, runs, seconds(theirs), seconds(ours), ratio(theirs, ours), f"{least / divergence:.5f}")
     for spec in (Cluster, Consensus):
         elapsed, _ = timed(partial(run, spec(dataset=consensa.read(golub, items="rows"), algorithm="nmf")))
         print(f"`{spec.__name__.lower()}` at its defaults: {seconds(elapsed)}")

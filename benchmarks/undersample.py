@@ -51,12 +51,12 @@ def speed(deployment):
         ours, _ = job_time(deployment, Undersample(dataset=upload(deployment.client(), values, classes)))
         work = f"100,000 × {width}, {classes.mean():.1%} minority, to 4:1"
         theirs = peer_time(partial(NearMiss(sampling_strategy=0.25).fit_resample, values, classes))
-        comparison(work, "NearMiss", theirs, ours, 10)
+        comparison(work, "NearMiss", theirs, ours)
         part = len(values) if "--full" in sys.argv else 25_000
         centroids = ClusterCentroids(sampling_strategy=0.25, random_state=0)
         theirs = peer_time(partial(centroids.fit_resample, values[:part], classes[:part]))
         peer = "ClusterCentroids" + (f", on only {part:,} of the rows" if part < len(values) else "")
-        comparison(work, peer, theirs, ours, 10)
+        comparison(work, peer, theirs, ours)
 
 
 def memory(deployment):
@@ -67,8 +67,8 @@ def memory(deployment):
     with peak_memory(deployment) as running:
         took, _ = timed(lambda: client.run(Undersample(dataset=dataset)))
     print()
-    header("work", "time", "peak of the upload", "peak of the job", "target")
-    row("1,500,000 × 120", seconds(took), f"{reading.bytes / 1e9:.2f} GB", f"{running.bytes / 1e9:.2f} GB", "3 GB")
+    header("work", "time", "peak of the upload", "peak of the job")
+    row("1,500,000 × 120", seconds(took), f"{reading.bytes / 1e9:.2f} GB", f"{running.bytes / 1e9:.2f} GB")
 
 
 def real_tables():

@@ -67,7 +67,7 @@ def main():
         cases.append((200_000, 1_000, "3 decimals", "columns"))
     if "--smoke" in sys.argv:
         cases = [(n_rows // 20, max(n_columns // 20, 10), *rest) for n_rows, n_columns, *rest in cases]
-    header("table", "items", "pandas", "upload", "ratio (target 0.5×)", "memory over the array's (target 3×)")
+    header("table", "items", "pandas", "upload", "ratio", "memory over the array's")
     for case in cases:
         measure(*case)
 
