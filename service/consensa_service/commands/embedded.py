@@ -62,6 +62,8 @@ def served(settings: Settings, pool: Pool) -> Iterator[tuple[str, str]]:
     from consensa_service.backend import command_backend
 
     with command_backend(settings, pool) as backend, socket.create_server(("127.0.0.1", 0)) as listener:
+        # asyncio does not do this for a socket that it is handed, and an answer's body would then wait 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         key = secrets.token_urlsafe(32)
         # The thread lasts until the process ends. uvloop could crash then, by calling into a finalised interpreter.
         app = create_app(backend, Access(secret=key))
