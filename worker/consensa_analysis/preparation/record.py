@@ -132,8 +132,10 @@ def _reducing(plan: Plan, fitted: Fitted, usable: int) -> list[str]:
     elif transform.scale == "center":
         clauses.append("centred each feature")
     if transform.components is not None:
-        components = counted(fitted.points.shape[1], "principal component")
-        clauses.append(f"kept {components} ({transform.components.explained.sum():.0%} of the variance)")
+        explained = transform.components.explained
+        clauses.append(f"kept {counted(len(explained), 'principal component')} ({explained.sum():.0%} of the variance)")
+        if rare := fitted.points.shape[1] - len(explained):
+            clauses.append(f"added {counted(rare, 'axis', 'axes')} along which a few items lie far out together")
     if plan.by_direction:
         clauses.append("scaled each item to length 1")
     return clauses

@@ -116,7 +116,7 @@ def _suited(plan: Plan, purpose: Purpose, preprocess: Preprocess, n_items: int) 
     """Every view ends in principal components, however narrow it is."""
     if purpose == "view":
         count = plan.steps.pca or max(min(COMPONENTS, n_items - 1), 1)
-        return replace(plan, steps=replace(plan.steps, pca=count), by_direction=False)
+        return replace(plan, steps=replace(plan.steps, pca=count, rare_axes=False), by_direction=False)
     return from_zero(plan, bool(preprocess.log2)) if purpose == "factors" else plan
 
 

@@ -16,7 +16,7 @@ class Components:
     axes: Floats
     """(components, features). Each axis has its largest loading positive; one beyond the data's rank is 0."""
     explained: Floats
-    """Each component's share of the variance."""
+    """Each component's share of the variance. Axes that `with_rare_axes` adds after the components have none."""
 
     def project(self, points: Floats) -> Floats:
         """The points' scores, (items, components)."""

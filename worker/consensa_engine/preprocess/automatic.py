@@ -130,5 +130,5 @@ def _reduced(values: Floats, named: Named, steps: Steps, measurement: Measuremen
     if named.top_features is None and measurement != "mixed_units":
         steps = replace(steps, top_features=TOP_FEATURES, by_variance=True)
     if named.pca is None:
-        steps = replace(steps, pca=max(min(COMPONENTS, n_items - 1), 1))
+        steps = replace(steps, pca=max(min(COMPONENTS, n_items - 1), 1), rare_axes=True)
     return replace(steps, drop_scarce=True)

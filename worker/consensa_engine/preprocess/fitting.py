@@ -12,6 +12,7 @@ from consensa_engine.numeric.spacing import spread_over
 from consensa_engine.preprocess.combat import fit_combat
 from consensa_engine.preprocess.depth import Offset, fit_depth
 from consensa_engine.preprocess.mixed_units import has_mixed_units
+from consensa_engine.preprocess.rare_axes import with_rare_axes
 from consensa_engine.preprocess.transform import FeatureLogs, Transform
 
 FEWEST_MEASURED = 3
@@ -43,6 +44,8 @@ class Steps:
     """Rank the features by variance, and not by median absolute deviation."""
     scale: str = "none"
     pca: int | None = None
+    rare_axes: bool = False
+    """Add an axis for each small group that the principal components miss."""
     from_zero: bool = False
     """Keep the values from 0 up: a logarithm leaves 0 at 0, scaling does not centre, and ComBat stops at 0."""
 
@@ -116,6 +119,8 @@ def fit_transform(values: Floats, steps: Steps) -> Fitted:
     points = values
     if steps.pca is not None:
         components = principal_components(values, min(steps.pca, values.shape[1]))
+        if steps.rare_axes:
+            components = with_rare_axes(components, values.__getitem__, len(values), size_factors)
         fitted, points = replace(fitted, components=components), components.project(values)
     return Fitted(fitted, values, points, int(scarce.sum()), size_factors)
 

@@ -19,6 +19,7 @@ from consensa_engine.preprocess.fitting import (
     widest,
 )
 from consensa_engine.preprocess.mixed_units import has_mixed_units
+from consensa_engine.preprocess.rare_axes import with_rare_axes
 from consensa_engine.preprocess.recognise import SAMPLED_ITEMS
 from consensa_engine.preprocess.transform import Transform
 from consensa_engine.runtime.threads import in_blocks
@@ -114,6 +115,8 @@ def fit_sparse(rows: SparseRows, steps: Steps) -> tuple[Fitted, Features]:
 
     features = Features(table, transform)
     components = None if steps.pca is None else _components(features, means, min(steps.pca, len(kept)))
+    if components is not None and steps.rare_axes:
+        components = with_rare_axes(components, features.__getitem__, len(rows), factors)
     points = features.points() if components is None else features.points(components.project)
     transform, no_items = replace(transform, components=components), np.empty((0, len(kept)))
     return Fitted(transform, no_items, points, int(scarce.sum()), None if depth is None else factors), features
