@@ -45,19 +45,20 @@ def nearest(queries: Points, references: Points, labels: Ints, metric: str, apar
     n, m = queries.shape[0], len(labels)
     index, distance = np.empty((n, 2), np.int64), np.empty((n, 2))
     if isinstance(queries, Bits) or isinstance(references, Bits) or metric in DIRECT:
-        fill = _tiles(references, queries, metric)
+        fill, fewest_rows = _tiles(references, queries, metric), 0
 
         def search(rows: slice) -> None:
             tile = np.empty((rows.stop - rows.start, m), np.float32)
             fill(m + rows.start, 0, tile)
             _two_nearest(tile, labels, apart, index[rows], distance[rows])
     else:
-        known = Screened.of(references)
+        # A product of wide matrices reaches its full speed only with many rows.
+        known, fewest_rows = Screened.of(references), min(references.shape[1], 256, 2**21 // m)
 
         def search(rows: slice) -> None:
             euclidean.two_nearest(queries[rows], known, labels, apart, index[rows], distance[rows])
 
-    in_blocks(lambda start, stop: search(slice(start, stop)), n, min(32 + 2**17 // m, 2048))
+    in_blocks(lambda start, stop: search(slice(start, stop)), n, min(max(32 + 2**17 // m, fewest_rows), 2048))
     return Nearest(index[:, 0], distance[:, 0], index[:, 1], distance[:, 1])
 
 
