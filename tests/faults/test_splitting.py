@@ -49,6 +49,14 @@ def test_a_split_job_gives_what_an_unsplit_one_does(pair, local, request_):
     wait_until(lambda: leftovers(pair) == 0)
 
 
+def test_a_split_job_on_landmarks_gives_what_an_unsplit_one_does(pair, local):
+    request = {"kind": "consensus", "dataset": {"text": csv_of((1500, 1000, 30), 12)}, "resamples": 16}
+    split = pair.client().run(request)
+    assert (split.route, sorted(split.sizes)) == ("sampled", [30, 1000, 1500])
+    assert answer(split) == answer(local.run(request))
+    wait_until(lambda: leftovers(pair) == 0)
+
+
 def test_both_workers_take_parts_and_a_killed_ones_part_is_done_again(pair, embedded):
     client, fields = pair.client(), {"algorithm": "kmeans", "k": [6], "restarts": 150, "resamples": 960}
     text, shown = csv_of((100, 100), 10), []

@@ -47,7 +47,10 @@ def test_an_h5ad_from_before_anndata_08(tmp_path, layout):
 
 
 def test_the_genomes_of_an_old_10x_file_are_put_side_by_side(tmp_path):
-    human, mouse = write_10x_h5(tmp_path / "a.h5", COUNTS[:, :250], 2), write_10x_h5(tmp_path / "b.h5", COUNTS[:, 250:], 2)
+    human, mouse = (
+        write_10x_h5(tmp_path / "a.h5", COUNTS[:, :250], 2),
+        write_10x_h5(tmp_path / "b.h5", COUNTS[:, 250:], 2),
+    )
     with h5py.File(human, "a") as file, h5py.File(mouse) as other:
         other.copy("GRCh38", file, "mm10")
         del file["mm10/gene_names"]
