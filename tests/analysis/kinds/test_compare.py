@@ -31,6 +31,7 @@ def test_labels_are_matched_by_id_and_the_movers_are_named():
     assert [fate.jaccard for fate in result.fates] == [[0.75], [0.75]]
     assert sorted(result.table("cross_table")["items"]) == [1, 3, 3]
     assert result.table("moved")["id"].tolist() == ["d"]
+    assert "The other clustering keeps 85% of the samples in their clusters." in result.summary[2]
     assert ["'only'" in warning for warning in result.warnings] == [True, False]
 
 
@@ -50,7 +51,11 @@ def test_true_clusters_survive_every_rerun_of_a_consensus():
         *("hierarchical", "kmeans", "pam", "spectral", "250 features", "500 features", "seed 1", "seed 2", "seed 3")
     ]
     assert [fate.verdict for fate in result.fates] == ["survives"] * 3
-    assert b"3 of 3 clusters survive" in result.file("report.html")
+    assert b"<h1>All 3 clusters are found again</h1>" in result.file("report.html")
+    assert result.summary[0].endswith(
+        "9 times, with one change each time: the algorithm (hierarchical, kmeans, pam and spectral), "
+        "the features kept (250 and 500) or the random seed."
+    )
 
 
 def test_slices_of_one_cloud_do_not_survive_beside_a_true_cluster():
@@ -76,7 +81,7 @@ def test_a_rerun_is_the_job_that_its_name_says():
 def test_reruns_of_a_job_without_clusters_say_whether_they_agree():
     job = run(Consensus(dataset=np.random.default_rng(0).normal(size=(50, 20))))
     result = run(Compare(jobs=[job], algorithms=["kmeans"], seeds=1))
-    assert result.summary[1] == "The job found one cluster, and so do 2 of the reruns."
+    assert result.summary[1] == "The job found no clusters, and neither did 2 of its 2 reruns."
 
 
 @pytest.mark.parametrize(
