@@ -71,7 +71,7 @@ def test_it_saves_what_the_command_line_does(result, tmp_path):
 
 
 def test_its_repr_is_short_and_says_the_answer(result):
-    assert repr(result).startswith("<ConsensusResult: Clustered 30 items")
+    assert repr(result).startswith("<ConsensusResult: Clustered 30 samples")
     assert len(repr(result)) < 350
     assert str(result).splitlines()[: len(result.summary)] == result.summary
 
@@ -92,7 +92,7 @@ def test_a_pickle_of_a_fetched_result_holds_no_connection(local):
     result = consensus(local.run, local.upload)
     restored = pickle.loads(pickle.dumps(result))
     assert restored == result
-    assert "Clustered 30 items" in restored._repr_html_()
+    assert "Clustered 30 samples" in restored._repr_html_()
     with pytest.raises(Unavailable, match=r"Client\.result"):
         restored.table()
     assert local.result(restored).table().equals(result.table())

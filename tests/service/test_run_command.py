@@ -38,7 +38,7 @@ def run(folder, *arguments, stdin="", **settings):
 
 def test_the_built_in_sample_leaves_a_report_tables_and_figures(tmp_path):
     done = run(tmp_path, "consensus", "wine")
-    assert done.stdout.startswith("Clustered 178 items"), done.stderr
+    assert done.stdout.startswith("Clustered 178 samples"), done.stderr
     out = tmp_path / "consensa-results"
     assert json.loads((out / "result.json").read_text())["k"] == 3
     assert {"report.html", "assignments.csv", "consensus_k3.csv", "cdf.svg", "cdf.png"} <= {
@@ -89,7 +89,7 @@ def test_files_left_by_an_earlier_job_are_named_and_kept(embedded, table, tmp_pa
 
 def test_the_input_may_be_a_pipe(embedded, table, tmp_path):
     done = run(tmp_path, "cluster", "/dev/stdin", "--items", "columns", stdin=table.read_text(), url=embedded.url)
-    assert done.stdout.startswith("Clustered 18 items"), done.stderr
+    assert done.stdout.startswith("Clustered 18 samples"), done.stderr
 
 
 def planned(client, *words):

@@ -115,7 +115,7 @@ def test_a_model_of_one_cluster_still_flags_outliers(local):
 def test_a_batch_in_other_units_is_warned_of(local):
     model = local.run(Cluster(dataset=local.upload(np.log2(OLD)).id, k=3))
     assert assign(local, model, np.log2(NEW)).warnings == []
-    assert "Most of the items (40) are outliers" in assign(local, model, NEW).warnings[0]
+    assert "Most of the samples (40) are outliers" in assign(local, model, NEW).warnings[0]
 
 
 def test_missing_features_are_reported_and_filled_from_the_training_items(local, plain):

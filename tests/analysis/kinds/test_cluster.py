@@ -114,16 +114,16 @@ def test_one_feature_two_items_and_repeats_are_clustered(local, algorithm, rows)
 @pytest.mark.parametrize(
     ("fields", "k", "warning"),
     [
-        ({"algorithm": "dbscan", "max_distance": 1e-9}, 0, "Every item is noise"),
+        ({"algorithm": "dbscan", "max_distance": 1e-9}, 0, "Every sample is noise"),
         ({"algorithm": "dbscan", "max_distance": 1e300}, 1, "one cluster"),
-        ({"k": 100}, 100, "Every item is alone"),
+        ({"k": 100}, 100, "Every sample is alone"),
     ],
 )
 def test_a_degenerate_partition_has_nulls_and_a_report(local, blobs, fields, k, warning, tmp_path):
     result = local.run(Cluster(dataset=blobs, **fields))
     assert (result.k, result.silhouette, result.dunn) == (k, None, None)
     assert set(result.clusters) == (set(range(1, k + 1)) or {-1})
-    assert warning.replace("item", "sample").encode() in file_of(local, result, "report.html", tmp_path)
+    assert warning.encode() in file_of(local, result, "report.html", tmp_path)
 
 
 def test_equal_items_are_refused_or_make_no_division(local):

@@ -101,7 +101,7 @@ def test_with_the_test_off_there_is_no_p_value(local):
 def test_too_few_items_for_a_null_get_a_warning(local):
     result = run(local, np.random.default_rng(0).normal(size=(5, 3)))
     assert result.p_value is None
-    assert any("too few items" in warning for warning in result.warnings)
+    assert any("too few samples" in warning for warning in result.warnings)
 
 
 def test_the_level_decides(local):

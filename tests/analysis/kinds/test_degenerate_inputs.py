@@ -27,4 +27,4 @@ def test_an_item_that_is_constant_over_some_draws_is_clustered_and_named():
     options = {"algorithm": "hierarchical", "metric": "pearson", "feature_fraction": 0.5, "k": 2}
     result = consensa.run(consensa.Consensus(dataset=points, preprocess={"scale": "none"}, **options))
     assert len(result.clusters) == 16
-    assert any("The items '4' have one value" in warning for warning in result.warnings)
+    assert any("The samples '4' have one value" in warning for warning in result.warnings)

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from functools import cache
 from importlib import import_module
 
 import pandas as pd
@@ -41,6 +42,11 @@ class Library:
     run = staticmethod(consensa.run)
 
 
+@cache
+def in_the_library(kind):
+    return consensa.run(example_of(Library, kind))
+
+
 @pytest.fixture(scope="module", params=KINDS)
 def kind(request):
     return request.param
@@ -59,7 +65,7 @@ def comparable(result):
 
 
 def test_the_library_gives_what_the_server_does(kind, result):
-    here = consensa.run(example_of(Library, kind))
+    here = in_the_library(kind)
     assert type(here) is type(result)
     assert comparable(here) == comparable(result)
     for name in result.tables:
@@ -98,14 +104,16 @@ def test_every_listed_file_downloads(client, result, tmp_path):
 def test_the_report_stands_alone_and_starts_with_the_summary(client, result, browser, tmp_path):
     page = open_report(browser, client.download(result, "report.html", tmp_path))
     assert result.summary[0] in page.inner_text("header")
+    page.close()
 
 
 def test_the_report_answers_in_the_readers_words_and_suits_any_reader(kind, browser, tmp_path):
     path = tmp_path / "report.html"
-    path.write_bytes(consensa.run(example_of(Library, kind)).file("report.html"))
+    path.write_bytes(in_the_library(kind).file("report.html"))
     page = open_report(browser, path)
     assert page.locator("header dt").count() >= 2
     assert not re.findall(r".*\b[Ii]tems?\b.*", page.inner_text("body").partition("Computed by Consensa")[0])
     assert page.locator("table").count() == page.locator("[data-save=csv]").count()
     assert_accessible(page)
     assert_legible(page)
+    page.close()

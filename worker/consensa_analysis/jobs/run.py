@@ -49,8 +49,9 @@ def run_job(job_id: str, spec: Spec[Any], inputs: list[InputRecord], context: Co
     result = outcome.result
     inputs = [record.model_copy(update={"reading": context.dataset(record.id).reading}) for record in inputs]
     result.summary += unused_columns(spec, inputs, context.used_columns)
-    result.warnings = list(dict.fromkeys([*context.warnings, *result.warnings]))
     finished = Finished(job_id, spec, result, context)
+    warnings = [str(finished.noun.reword(warning)) for warning in (*context.warnings, *result.warnings)]
+    result.warnings = list(dict.fromkeys(warnings))
     result.summary = [str(finished.noun.reword(line)) for line in result.summary]
     if isinstance(result, Verdict):
         result.reason = finished.noun.reword(result.reason)

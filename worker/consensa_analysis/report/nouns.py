@@ -1,6 +1,6 @@
 """What a job's items are called: samples, genes, cells or compounds.
 
-Code and messages say "item" throughout. A summary and a report put the reader's word in its place.
+Code and messages say "item" throughout. A summary, its warnings and a report put the reader's word in its place.
 """
 
 import re
