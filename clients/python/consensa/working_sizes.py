@@ -18,3 +18,5 @@ COMPONENTS = 20
 
 JUDGING_CELLS = 5000
 """Of a sparse training table with more items, a sample of this size is made dense for `assign` to find outliers by."""
+SAMPLED_NEIGHBOURS = 20_000
+"""Of a job on landmarks with more items, `assign` seeks the nearest in a sample of this size."""

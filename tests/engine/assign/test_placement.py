@@ -90,3 +90,24 @@ def test_noise_takes_no_part_and_one_cluster_is_certain():
     placed = rule_of(points, np.array([0, 0, 0, -2])).place(points)
     assert (placed.labels.tolist(), placed.confidence.tolist()) == ([1] * 4, [1] * 4)
     assert (placed.distance > placed.limit).tolist() == [False, False, False, True]
+
+
+def test_a_sample_of_many_items_keeps_enough_of_a_rare_cluster():
+    def cells(seed):
+        points = np.random.default_rng(seed).normal(size=(40_000, 30))
+        points[:40] += 3
+        return points
+
+    labels = np.where(np.arange(40_000) < 40, 2, 1)
+    placed = fit_rule(cells(0), "euclidean", labels, labels > 0, sampled=True).place(cells(1)[:400])
+    assert np.array_equal(placed.labels, labels[:400])
+    assert (placed.distance > placed.limit)[:40].sum() <= 3
+
+
+def test_a_sample_stands_for_many_items_under_the_rule_of_the_nearest():
+    rng, labels = np.random.default_rng(0), 1 + np.arange(30_000) % 2
+    angles = rng.uniform(0, 2 * np.pi, 30_000)
+    rings = labels[:, np.newaxis] * np.column_stack([np.cos(angles), np.sin(angles)])
+    sampled, whole = (fit_rule(rings, "euclidean", labels, labels > 0, each) for each in (True, False))
+    assert (sampled.centres, len(sampled.items), len(whole.items)) == (None, 20_000, 30_000)
+    assert np.array_equal(sampled.place(rings[:500]).labels, labels[:500])

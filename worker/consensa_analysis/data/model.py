@@ -48,6 +48,8 @@ class Model:
     """For Gower's distance, which is the Manhattan distance after `transform`."""
     metagenes: Floats | None = None
     """For NMF: (metagenes, the features used). New items are compared by their mixtures of these."""
+    by_landmarks: bool = False
+    """Most items only followed their nearest landmarks, so a sample of them says as much as all do."""
 
     @property
     def reference_labels(self) -> Ints:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from consensa.working_sizes import SAMPLED_NEIGHBOURS
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.assign.references import Points, nearest
 from consensa_engine.cluster.centres import cluster_means
@@ -14,6 +15,8 @@ _CORE_AGREEMENT, _WHOLE_AGREEMENT = 0.98, 0.95
 """The shares of the core items, and of all that have a cluster, that centres must give their own."""
 _PROBES, _MOST_WITH_CENTRES, _LEAST_FOR_OWN_LIMIT = 2000, 5000, 10
 _TYPICAL_CONFIDENCE, _LEAST_MARGIN = 0.9, 0.05
+_OF_EACH = 50
+"""The items of every cluster that a sample starts with. Among fewer, a small cluster's own would pass for outliers."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ def measurable(points: Points, metric: str) -> Flags:
     return np.asarray(points.any(axis=1) if metric == "cosine" else np.ptp(points, axis=1) > 0)
 
 
-def fit_rule(points: Points, metric: str, labels: Ints, core: Flags) -> Rule:
+def fit_rule(points: Points, metric: str, labels: Ints, core: Flags, sampled: bool = False) -> Rule:
     """Turn a clustering into a rule for new items, with the limits beyond which they are outliers.
 
     Parameters
@@ -110,6 +113,9 @@ def fit_rule(points: Points, metric: str, labels: Ints, core: Flags) -> Rule:
         Their clusters, from 1, and perhaps with gaps. Noise (-1) takes no part. At least one item is in a cluster.
     core
         The items whose cluster is not in doubt.
+    sampled
+        Whether a sample may stand for many items under the rule of the nearest item too. Placing then takes a time
+        that does not grow with them.
 
     Returns
     -------
@@ -126,8 +132,10 @@ def fit_rule(points: Points, metric: str, labels: Ints, core: Flags) -> Rule:
     sure = core & clustered if core[clustered].any() else clustered
     clusters, kept = np.unique(labels[clustered]), np.random.default_rng(0).permutation(np.flatnonzero(clustered))
     by_centres = _try_centres(points, metric, labels, clusters, sure)
-    if by_centres:
-        kept = kept[_sample(labels[kept], _MOST_WITH_CENTRES)]
+    if sampled and len(kept) > _PROBES:
+        kept = some_of_each_first(kept, labels)
+    if by_centres or sampled:
+        kept = kept[_sample(labels[kept], _MOST_WITH_CENTRES if by_centres else SAMPLED_NEIGHBOURS)]
     items, probes = kept[np.lexsort((kept, ~core[kept]))], kept[:_PROBES]
     references, kept_labels = points[items], labels[items]
     others = nearest(points[probes], references, kept_labels, metric, apart=True)
@@ -156,6 +164,14 @@ def _try_centres(points: Points, metric: str, labels: Ints, clusters: Ints, sure
     right = clusters[closest.index] == labels
     fits = right[sure].mean() >= _CORE_AGREEMENT and right[labels > 0].mean() >= _WHOLE_AGREEMENT
     return _Trial(centres, right[sure].mean(), closest.margin[sure]) if fits else None
+
+
+def some_of_each_first(items: Ints, labels: Ints) -> Ints:
+    """The items, with the first few of each cluster moved to the front. `labels` are those of all."""
+    of_items, later = labels[items], np.ones(len(items), np.bool_)
+    for label in np.unique(of_items):
+        later[np.flatnonzero(of_items == label)[:_OF_EACH]] = False
+    return items[np.argsort(later, kind="stable")]
 
 
 def _sample(labels: Ints, count: int) -> Flags:

@@ -21,7 +21,7 @@ from consensa.spec import Cost, Inputs, Result, Spec, job_of, upload_as
 from consensa.versions import Reference, is_job_id
 from consensa.vocabulary import IdOrEmpty, K
 from consensa.wording import listing
-from consensa.working_sizes import JUDGING_CELLS, WIDE
+from consensa.working_sizes import JUDGING_CELLS, SAMPLED_NEIGHBOURS, WIDE
 
 _PREPARATION = ("dataset", "fingerprint", "fingerprint_bits", "preprocess")
 
@@ -166,11 +166,13 @@ class Assign(ItemSubset, Spec[AssignResult]):
         (job, old), new = self.trained(inputs), self.source(inputs)
         made = Cluster.model_validate({name: job.spec[name] for name in _PREPARATION if name in job.spec})
         n, m, width = new.n_items, old.n_items, old.n_features / (64 if old.type == "molecules" else 1)
+        by_landmarks = (job.spec.get("algorithm"), job.spec.get("route")) == ("pooled", "sampled")
+        searched = min(m, SAMPLED_NEIGHBOURS) if by_landmarks else m
         if not self.standardize and made.preprocess.keeps_sparse(old) and made.preprocess.width(old) < WIDE:
-            return _sparse_cost(made, old, new)
+            return _sparse_cost(made, old, new, searched)
         return Cost(
             memory=made.points_bytes(old) + made.points_bytes(new) + 200 * n,
-            seconds=1e-9 * (n + min(m, 2000)) * m * (2 + width / 8) + 1e-5 * n + 2e-8 * m * width,
+            seconds=1e-9 * (n + min(m, 2000)) * searched * (2 + width / 8) + 1e-5 * n + 2e-8 * m * width,
             advice="Send the new items in smaller batches.",
         )
 
@@ -181,13 +183,13 @@ class Assign(ItemSubset, Spec[AssignResult]):
         ]
 
 
-def _sparse_cost(made: Cluster, old: Dataset, new: Dataset) -> Cost:
+def _sparse_cost(made: Cluster, old: Dataset, new: Dataset, searched: int) -> Cost:
     """The training items stay sparse. Their components place the new ones, and a sample of them judges outliers."""
     n, m, width = new.n_items, old.n_items, made.preprocess.features_before_pca(old)
     of_new = 2 * sparse_bytes(new) if is_large_sparse(new) else 32 * n * max(new.n_features, old.n_features)
     return Cost(
         memory=made.points_bytes(old) + of_new + 1000 * n + 32 * (min(n, 8192) + JUDGING_CELLS) * width,
-        seconds=made.preprocess.seconds(old) + 2e-11 * n * min(m, JUDGING_CELLS) * width + 1e-9 * n * m,
+        seconds=made.preprocess.seconds(old) + 2e-11 * n * min(m, JUDGING_CELLS) * width + 1e-9 * n * searched,
         advice="Send the new items in smaller batches.",
     )
 

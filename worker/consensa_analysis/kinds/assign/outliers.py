@@ -8,7 +8,7 @@ from consensa.working_sizes import JUDGING_CELLS
 from consensa_analysis.data.model import Model
 from consensa_analysis.kinds.assign.matching import Matched
 from consensa_engine.arrays import Flags, Ints
-from consensa_engine.assign.placement import Placed, Rule, fit_rule, measurable
+from consensa_engine.assign.placement import Placed, Rule, fit_rule, measurable, some_of_each_first
 from consensa_engine.sparse.features import Features
 
 _BATCH = 8192
@@ -33,11 +33,11 @@ def judged(model: Model, new: Matched, usable: Flags, rule: Rule, placed: Placed
 def _rule_before_projection(model: Model, new: Matched) -> Rule:
     labels = model.reference_labels
     if not isinstance(new.training, Features):
-        return fit_rule(new.training, "euclidean", labels, model.core)
+        return fit_rule(new.training, "euclidean", labels, model.core, model.by_landmarks)
     shuffled = np.random.default_rng(0).permutation(len(labels))
     one_of_each = shuffled[np.unique(labels[shuffled], return_index=True)[1]]
-    sample = np.union1d(shuffled[:JUDGING_CELLS], one_of_each)
-    rule = fit_rule(new.training[sample], "euclidean", labels[sample], model.core[sample])
+    sample = np.union1d(some_of_each_first(shuffled, labels)[:JUDGING_CELLS], one_of_each)
+    rule = fit_rule(new.training[sample], "euclidean", labels[sample], model.core[sample], model.by_landmarks)
     return replace(rule, items=sample[rule.items])
 
 

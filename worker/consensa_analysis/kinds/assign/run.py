@@ -46,7 +46,7 @@ def _place(spec: Assign, context: Context, frozen: Frozen) -> AssignResult:
         new = match_items(spec, context, frozen)
     training, points = (projected(each, model) for each in (new.training, new.points))
     with context.stage("Calibrating", 0.3):
-        rule = fit_rule(training, model.metric, model.reference_labels, model.core)
+        rule = fit_rule(training, model.metric, model.reference_labels, model.core, model.by_landmarks)
     usable, novel, groups = new.usable & measurable(points, model.metric), np.zeros(len(new.ids), np.bool_), []
     with context.stage("Placing", 1):
         placed = _by_own_views(model, new, usable, rule, rule.place(points[usable]))

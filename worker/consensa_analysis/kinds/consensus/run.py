@@ -1,5 +1,7 @@
 """Running a consensus job."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from consensa.kinds.consensus import Consensus, ConsensusAtK, ConsensusResult
@@ -44,6 +46,7 @@ def run(spec: Consensus, context: Context) -> Outcome[ConsensusResult]:
                 entry.rcsi = number(value)
     core = ~analysis.outliers & ~(np.array(result.item_consensus, float) < CORE_CONSENSUS)
     model = Model(spec.dataset, items.space.metric, items.transform, np.array(result.clusters), core, analysis.outliers)
+    model = replace(model, by_landmarks=bool(design.landmarks))
     outcome = Outcome(result, {STORED: _stored(analysis, result), MODEL: model})
     outcome = with_preparation(outcome, items, context, spec.seed)
     if spec.traits.factorises:
