@@ -50,7 +50,7 @@ def test_a_split_job_gives_what_an_unsplit_one_does(pair, local, request_):
 
 
 def test_a_split_job_on_landmarks_gives_what_an_unsplit_one_does(pair, local):
-    request = {"kind": "consensus", "dataset": {"text": csv_of((1500, 1000, 30), 12)}, "resamples": 16}
+    request = {"kind": "consensus", "dataset": {"text": csv_of((1500, 1000, 30), 12), "items": "rows"}, "resamples": 16}
     split = pair.client().run(request)
     assert (split.route, sorted(split.sizes)) == ("sampled", [30, 1000, 1500])
     assert answer(split) == answer(local.run(request))
