@@ -13,7 +13,12 @@ from consensa_engine.distances.embedding import CORRELATIONS, on_sphere, range_u
 
 _CORE_AGREEMENT, _WHOLE_AGREEMENT = 0.98, 0.95
 """The shares of the core items, and of all that have a cluster, that centres must give their own."""
-_PROBES, _MOST_WITH_CENTRES, _LEAST_FOR_OWN_LIMIT = 2000, 5000, 10
+_PROBES = 2000
+"""The training items on which the rule's agreement and the outlier limits are measured."""
+_MOST_WITH_CENTRES = 5000
+"""Where centres give the clusters, training items serve only to flag outliers, and a sample of this size is kept."""
+_LEAST_FOR_OWN_LIMIT = 10
+"""A cluster with so many of the probes may have a wider outlier limit of its own."""
 _TYPICAL_CONFIDENCE, _LEAST_MARGIN = 0.9, 0.05
 _OF_EACH = 50
 """The items of every cluster that a sample starts with. Among fewer, a small cluster's own would pass for outliers."""

@@ -23,6 +23,7 @@ _FEW_PILES = 10
 _LARGE, _MAJOR = 0.02, 0.1
 """The shares of the items that make a cluster large, and major."""
 _VALLEY_SAMPLE = 1500
+"""Valleys are sought in the distances of so many items. Seams need every item, so they are not sought among more."""
 _SEAM_MEAN, _SEAM_SPREAD, _SEAM_NEIGHBOURS = 0.12, 0.28, 4
 """A facing pair's log ratio in even noise of 2 and 3 dimensions, as simulated. With fewer neighbours it is higher."""
 

@@ -10,7 +10,9 @@ from consensa_engine.ensemble.members import Members, Rows, signatures
 from consensa_engine.ensemble.metis import partition_graph, partition_loosely
 from consensa_engine.runtime.threads import in_blocks
 
-_PER_CLUSTER, _ROUNDS = 100, 10
+_PER_CLUSTER = 100
+"""METIS sees about so many items of each cluster, or more, so that a million items fit."""
+_ROUNDS = 10
 
 
 def hbgf(members: Members, k: int, seed: int) -> Ints:

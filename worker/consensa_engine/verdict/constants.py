@@ -1,4 +1,7 @@
-"""Every constant of the verdict. `python -m benchmarks.verdict_constants` derives those that simulation sets."""
+"""Every constant of the verdict. `python -m benchmarks.verdict_constants` derives those that simulation sets.
+
+The others were chosen on the simulated families and the real sets that docs/methods/verdict.md reports on.
+"""
 
 from consensa.algorithms import SAMPLED_ITEMS
 
@@ -14,19 +17,23 @@ DECISIVE_P = 1e-3
 
 # Outliers.
 OUTLIER_ITEMS = 1000
+"""Each item is compared with a random sample of this size, so that the search is linear in the items."""
 OUTLIER_FENCE = 5
 """In interquartile ranges above the upper quartile."""
 
 # The test of structure.
 STRUCTURE_ITEMS = 400
+"""The most items that are tested. Every reference has as many, and is clustered at every k."""
 STRUCTURE_AXES = 10
 ITEMS_PER_AXIS = 4
+"""The items lie on up to the first many principal axes, and each axis needs the second many items."""
 FIRST_REFERENCES = 20
 CLOSE_EFFECTS = (2, 6)
 """The rest of the references are drawn only if the first leave an effect between these."""
 
 # The test of gaps.
 GAP_AXES = 20
+"""The principal axes on which gaps are measured."""
 GAP_ITEMS = 200
 GAP_ITEMS_EACH = 20
 """Two clusters are sampled in proportion down to the first, but each keeps the second."""
