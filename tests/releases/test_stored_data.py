@@ -116,7 +116,7 @@ def test_the_tables_and_text_files_hold_what_they_held(old):
 def test_every_listed_file_and_report_can_be_made(old):
     """Drawing is slow, and the same on either database."""
     for name, job in old.jobs.items():
-        for route in ["report", *(f"files/{file.name}" for file in old.client.result(job).files)]:
+        for route in ["report", "overview", "answer", *(f"files/{file.name}" for file in old.client.result(job).files)]:
             made = old.http.get(f"/v1/jobs/{job}/{route}")
             assert made.is_success, (name, route, made.text)
             assert made.content, (name, route)

@@ -25,6 +25,7 @@ from consensa.kept_files import KeptFile
 from consensa.kinds import KINDS
 from consensa.local import local_inputs
 from consensa.models import ModelRequest, ModelVersion, SavedModel
+from consensa.overviews import Overview
 from consensa.previews import Preview
 from consensa.progress import progress_line
 from consensa.recipes import Recipe, RecipeRequest
@@ -348,6 +349,10 @@ class Client:
             If it fails or is cancelled.
         """
         return cast(ResultT, self.result(self.wait(self.submit(spec, wait=1, **envelope), progress=progress)))
+
+    def overview(self, job: AnyJob) -> Overview:
+        """A finished job's summary, warnings, files and cluster sizes. It is small, however large the result is."""
+        return self._ask(Overview, "GET", f"{_path(job)}/overview")
 
     def answer(self, job: AnyJob) -> Answer:
         """A finished job's answer in plain words, as its report opens with it."""

@@ -1,4 +1,4 @@
-"""A finished job's result, answer, files and report."""
+"""A finished job's result, overview, answer, files and report."""
 
 import re
 from itertools import chain
@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 
 from consensa.answers import ANSWER, Answer
 from consensa.errors import NotFound
+from consensa.overviews import OVERVIEW, Overview
 from consensa_service.api.access import BackendOf, Project
 from consensa_service.api.requests import slowly
 from consensa_service.backend import Backend
@@ -52,6 +53,12 @@ async def get_file(request: Request, backend: BackendOf, project: Project, id: s
     response = await _derived(request, backend, project, id, name)
     response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     return response
+
+
+@router.get("/overview", response_model=Overview)
+async def get_overview(request: Request, backend: BackendOf, project: Project, id: str) -> Response:
+    """The result's summary, warnings, files and cluster sizes, without anything that grows with its items."""
+    return await _derived(request, backend, project, id, OVERVIEW)
 
 
 @router.get("/answer", response_model=Answer)

@@ -18,7 +18,10 @@ _OPEN_TO_ASSIGN = {
     *("list_models", "get_model", "list_recipes", "get_recipe"),
 }
 """The routes that submit or list jobs keep to `Caller.only_kind` themselves."""
-_OF_ONE_JOB = {"get_job", "cancel_job", "get_result", "get_file", "get_answer", "get_report", "get_repetition"}
+_OF_ONE_JOB = {
+    *("get_job", "cancel_job", "get_repetition"),
+    *("get_result", "get_overview", "get_answer", "get_file", "get_report"),
+}
 _OF_ONE_BATCH = {"get_batch", "retry_batch", "cancel_batch", "get_batch_table"}
 
 

@@ -35,7 +35,7 @@ def test_every_kinds_form_has_every_parameter_and_sends_its_example_as_given(use
     user.page.route("**/v1/jobs", lambda route: route.abort())
     for kind in lab.kinds():
         user.page.goto(f"{user.url}/#/new/{kind.name}?with={quote(json.dumps(kind.example))}")
-        user.sees(kind.description.replace("`", "")[:30])
+        expect(user.page.locator("main:not([aria-busy]) h1 + p")).to_have_text(kind.description.replace("`", ""))
         names = user.page.locator("[data-parameter]").evaluate_all("all => all.map(one => one.dataset.parameter)")
         assert set(kind.parameters["properties"]) - {"kind"} <= set(names)
         expect(user.page.get_by_placeholder("JSON", exact=True)).to_have_count(0)
@@ -91,6 +91,15 @@ def test_views_and_their_settings_come_from_the_form_and_go_into_the_command(use
     assert (list(job.spec["views"]), job.spec["view_weights"]) == (["rna", "protein"], {"rna": 0.5})
     command = lab.repetition(job, from_files=True).command
     assert command.endswith("""--views rna=rna.csv protein=protein.csv --view-weights '{"rna": 0.5}'""")
+
+
+def test_a_kind_that_cannot_keep_to_one_cluster_leads_to_sub_clusters_too(user, lab, dataset):
+    first = lab.run({"kind": "ensemble", "dataset": dataset, "k": 3}).provenance.job
+    user.open(f"jobs/{first}", "3 clusters")
+    with user.page.expect_response("**/v1/jobs") as answered:
+        user.button("Run on this cluster").click()
+    job = lab.wait(answered.value.json()["id"])
+    assert (job.kind, job.spec["within"], len(lab.result(job).ids)) == ("consensus", first, 12)
 
 
 def test_a_result_leads_on(user, lab, dataset):

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from consensa.answers import ANSWER
 from consensa.errors import NotFound
 from consensa.kinds import parse_spec
+from consensa.overviews import OVERVIEW
+from consensa_analysis.jobs.overview import overview_of
 from consensa_analysis.jobs.storage import Storage
 from consensa_analysis.kinds import runner_of
 from consensa_analysis.report.answer import answer_of
@@ -26,6 +28,8 @@ class JobFiles:
         """The file of this name, in pieces."""
         if name == ANSWER:
             return [answer_of(self._job, self._job.once(self._runner.page)).model_dump_json().encode()]
+        if name == OVERVIEW:
+            return [overview_of(self._job.result).model_dump_json().encode()]
         if name not in self._renderers:
             raise NotFound("file_not_found", f"The job has no file {name!r}; its result lists those that it has.")
         return self._renderers[name]()

@@ -7,9 +7,11 @@ from typing import TypeVar
 
 from consensa.datasets import Contents
 from consensa.kinds import parse_spec
+from consensa.overviews import OVERVIEW
 from consensa.results import InputRecord
 from consensa_analysis.data import codec
 from consensa_analysis.jobs.context import Context
+from consensa_analysis.jobs.overview import overview_of
 from consensa_analysis.jobs.run import run_job
 from consensa_analysis.kinds import runner_of
 from consensa_engine.runtime import draws
@@ -42,7 +44,9 @@ def run_claimed_job(host: Host, claim: Claim) -> Products | None:
     artifacts = {blobs.artifact(name): codec.pack(value) for name, value in outcome.artifacts.items()}
     datasets = [_new_dataset(id, *created) for id, created in context.new_datasets.items()]
     result = outcome.result.model_dump_json().encode()
-    return Products({**artifacts, blobs.RESULT: result}, datasets, len(outcome.result.warnings))
+    overview = overview_of(outcome.result).model_dump_json().encode()  # Later, it would take loading the whole result.
+    stored = {**artifacts, blobs.RESULT: result, blobs.file(OVERVIEW): overview}
+    return Products(stored, datasets, len(outcome.result.warnings))
 
 
 @dataclass

@@ -10,9 +10,9 @@ import { fileAddress } from "./files.js";
 const PATIENCE = 700;
 
 /** The answer is worked out on first request. If that takes long, the result's summary stands in until it comes. */
-export async function answerCard(job, result, signal) {
+export async function answerCard(job, overview, signal) {
   const heading = h("h1", {}, titleOf(job.kind));
-  const text = h("div", { class: "stack" }, paragraphs(result.summary));
+  const text = h("div", { class: "stack" }, paragraphs(overview.summary));
   const more = h("div");
 
   function show({ headline, findings, details }) {
@@ -28,7 +28,7 @@ export async function answerCard(job, result, signal) {
 
   const shown = get(["jobs", job.id, "answer"], { signal }).then(show, () => {}); // Without it, the summary stays.
   await Promise.race([shown, new Promise((resolve) => setTimeout(resolve, PATIENCE))]);
-  return h("section", { class: "card stack answer" }, heading, text, links(job, result), more);
+  return h("section", { class: "card stack answer" }, heading, text, links(job, overview), more);
 }
 
 function paragraphs(lines) {
@@ -39,16 +39,14 @@ function paragraphs(lines) {
   );
 }
 
-function links(job, result) {
-  const table = result.files.find((file) => file.name.endsWith(".csv"));
-  const isNewDataset = (value) =>
-    typeof value === "string" && /^ds_\w+$/.test(value) && !job.inputs.some(({ id }) => id === value);
-  const made = Object.values(result).filter(isNewDataset);
+function links(job, overview) {
+  const table = overview.files.find((file) => file.name.endsWith(".csv"));
+  const made = overview.new_dataset;
   return h(
     "div",
     { class: "actions" },
     h("a", { class: "button primary", href: address(["jobs", job.id, "report"]) }, "Open the report"),
     table && h("a", { class: "button", href: fileAddress(job, table), download: true }, `Download ${table.name}`),
-    made.map((id) => h("a", { class: "button", href: link(["datasets", id]) }, "Open the dataset that it made")),
+    made && h("a", { class: "button", href: link(["datasets", made]) }, "Open the dataset that it made"),
   );
 }

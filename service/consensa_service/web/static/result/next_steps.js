@@ -2,7 +2,7 @@
 
 import { get, post } from "../core/api.js";
 import { button, form, h, select } from "../core/dom.js";
-import { asEarlierJob, titleOf } from "../core/kinds.js";
+import { asEarlierJob, MAIN_KIND, titleOf } from "../core/kinds.js";
 import { go } from "../core/router.js";
 import { firstSentence, withCode } from "../core/words.js";
 import { ask } from "../parts/dialog.js";
@@ -10,23 +10,23 @@ import { attempt } from "../parts/problems.js";
 import { formLink, runOrCorrect } from "../parts/submission.js";
 
 /** `clusters` are the numbers of the result's clusters. */
-export function nextSteps(job, result, kinds, clusters) {
+export function nextSteps(job, overview, kinds, clusters) {
   const slot = h("div");
   const own = kinds.find((kind) => kind.name === job.kind).parameters.properties;
   const ownRequest = async () => (await get(["jobs", job.id, "repetition"])).request;
   const action = (label, work) => button(label, (event) => attempt(event.currentTarget, slot, work));
   const toForm = (label, request) => h("a", { class: "button", href: formLink(request) }, label);
 
-  /** The same job again, with what `change` makes of a control's value. */
+  /** Run what `change` makes of the job's request and a control's value. */
   function variation(control, label, change) {
-    const run = async () => runOrCorrect({ ...(await ownRequest()), ...change(Number(control.value)) });
+    const run = async () => runOrCorrect(change(await ownRequest(), Number(control.value)));
     const submit = h("button", { type: "submit", "aria-label": label }, "Run");
     return form({ class: "actions" }, (pressed) => attempt(pressed, slot, run), control, submit);
   }
 
   function follower(kind) {
     const input = asEarlierJob(kind, job);
-    const isForChemists = kind.name === "pick" && !result.compounds;
+    const isForChemists = kind.name === "pick" && !overview.of_compounds;
     if (!input || isForChemists) return null;
     const request = { kind: kind.name, ...input };
     if (kind.name === "characterize") {
@@ -62,7 +62,7 @@ export function nextSteps(job, result, kinds, clusters) {
       value: clusters.length + 1,
       "aria-label": "Number of clusters",
     });
-    const change = (value) => ({ k: value, largest_k: undefined });
+    const change = (request, value) => ({ ...request, k: value, largest_k: undefined });
     return step("Another k", "Run it again for this number of clusters.", variation(k, "Run with this k", change));
   }
 
@@ -71,7 +71,16 @@ export function nextSteps(job, result, kinds, clusters) {
       { "aria-label": "Cluster to split" },
       clusters.slice(0, 100).map((cluster) => [cluster, `Cluster ${cluster}`]),
     );
-    const change = (value) => ({ within: job.id, within_clusters: [value], k: undefined, largest_k: undefined });
+    // A kind that cannot keep to one cluster leaves that to the main kind, with the data prepared in the same way.
+    const splitter = (request) =>
+      "within" in own ? request : { kind: MAIN_KIND, dataset: request.dataset, preprocess: request.preprocess };
+    const change = (request, value) => ({
+      ...splitter(request),
+      within: job.id,
+      within_clusters: [value],
+      k: undefined,
+      largest_k: undefined,
+    });
     return step(
       "Sub-clusters",
       "Look for clusters within one cluster.",
@@ -82,12 +91,11 @@ export function nextSteps(job, result, kinds, clusters) {
   const changeOptions = async () => {
     location.hash = formLink(await ownRequest());
   };
-  const findsClusters = Boolean(result.preprocessing) && "k" in own;
   const [firstFollower, ...followers] = kinds.map(follower).filter(Boolean);
   const steps = [
     firstFollower,
-    findsClusters && anotherK(),
-    findsClusters && clusters.length > 1 && "within" in own && subClusters(),
+    overview.is_clustering && anotherK(),
+    overview.is_clustering && clusters.length > 1 && subClusters(),
     followers,
     step(
       "Other options",

@@ -15,40 +15,27 @@ const MOST_BARS = 12;
 const SCATTER = /^pca\b/;
 
 export async function resultSections(job, signal) {
-  const [result, kinds] = await Promise.all([get(["jobs", job.id, "result"], { signal }), loadKinds()]);
-  const sizes = clusterSizes(result.clusters);
+  const [overview, kinds] = await Promise.all([get(["jobs", job.id, "overview"], { signal }), loadKinds()]);
+  const sizes = new Map(Object.entries(overview.sizes).map(([cluster, size]) => [Number(cluster), size]));
+  const clusters = [...sizes.keys()].filter((cluster) => cluster > 0);
   return [
-    await answerCard(job, result, signal),
-    warningList(result.warnings),
-    h("div", { class: "beside" }, mainFigure(job, result), sizes.size > 1 && sizeBars(sizes)),
-    nextSteps(
-      job,
-      result,
-      kinds,
-      [...sizes.keys()].filter((cluster) => cluster > 0),
-    ),
+    await answerCard(job, overview, signal),
+    warningList(overview.warnings),
+    h("div", { class: "beside" }, mainFigure(job, overview), sizes.size > 1 && sizeBars(sizes)),
+    nextSteps(job, overview, kinds, clusters),
     later(jobSection(h("h2", {}, "Jobs that build on this one"), { filters: { input: job.id }, signal })),
     h(
       "div",
       {},
-      folded("All tables and figures", () => fileList(job, result.files)),
+      folded("All tables and figures", () => fileList(job, overview.files)),
       folded("Repeat it in Python or on the command line", () => repetitionPanel(job)),
     ),
   ];
 }
 
-/** By cluster, in order. It is empty unless the result gives each item's cluster. */
-function clusterSizes(clusters) {
-  const sizes = new Map();
-  for (const cluster of Array.isArray(clusters) ? clusters.filter(Number.isInteger) : []) {
-    sizes.set(cluster, (sizes.get(cluster) ?? 0) + 1);
-  }
-  return new Map([...sizes].sort(([one], [other]) => one - other));
-}
-
 /** The scatter of the samples says most at a glance. A result without one has its main figure first. */
-function mainFigure(job, result) {
-  const figures = result.files.filter(({ name }) => name.endsWith(".svg"));
+function mainFigure(job, overview) {
+  const figures = overview.files.filter(({ name }) => name.endsWith(".svg"));
   const file = figures.find(({ name }) => SCATTER.test(name)) ?? figures[0];
   if (!file) return null;
   const caption = h("figcaption", { class: "small" }, file.description);
