@@ -26,8 +26,17 @@ def test_the_examples_run_as_given(embedded):
     jobs = body_of(document, "/v1/jobs")["examples"]
     assert next(iter(jobs)) == "consensus"
     assert {"cluster", "encode_sequences", "pleiotropy", "inline table"} < set(jobs)
-    for example in jobs.values():
+    ids = {name: finished(http, example["value"])["id"] for name, example in jobs.items()}
+
+    def later_examples(path):
+        text = json.dumps(body_of(document, path)["x-later-examples"])
+        return json.loads(re.sub(r'"EXAMPLE:(\w+)"', lambda named: json.dumps(ids[named[1]]), text))
+
+    later = later_examples("/v1/jobs")
+    assert set(KINDS) - {*jobs, *later} == {"contact_model", "contact_map"}
+    for example in later.values():
         finished(http, example["value"])
+    assert http.post("/v1/models", json=later_examples("/v1/models")["a clustering"]["value"]).status_code == 201
     batch = body_of(document, "/v1/batches")["examples"]["two jobs"]["value"]
     assert http.post("/v1/batches", json=batch, headers={"Prefer": "wait=200"}).json()["counts"]["succeeded"] == 2
     assert http.post("/v1/recipes", json=body_of(document, "/v1/recipes")["example"]).status_code == 201

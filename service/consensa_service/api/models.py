@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from consensa.models import ModelRequest, ModelVersion, SavedModel
 from consensa.tagging import Page
 from consensa_service.api.access import BackendOf, CallerOf, Project
-from consensa_service.api.requests import IdempotencyKey, body_of, documented_body, parsed, slowly
+from consensa_service.api.requests import IdempotencyKey, body_of, parsed, slowly
 from consensa_store import models, tables, versions
 from consensa_store.database import in_project, reading
 from consensa_store.resources import once
@@ -16,10 +16,8 @@ from consensa_worker.subprocesses.calls import SaveModel
 
 router = APIRouter(prefix="/v1/models", tags=["models"])
 
-_EXAMPLE = {"name": "subtypes", "job": "job_ID"}
 
-
-@router.post("", status_code=201, openapi_extra=documented_body(ModelRequest, _EXAMPLE))
+@router.post("", status_code=201)
 async def save_model(
     request: Request, response: Response, backend: BackendOf, caller: CallerOf, idempotency_key: IdempotencyKey = ""
 ) -> SavedModel:

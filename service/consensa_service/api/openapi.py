@@ -14,21 +14,15 @@ from consensa.kinds import KINDS
 from consensa.models import ModelRequest
 from consensa.recipes import RecipeRequest
 from consensa.validation import dataset_fields
-from consensa_analysis.data import samples
+from consensa_service.api import examples
 from consensa_service.api.datasets import UploadQuery
-from consensa_service.commands.flags import JOB_FIELDS
+from consensa_service.api.examples import Examples
 
 _REFERENCE = "#/components/schemas/{model}"
-_INLINE_JOB = {
-    "kind": "consensus",
-    "dataset": {"rows": [["id", "x", "y"], *([f"s{n}", n % 2 * 5 + n / 10, n % 3 / 10] for n in range(1, 9))]},
-    "k": [2, 3],
-    "external_id": "plate-17",
-    "tags": ["assay:elisa"],
-}
-_PEPTIDES = ["AVLIMFWAVL", "LIVAMWFLIV", "DESNGDESNG", "EDNSGEDDSG", "KRHQKKRHQK", "RKKHQRKRHK"]
-_INLINE_INPUTS = {"peptides": {"text": "".join(f">p{n}\n{letters}\n" for n, letters in enumerate(_PEPTIDES, 1))}}
-"""For the examples that name data of which there is no sample."""
+_LATER = (
+    f"`{examples.EARLIER_JOB}NAME` stands for the id of a finished job. "
+    "*Execute* first runs the example NAME of `POST /v1/jobs`, and fills in its id."
+)
 _RECIPE = {"type": "string", "description": "A saved recipe, NAME or NAME@VERSION, that gives what is left out here."}
 
 
@@ -63,28 +57,15 @@ def _completed(document: dict[str, Any]) -> dict[str, Any]:
         "oneOf": [{"$ref": to} for to in mapping.values()],
         "discriminator": {"propertyName": "kind", "mapping": mapping},
     }
-    batch = {"jobs": [_INLINE_JOB, _INLINE_JOB | {"seed": 1}], "external_id": "run-4"}
     paths = document["paths"]
-    paths["/v1/jobs"]["post"]["requestBody"] = _body(job, _job_examples())
-    paths["/v1/batches"]["post"]["requestBody"] = _body(references[BatchRequest], {"two jobs": batch})
+    paths["/v1/jobs"]["post"]["requestBody"] = _body(job, *examples.jobs())
+    paths["/v1/batches"]["post"]["requestBody"] = _body(references[BatchRequest], examples.BATCHES)
+    paths["/v1/models"]["post"]["requestBody"] = _body(references[ModelRequest], later=examples.LATER_MODELS)
     result = paths["/v1/jobs/{id}/result"]["get"]["responses"]["200"]
     result["content"]["application/json"]["schema"] = {"anyOf": [references[model] for model in results]}
-    ended = {"summary": "A job or batch has ended", "requestBody": _body(references[Event], {})}
+    ended = {"summary": "A job or batch has ended", "requestBody": _body(references[Event])}
     document["webhooks"] = {"ended": {"post": ended | {"responses": {"2XX": {"description": "Delivered."}}}}}
     return document
-
-
-def _job_examples() -> dict[str, Any]:
-    """Those that run as given, the main kind's first. One that needs a finished job or an archive cannot."""
-    examples, at_hand = dict[str, Any](), {*samples.names(), *_INLINE_INPUTS}
-    for kind in sorted(KINDS, key=lambda kind: kind != "consensus"):
-        example = KINDS[kind].example
-        inputs = {name: example[name] for name in (*dataset_fields(kind), *JOB_FIELDS) if name in example}
-        words = [word for given in inputs.values() for word in ([given] if isinstance(given, str) else given)]
-        if at_hand.issuperset(words):
-            inline = {name: _INLINE_INPUTS[str(word)] for name, word in inputs.items() if str(word) in _INLINE_INPUTS}
-            examples[kind] = {"kind": kind, **example, **inline}
-    return examples | {"inline table": _INLINE_JOB}
 
 
 def _or_inline(schema: dict[str, Any], inline: dict[str, Any]) -> dict[str, Any]:
@@ -101,6 +82,11 @@ def _or_inline(schema: dict[str, Any], inline: dict[str, Any]) -> dict[str, Any]
     return notes | {"anyOf": [{name: value for name, value in schema.items() if name not in notes}, inline]}
 
 
-def _body(schema: dict[str, Any], examples: dict[str, Any]) -> dict[str, Any]:
-    shown = {name: {"value": example} for name, example in examples.items()}
-    return {"required": True, "content": {"application/json": {"schema": schema, "examples": shown}}}
+def _body(schema: dict[str, Any], now: Examples | None = None, later: Examples | None = None) -> dict[str, Any]:
+    """`later` are kept apart from `examples`, since only the page at `/docs` can run them as they stand."""
+    content: dict[str, Any] = {"schema": schema}
+    if now:
+        content["examples"] = {name: {"value": example} for name, example in now.items()}
+    if later:
+        content["x-later-examples"] = {name: {"description": _LATER, "value": body} for name, body in later.items()}
+    return {"required": True, "content": {"application/json": content}}

@@ -116,9 +116,11 @@ def test_the_pages_allow_no_inline_code_and_no_other_host(embedded):
 
 def test_the_reference_works_offline_and_runs_its_examples(user, lab):
     user.page.goto(f"{user.url}/docs")
-    for operation, status in (("datasets-upload_dataset", "201"), ("jobs-submit_job", "202")):
+    operations = {"datasets-upload_dataset": "201", "models-save_model": "201", "jobs-submit_job": "202"}
+    for operation, status in operations.items():
         block = user.page.locator(f"#operations-{operation}")
         block.locator(".opblock-summary-control").click()
         block.get_by_role("button", name="Execute").click()
         expect(block.locator(".live-responses-table tbody .response-col_status")).to_have_text(status)
-    assert lab.result(next(lab.jobs()).id).k == 3
+    assert lab.result(next(lab.jobs(kind="consensus")).id).k == 3
+    assert [model.job for model in lab.models()] == [job.id for job in lab.jobs(kind="cluster")]
