@@ -102,4 +102,4 @@ def apply_retention(settings: Settings, engine: Engine) -> None:
     deletion.drop_stray_inline(engine, DAY)
     deletion.drop_unread_files(engine, DAY)
     if settings.retention_days and (count := retention.expire(engine, settings.retention_days * DAY)):
-        log.info("Deleted %d expired datasets, jobs and batches", count)
+        log.info("Deleted %d expired files, datasets, jobs and batches", count)

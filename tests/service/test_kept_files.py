@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from consensa import InvalidInput, NotFound
-from consensa_store import deletion
+from consensa_store import deletion, retention
 from testbed.data import upload_fasta
 from testbed.requests import refusal
 
@@ -100,6 +100,18 @@ def test_a_file_that_was_never_read_is_dropped_when_it_is_old(deployment, lab, k
     deployment.sql("UPDATE files SET created_at = 0 WHERE id IN (:one, :other)", one=unread.id, other=read.id)
     deletion.drop_unread_files(deployment.engine, 3600)
     assert [chunks_of(deployment, file.id) for file in (unread, read, recent)] == [0, 1, 1]
+
+
+def test_pruning_takes_the_old_files_that_no_dataset_needs(deployment, lab, keep):
+    unread, unused, used = keep(PLATE), keep(PLATE), keep(PLATE)
+    lab.upload(unused)
+    recent = lab.upload(used)
+    project = lab.session().project
+    deployment.sql("UPDATE files SET created_at = created_at - 7200 WHERE project = :project", project=project)
+    deployment.sql("UPDATE datasets SET created_at = 0 WHERE file = :id", id=unused.id)
+    retention.expire(deployment.engine, 3600, project)
+    assert [chunks_of(deployment, file.id) for file in (unread, unused, used)] == [0, 0, 1]
+    assert lab.dataset(recent.id).file == used.id
 
 
 def test_a_repeated_request_keeps_one_file_and_a_bad_name_is_refused(http, keep):

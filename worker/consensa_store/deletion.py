@@ -22,7 +22,7 @@ _AT_ONCE = 500
 """Ids in one statement, which both databases limit."""
 _CASCADE = "Add `cascade=true` to cancel and delete those too."
 _UNUSED_INLINE = datasets.c.inline & ~exists().where(job_inputs.c.input_id == datasets.c.id)
-_UNREAD_FILE = ~exists().where(datasets.c.file == files.c.id)
+UNREAD_FILE = ~exists().where(datasets.c.file == files.c.id)
 
 
 def delete(engine: Engine, table: Table, project: str, id: str, cascade: bool) -> None:
@@ -52,7 +52,7 @@ def drop_stray_inline(engine: Engine, seconds: float) -> None:
 
 def drop_unread_files(engine: Engine, seconds: float) -> None:
     """Delete the kept files of this age of which no dataset was made."""
-    unread = select(files.c.id).where(_UNREAD_FILE, files.c.created_at < now() - seconds)
+    unread = select(files.c.id).where(UNREAD_FILE, files.c.created_at < now() - seconds)
     with engine.connect() as db:
         projects = db.scalars(unread.with_only_columns(files.c.project).distinct()).all()
     for project in projects:
@@ -160,7 +160,7 @@ def _remove(db: Connection, ids: Collection[str]) -> list[str]:
 def _remove_files(db: Connection, named: Collection[str], sources: Collection[str]) -> set[str]:
     """Delete the kept files among `named`, and those `sources` whose last dataset has gone. Returns their ids."""
     ids = _among(db, select(files.c.id), files.c.id, named)
-    ids |= _among(db, select(files.c.id).where(_UNREAD_FILE), files.c.id, sources)
+    ids |= _among(db, select(files.c.id).where(UNREAD_FILE), files.c.id, sources)
     for some in _slices(ids):
         db.execute(datasets.update().where(datasets.c.file.in_(some)).values(file=None))
         db.execute(files.delete().where(files.c.id.in_(some)))

@@ -42,7 +42,7 @@ def _prune(engine: Engine, arguments: Namespace) -> None:
     upkeep.drop_leftovers(engine)
     count = retention.expire(engine, arguments.older_than * upkeep.DAY, arguments.project)
     freed = max(before - _stored_bytes(engine), 0)
-    print(f"Deleted {count:,} of the datasets, jobs and batches, and freed {_megabytes(freed)}.")
+    print(f"Deleted {count:,} of the files, datasets, jobs and batches, and freed {_megabytes(freed)}.")
 
 
 def _delete(engine: Engine, arguments: Namespace) -> None:
