@@ -73,10 +73,14 @@ def copy_job(deployment, id, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=100_000)
-    n_jobs = parser.parse_args().jobs
-    with Deployment() as deployment, sync_playwright() as playwright:
+    parser.add_argument("--production", action="store_true", help="on Postgres, with a Celery worker")
+    arguments = parser.parse_args()
+    n_jobs = arguments.jobs
+    with Deployment(arguments.production) as deployment, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         page, url = browser.new_context(bypass_csp=True).new_page(), deployment.url  # `appears` evaluates a script.
+        if deployment.key:
+            page.request.post(f"{url}/v1/session", headers={"Authorization": f"Bearer {deployment.key}"})
         page.set_default_timeout(200_000)
         golub = Path(shutil.copy(SHARED_DATA / "expression/leukemia_golub.tsv.gz", deployment.folder))
         write_table(large := deployment.folder / "cohort.csv", 5000, 1000)

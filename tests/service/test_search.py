@@ -18,9 +18,12 @@ def test_words_find_jobs_by_their_labels_kind_id_and_files(deployment, http, key
         "lung": [markers, second],
         " lung  charac ": [markers],
         "lung plate": [],
+        "plate\t17\n": [first],
+        "\\": [],
         first[:16]: [first],
     }
     assert {words: [job.id for job in lab.jobs(q=words)] for words in expected} == expected
+    assert "12 words at most" in http.get("/v1/jobs", params={"q": "a " * 13}).json()["detail"]
     assert [job.id for job in lab.jobs(q="lung", limit=1)] == [markers, second]
     assert [job.id for job in lab.jobs(kind=["cluster", "consensus"])] == [second, first]
     assert [job.id for job in lab.jobs(input=second)] == [markers]

@@ -56,7 +56,7 @@ class Search(Paging):
     q: str | None = Field(
         None,
         max_length=255,
-        pattern=r"^ *([^\x00-\x20]+ +){0,8}[^\x00-\x20]*$",
+        pattern=r"^[^\x00]*$",
         description="A few words. Each must be part of its names or labels, or the start of its id.",
     )
     external_id: Label | None = None
@@ -129,7 +129,7 @@ def page(
     if isinstance(asked, Search):
         for tag in asked.tag:
             query = query.where(table.c.id.in_(select(tables.tags.c.owner).filter_by(tag=tag)))
-        for word in (asked.q or "").split():
+        for word in word_search.words_of(asked.q or ""):
             query = query.where(word_search.matching(table, project, word))
     if asked.created_after:
         query = query.where(table.c.created_at >= _unix_seconds(asked.created_after))
