@@ -1,5 +1,7 @@
 """The request, the script and the command that repeat a job do repeat it."""
 
+import json
+import shlex
 import subprocess
 import sys
 
@@ -55,6 +57,18 @@ def test_the_script_and_the_command_run_the_same_job(local, job, from_files, tmp
     by_script = local.result(output(sys.executable, "-c", script).split()[1])
     by_command = local.run(DryRun.model_validate_json(output("sh", "-c", command)).spec)
     assert essentials(by_script) == essentials(by_command) == essentials(local.result(job))
+
+
+def test_what_no_file_name_would_find_again_goes_by_its_id(local, tmp_path):
+    views = {"-rna": {"text": csv_of(seed=1)}}
+    for seed, name in enumerate(["a=b", "protein"]):
+        (tmp_path / "data.csv").write_text(csv_of(seed=seed, features=5))
+        views[name] = local.upload(tmp_path / "data.csv").id
+    job = local.submit({"kind": "cluster", "views": views, "k": 2})
+    repetition = local.repetition(job, from_files=True)
+    words = shlex.split(repetition.command)
+    assert json.loads(words[words.index("--views") + 1]) == job.spec["views"]
+    assert repr(job.spec["views"]) in repetition.python
 
 
 def test_a_request_that_a_batch_refused_comes_back_as_it_was_sent(http):

@@ -9,6 +9,8 @@ from pydantic import Field, model_validator
 from consensa.datasets import Upload
 
 MOST_BYTES = 2**20
+FILENAME = "inline.csv"
+"""Of one that is sent without a name."""
 
 
 class Inline(Upload):
@@ -34,4 +36,4 @@ class Inline(Upload):
 
     def options(self) -> Upload:
         given = self.model_dump(exclude={"text", "rows"}, exclude_none=True)
-        return Upload.model_validate({"filename": "inline.csv", **given, "encoding": "utf_8"})
+        return Upload.model_validate({"filename": FILENAME, **given, "encoding": "utf_8"})

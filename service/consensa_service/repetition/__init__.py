@@ -15,7 +15,7 @@ def repetition_of(job: Job, lookup: Lookup, url: str, from_files: bool) -> Repet
     if job.kind not in KINDS:
         raise Conflict("no_result", f"Job {job.id} names no kind, so it cannot be run again.")
     request, url = shortest_request(job, lookup), url.rstrip("/")
-    sources = sources_of(lookup.find_dataset(dataset.id) for dataset in job.inputs) if from_files else {}
+    sources = sources_of([lookup.find_dataset(dataset.id) for dataset in job.inputs]) if from_files else {}
     return Repetition(
         request=request, python=script_for(request, sources, url), command=command_for(request, sources, url)
     )

@@ -49,7 +49,9 @@ def _input_words(given: Any, sources: dict[str, Source]) -> tuple[list[str], dic
         words = [f"./{file.name}" if file.name.startswith("-") else file.name for file in files]
         options = dict(files[0].options)
     if isinstance(given, dict):
-        words = [f"{key}={word}" for key, word in zip(given, words, strict=True)]
+        named = dict(zip(given, words, strict=True))
+        are_plain = not any("=" in key or key.startswith("-") for key in named)
+        words = [f"{key}={word}" for key, word in named.items()] if are_plain else [_word(named)]
     return words, options
 
 

@@ -1,9 +1,9 @@
 """Where a dataset can be had again."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from consensa import inline
 from consensa.datasets import Dataset
 from consensa_analysis.data import samples
 
@@ -17,11 +17,16 @@ class Source:
     is_sample: bool = False
 
 
-def sources_of(datasets: Iterable[Dataset]) -> dict[str, Source]:
-    """By the dataset's id. One that a job made has none, and neither has a sample that was read in another way."""
+def sources_of(datasets: list[Dataset]) -> dict[str, Source]:
+    """By the dataset's id.
+
+    One that a job made has none. Nor has one that was sent inline, a sample that was read in another way, or a file
+    whose name would not tell it from another.
+    """
     sources = {}
     for dataset in datasets:
-        if dataset.reading is None:
+        has_namesake = any(other.filename == dataset.filename and other.sha256 != dataset.sha256 for other in datasets)
+        if dataset.reading is None or dataset.filename == inline.FILENAME or has_namesake:
             continue
         if dataset.filename not in samples.names():
             sources[dataset.id] = Source(dataset.filename, dataset.reading.options)
