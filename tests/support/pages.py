@@ -47,10 +47,17 @@ def fits_window(page):
     return page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
 
 
+_VIOLATIONS = """async () => {
+    const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+    return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\\n${node.failureSummary}`));
+}"""
+
+
 def assert_accessible(page):
-    """By all of axe's rules."""
-    findings = Axe().run(page, options={"resultTypes": ["violations"], "preload": False})
-    assert findings.violations_count == 0, findings.generate_report()
+    """By all of axe's rules. Its script is large, so a page gets it once."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    assert page.evaluate(_VIOLATIONS) == []
 
 
 def assert_legible(page):

@@ -2,8 +2,9 @@
 
 import re
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+from tests.support.pages import assert_accessible, fits_window
 
 DESK, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 700}
 PATIENCE = 200_000
@@ -83,6 +84,5 @@ class Visitor:
         expect(self.page.locator("[aria-busy], [aria-disabled]")).to_have_count(0)
         for size in (PHONE, DESK):
             self.page.set_viewport_size(size)
-            findings = Axe().run(self.page)
-            assert findings.violations_count == 0, findings.generate_report()
-            assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+            assert_accessible(self.page)
+            assert fits_window(self.page)
