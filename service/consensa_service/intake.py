@@ -138,7 +138,7 @@ class Intake:
                 saved = self._recipe(fields["recipe"])
                 self._check_scope(saved.kind)
                 fields, recipe = recipe_intake.filled(saved, fields), saved.reference
-                recipe_intake.check_reading(self.backend.engine, self.project, saved, fields.get("dataset"))
+                recipe_intake.check_reading(self.backend.engine, self.project, saved, fields)
             fields.pop("recipe", None)
             kind = fields.get("kind")
             if not isinstance(kind, str) or kind not in KINDS:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Engine
 from consensa.errors import InvalidInput
 from consensa.kinds import KINDS
 from consensa.recipes import Recipe, RecipeRequest, merged
+from consensa.schemas.subsets import item_datasets
 from consensa.validation import dataset_fields, invalid_parameters
 from consensa.wording import listing
 from consensa_store import datasets, jobs, recipes, resources, tables, versions
@@ -31,19 +32,28 @@ def find(engine: Engine, project: str, reference: Any) -> Recipe:
 
 
 def filled(recipe: Recipe, fields: dict[str, Any]) -> dict[str, Any]:
-    """A job's fields over the recipe's. Its own dataset, if that is inline, is read with the recipe's options."""
+    """A job's fields over the recipe's. Its dataset or views, where inline, are read with the recipe's options."""
     if fields.get("kind", recipe.kind) != recipe.kind:
         raise InvalidInput("invalid_parameter", f"Recipe {recipe.reference} is for `kind` {recipe.kind}.")
     fields = merged({"kind": recipe.kind, **recipe.parameters}, fields)
     if isinstance(fields.get("dataset"), dict):
         fields["dataset"] = recipe.reading | fields["dataset"]
+    if isinstance(views := fields.get("views"), dict):
+        fields["views"] = {
+            name: recipe.reading | view if isinstance(view, dict) else view for name, view in views.items()
+        }
     return fields
 
 
-def check_reading(engine: Engine, project: str, recipe: Recipe, dataset: Any) -> None:
-    """Refuse a dataset that was uploaded without one of the recipe's options, since it cannot be read again."""
-    if not (recipe.reading and isinstance(dataset, str)):
-        return
+def check_reading(engine: Engine, project: str, recipe: Recipe, fields: dict[str, Any]) -> None:
+    """Refuse a dataset or view that was uploaded without one of the recipe's options, as it cannot be read again."""
+    views = fields["views"].values() if isinstance(fields.get("views"), dict) else []
+    for dataset in [fields.get("dataset"), *views] if recipe.reading else []:
+        if dataset and isinstance(dataset, str):
+            _check_dataset(engine, project, recipe, dataset)
+
+
+def _check_dataset(engine: Engine, project: str, recipe: Recipe, dataset: str) -> None:
     with reading(engine) as db:
         stored = datasets.get(db, project, dataset)
     if (record := stored.reading) is None:
@@ -69,12 +79,23 @@ def _contents(db: Connection, project: str, request: RecipeRequest) -> dict[str,
             raise InvalidInput("invalid_parameter", f"Job {job.id} is a {job.kind}, so leave `kind` out.")
         kind, inputs = job.kind, {"kind", *dataset_fields(job.kind)}
         parameters = merged({name: value for name, value in job.spec.items() if name not in inputs}, parameters)
-        if job.spec.get("dataset") and (record := datasets.get(db, project, job.spec["dataset"]).reading):
-            options = record.options | options
+        options = _shared_options(db, project, item_datasets(job.spec)) | options
+        if job.spec.get("feature_list") and "features" not in request.parameters:
+            raise InvalidInput(
+                "invalid_parameter",
+                f"Job {job.id} took its features from a `feature_list`, and a recipe holds no file. Give their names "
+                "as `features`; or give an empty `features` here, and the `feature_list` with each job.",
+            )
     if kind is None or kind not in KINDS:
         raise InvalidInput("invalid_parameter", f"Give a `job`, or a `kind`: one of {', '.join(KINDS)}.")
     _check_parameters(kind, parameters)
     return {"kind": kind, "parameters": parameters, "reading": options}
+
+
+def _shared_options(db: Connection, project: str, ids: list[str]) -> dict[str, Any]:
+    """The reading options with which all of these datasets were uploaded."""
+    each = [record.options if (record := datasets.get(db, project, id).reading) else {} for id in ids]
+    return {name: value for name, value in (each or [{}])[0].items() if all(one.get(name) == value for one in each)}
 
 
 def _check_parameters(kind: str, parameters: dict[str, Any]) -> None:

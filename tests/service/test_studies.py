@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import consensa
-from consensa import Assign, Characterize, Cluster, Conflict, Consensus
+from consensa import Assign, Characterize, Cluster, Conflict, Consensus, InvalidInput
 from consensa_store import retention
 from testbed.servers import CONSENSA, clean_environment
 from testbed.studies import batched, omics, patients
@@ -79,3 +79,24 @@ def test_the_command_takes_views_by_name(tmp_path):
     assert [(view["name"], view["n_items"]) for view in joint["views"]] == [("expression", 36), ("protein", 36)]
     placed = run("assign", "--model", "joint", "--views", "expression=rna.tsv", *flags, "placed")
     assert placed["clusters"] == joint["clusters"]
+
+
+def test_a_recipe_reads_views_as_its_job_did(embedded):
+    lab = embedded.client(embedded.new_project())
+    texts = {name: {"text": view.T.to_csv(index_label="feature")} for name, view in VIEWS.items()}
+    job = lab.run({"kind": "cluster", "k": 3, "views": {name: texts[name] | {"items": "columns"} for name in texts}})
+    assert lab.save_recipe("joint", job=job.provenance.job).reading["items"] == "columns"
+    assert lab.run({"views": texts}, recipe="joint").clusters == job.clusters
+    with pytest.raises(InvalidInput, match="without the recipe's 'items'"):
+        lab.run({"views": {name: lab.upload(view).id for name, view in VIEWS.items()}}, recipe="joint")
+
+
+def test_a_recipe_does_not_lose_its_jobs_list_of_features_unnoticed(embedded, tmp_path):
+    lab, table = embedded.client(embedded.new_project()), VIEWS["rna"]
+    (tmp_path / "genes.txt").write_text("\n".join(table.columns[:30]))
+    genes = lab.upload(tmp_path / "genes.txt", type="gene_sets")
+    job = lab.run(Cluster(dataset=lab.upload(table), feature_list=genes, k=3)).provenance.job
+    with pytest.raises(InvalidInput, match="`feature_list`"):
+        lab.save_recipe("panel", job=job)
+    lab.save_recipe("panel", job=job, parameters={"features": list(table.columns[:30])})
+    assert lab.run({"dataset": lab.upload(table).id}, recipe="panel").preprocessing.n_features <= 30
