@@ -103,3 +103,16 @@ def test_batches_that_cannot_be_corrected_are_refused_by_name(batch, fields, cod
     with pytest.raises(InvalidInput, match=message) as refusal:
         consensa.run(Cluster(**{"dataset": STUDY.assign(batch=batch), "k": 2, "preprocess": BATCH} | fields))
     assert refusal.value.code == code
+
+
+@pytest.mark.parametrize("subset", [{}, {"where": ["study!=3"]}], ids=["all", "subset"])
+def test_batches_numbered_among_the_features_serve_as_any_others(subset):
+    table = STUDY.drop(columns="batch").assign(study=STUDY.batch.str[-1].astype(int))
+    outcomes = []
+    for dataset in (consensa.read(table), consensa.read(table, annotation_columns=["study"])):
+        job = consensa.run(Cluster(dataset=dataset, k=3, preprocess={"batch": "study"}, **subset))
+        placed = consensa.run(Assign(model=job, dataset=dataset, standardize=True))
+        markers = [consensa.run(Characterize(job=each, permutations=100)).markers for each in (job, placed)]
+        outcomes.append([job.preprocessing, job.file("clustered.gct"), placed.distance, placed.warnings, markers])
+    assert "study" not in consensa.read(table).annotations
+    assert outcomes[0] == outcomes[1]

@@ -134,3 +134,25 @@ def test_other_levels_are_categories(levels):
 def test_what_cannot_be_compared_is_refused_by_name(fields, message):
     with pytest.raises(InvalidInput, match=message):
         consensa.run(Cluster(**{"dataset": TABLE, "metric": "gower", "k": 2} | fields))
+
+
+def test_survival_and_ids_make_no_clusters_and_numbered_sites_are_categories():
+    rng = np.random.default_rng(0)
+    extra = {"os_months": rng.exponential(1 + 20 * TRUTH), "os_status": rng.integers(0, 2, 120)}
+    table = TABLE.assign(**extra, mrn=rng.integers(10**5, 10**6, 120), site=rng.integers(1, 4, 120))
+    result = consensa.run(Cluster(dataset=table, metric="gower", algorithm="pam", k=3))
+    assert set(types_of(result)) == {*TABLE.columns, "site"}
+    assert types_of(result)["site"] == "category"
+    assert any("Left 'os_months', 'os_status' out" in warning for warning in result.warnings)
+    tested = consensa.run(Characterize(job=result)).associations
+    assert next(entry for entry in tested if entry.annotation == "os_months").p_value < 0.001
+
+
+@pytest.mark.parametrize(("gap", "evidence"), [(0, "overlapping"), (20, "distinct")])
+def test_categories_that_cut_one_gradient_in_one_place_are_no_gap(gap, evidence):
+    rng = np.random.default_rng(0)
+    gradient = rng.uniform(-1, 1, 200)
+    signs = {f"sign {n}": np.where(gradient + rng.normal(0, 0.02, 200) > 0, "yes", "no") for n in range(5)}
+    table = pd.DataFrame(signs)
+    table["age"] = gradient + rng.normal(size=200) + gap * ((table == "yes").sum(axis=1) > 2)
+    assert consensa.run(Consensus(dataset=table.rename(index="s{}".format), metric="gower")).evidence == evidence

@@ -199,3 +199,9 @@ def test_noise_gives_a_tree_of_one_leaf():
     result = run(Consensus(dataset=np.random.default_rng(0).normal(size=(60, 30)), recursive=True))
     assert (result.k, result.evidence, [node.cluster for node in result.tree.nodes]) == (1, "none", [1])
     assert result.figure("tree").svg
+
+
+def test_pick_says_that_it_does_not_follow_a_list_of_features():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 4)), columns=["height", "mass", "pulse", "urea"])
+    job = consensa.run(consensa.Cluster(dataset=table, features=["height", "mass"], k=3))
+    assert any("go by all the features" in text for text in consensa.run(consensa.Pick(job=job, count=3)).warnings)

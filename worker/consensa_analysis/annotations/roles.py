@@ -54,6 +54,11 @@ def survival_pairs(names: list[str]) -> list[tuple[str, str]]:
     return pairs
 
 
+def survival_columns(names: list[str]) -> list[str]:
+    """Those in any of the `survival_pairs`."""
+    return list(dict.fromkeys(name for pair in survival_pairs(names) for name in pair))
+
+
 def _endpoint(name: str) -> str:
     """What is left of a name without its words for a time or an event. Overall survival leaves nothing."""
     return " ".join(word for word in _words(name) if word not in _TIME | _EVENT | _FILLER)

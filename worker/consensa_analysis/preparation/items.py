@@ -15,6 +15,7 @@ from consensa.schemas.clustering import ItemsSpec, may_be_transposed
 from consensa.schemas.study import StudySpec
 from consensa.wording import counted, listing
 from consensa_analysis.annotations.join import join
+from consensa_analysis.annotations.roles import survival_columns
 from consensa_analysis.data.model import Coding
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.partitions import Partitions
@@ -56,6 +57,8 @@ class Items(Prepared):
     """The views that the items come from, if there are several."""
     codings: list[Coding] = field(default_factory=list)
     """The columns of a mixed table."""
+    continuum: Floats | None = None
+    """A mixed table with its levels as stretches of one gradient. Distinct clusters need a gap here too."""
     table: Table | None = None
     sparse: SparseTable | None = None
     """In place of `table`, if that is too large to be made dense for no gain."""
@@ -148,15 +151,19 @@ def _mixed(storage: Storage, spec: StudySpec[Any]) -> Items:
     dataset, table = storage.dataset(spec.dataset), storage.data(spec.dataset, Table)
     codings = codings_of(spec, dataset, table)
     with naming(table.ids):
-        prepared, coded = prepare_mixed(spec, table, codings)
+        prepared, coded, continuum = prepare_mixed(spec, table, codings)
     on_numbers = describe(table, "table", None).warnings if table.features else []
+    warnings = [warning for warning in dataset.warnings if warning not in on_numbers]
+    if outcomes := survival_columns(list(coded.annotations)):
+        warnings.append(f"Left {listing(outcomes)} out of the distances, so that survival can test the clusters.")
     return Items(
         **vars(prepared),
         ids=table.ids,
         annotations=coded.annotations,
         description=f"{len(table.ids):,} items × {counted(len(codings), 'column')} from {dataset.filename}",
-        warnings=[*(warning for warning in dataset.warnings if warning not in on_numbers), *prepared.record.repairs],
+        warnings=[*warnings, *prepared.record.repairs],
         codings=codings,
+        continuum=continuum,
     )
 
 

@@ -8,7 +8,6 @@ import re
 from typing import Any, cast
 
 import numpy as np
-from scipy.special import ndtri
 
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
@@ -17,21 +16,26 @@ from consensa.schemas.study import StudySpec
 from consensa.wording import counted, listing
 from consensa_analysis.annotations.columns import Numbers, as_classes, as_numbers
 from consensa_analysis.annotations.join import Cells
+from consensa_analysis.annotations.roles import survival_columns
 from consensa_analysis.data.model import Coding
 from consensa_analysis.data.table import Table
 from consensa_analysis.preparation.grades import in_order
+from consensa_analysis.preparation.latent import as_continuum, latent
 from consensa_analysis.preparation.tables import Prepared
+from consensa_analysis.readers import names
 from consensa_engine.arrays import Flags, Floats
 from consensa_engine.distances.gower import gower
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.numeric.moments import moments
-from consensa_engine.numeric.pca import principal_components
 from consensa_engine.preprocess.transform import Transform
 from consensa_engine.space import Space
 
 _MOST_LEVELS, _FEW_LEVELS = 100, 10
-_NO_TRAIT = re.compile(r"((true|known)[ _.-]?)?(class|label|cluster|group|subtype|truth|target|batch|plate)", re.I)
+_NO_TRAIT = re.compile(
+    r"((true|known)[ _.-]?)?(class|label|cluster|group|subtype|truth|target|outcome|batch|plate)", re.I
+)
 """Columns that hold the answer, or how the items were handled."""
+_LEFT_OUT = _NO_TRAIT, names.KEY, names.OWNER
 _TYPES = {"number": ("number", None), "ordered": ("ordered grade", None), "category": ("category", "categories")}
 
 
@@ -44,13 +48,14 @@ def codings_of(spec: StudySpec[Any], dataset: Dataset, table: Table) -> list[Cod
         message = f"{dataset.filename} has no column {listing(unknown)}. Its columns are {listing(columns, 20)}."
         raise InvalidInput("unknown_column", message)
     descriptions = dataset.reading.options.get("annotation_columns", []) if dataset.reading else []
+    descriptions = [*descriptions, *survival_columns(columns)]
     codings = []
     for name in columns:
         if name in named:
             codings.append(_as_named(name, cells_of(table, name), ordered.get(name)))
         elif name not in table.annotations:
             codings.append(Coding(name, "number", []))
-        elif name not in descriptions and not _NO_TRAIT.fullmatch(name):
+        elif name not in descriptions and not any(pattern.fullmatch(name) for pattern in _LEFT_OUT):
             codings += filter(None, [_as_it_looks(name, table.annotations[name])])
     if not codings:
         raise InvalidInput(
@@ -75,11 +80,16 @@ def _as_named(name: str, cells: Cells, order: list[str] | None) -> Coding:
 
 
 def _as_it_looks(name: str, cells: Cells) -> Coding | None:
-    """None for names, dates and free text, in which most items have a value of their own."""
-    if isinstance(as_numbers(cells), Numbers):
+    """None for names, dates and free text, in which most items have a value of their own.
+
+    Whole numbers under a name such as `site` are the codes of categories.
+    """
+    numbers = as_numbers(cells)
+    are_codes = isinstance(numbers, Numbers) and names.LABEL.fullmatch(name) and not (numbers.values % 1 > 0).any()
+    if isinstance(numbers, Numbers) and not are_codes:
         return Coding(name, "number", [])
     levels = as_classes(cells).levels
-    if len(levels) > _FEW_LEVELS:
+    if len(levels) > _FEW_LEVELS and not are_codes:
         words = [level for level in levels if not isinstance(as_numbers([level]), Numbers)]
         if 2 * len(words) < len(levels):
             message = f"The column {name!r} holds numbers, but also {listing(words)}. Leave such cells empty."
@@ -87,7 +97,7 @@ def _as_it_looks(name: str, cells: Cells) -> Coding | None:
     n_known = len(cells) - cells.count(None)
     if len(levels) > min(_MOST_LEVELS, max(_FEW_LEVELS, 2 * n_known // 3)) or len(levels) == n_known > 3:
         return None
-    order = in_order(levels)
+    order = None if are_codes else in_order(levels)
     return Coding(name, "ordered", order) if order else Coding(name, "category", levels)
 
 
@@ -158,8 +168,8 @@ def _with_indicators(table: Table, codings: list[Coding], codes: Floats) -> Tabl
     return Table(table.ids, [name for coding in codings for name in _feature_names(coding)], np.hstack(parts), others)
 
 
-def prepare_mixed(spec: StudySpec[Any], table: Table, codings: list[Coding]) -> tuple[Prepared, Table]:
-    """The items under Gower's distance, and their `coded_table`."""
+def prepare_mixed(spec: StudySpec[Any], table: Table, codings: list[Coding]) -> tuple[Prepared, Table, Floats | None]:
+    """The items under Gower's distance, their `coded_table`, and the same `as_continuum`."""
     codes, impute = column_codes(table, codings), spec.preprocess.impute
     gaps = np.isnan(codes)
     _check_gaps(table.ids, gaps, impute)
@@ -188,8 +198,9 @@ def prepare_mixed(spec: StudySpec[Any], table: Table, codings: list[Coding]) -> 
         repairs=repairs,
     )
     points = transform.apply(coded.values)
-    latent = Space(_latent(scaled, codings, points), "euclidean")
-    return Prepared(Space(points, "manhattan", distances), transform, record, judged=latent), coded
+    judged = Space(latent(scaled, codings, points), "euclidean")
+    continuum = as_continuum(scaled, codings, points, feature_columns(codings))
+    return Prepared(Space(points, "manhattan", distances), transform, record, judged=judged), coded, continuum
 
 
 def _check_gaps(ids: list[str], gaps: Flags, impute: str | None) -> None:
@@ -216,38 +227,10 @@ def _scaling(values: Floats, is_indicator: Flags, n_columns: int) -> Transform:
     return Transform(fill=fill, centre=low, spread=n_columns * np.where(is_indicator, 2, span))
 
 
-def _latent(scaled: Floats, codings: list[Coding], points: Floats) -> Floats:
-    """The table with a normal variable behind each grade and category, for the verdict to test.
-
-    Any category parts the items into groups with gaps between them, which is no finding. So each level becomes a
-    stretch of one normal distribution, and only the way in which the columns go together can show clusters. A
-    category's levels are put in the order of their items along the table's first principal axis.
-    """
-    n, rng = len(scaled), np.random.default_rng(0)
-    axis = principal_components(points, 1).project(points)[:, 0]
-    latent = np.empty(scaled.shape)
-    for position, (coding, column) in enumerate(zip(codings, scaled.T, strict=True)):
-        known = ~np.isnan(column)
-        if not known.any():
-            latent[:, position] = 0
-            continue
-        column = np.where(known, column, rng.choice(column[known], n))
-        levels, codes, sizes = np.unique(column, return_inverse=True, return_counts=True)
-        if coding.type == "number" and len(levels) > 2:
-            latent[:, position] = column
-            continue
-        spread = column.std()
-        if coding.type == "category":
-            column = (np.bincount(codes, axis) / sizes)[codes]
-            spread = np.sqrt((1 - np.square(sizes / n).sum()) / 2)
-        latent[np.lexsort((rng.random(n), codes, column)), position] = spread * ndtri((np.arange(n) + 0.5) / n)
-    return latent
-
-
 def _sentence(codings: list[Coding]) -> str:
     groups = []
     for type, words in _TYPES.items():
-        if names := [coding.name for coding in codings if coding.type == type]:
-            groups.append(f"{counted(len(names), *words)} ({listing(names, 6)})")
+        if columns := [coding.name for coding in codings if coding.type == type]:
+            groups.append(f"{counted(len(columns), *words)} ({listing(columns, 6)})")
     listed = " and ".join(filter(None, [", ".join(groups[:-1]), groups[-1]]))
     return f"Compared the items by Gower's distance over {listed}."

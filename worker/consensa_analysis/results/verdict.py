@@ -9,12 +9,14 @@ from consensa.algorithms import FIRST_RESAMPLES, SAMPLED_ITEMS
 from consensa.schemas.verdict import DEFAULT_LEVEL, Evidence, Verdict
 from consensa.wording import counted, listing
 from consensa_analysis.preparation.items import Items
+from consensa_engine.arrays import Floats
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.analysis import Analysis, analyse
 from consensa_engine.consensus.design import Design
 from consensa_engine.consensus.monitor import Monitor
 from consensa_engine.preprocess.thinning import thinned
-from consensa_engine.verdict.constants import STRUCTURE_ITEMS, UNTRUSTWORTHY
+from consensa_engine.verdict.constants import JUDGED_ITEMS, STRUCTURE_ITEMS, UNTRUSTWORTHY
+from consensa_engine.verdict.gaps import Gaps
 from consensa_engine.verdict.judge import Judgement
 
 _FEW_ITEMS = 20
@@ -28,7 +30,17 @@ def analyse_items(items: Items, design: Design, monitor: Monitor | None = None) 
     are_counts = items.measurement in ("counts", "sparse_counts") and (items.table or items.sparse)
     if design.references and are_counts and depths is not None:
         measured, depths = thinned(items.values_of, depths, tested.transform, design.seed)
-    return analyse(items.space, replace(design, has_categories=bool(items.codings)), measured, depths, monitor)
+    analysis = analyse(items.space, replace(design, has_categories=bool(items.codings)), measured, depths, monitor)
+    return analysis if items.continuum is None else _touching_too(analysis, items.continuum)
+
+
+def _touching_too(analysis: Analysis, points: Floats) -> Analysis:
+    """With the pairs of clusters added that no gap parts in these other points of the same items."""
+    if not (analysis.answer and analysis.judgement.tests):
+        return analysis
+    sample = np.random.default_rng(0).permutation(np.flatnonzero(~analysis.outliers))[:JUDGED_ITEMS]
+    touching = Gaps(points[sample]).touching(analysis.answer.labels[sample], analysis.answer.k)
+    return replace(analysis, touching=sorted({*analysis.touching, *touching}))
 
 
 def verdict_on(items: Items, method: Method, ks: Sequence[int], seed: int, references: int) -> Verdict:

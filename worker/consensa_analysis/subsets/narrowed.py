@@ -8,29 +8,25 @@ import numpy as np
 
 from consensa.datasets import Dataset
 from consensa.jobs import Job
-from consensa.models import ModelVersion
 from consensa.schemas.subsets import item_datasets
-from consensa.spec import Result
 from consensa_analysis.annotations.join import Cells
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.data.table import Limit, Table
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.jobs.storage import Storage
-from consensa_analysis.readers.facts import describe, is_about_values
-from consensa_analysis.readers.single_cell.facts import describe_sparse
+from consensa_analysis.subsets.overlay import ItemData, Overlay, redescribed
+from consensa_analysis.subsets.set_aside import set_aside
 from consensa_engine.arrays import Ints
 from consensa_engine.sparse.parts import sparse_part
 
 T = TypeVar("T")
-ItemData = Table | SparseTable | Molecules
 
 
 @dataclass
-class Narrowed:
+class Narrowed(Overlay):
     """The `datasets` lack the items that are not `kept`. All else is as in `storage`."""
 
-    storage: Storage
     datasets: Collection[str]
     """Those that hold the items, and those that describe them."""
     ids: list[str]
@@ -39,23 +35,11 @@ class Narrowed:
     _data: dict[str, Any] = field(default_factory=dict)
     _described: dict[str, Dataset] = field(default_factory=dict)
 
-    def job(self, id: str) -> Job:
-        return self.storage.job(id)
-
-    def model(self, reference: str) -> ModelVersion:
-        return self.storage.model(reference)
-
-    def artifact(self, job: str, name: str, cls: type[T]) -> T:
-        return self.storage.artifact(job, name, cls)
-
-    def result(self, id: str) -> Result:
-        return self.storage.result(id)
-
     def dataset(self, id: str) -> Dataset:
         if id not in self.datasets:
             return self.storage.dataset(id)
         if id not in self._described:
-            self._described[id] = _described(self.storage.dataset(id), items_in(self, id, self.storage))
+            self._described[id] = redescribed(self.storage.dataset(id), items_in(self, id, self.storage))
         return self._described[id]
 
     def data(self, dataset: str, cls: type[T]) -> T:
@@ -92,8 +76,9 @@ def narrow(storage: Storage, fields: dict[str, Any], kept: Collection[str], anno
 
 def as_seen_by(storage: Storage, job: Job, annotations: str | None = None) -> Storage:
     """The storage as a finished job saw it: with its subset alone, if it took one, whatever subset the caller has."""
-    while isinstance(storage, Context | Narrowed):
+    while isinstance(storage, Context | Overlay):
         storage = storage.storage
+    storage = set_aside(storage, job.spec)
     if not (job.spec.get("within") or job.spec.get("where")):
         return storage
     return narrow(storage, job.spec, cast(Any, storage.result(job.id)).ids, annotations)
@@ -128,19 +113,3 @@ def _duplicates_among(duplicate_of: Ints, rows: Ints) -> Ints:
 def _limit_among(limit: Limit, rows: Ints) -> Limit:
     stays = np.isin(limit.items, rows)
     return replace(limit, items=np.searchsorted(rows, limit.items[stays]), weights=limit.weights[stays])
-
-
-def _described(whole: Dataset, part: ItemData) -> Dataset:
-    """The facts are those of the part. The notes on how the file was read stay."""
-    if isinstance(part, Molecules):
-        facts = whole.facts.model_copy(update={"n_distinct": int((part.duplicate_of < 0).sum())})
-        return whole.model_copy(update={"n_items": len(part.ids), "first_ids": part.ids[:10], "facts": facts})
-    if isinstance(part, SparseTable):
-        contents = describe_sparse(part, whole.items or "rows", whole.id_column)
-    elif part.values.size:
-        contents = describe(part, whole.type, whole.items, whole.facts.counts, whole.id_column)
-    else:
-        return whole.model_copy(update={"n_items": len(part.ids), "first_ids": part.ids[:10]})
-    warnings = [*(text for text in whole.warnings if not is_about_values(text)), *contents.warnings]
-    changes = {name: getattr(contents, name) for name in ("n_items", "n_features", "first_ids", "facts")}
-    return whole.model_copy(update=changes | {"warnings": warnings})

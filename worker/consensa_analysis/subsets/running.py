@@ -17,6 +17,7 @@ from consensa_analysis.report.views import Finished, Sheet, View
 from consensa_analysis.subsets.features import absent_names, listed_names
 from consensa_analysis.subsets.items import choose_items, subset_phrase
 from consensa_analysis.subsets.narrowed import all_ids, narrow
+from consensa_analysis.subsets.set_aside import set_aside
 
 SpecT = TypeVar("SpecT", bound=Spec[Any])
 Job = Finished[Any, Any]
@@ -27,6 +28,8 @@ _FEWEST_ITEMS = 2
 
 def run(run_kind: Callable[[Any, Context], Outcome[Any]], spec: Any, context: Context) -> Outcome[Any]:
     """Run any spec: on its subset, if it takes one."""
+    if (storage := set_aside(context.storage, dict(spec))) is not context.storage:
+        context = replace(context, storage=storage)
     if not isinstance(spec, ItemSubset):
         return run_kind(spec, context)
     if isinstance(spec, Subset) and spec.takes_some_features and (absent := absent_names(context, spec)):
@@ -65,6 +68,8 @@ def settled_in(storage: Storage, spec: SpecT) -> SpecT:
 
 def as_it_ran(job: Job) -> Job:
     """A finished job, with its subset in place of its dataset, and the parameters that it settled for the subset."""
+    if (storage := set_aside(job.storage, dict(job.spec))) is not job.storage:
+        job = Finished(job.id, job.spec, job.result, storage)
     if not (isinstance(job.spec, ItemSubset) and job.spec.takes_some_items):
         return job
     settled = {name: value for name, value in job.result.provenance.parameters.items() if name in DEPEND_ON_SIZE}

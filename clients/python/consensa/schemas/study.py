@@ -179,7 +179,9 @@ class StudySpec(Subset, ItemsSpec[ResultT], Generic[ResultT]):
         if self.metric in ("jaccard", "hamming"):
             raise _invalid(f"`preprocess.batch` shifts the values, which `metric` {self.metric} cannot take.")
         known = [*dataset.annotations, *(annotations.annotations if annotations else [])]
-        if steps.batch not in known and not (annotations and annotations.n_features):
+        has_others = dataset.n_features > len(dataset.first_features) or bool(self.views)
+        has_others |= bool(annotations and annotations.n_features)
+        if steps.batch not in [*known, *dataset.first_features] and not has_others:
             raise no_batch_column(steps.batch, known)
 
     def _check_factorisable(self, dataset: Dataset) -> None:
@@ -242,7 +244,7 @@ def no_batch_column(column: str, known: list[str]) -> InvalidInput:
     return InvalidInput(
         "unknown_column",
         f"`preprocess.batch` names {column!r}, which is no annotation. {there} Give a table that has it as "
-        "`annotations` or, if it was read as a feature, upload the dataset with it in `annotation_columns`.",
+        "`annotations`, or upload the dataset with it in `annotation_columns`.",
     )
 
 

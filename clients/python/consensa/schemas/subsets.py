@@ -87,7 +87,9 @@ class ItemSubset(Parameters):
         holders = [*item_datasets(dict(self)), *filter(None, [self.annotations])]
         datasets = [inputs.dataset(id, "table", "distances", "molecules", "annotations") for id in holders]
         if not (self.annotations and datasets[-1].n_features):  # Otherwise not all of its columns are known yet.
-            self.check_conditions([name for dataset in datasets for name in dataset.annotations])
+            batch = getattr(dict(self).get("preprocess"), "batch", None)  # It may have been read as a feature.
+            known = [name for dataset in datasets for name in dataset.annotations]
+            self.check_conditions([*known, batch] if batch and batch not in known else known)
 
     def check_conditions(self, known: list[str]) -> None:
         """Refuse a condition on a column that is not among these."""

@@ -75,7 +75,9 @@ def _checked(asked: Request, cause: str) -> Request:
 def clusters_for(spec: Pick, context: Context, space: Space, ids: list[str], radius: float) -> Clusters | None:
     """Those of `job`, or else Butina's. None if the picks need none."""
     if spec.job:
-        numbers = _clusters_of_job(context, spec.job, ids)
+        numbers, made = _clusters_of_job(context, spec.job, ids), context.job(spec.job).spec
+        if made.get("features") or made.get("feature_list"):
+            context.warn("The job's clusters come from a list of features, but the picks go by all the features.")
         return Clusters(numbers, singled_out(numbers - 1))
     if not spec.makes_clusters:
         return None
