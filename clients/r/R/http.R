@@ -9,7 +9,8 @@ api <- function(method, path, body = NULL, ...) {
 }
 
 # The bytes of the answer. With `wait`, the server holds it for so many seconds, or until the work ends.
-api_bytes <- function(method, path, body = NULL, type = "application/octet-stream", wait = 0, retry = TRUE) {
+# With `to`, they go to that file instead.
+api_bytes <- function(method, path, body = NULL, type = "application/octet-stream", wait = 0, retry = TRUE, to = NULL) {
   server <- current_server()
   request <- new_request(server, method, path, wait)
   if (!is.null(body)) {
@@ -18,7 +19,7 @@ api_bytes <- function(method, path, body = NULL, type = "application/octet-strea
   deadline <- NULL
   pause <- 0.1
   repeat {
-    answer <- exchange(server, request)
+    answer <- exchange(server, request, to)
     if (is.raw(answer)) {
       return(answer)
     }
@@ -60,14 +61,14 @@ new_request <- function(server, method, path, wait) {
 }
 
 # One attempt. Gives the answer's bytes, or a condition.
-exchange <- function(server, request) {
-  response <- tryCatch(withr::with_preserve_seed(httr2::req_perform(request)), error = identity)
+exchange <- function(server, request, to) {
+  response <- tryCatch(withr::with_preserve_seed(httr2::req_perform(request, to)), error = identity)
   if (inherits(response, "error")) {
     return(unreachable(server, conditionMessage(response)))
   }
   session$known[[server$url]] <- session$known[[server$url]] %||% list()
   status <- httr2::resp_status(response)
-  if (status == 204) {
+  if (status == 204 || (status == 200 && !is.null(to))) {
     raw()
   } else if (status < 300) {
     httr2::resp_body_raw(response)

@@ -54,11 +54,13 @@ file_bytes <- function(path) {
   readBin(path, "raw", file.size(path))
 }
 
-# The symmetric matrix of doubles in the bytes of an .npy file.
-read_npy_square <- function(bytes, side) {
-  values <- readBin(bytes, "double", length(bytes) / 8, endian = "little")
-  # The header fills a multiple of 64 bytes, so it reads as some doubles ahead of the matrix's.
-  values <- values[seq.int(to = length(values), length.out = side^2)]
-  dim(values) <- c(side, side)
-  values
+# The list of the `count` symmetric matrices of doubles in an .npy file.
+read_npy_squares <- function(path, count, side) {
+  connection <- withr::local_connection(file(path, "rb"))
+  readBin(connection, "raw", file.size(path) - 8 * count * side^2) # The header.
+  lapply(seq_len(count), function(index) {
+    values <- readBin(connection, "double", side^2, endian = "little")
+    dim(values) <- c(side, side)
+    values
+  })
 }

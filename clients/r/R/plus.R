@@ -61,9 +61,10 @@ resampled_matrices <- function(data, call) {
     seed = sample.int(.Machine$integer.max, 1)
   )
   job <- finish_job(c(request, input$parameters))
-  lapply(request$k, function(k) {
-    say("Fetching the consensus at k = ", k)
-    consensus <- read_npy_square(job_bytes(job$id, paste0("consensus_k", k, ".npy")), item_count(data))
+  say("Fetching the consensus matrices")
+  path <- withr::local_tempfile()
+  job_bytes(job$id, "consensus.npy", to = path)
+  lapply(read_npy_squares(path, length(request$k), item_count(data)), function(consensus) {
     if (anyNA(consensus)) {
       consensus[is.na(consensus)] <- 0 # These pairs were never drawn together.
     }

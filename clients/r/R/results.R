@@ -12,9 +12,9 @@ fetch_result <- function(job, padded) {
 }
 
 # The bytes of a job's report, or of a file that its result lists.
-job_bytes <- function(job_id, name) {
+job_bytes <- function(job_id, name, to = NULL) {
   route <- if (name == "report.html") "report" else paste0("files/", escape(name))
-  api_bytes("GET", paste0("/v1/jobs/", job_id, "/", route))
+  api_bytes("GET", paste0("/v1/jobs/", job_id, "/", route), to = to)
 }
 
 file_names <- function(result) {

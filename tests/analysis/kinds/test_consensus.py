@@ -174,7 +174,7 @@ def test_pairs_never_drawn_together_are_reported_and_left_empty(local, three, tm
     result = local.run(plain(three, resamples=2, item_fraction=0.5, k=2))
     matrix = sheet_of(local, result, "consensus_k2.csv", tmp_path).set_index("id")
     assert 2 * result.unsampled_pairs == matrix.isna().to_numpy().sum() > 0
-    np.testing.assert_allclose(np.load(local.download(result, "consensus_k2.npy", tmp_path)), matrix, rtol=1e-15)
+    np.testing.assert_allclose(np.load(local.download(result, "consensus.npy", tmp_path)), [matrix], rtol=1e-15)
     assert any("never drawn together" in warning for warning in result.warnings)
 
 

@@ -66,6 +66,8 @@ class Cells:
     """The columns that have these types in the format. They are taken as they are, whatever they look like."""
     is_all_data: bool = False
     """Whether the format gives every column its role, and has no rows but those of measurements."""
+    is_nameless: bool = False
+    """Whether the header only numbers the columns, so that no name says anything."""
     column_annotations: Annotations = field(default_factory=dict)
     """What is said of the columns; each list is as long as the header."""
     wanted_rows: dict[str, Role] = field(default_factory=dict)
@@ -87,6 +89,8 @@ class Cells:
 
     def named(self, pattern: re.Pattern[str]) -> list[int]:
         """The columns whose whole name matches."""
+        if self.is_nameless:
+            return []
         if pattern not in self._named:
             self._named[pattern] = [index for index, name in enumerate(self.header) if pattern.fullmatch(name)]
         return self._named[pattern]

@@ -79,13 +79,14 @@ def matrix_csv(ids: list[str], rows: Callable[[int, int], Floats]) -> Iterator[b
         yield line([id, ""]).removesuffix(b"\r\n") + numbers(row) + b"\r\n"
 
 
-def matrix_npy(ids: list[str], rows: Callable[[int, int], Floats]) -> Iterator[bytes]:
-    """The numbers of `matrix_csv` in NumPy's format, as little-endian float64."""
-    header = io.BytesIO()
-    np.lib.format.write_array_header_1_0(header, {"descr": "<f8", "fortran_order": False, "shape": (len(ids),) * 2})
+def matrices_npy(ids: list[str], matrices: Sequence[Callable[[int, int], Floats]]) -> Iterator[bytes]:
+    """The numbers of several `matrix_csv` in NumPy's format, as little-endian float64."""
+    header, shape = io.BytesIO(), (len(matrices), len(ids), len(ids))
+    np.lib.format.write_array_header_1_0(header, {"descr": "<f8", "fortran_order": False, "shape": shape})
     yield header.getvalue()
-    for _, row in _matrix_rows(ids, rows):
-        yield row.astype("<f8", copy=False).tobytes()
+    for rows in matrices:
+        for _, row in _matrix_rows(ids, rows):
+            yield row.astype("<f8", copy=False).tobytes()
 
 
 def _matrix_rows(ids: list[str], rows: Callable[[int, int], Floats]) -> Iterator[tuple[str, Floats]]:

@@ -1,6 +1,6 @@
 """A consensus job's files, and the data behind each figure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -16,7 +16,7 @@ from consensa_analysis.report.clusters.thinning import thinned
 from consensa_analysis.report.figures import consensus
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.newick import newick
-from consensa_analysis.report.sheets import LARGE_MATRIX, matrix_columns, matrix_csv, matrix_npy
+from consensa_analysis.report.sheets import LARGE_MATRIX, matrices_npy, matrix_columns, matrix_csv
 from consensa_analysis.report.validity import agreement_views
 from consensa_analysis.report.views import Chart, Document, LargeSheet, Plot, Sheet, View
 
@@ -66,6 +66,8 @@ def views(job: Job) -> list[View]:
     if was_rerun(result):
         caption = f"Consensus at k = {result.k}, without the outliers."
         listed.append(Chart("heatmap_verdict", caption, partial(_rerun_heatmap, job)))
+    caption = "The numbers of every k's consensus matrix, as one NumPy array."
+    listed.append(Document("consensus.npy", caption, partial(_all_matrices, job), on_request=True))
     shown = _fetched_ks(result)
     for entry in result.by_k:
         k, rare = entry.k, entry.k not in shown
@@ -77,12 +79,6 @@ def views(job: Job) -> list[View]:
                 partial(_matrix, job, k, matrix_csv),
                 partial(_matrix, job, k, matrix_columns),
                 on_request=rare or result.n_items > LARGE_MATRIX,
-            ),
-            Document(
-                f"consensus_k{k}.npy",
-                f"The numbers of consensus_k{k}.csv, as a NumPy array.",
-                partial(_matrix, job, k, matrix_npy),
-                on_request=True,
             ),
             Document(f"tree_k{k}.nwk", f"The consensus tree at k = {k}{among}.", partial(_tree, job, k), rare),
         ]
@@ -103,6 +99,11 @@ def _covered(job: Job, values: list[T]) -> list[T]:
 
 def _matrix(job: Job, k: int, form: Callable[..., T]) -> T:
     return form(_covered(job, job.result.ids), stored_at(job, k).votes.consensus)
+
+
+def _all_matrices(job: Job) -> Iterator[bytes]:
+    matrices = [stored_at(job, entry.k).votes.consensus for entry in job.result.by_k]
+    return matrices_npy(_covered(job, job.result.ids), matrices)
 
 
 def _tree(job: Job, k: int) -> list[bytes]:

@@ -95,7 +95,7 @@ def read_npy(source: Source) -> Cells:
     row_names = None if ids is None else pl.Series(ids.astype(str).tolist())
     cells = typed_cells(source, header, matrix, texts, floats, row_names, index)
     if features is None:
-        cells.is_all_data = True
+        cells.is_all_data = cells.is_nameless = True
         source.record.assign(source.record.undecided(), "feature", "the format")
     return cells
 
