@@ -1,4 +1,4 @@
-"""The R package beside ConsensusClusterPlus: the same call in one R session, with the transfer and the PNG plots.
+"""The R package beside ConsensusClusterPlus: the same call in one R session, with the transfer and the plots.
 
 The private server is running already; its start is timed apart. `--full` runs the peer on every resample of the
 large table; otherwise its time is scaled up from 1 and 51 resamples.
@@ -39,13 +39,15 @@ def main():
         output("R", "CMD", "INSTALL", "-l", folder, ROOT / "clients/r")
         comparison_header()
         some = 1000 if "--full" in sys.argv else 51
-        for points, most, resamples in [(small, 6, 1000), (large, 10, some)]:
+        cases = [(small, 6, 1000, "png"), (small, 6, 1000, "pdf"), (large, 10, some, "png")]
+        for points, most, resamples, plot in cases:
             points.astype(np.float64).tofile(folder / "points")
-            times = output("Rscript", SCRIPT, folder / "points", len(points), most, resamples)
+            times = output("Rscript", SCRIPT, folder / "points", len(points), most, resamples, plot)
             theirs, ours, default = map(float, times.split())
             size = f"{points.shape[0]:,} × {points.shape[1]:,}"
             peer = "ConsensusClusterPlus" + ("" if resamples == 1000 else f", scaled from {resamples} resamples")
-            comparison(f"{size}, `ConsensusClusterPlus()`, k 2–{most}, 1,000 resamples", peer, theirs, ours)
+            work = f"{size}, `ConsensusClusterPlus()`, k 2–{most}, 1,000 resamples, {plot.upper()} plots"
+            comparison(work, peer, theirs, ours)
             comparison(f"{size}, `consensus()` with its verdict", peer, theirs, default)
         start = float(output("Rscript", "-e", FIRST_UPLOAD))
         print(f"\nStarting the private server, and a first upload: {seconds(start)}")

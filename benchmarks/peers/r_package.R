@@ -1,12 +1,13 @@
 # Prints the seconds of one call by ConsensusClusterPlus, of the same call by consensa, and of consensus().
-# Arguments: a file of doubles, its number of samples, maxK, and the resamples that the peer runs of the 1,000.
+# Arguments: a file of doubles, its number of samples, maxK, how many of the 1,000 resamples the peer runs, and `plot`.
 arguments <- commandArgs(TRUE)
 d <- matrix(readBin(arguments[1], "double", file.size(arguments[1]) / 8), ncol = as.integer(arguments[2]))
 dimnames(d) <- list(paste0("g", seq_len(nrow(d))), paste0("s", seq_len(ncol(d))))
 peer_reps <- as.integer(arguments[4])
 
 call_time <- function(run, d, reps) {
-  system.time(run(d, maxK = as.integer(arguments[3]), reps = reps, seed = 1, title = tempdir(), plot = "png"))[[3]]
+  most <- as.integer(arguments[3])
+  system.time(run(d, maxK = most, reps = reps, seed = 1, title = tempdir(), plot = arguments[5]))[[3]]
 }
 
 # Each run has other bytes, since the server does not read the same upload twice.
