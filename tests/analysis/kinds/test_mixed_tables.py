@@ -156,3 +156,8 @@ def test_categories_that_cut_one_gradient_in_one_place_are_no_gap(gap, evidence)
     table = pd.DataFrame(signs)
     table["age"] = gradient + rng.normal(size=200) + gap * ((table == "yes").sum(axis=1) > 2)
     assert consensa.run(Consensus(dataset=table.rename(index="s{}".format), metric="gower")).evidence == evidence
+
+
+def test_a_job_is_rerun_by_an_algorithm_that_needs_coordinates(clustered):
+    compared = consensa.run(consensa.Compare(jobs=[clustered], algorithms=["kmeans"], seeds=0))
+    assert compared.clusterings[1].ari > 0.8

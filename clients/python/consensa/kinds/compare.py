@@ -217,6 +217,8 @@ def _with_algorithm(original: Cluster | Consensus, algorithm: str) -> Cluster | 
     if isinstance(original, Consensus):
         own_default = algorithm in ("pooled", "nmf")
         changes["resamples"] = None if own_default else min(original.resamples or FIRST_RESAMPLES, FIRST_RESAMPLES)
+    if original.metric == "gower" and original.preprocess.impute == "pairwise":  # The default, where it can be had.
+        changes["preprocess"] = original.preprocess.model_copy(update={"impute": None})
     return original.model_copy(update=changes | {"algorithm": algorithm})
 
 
