@@ -56,7 +56,9 @@ def sections(job: Job, page: Page) -> list[Section]:
         "The weight is a view's share of the joint variance, and its contribution is its share of the variance between "
         "the clusters. The ARI is between the joint clusters and as many found in the view alone: 1 is the same."
     )
-    if len(page.labels) > 1:
+    if getattr(job.spec, "recursive", False):
+        about += " The table is for the first split."
+    elif len(page.labels) > 1:
         about += f" The table is for k = {page.k}."
     scatters: list[Block] = [_scatter_block(job, position, page) for position in range(len(results))]
     pairs = [Beside(left, right) for left, right in zip_longest(scatters[::2], scatters[1::2], fillvalue="")]
