@@ -83,7 +83,7 @@ class Preprocess(Parameters):
 
     def keeps_sparse(self, dataset: Dataset) -> bool:
         """Whether this table is large and sparse, and its features can be chosen before any are made dense."""
-        chooses_features = (self.reduce or self.top_features) and not self.batch  # ComBat changes every 0.
+        chooses_features = self.reduce or self.top_features
         return is_large_sparse(dataset) and bool(chooses_features) and self.normalize not in ("tmm", "median")
 
     def check(self, dataset: Dataset, on_distances: bool = False) -> None:

@@ -91,6 +91,35 @@ def test_a_cohort_is_validated(sparse):
     assert all(group.reproduces for group in consensa.run(Characterize(job=placed, permutations=100)).reproduction)
 
 
+def test_batches_are_removed_as_from_the_dense_table():
+    rng, runs = np.random.default_rng(0), np.arange(1500) % 2
+    counts = COUNTS.toarray()
+    counts[runs == 1] = rng.binomial(counts[runs == 1].astype(int), rng.choice([0.4, 1], 3000))
+    cells, other_genes = as_anndata(counts), as_anndata(counts)[:, 100:].copy()
+    cells.obs["run"] = other_genes.obs["run"] = np.array(["first", "second"])[runs]
+    frame = consensa.read(cells.to_df().assign(run=cells.obs["run"]), items="rows")
+    steps = Preprocess(batch="run", reduce=True)
+    ours, dense = (consensa.run(Cluster(dataset=each, k=3, preprocess=steps)) for each in (cells, frame))
+    assert ours.clusters == dense.clusters
+    assert adjusted_rand_score(TYPES, ours.clusters) > 0.98
+    correction, expected = ours.preprocessing.batch, dense.preprocessing.batch
+    assert correction.variance_before == pytest.approx(expected.variance_before)
+    assert correction.variance_after == pytest.approx(expected.variance_after)
+    assert correction.variance_after < correction.variance_before / 20
+    assert b"batches should mix" in ours.file("report.html")
+    markers = [consensa.run(Characterize(job=job)).table("markers") for job in (ours, dense)]
+    pd.testing.assert_frame_equal(*(each.set_index(["cluster", "feature"]).sort_index() for each in markers), rtol=1e-6)
+
+    for unnamed in (as_anndata(counts), as_anndata(counts)[:40].copy()):
+        placed = consensa.run(Assign(dataset=unnamed, model=ours))
+        assert (placed.nearest, placed.warnings) == (placed.ids, [])
+        assert max(placed.distance) < 1e-6
+    other_frame = consensa.read(other_genes.to_df().assign(run=cells.obs["run"]), items="rows")
+    placed = consensa.run(Assign(dataset=other_genes, model=ours))
+    expected = consensa.run(Assign(dataset=other_frame, model=dense))
+    np.testing.assert_allclose(placed.distance, expected.distance, atol=1e-6)
+
+
 def test_a_named_algorithm_takes_it_when_asked_to_reduce():
     result = consensa.run(Cluster(dataset=COUNTS, algorithm="kmeans", k=3, preprocess=Preprocess(reduce=True)))
     assert adjusted_rand_score(TYPES, result.clusters) > 0.98
@@ -103,7 +132,6 @@ def test_a_named_algorithm_takes_it_when_asked_to_reduce():
         {"kind": "linkage_grid"},
         {"kind": "undersample", "label": "type"},
         {"kind": "consensus", "preprocess": {"normalize": "tmm"}},
-        {"kind": "consensus", "preprocess": {"batch": "type"}},
     ],
     ids=str,
 )

@@ -79,6 +79,14 @@ def test_the_plan_and_the_points_are_those_of_the_dense_table(table, named, redu
     np.testing.assert_allclose(fitted.transform.apply(values), expected.points, atol=1e-7)
 
 
+@pytest.mark.parametrize("named", [Named(), Named(normalize="total"), Named(top_features=200, scale="zscore")], ids=str)
+def test_batches_are_removed_as_from_the_dense_table(named):
+    steps = replace(complete(COUNTS, named, True).steps, batches=[f"run {item % 7 // 3}" for item in range(1100)])
+    expected, (fitted, _) = fit_transform(COUNTS, steps), fit_sparse(SparseRows.of(COUNTS), steps)
+    assert np.array_equal(fitted.transform.kept, expected.transform.kept)
+    np.testing.assert_allclose(fitted.points, expected.points, atol=1e-6)
+
+
 def test_the_points_do_not_depend_on_the_threads():
     rows = SparseRows.of(np.tile(COUNTS, (3, 1)))
     steps, points = plan_for(rows, Named(), True).steps, []

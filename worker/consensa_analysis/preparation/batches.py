@@ -11,10 +11,11 @@ from consensa.wording import counted, listing
 from consensa_analysis.annotations.columns import Classes, as_classes, interpret
 from consensa_analysis.annotations.join import Cells
 from consensa_analysis.data.table import Table
-from consensa_engine.arrays import Floats
+from consensa_analysis.preparation.frozen_sparse import before_pca
+from consensa_engine.arrays import Floats, Ints
 from consensa_engine.numeric.between import share_between
-from consensa_engine.preprocess.fitting import Fitted
 from consensa_engine.preprocess.transform import Transform
+from consensa_engine.sparse.features import Features
 from consensa_engine.statistics.association import compare_classes
 
 _LEVEL, _PARTLY, _WHOLLY = 0.01, 0.3, 0.9
@@ -45,14 +46,16 @@ def read_batches(column: str, ids: list[str], columns: dict[str, Cells]) -> list
     return [classes.levels[code] for code in classes.codes]
 
 
-def uncorrected(table: Table, transform: Transform) -> Floats:
+def uncorrected(table: Table, transform: Transform) -> Floats | Features:
     """The features that were used, as they would be with the batch effect left in."""
-    return replace(transform, combat=None).before_pca.apply(table.values)
+    return before_pca(table, replace(transform, combat=None))
 
 
-def correction_of(column: str, table: Table, fitted: Fitted, columns: dict[str, Cells]) -> BatchCorrection:
-    """`columns` are all that describe the items."""
-    combat = fitted.transform.combat
+def correction_of(
+    column: str, table: Table, transform: Transform, corrected: Floats | Features, columns: dict[str, Cells]
+) -> BatchCorrection:
+    """`corrected` are the features that were used. `columns` are all that describe the items."""
+    combat = transform.combat
     assert combat
     confounded = {}
     for name, cells in columns.items():
@@ -63,10 +66,14 @@ def correction_of(column: str, table: Table, fitted: Fitted, columns: dict[str, 
     return BatchCorrection(
         column=column,
         sizes=dict(zip(combat.names, np.bincount(combat.batches).tolist(), strict=True)),
-        variance_before=share_between(uncorrected(table, fitted.transform), combat.batches),
-        variance_after=share_between(fitted.features, combat.batches),
+        variance_before=_share_between(uncorrected(table, transform), combat.batches),
+        variance_after=_share_between(corrected, combat.batches),
         confounded=confounded,
     )
+
+
+def _share_between(features: Floats | Features, batches: Ints) -> float:
+    return features.share_between(batches) if isinstance(features, Features) else share_between(features, batches)
 
 
 def batch_warnings(correction: BatchCorrection | None) -> list[str]:

@@ -12,6 +12,7 @@ from consensa_engine.numeric.moments import moments
 from consensa_engine.preprocess.transform import Transform
 from consensa_engine.sparse.features import Features
 from consensa_engine.sparse.normalised import BLOCK_CELLS, keeps_zeros_alike, normalised
+from consensa_engine.sparse.parts import dense_part
 from consensa_engine.sparse.rows import SparseRows
 
 
@@ -27,6 +28,12 @@ def before_pca(table: Table, transform: Transform) -> Floats | Features:
     if rows is None:
         return transform.before_pca.apply(table.values)
     return Features(normalised(rows, transform), transform)
+
+
+def values_of(table: Table, items: Ints) -> Floats:
+    """Some items of a table that may be large and sparse."""
+    sparse = sparse_form(table)
+    return dense_part(sparse.rows, items) if sparse else table.values[items]
 
 
 def as_array(points: Floats | Features) -> Floats:

@@ -14,7 +14,7 @@ from consensa.preprocess import Preprocessed
 from consensa.schemas.clustering import ItemsSpec, may_be_transposed
 from consensa.schemas.study import StudySpec
 from consensa.wording import counted, listing
-from consensa_analysis.annotations.join import join
+from consensa_analysis.annotations.join import Cells, join
 from consensa_analysis.annotations.roles import survival_columns
 from consensa_analysis.data.model import Coding
 from consensa_analysis.data.molecules import Molecules
@@ -84,8 +84,7 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
     if dataset.type == "molecules":
         return _molecules(storage.data(spec.dataset, Molecules), dataset, spec)
     if spec.stays_sparse(dataset):
-        sparse = storage.data(spec.dataset, SparseTable)
-        return _sparse(sparse, dataset, spec, listed_features(storage, spec, sparse))
+        return _sparse(storage, dataset, spec)
     table = storage.data(spec.dataset, Table)
     if dataset.type == "distances":
         space = Space.precomputed(Distances.of(table.values))
@@ -93,8 +92,7 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
         description = f"{len(space):,} items by the distances in {dataset.filename}"
     else:
         assert spec.metric
-        describing = getattr(spec, "annotations", None) if spec.preprocess.batch else None
-        annotations = join(storage, table.ids, table.annotations, describing).columns
+        annotations = _describing(storage, spec, table)
         purpose: Purpose = "factors" if isinstance(spec, StudySpec) and spec.traits.factorises else "distances"
         genes, listed = items_are_genes(dataset, table), listed_features(storage, spec, table)
         by_steps = partial(
@@ -117,9 +115,18 @@ def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
     )
 
 
-def _sparse(table: SparseTable, dataset: Dataset, spec: ItemsSpec[Any], listed: Ints | None) -> Items:
+def _describing(storage: Storage, spec: ItemsSpec[Any], table: Table | SparseTable) -> dict[str, Cells]:
+    """The columns among which the batches are."""
+    others = getattr(spec, "annotations", None) if spec.preprocess.batch else None
+    return join(storage, table.ids, table.annotations, others).columns
+
+
+def _sparse(storage: Storage, dataset: Dataset, spec: ItemsSpec[Any]) -> Items:
     assert spec.metric
-    prepared = prepare_sparse(table, spec.preprocess, spec.metric, items_are_genes(dataset, table), listed)
+    table = storage.data(spec.dataset, SparseTable)
+    genes, listed = items_are_genes(dataset, table), listed_features(storage, spec, table)
+    prepared = prepare_sparse(table, spec.preprocess, spec.metric, genes, _describing(storage, spec, table), listed)
+    warnings = [*([_ROWS_TAKEN] if may_be_transposed(dataset) else []), *dataset.warnings, *prepared.record.repairs]
     with naming(table.ids):
         check_range(prepared.space)
     return Items(
@@ -127,7 +134,7 @@ def _sparse(table: SparseTable, dataset: Dataset, spec: ItemsSpec[Any], listed: 
         ids=table.ids,
         annotations=table.annotations,
         description=table_phrase(dataset),
-        warnings=[*([_ROWS_TAKEN] if may_be_transposed(dataset) else []), *dataset.warnings, *prepared.record.repairs],
+        warnings=[*warnings, *batch_warnings(prepared.record.batch)],
         sparse=table,
     )
 

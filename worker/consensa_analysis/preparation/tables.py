@@ -76,7 +76,7 @@ def prepare_table(
             raise InvalidInput(error.code, f"{error}: {pair}. Remove one, or choose another `impute`.") from error
     prepared = prepared_from(table, preprocess, metric, plan, fitted, distances)
     if preprocess.batch:
-        prepared.record.batch = correction_of(preprocess.batch, table, fitted, annotations)
+        prepared.record.batch = correction_of(preprocess.batch, table, transform, fitted.features, annotations)
     return prepared
 
 

@@ -1,6 +1,6 @@
 """ComBat (Johnson, Li and Rabinovic 2007): a shift and a scale for each batch and feature, by empirical Bayes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,6 +28,13 @@ class ComBat:
         """The same correction, for other items. Those of no known batch are left as they are."""
         positions: dict[str | None, int] = {name: position for position, name in enumerate(self.names)}
         return replace(self, batches=np.array([positions.get(name, -1) for name in batches], np.int64))
+
+    def part(self, items: Ints, features: Ints | slice) -> "ComBat":
+        """The same correction, for a part of the table."""
+        shifts, scales = self.shifts[:, features], self.scales[:, features]
+        return replace(
+            self, shifts=np.ascontiguousarray(shifts), scales=np.ascontiguousarray(scales), batches=self.batches[items]
+        )
 
     def apply(self, values: Floats) -> Floats:
         """A corrected copy of (items, features)."""
@@ -65,13 +72,23 @@ def fit_combat(values: Floats, batches: Sequence[str]) -> ComBat:
     >>> bool(abs(corrected[20:].mean() - corrected[:20].mean()) < 0.1)
     True
     """
+
+    def moments_of(items: Ints) -> Floats:
+        members = values[items]
+        return np.stack([len(members) - np.isnan(members).sum(axis=0), *moments(members)])
+
+    return combat_of_moments(moments_of, batches)[0]
+
+
+def combat_of_moments(moments_of: Callable[[Ints], Floats], batches: Sequence[str]) -> tuple[ComBat, Floats]:
+    """`fit_combat` for a table that is known by its moments; and those of each batch, (3, batches, features).
+
+    `moments_of(items)` is (3, features): the count of those items' values, their mean and their standard deviation.
+    """
     names = sorted(set(batches), key=lambda name: (len(name), name))  # Run 2 comes before run 10.
     unfitted = ComBat(names, np.empty(0), np.empty(0), np.empty(0, np.int64)).for_items(batches)
-    counts, means, deviations = np.empty((3, len(names), values.shape[1]))
-    for batch in range(len(names)):
-        members = values[unfitted.batches == batch]
-        counts[batch] = len(members) - np.isnan(members).sum(axis=0)
-        means[batch], deviations[batch] = moments(members)
+    by_batch = np.stack([moments_of(np.flatnonzero(unfitted.batches == batch)) for batch in range(len(names))], axis=1)
+    counts, means, deviations = by_batch
     weights = np.bincount(unfitted.batches)[:, np.newaxis] * (counts > 0)
     overall = (weights * means).sum(axis=0) / np.maximum(weights.sum(axis=0), 1)
     shifts, scales = np.where(counts > 0, overall - means, 0), np.ones(means.shape)
@@ -79,13 +96,13 @@ def fit_combat(values: Floats, batches: Sequence[str]) -> ComBat:
     varies = (deviations > 0).all(axis=0)
     if len(names) > 1 and varies.sum() > 1:
         counts, means, deviations, overall = counts[:, varies], means[:, varies], deviations[:, varies], overall[varies]
-        has_gaps = bool((counts.sum(axis=0) < len(values)).any())  # sva then divides by n − 1.
+        has_gaps = bool((counts.sum(axis=0) < len(batches)).any())  # sva then divides by n − 1.
         pooled = np.hypot.reduce(deviations * np.sqrt(counts / (counts.sum(axis=0) - has_gaps)))
         locations, variances = _posterior(counts, (means - overall) / pooled, np.square(deviations / pooled))
         factors = 1 / np.sqrt(variances)
         scales[:, varies] = factors
         shifts[:, varies] = overall - (overall + locations * pooled) * factors
-    return replace(unfitted, shifts=shifts, scales=scales)
+    return replace(unfitted, shifts=shifts, scales=scales), by_batch
 
 
 def _posterior(counts: Floats, means: Floats, mean_squares: Floats) -> tuple[Floats, Floats]:

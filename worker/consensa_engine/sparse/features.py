@@ -34,6 +34,24 @@ class Features:
             np.copyto(values, transform.fill[self._used], where=~self.known[self._used])
         return Transform(centre=transform.centre, spread=transform.spread).apply(values)
 
+    def share_between(self, groups: Ints) -> float:
+        """`numeric.between.share_between`, in which every item has a group."""
+        sizes, (n_items, width) = np.bincount(groups), self.shape
+
+        def of_group(group: int) -> Floats:
+            items = np.flatnonzero(groups == group)
+
+            def block(start: int, stop: int) -> Floats:
+                values = self[items[start:stop]]
+                return np.stack([values.sum(axis=0), np.einsum("if,if->f", values, values)])
+
+            return np.asarray(np.sum(in_blocks(block, len(items), BLOCK_CELLS // width), axis=0))
+
+        sums, squares = np.stack([of_group(group) for group in range(len(sizes))], axis=1)
+        of_mean = np.square(sums.sum(axis=0)).sum() / n_items
+        between = (np.square(sums).sum(axis=1) / sizes).sum() - of_mean
+        return float(max(between, 0) / (squares.sum() - of_mean or 1))
+
     def points(self, project: Callable[[Floats], Floats] = lambda values: values) -> Floats:
         """All the items, on the kept features or as `project` makes each block of them."""
         n_items, width = self.shape

@@ -21,7 +21,7 @@ def find_sparse_markers(table: Normalised, labels: Ints, k: int, test: str) -> M
     Parameters
     ----------
     table
-        If it has offsets, which part the zeros, it is made dense a few features at a time.
+        If it has offsets or batches, which part the zeros, it is made dense a few features at a time.
     labels, k, test
         As for `find_markers`.
 
@@ -30,7 +30,7 @@ def find_sparse_markers(table: Normalised, labels: Ints, k: int, test: str) -> M
     Markers
     """
     rows = table.rows
-    if table.offsets.any():
+    if table.offsets.any() or table.combat:
         return find_markers(table.columns, rows.width, labels, k, test)
     groups = np.minimum(labels, k)
     members = np.bincount(groups[groups >= 0], minlength=k + 1)[:k]

@@ -1,4 +1,4 @@
-"""A sparse table after the first steps of a `Transform`: depth, logarithm and offset.
+"""A sparse table after the first steps of a `Transform`: depth, logarithm, offset and batches.
 
 Those steps leave no zeros. But all the zeros of an item still share one value, so the table is kept as it is, with a
 size factor and an offset for each item, and any part of it is worked out when it is asked for.
@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from consensa_engine.arrays import Array, Flags, Floats, Ints
+from consensa_engine.preprocess.combat import ComBat
 from consensa_engine.preprocess.depth import Depth
 from consensa_engine.preprocess.transform import Transform
 from consensa_engine.runtime.jit import inlined, kernel
@@ -25,12 +26,13 @@ _TABULATED = 32
 
 @dataclass(frozen=True)
 class Normalised:
-    """An item's value for a feature is `logarithm` of the value over its size factor, less its offset."""
+    """A value is `logarithm` of the stored one over its item's size factor, less the item's offset; then `combat`."""
 
     rows: SparseRows
     size_factors: Floats
     logarithm: Transform
     offsets: Floats
+    combat: ComBat | None = None
 
     @property
     def zero(self) -> float:
@@ -39,22 +41,26 @@ class Normalised:
 
     def part(self, items: Ints, features: Ints | None = None) -> Floats:
         """(items, features), dense."""
-        return self._normalise(dense_part(self.rows, items, features), items)
+        return self._normalise(
+            dense_part(self.rows, items, features), items, slice(None) if features is None else features
+        )
 
     def columns(self, start: int, stop: int) -> Floats:
         """(all items, these features), dense. Unlike `part`, it does not pass over the other features."""
-        return self._normalise(by_feature(self.rows, start, stop).dense().T, np.arange(len(self.rows)))
+        return self._normalise(
+            by_feature(self.rows, start, stop).dense().T, np.arange(len(self.rows)), slice(start, stop)
+        )
 
-    def _normalise(self, values: Floats, items: Ints) -> Floats:
+    def _normalise(self, values: Floats, items: Ints, features: Ints | slice) -> Floats:
         values /= self.size_factors[items, np.newaxis]
         values = self.logarithm.apply(values)
         values -= self.offsets[items, np.newaxis]
-        return values
+        return values if self.combat is None else self.combat.part(items, features).apply(values)
 
 
 @dataclass(frozen=True)
 class Levels:
-    """Sums over a `Normalised` without its offsets, in which each value counts by how far it lies above `zero`."""
+    """Sums over a `Normalised` before its offsets, in which each value counts by how far it lies above `zero`."""
 
     item_means: Floats
     means: Floats
@@ -74,7 +80,7 @@ def keeps_zeros_alike(rows: SparseRows, transform: Transform) -> bool:
     """Whether `normalised` can take the transform's steps on this table, with no value raised to a floor."""
     by_median = transform.offset is not None and transform.offset.by_median
     by_tmm = transform.depth is not None and transform.depth.method == "tmm"
-    differs_by_feature = transform.feature_logs or transform.combat or transform.donors
+    differs_by_feature = transform.feature_logs or transform.donors
     floors = transform.log_floor is not None and (transform.log_floor > 0 or rows.values.min() < 0)
     return not (by_median or by_tmm or differs_by_feature or floors)
 
@@ -95,7 +101,7 @@ def normalised(rows: SparseRows, transform: Transform, known: Flags | None = Non
     known = np.ones(rows.width, np.bool_) if known is None else known
     factors = np.ones(len(rows)) if transform.depth is None else size_factors(rows, transform.depth, known)
     logarithm = Transform(log_floor=transform.log_floor, log_offset=transform.log_offset)
-    table = Normalised(rows, factors, logarithm, np.zeros(len(rows)))
+    table = Normalised(rows, factors, logarithm, np.zeros(len(rows)), transform.combat)
     if transform.offset is None:
         return table
     item_means = table.zero + levels(table).item_means / known.mean()
@@ -120,19 +126,20 @@ def size_factors(rows: SparseRows, depth: Depth, known: Flags) -> Floats:
     return np.concatenate(in_blocks(block, len(rows), BLOCK_CELLS // len(compared)))
 
 
-def levels(table: Normalised) -> Levels:
-    """The sums from which the means and variances of all the features follow."""
+def levels(table: Normalised, items: Ints | None = None) -> Levels:
+    """The sums from which the means and variances of the features follow, over all items or these ascending ones."""
+    summed = np.arange(len(table.rows)) if items is None else items
     rows, logarithm, item_means = table.rows, table.logarithm, np.empty(len(table.rows))
     floor = np.nan if logarithm.log_floor is None else float(logarithm.log_floor)
     steps = floor, float(logarithm.log_offset), table.zero
 
     def block(start: int, stop: int) -> Floats:
-        sums = np.zeros((rows.width, 3))
-        _sum_levels(rows.values, rows.columns, rows.starts, start, stop, table.size_factors, steps, item_means, sums)
+        sums, some = np.zeros((rows.width, 3)), summed[slice(*np.searchsorted(summed, [start, stop]))]
+        _sum_levels(rows.values, rows.columns, rows.starts, some, table.size_factors, steps, item_means, sums)
         return sums
 
-    means, mean_squares, mean_products = np.sum(over_items(block, rows), axis=0).T / len(rows)
-    return Levels(item_means, means, mean_squares, mean_products)
+    means, mean_squares, mean_products = np.sum(over_items(block, rows), axis=0).T / len(summed)
+    return Levels(item_means[summed], means, mean_squares, mean_products)
 
 
 @kernel
@@ -156,15 +163,14 @@ def _sum_levels(
     values: Array,
     columns: Array,
     starts: Ints,
-    start: int,
-    stop: int,
+    items: Ints,
     factors: Floats,
     steps: tuple[float, float, float],
     item_means: Floats,
     sums: Floats,
 ) -> None:
     of_count, row = np.empty(_TABULATED), np.empty(len(sums))
-    for item in range(start, stop):
+    for item in items:
         item_values, features = values[starts[item] : starts[item + 1]], columns[starts[item] : starts[item + 1]]
         for count in range(_TABULATED):
             of_count[count] = _level(count / factors[item], steps)

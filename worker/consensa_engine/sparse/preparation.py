@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from consensa_engine.arrays import Flags, Floats
+from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.numeric.pca import Components, components_of_products, principal_components
 from consensa_engine.numeric.spacing import spread_over
 from consensa_engine.preprocess.automatic import DEPTH_ITEMS, Named, Plan, complete, depth_method
+from consensa_engine.preprocess.combat import combat_of_moments
 from consensa_engine.preprocess.depth import Depth, Offset, fit_depth
 from consensa_engine.preprocess.fitting import (
     FEWEST_MEASURED,
@@ -99,6 +100,8 @@ def fit_sparse(rows: SparseRows, steps: Steps) -> tuple[Fitted, Features]:
         table = replace(table, offsets=table.zero + sums.item_means - offset.reference.mean())
         means = means - table.offsets.mean()
     deviations = sums.deviations(with_offsets=offset is not None)
+    if steps.batches is not None:
+        table, means, deviations = _without_batches(table, steps.batches, with_offsets=offset is not None)
 
     scarce = _scarce(rows, seen) if steps.drop_scarce else np.zeros(rows.width, np.bool_)
     listed = np.full(rows.width, True) if steps.listed is None else np.isin(np.arange(rows.width), steps.listed)
@@ -107,7 +110,8 @@ def fit_sparse(rows: SparseRows, steps: Steps) -> tuple[Fitted, Features]:
     if steps.top_features is not None and steps.top_features < len(kept):
         spreads = deviations[np.newaxis] if steps.by_variance else _absolute_deviations(table)
         kept = kept[widest(spreads[:, kept], steps.top_features)]
-    transform = replace(table.logarithm, depth=depth, offset=offset, kept=kept if len(kept) < rows.width else None)
+    transform = replace(table.logarithm, depth=depth, offset=offset, combat=table.combat)
+    transform = replace(transform, kept=kept if len(kept) < rows.width else None)
     means, deviations = means[kept], deviations[kept]
     if steps.scale != "none":
         spread = np.where(deviations > 0, deviations, 1) if steps.scale == "zscore" else None
@@ -120,6 +124,21 @@ def fit_sparse(rows: SparseRows, steps: Steps) -> tuple[Fitted, Features]:
     points = features.points() if components is None else features.points(components.project)
     transform, no_items = replace(transform, components=components), np.empty((0, len(kept)))
     return Fitted(transform, no_items, points, int(scarce.sum()), None if depth is None else factors), features
+
+
+def _without_batches(table: Normalised, batches: list[str], with_offsets: bool) -> tuple[Normalised, Floats, Floats]:
+    """The table under ComBat, and then each feature's mean and standard deviation."""
+
+    def moments_of(items: Ints) -> Floats:
+        sums = levels(table, items)
+        means = table.zero + sums.means - table.offsets[items].mean()
+        return np.stack([np.full(len(means), len(items)), means, sums.deviations(with_offsets)])
+
+    combat, (counts, means, deviations) = combat_of_moments(moments_of, batches)
+    means, deviations = means * combat.scales + combat.shifts, deviations * combat.scales
+    overall = np.average(means, axis=0, weights=counts)
+    variances = np.average(deviations**2 + (means - overall) ** 2, axis=0, weights=counts)
+    return replace(table, combat=combat), overall, np.sqrt(variances)
 
 
 def _fit_depth(rows: SparseRows, seen: Survey, method: str) -> Depth | None:

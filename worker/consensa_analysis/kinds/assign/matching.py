@@ -1,6 +1,6 @@
 """The training items and the new ones, in the same features and under the model's frozen preprocessing."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -82,7 +82,7 @@ def _tables(spec: Assign, context: Context, frozen: Frozen, rows: Ints | None) -
     old = old if rows is None else with_values(old, rows)
     context.warnings += _reading_warnings(frozen.storage.dataset(model.dataset), context.dataset(spec.dataset), new)
     fitted, used = model.transform, model.transform.used(len(old.features))
-    if rows is None and not spec.standardize and (matched := _sparse_items(context, frozen, old, new)):
+    if rows is None and not spec.standardize and (matched := _sparse_items(spec, context, frozen, old, new)):
         return matched
     if spec.standardize:
         old, aligned = standardize(spec, context, frozen, new)
@@ -94,7 +94,7 @@ def _tables(spec: Assign, context: Context, frozen: Frozen, rows: Ints | None) -
     imputed = gaps.sum(axis=1)
     transform = _able_to_fill(context, frozen, fitted, old, new.ids, aligned.missing, gaps)
     batch = frozen.job.spec["preprocess"].get("batch")
-    transform = in_their_batches(spec, context, transform, batch, old, replace(new, values=values))
+    transform = in_their_batches(spec, context, transform, batch, old, new.ids, values.__getitem__)
     if transform.log_floor is not None and (raised := int(transform.floored(values)[:, used].sum())):
         context.warn(
             f"Raised {counted(raised, 'value')} to {transform.log_floor:g}, the floor of the model's logarithm."
@@ -104,7 +104,7 @@ def _tables(spec: Assign, context: Context, frozen: Frozen, rows: Ints | None) -
     return Matched(old.ids, training, new.ids, points, imputed, usable, aligned, gaps if gaps.any() else None)
 
 
-def _sparse_items(context: Context, frozen: Frozen, old: Table, new: Table) -> Matched | None:
+def _sparse_items(spec: Assign, context: Context, frozen: Frozen, old: Table, new: Table) -> Matched | None:
     """None unless the new table is large and sparse, and the model's steps can leave it so."""
     fitted, used = frozen.model.transform, frozen.model.transform.used(len(old.features))
     rows = None if frozen.job.spec["preprocess"].get("impute") == "knn" else sparse_rows(new, fitted)
@@ -113,6 +113,8 @@ def _sparse_items(context: Context, frozen: Frozen, old: Table, new: Table) -> M
     gaps = np.broadcast_to(~aligned.known[used], (len(new.ids), len(used)))
     imputed = np.full(len(new.ids), gaps[0].sum())
     transform = _able_to_fill(context, frozen, fitted, old, new.ids, aligned.features.missing, gaps[:1])
+    batch = frozen.job.spec["preprocess"].get("batch")
+    transform = in_their_batches(spec, context, transform, batch, old, new.ids, aligned.values_of)
     features = Features(normalised(aligned.rows, transform, aligned.known), transform, aligned.known)
     training, points = (_lazy_if_projected(each, fitted) for each in (before_pca(old, fitted), features))
     usable = 2 * imputed <= len(used)

@@ -7,8 +7,8 @@ import numpy as np
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.kinds.assign.features import Aligned, align
-from consensa_engine.arrays import Flags
-from consensa_engine.sparse.parts import sparse_part
+from consensa_engine.arrays import Flags, Floats, Ints
+from consensa_engine.sparse.parts import dense_part, sparse_part
 from consensa_engine.sparse.rows import SparseRows
 
 
@@ -19,6 +19,10 @@ class AlignedRows:
     known: Flags
     features: Aligned
     """How they were matched. It holds no item's values."""
+
+    def values_of(self, items: Ints) -> Floats:
+        """Dense, with NaN for the features that are not known."""
+        return np.where(self.known, dense_part(self.rows, items), np.nan)
 
 
 def align_sparse(context: Context, old: Table, new: Table, rows: SparseRows, used: list[str]) -> AlignedRows | None:

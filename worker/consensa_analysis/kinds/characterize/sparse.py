@@ -16,13 +16,15 @@ from consensa_engine.sparse.rows import is_mostly_zeros
 def tested_values(table: Table, transform: Transform) -> Floats | Normalised:
     """The table, corrected and logged as in the job. A large sparse one stays sparse.
 
-    The items of a table that is mostly zeros are not centred. That would rank a gene's zeros by their cells' means,
-    and so make markers of genes that no cell shows. A log-ratio, whose reference is 0, was asked for and stays.
+    A table that is mostly zeros is neither centred nor corrected for batches. That would rank a gene's zeros by their
+    cells' means and batches, and so make markers of genes that no cell shows. A log-ratio, whose reference is 0, was
+    asked for and stays.
     """
     sparse, transform = sparse_form(table), transform.normalisation
-    if transform.offset is not None and transform.offset.reference.any() and transform.combat is None:
+    parts_zeros = transform.combat is not None if transform.offset is None else transform.offset.reference.any()
+    if parts_zeros:
         n_nonzero = len(sparse.rows.values) if sparse else int(np.count_nonzero(table.values))
         if is_mostly_zeros(n_nonzero, len(table.ids) * len(table.features)):
-            transform = replace(transform, offset=None)
+            transform = replace(transform, offset=None, combat=None)
     rows = sparse_rows(table, transform)
     return transform.apply(table.values) if rows is None else normalised(rows, transform)

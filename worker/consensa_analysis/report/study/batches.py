@@ -6,6 +6,7 @@ from typing import Any
 
 from consensa.preprocess import BatchCorrection
 from consensa_analysis.preparation.batches import uncorrected
+from consensa_analysis.preparation.frozen_sparse import before_pca
 from consensa_analysis.report.figures.colouring import by_class
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.scatter import principal_plane, scatter
@@ -84,11 +85,11 @@ def _scatter(job: Job, position: int | None, when: str) -> Drawing:
     if items.fused and position is not None:
         view = items.fused.views[position]
         items = replace(items, **vars(view.prepared), table=view.table)
-    table, transform = items.table, items.transform
+    table, transform = items.sparse.as_table() if items.sparse else items.table, items.transform
     assert table
     assert transform.combat
     shown = evenly(len(table.ids), MOST_POINTS)
-    features = uncorrected(table, transform) if when == "before" else transform.before_pca.apply(table.values)
+    features = uncorrected(table, transform) if when == "before" else before_pca(table, transform)
     plane = principal_plane(Space(features[shown], "euclidean"), [table.ids[item] for item in shown.tolist()])
     column = _corrections(job)[position].column
     return scatter(plane, by_class(column, transform.combat.names, transform.combat.batches[shown]))
