@@ -20,6 +20,8 @@ from testbed.requests import TABLE, answer, small
 from testbed.servers import Deployment
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+RENAMED = re.compile(r"(heatmap|annotation_\d+|consensus|gain|reach|shift)\.(svg|png)")
+"""The figures whose new names the changelog gives."""
 NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)")
 
 
@@ -114,9 +116,11 @@ def test_the_tables_and_text_files_hold_what_they_held(old):
 
 @pytest.mark.parametrize("old", ["embedded"], indirect=True)
 def test_every_listed_file_and_report_can_be_made(old):
-    """Drawing is slow, and the same on either database."""
+    """Drawing is slow, and the same on either database. A PNG is its SVG painted, so one for each job will do."""
     for name, job in old.jobs.items():
-        for route in ["report", "overview", "answer", *(f"files/{file.name}" for file in old.client.result(job).files)]:
+        files = [file.name for file in old.client.result(job).files]
+        later_pngs = [file for file in files if file.endswith(".png")][1:]
+        for route in ["report", "overview", "answer", *(f"files/{file}" for file in files if file not in later_pngs)]:
             made = old.http.get(f"/v1/jobs/{job}/{route}")
             assert made.is_success, (name, route, made.text)
             assert made.content, (name, route)
@@ -162,8 +166,12 @@ def test_a_stored_contact_model_predicts_what_it_did(old):
 
 def test_stored_specs_run_again_on_the_stored_datasets(old):
     for name, job in old.jobs.items():
-        again = old.client.run(old.client.job(job).spec).provenance
-        assert again.inputs == old.client.result(job).provenance.inputs, name
+        again, stored = old.client.run(old.client.job(job).spec), old.client.result(job)
+        assert again.provenance.inputs == stored.provenance.inputs, name
+        saved, saved_then = ({file.name for file in each.files if not file.on_request} for each in (again, stored))
+        for file in saved_then - saved:
+            assert RENAMED.fullmatch(file), f"`consensa run` no longer saves {file} of {name}"
+            assert file.endswith(".png") or again.file(file), "A server still answers to the old name"
 
 
 def test_the_migration_counts_the_warnings_of_stored_jobs(old):

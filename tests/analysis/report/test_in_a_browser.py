@@ -12,7 +12,7 @@ import consensa
 from consensa import Cluster, Consensus
 from consensa_analysis.report.sheets import inert
 from testbed.data import planted
-from tests.support.pages import assert_accessible, assert_legible, open_report
+from tests.support.pages import SCREEN, assert_accessible, assert_legible, open_report
 
 POINTS, TRUTH = planted([14, 10, 6], 12, separation=9)
 IDS = [f"TCGA-A2-A{number:03}-01A-11R-A00Z-07" for number in range(30)]
@@ -38,11 +38,21 @@ def path(result, tmp_path_factory):
     return written(result, tmp_path_factory.mktemp("report"))
 
 
+@pytest.fixture(scope="module")
+def tab(browser, path):
+    tab = open_report(browser, path)
+    yield tab
+    tab.close()
+
+
 @pytest.fixture
-def page(browser, path):
-    page = open_report(browser, path)
-    yield page
-    page.close()
+def page(tab, path):
+    """As it opens. Loading it again is quicker than a new tab."""
+    tab.emulate_media(media="screen")
+    tab.set_viewport_size({"width": SCREEN, "height": 900})
+    tab.goto("about:blank")
+    tab.goto(path.as_uri())
+    return tab
 
 
 def written(result, folder):

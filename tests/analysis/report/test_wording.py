@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import consensa
-from consensa import Characterize, Cluster, Ensemble, Explore
+from consensa import Assign, Characterize, Cluster, Compare, Ensemble, Explore
 from consensa_analysis.report.clusters.known import followed, make_up, read_annotations
 from consensa_analysis.report.clusters.thinning import thinned
 from consensa_analysis.report.nouns import Noun
@@ -72,6 +72,21 @@ def test_clusters_are_named_after_classes_only_if_they_follow_them():
         2: "entirely T cell (30 of 30)",
         3: "a mix of T cell (15) and NK (14)",
     }
+
+
+def test_new_samples_are_told_what_their_clusters_were_in_training():
+    ids = [f"S{row}" for row in range(32)]
+    known = pd.DataFrame({"id": ids, "type": np.array(["`all`", "AML"])[TRUTH]})
+    model = consensa.run(Cluster(dataset=table(ids), annotations=known, k=2))
+    report = consensa.run(Assign(dataset=table(ids), model=model)).file("report.html").decode()
+    cluster = model.clusters[TRUTH.tolist().index(0)]
+    assert f"of the training samples, cluster {cluster} is entirely `all` (20 of 20); cluster" in report
+
+
+def test_a_comparison_keeps_the_names_that_the_user_gave():
+    jobs = [consensa.run(Cluster(dataset=POINTS, k=k)) for k in (2, 3)]
+    report = consensa.run(Compare(jobs=jobs, names=["item_se", "an item"])).file("report.html").decode()
+    assert all(text in report for text in (">item_se</th>", ">an item</th>", "item_se against an item</h2>"))
 
 
 def test_thinning_keeps_small_clusters_whole_at_every_k():

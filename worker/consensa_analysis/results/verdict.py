@@ -185,5 +185,5 @@ def _touching_phrase(touching: list[tuple[int, int]], k: int) -> str:
     if len(touching) == pairs:
         return "they" if k == 2 else "they all"
     if len(touching) > _MOST_PAIRS_NAMED:
-        return f"{len(touching):,} of their {pairs:,} pairs (see `touching`)"
+        return f"{len(touching):,} of their {pairs:,} pairs"
     return "clusters " + ", ".join(f"{first} and {second}" for first, second in touching)

@@ -9,12 +9,14 @@ import numpy as np
 from consensa.kinds.assign import Assign, AssignResult, Conversion
 from consensa.wording import counted, listing
 from consensa_analysis.kinds.assign import new_chemistry
+from consensa_analysis.kinds.assign.known import training_classes
 from consensa_analysis.report.clusters.clustering import MOST_SHOWN
 from consensa_analysis.report.clusters.thinning import thinned
 from consensa_analysis.report.figures.colouring import by_cluster
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.scatter import Plane, scatter
 from consensa_analysis.report.figures.style import MUTED
+from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.phrases import in_prose
 from consensa_analysis.report.sheets import Columns, columns_of, rows_at
@@ -24,6 +26,7 @@ from consensa_engine.arrays import Ints
 Job = Finished[Assign, AssignResult]
 
 _AMBIGUOUS_BELOW = 0.5
+_MOST_DESCRIBED = 6
 _LABELS = ("model_name", "model_version", "external_id")
 """The result's fields that each row repeats, so that it can be traced once it has left its table."""
 
@@ -67,10 +70,11 @@ def page(job: Job) -> Page:
     answer = f"{counted(n_placed, 'item')} placed, {sum(result.outlier) - n_novel:,} flagged"
     if n_novel:
         answer += f", {n_novel:,} new"
-    return Page("Assignment of new items", answer, sections, _methods(job.spec, result), _findings(result))
+    return Page("Assignment of new items", answer, sections, _methods(job.spec, result), _findings(job))
 
 
-def _findings(result: AssignResult) -> dict[str, str]:
+def _findings(job: Job) -> dict[str, str]:
+    result = job.result
     clusters, confidence, outlier = np.array(result.clusters), np.array(result.confidence), np.array(result.outlier)
     if not (clusters > 0).any():
         return {}
@@ -87,11 +91,20 @@ def _findings(result: AssignResult) -> dict[str, str]:
 
     return {
         "Where they went": f"{in_prose(where[:8])}{', and the rest in smaller ones' * (len(where) > 8)}.",
+        **_what_they_are(job, [cluster for cluster, _ in counts[:_MOST_DESCRIBED]]),
         "How sure": f"The median confidence is {np.median(confidence[clusters > 0]):.2f}, where a typical training "
         "item has 0.9 and one halfway between two clusters has 0.",
         "Ambiguous": named(doubtful, f"between two clusters, with a confidence below {_AMBIGUOUS_BELOW}"),
         "Flagged": named(flagged, "farther from the training items than those lie apart"),
     }
+
+
+def _what_they_are(job: Job, clusters: list[int]) -> dict[str, str]:
+    annotation, phrases = training_classes(job.storage, job.spec) or ("", {})
+    described = [f"cluster {cluster} is {phrases[cluster]}" for cluster in clusters if cluster in phrases]
+    if not described:
+        return {}
+    return {"What they are": Verbatim(f"By {annotation!r} of the training {job.noun.several}, {'; '.join(described)}.")}
 
 
 def _methods(spec: Assign, result: AssignResult) -> str:

@@ -11,6 +11,7 @@ from consensa_analysis.report.phrases import in_prose, p_phrase
 
 _MOST_DESCRIBED, _MOST_MARKERS = 6, 3
 _LEAST_CRAMERS_V = 0.3
+_IN_GROUP = "The in-group proportion is the share of a cluster's items whose nearest neighbour is in it too."
 
 
 def answer(spec: Characterize, result: CharacterizeResult) -> str:
@@ -32,7 +33,7 @@ def findings(spec: Characterize, result: CharacterizeResult) -> dict[str, str]:
     """For a `Page`."""
     said: dict[str, str] = {}
     if result.reproduction:
-        said["In this cohort"] = reproduction_sentence(result.reproduction)
+        said["In this cohort"] = f"{reproduction_sentence(result.reproduction)} {_IN_GROUP}"
     if described := _descriptions(spec, result):
         said["What they are"] = Verbatim(" ".join(described))
     if survival := [_survival(spec, entry) for entry in result.associations if isinstance(entry, Survival)]:

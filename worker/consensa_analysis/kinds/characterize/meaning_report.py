@@ -7,6 +7,7 @@ import numpy as np
 
 from consensa.kinds.characterize import Characterize, CharacterizeResult, Survival
 from consensa.schemas.meaning import Cox, EnrichedSet, Hazard, Reproduction
+from consensa.wording import counted
 from consensa_analysis.data.gene_sets import GeneSets
 from consensa_analysis.kinds.characterize.enrichment import FEWEST_GENES, GeneSetTests
 from consensa_analysis.kinds.characterize.markers import MARKED, Marked
@@ -75,7 +76,7 @@ def gene_set_sections(job: Job) -> list[Section]:
     if not (enrichment := job.result.enrichment):
         return []
     about = (
-        f"{enrichment.n_sets:,} sets were tested, which name {enrichment.n_genes_in_sets:,} of the "
+        f"{counted(enrichment.n_sets, 'set was', 'sets were')} tested, naming {enrichment.n_genes_in_sets:,} of the "
         f"{enrichment.n_genes:,} measured genes."
     )
     if not enrichment.sets:

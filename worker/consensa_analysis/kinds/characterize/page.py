@@ -39,13 +39,15 @@ def _markers(result: CharacterizeResult) -> Section:
     view = ["view"] if any(marker.view for marker in shown) else []
     gene = ["gene"] if any(marker.gene for marker in shown) else []
     names = "cluster", *view, "feature", *gene, "effect_size", "auc", "mean", "mean_others", "fdr"
+    strongest = columns_of(shown, *names)
+    strongest["auc"] = [auc and round(auc, 12) for auc in strongest["auc"]]  # Or an AUC of 0 can read 1.1e-16.
     return Section(
         "Markers",
         Figures("marker_heatmap") if result.markers else "No feature passes, so there is no heatmap.",
         "How many markers are higher in each cluster than in the others, and how many are lower.",
         Grid(columns_of(result.clusters, *Profile.model_fields), name="marker_counts"),
         "The strongest of each. The effect size is the difference in means, in standard deviations.",
-        Grid(columns_of(shown, *names), most=60, name="markers", filter_by="cluster"),
+        Grid(strongest, most=60, name="markers", filter_by="cluster"),
     )
 
 
@@ -62,8 +64,12 @@ def _methods(job: Job) -> str:
     if result.associations:
         sentences.append(
             "Classes were tested by chi-squared (by shuffling where counts were small, and by Fisher's exact test for "
-            "2 × 2 tables), numbers by the Kruskal-Wallis test, and survival by the log-rank test. The bands of a "
-            "Kaplan-Meier curve are pointwise, from Greenwood's variance on the log(−log) scale."
+            "2 × 2 tables), and numbers by the Kruskal-Wallis test."
+        )
+    if any(isinstance(entry, Survival) for entry in result.associations):
+        sentences.append(
+            "Survival was tested by the log-rank test. The bands of a Kaplan-Meier curve are pointwise, from "
+            "Greenwood's variance on the log(−log) scale."
         )
     return " ".join(
         [*sentences, *meaning_report.methods(job), "False discovery rates follow Benjamini and Hochberg (1995)."]

@@ -32,7 +32,7 @@ def views(job: Job) -> list[View]:
     if result.caveat:
         caption = (
             f"The markers that pass at an FDR of {job.spec.fdr:g}, as z-scores: up to {job.spec.top_markers:,} of each "
-            "cluster's higher ones or, if it has none, of its lower ones. Of over 100 markers, only some are named."
+            "cluster's higher ones or, if it has none, of its lower ones. Past 100 markers, only some are named."
         )
         listed += [
             Sheet("markers", "Every feature in each cluster against the others, by p-value.", lambda: _markers(job)),

@@ -3,6 +3,7 @@
 from consensa.kinds.compare import DISSOLVED, RECOVERED, SURVIVING_SHARE, Clustering, CompareResult
 from consensa_analysis.kinds.compare.views import Job, clusterings, moved, shared_items
 from consensa_analysis.kinds.compare.wording import findings, headline, is_of_reruns
+from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.sheets import Columns, columns_of
 
@@ -36,8 +37,9 @@ def _cross_tables(result: CompareResult) -> list[Section]:
         printable = sorted((other for other in printable if other.n_moved), key=lambda other: other.ari or 0)[:1]
     return [
         Section(
-            f"Cross-table: {first.name} against {other.name}",
-            f"Rows are the clusters of {first.name}. Columns are those of {other.name}, each with its matched number.",
+            Verbatim(f"Cross-table: {first.name} against {other.name}"),
+            f"Rows are the clusters of {first.name!r}. Columns are those of {other.name!r}, "
+            "each with its matched number.",
             Grid(_cross_table(first, other), most=40),
         )
         for other in printable[:_MOST_CROSS_TABLES]

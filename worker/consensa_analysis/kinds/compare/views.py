@@ -5,6 +5,7 @@ from functools import partial
 
 from consensa.kinds.compare import Clustering, Compare, CompareResult
 from consensa_analysis.kinds.compare import figures
+from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.sheets import Columns, columns_of, rows_at
 from consensa_analysis.report.views import Finished, Plot, Sheet, View
 
@@ -83,4 +84,6 @@ def _ari(result: CompareResult) -> Columns:
 
 def _beside(fixed: Columns, by_clustering: Columns) -> Columns:
     """A clustering that the user named like one of the fixed columns must not replace it."""
-    return fixed | {f"{name} (clustering)" if name in fixed else name: cells for name, cells in by_clustering.items()}
+    return fixed | {
+        Verbatim(f"{name} (clustering)" if name in fixed else name): cells for name, cells in by_clustering.items()
+    }

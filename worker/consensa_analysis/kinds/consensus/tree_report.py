@@ -68,7 +68,7 @@ def views(job: Job) -> list[View]:
         Sheet(
             "tree", "Each group, and the verdict on splitting it.", lambda: columns_of(tree.nodes, *Node.model_fields)
         ),
-        Plot("tree", caption, partial(_draw, tree, job.noun), (8.5, min(1.2 + 0.36 * len(tree.leaves), 30))),
+        Plot("tree", caption, partial(_draw, tree, job.noun), _size(tree)),
         *agreement_views(result.agreement),
         *listed_charts(job, _charts_of_tree),
     ]
@@ -128,10 +128,20 @@ def _assignments(result: ConsensusResult, tree: Tree) -> Columns:
     return assignments(result) | {"path": [paths[cluster] for cluster in result.clusters]}
 
 
+def _depths(tree: Tree) -> dict[str, int]:
+    return {node.path: 0 if node.path == ROOT else node.path.count(".") + 1 for node in tree.nodes}
+
+
+def _size(tree: Tree) -> tuple[float, float]:
+    """In inches. A tree of one or two levels fits a phone."""
+    width = 4.7 if max(_depths(tree).values()) <= 2 else 8.5
+    return width, min(1.2 + 0.3 * len(tree.leaves), 30)
+
+
 def _draw(tree: Tree, noun: Noun, figure: "Figure") -> None:
     """The root is on the left, and each leaf has a row."""
     axes = figure.add_axes((0.01, 0.02, 0.98, 0.96), frame_on=False, xticks=[], yticks=[])
-    depths = {node.path: 0 if node.path == ROOT else node.path.count(".") + 1 for node in tree.nodes}
+    depths = _depths(tree)
     deepest = max(*depths.values(), 1)
     rows = {leaf.path: float(row) for row, leaf in enumerate(tree.leaves)}
     for node in reversed(tree.nodes):

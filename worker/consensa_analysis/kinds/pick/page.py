@@ -46,10 +46,11 @@ def page(job: Job) -> Page:
         sections.append(Section("The picks' structures", pictures))
     answer = f"{counted(len(result.picks), 'pick covers', 'picks cover')} {result.coverage:.1%} of the items"
     n_uncovered = result.n_items - round(result.coverage * result.n_items)
+    left_out = f"{counted(n_uncovered, 'item has', 'items have')} no pick within that distance."
     findings = {
         "The picks": f"{result.summary[0]} The list starts with {listing([pick.id for pick in result.picks[:3]])}.",
         "How good": result.summary[1],
-        "Left out": f"{counted(n_uncovered, 'item has', 'items have')} no pick within that distance.",
+        "Left out": left_out if n_uncovered else "None: every item has a pick within that distance.",
     }
     return Page("Pick list", answer, sections, _methods(job), findings)
 

@@ -145,7 +145,7 @@ def _gain(result: PickResult, figure: "Figure") -> None:
     axes.plot(count, 100 * result.random_coverage, "o", color=MUTED, label="Random picks")
     axes.set(xlabel="Picks", ylabel="Covered (%)", ylim=(0, None))
     axes.locator_params(axis="x", integer=True)
-    axes.legend(loc="upper left")
+    axes.legend(loc="lower right")
 
 
 def _reach(job: Job, figure: "Figure") -> None:
@@ -154,4 +154,4 @@ def _reach(job: Job, figure: "Figure") -> None:
     axes.step(distances, 100 * shares, where="post", color=ACCENT)
     axes.axvline(radius, color=INK, linestyle=":", linewidth=1, label=f"Covered up to {radius:g}")
     axes.set(xlabel="Distance to the nearest pick", ylabel="Items (%)", ylim=(0, 101))
-    axes.legend(loc="upper left")
+    axes.legend(loc="lower right")

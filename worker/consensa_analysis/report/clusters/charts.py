@@ -46,7 +46,7 @@ def has_map(noun: Noun, n_items: int) -> bool:
 
 def expression_caption(noun: Noun) -> str:
     if noun.one == "gene":
-        return f"The values as they were clustered. Of over {MOST_CELLS} items, an even sample is drawn."
+        return f"The values as they were clustered. Past {MOST_CELLS} items, an even sample is drawn."
     return (
         f"Up to {_MOST_FEATURES} features, as z-scores: those highest in each cluster or, without clusters, the most "
         "variable. They were chosen to differ, so their blocks are no evidence of clusters."

@@ -13,6 +13,7 @@ from consensa_analysis.report.figures.scatter import scatter
 from consensa_analysis.report.html.images import Image, image, row_classes, scatter_data
 from consensa_analysis.report.html.policy import assets
 from consensa_analysis.report.html.tables import LaidOutTable, cell_text, lay_out
+from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.page import Figures, Grid, Page, Scatter
 from consensa_analysis.report.sheets import FORMULA
 from consensa_analysis.report.views import Chart, Finished, Gallery, Plot, View, file_stem
@@ -75,6 +76,11 @@ class _Parts:
         return image(block.name, block.description, scatter(block.plane, block.by_k[self.page.k]).svg())
 
 
+def _around_names(text: str) -> list[str]:
+    """Prose and parameters' names by turns. In the user's own words a backtick is only a backtick."""
+    return [text] if isinstance(text, Verbatim) else _PARAMETER.split(text)
+
+
 def _script_data(data: Any) -> str:
     """JSON without a `<`, so that no text in it can end its element."""
     return pydantic_core.to_json(data, inf_nan_mode="null").decode().replace("<", "\\u003c")
@@ -91,6 +97,6 @@ def _template() -> "jinja2.Template":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(cell=cell_text, json=json.dumps, script_data=_script_data, around_names=_PARAMETER.split)
+    templates.filters.update(cell=cell_text, json=json.dumps, script_data=_script_data, around_names=_around_names)
     templates.globals.update(zip=zip, kind=lambda block: type(block).__name__)
     return templates.get_template("page.html")
