@@ -60,6 +60,7 @@ def analyse(
 
     Examples
     --------
+    >>> from consensa_engine.cluster.method import Method
     >>> rng = np.random.default_rng(0)
     >>> points = np.repeat(10 * np.eye(3), 30, axis=0) + rng.normal(size=(90, 3))
     >>> design = Design(Method("pooled"), range(2, 7))
