@@ -73,9 +73,14 @@ def test_every_kind_is_exported_and_on_the_generated_page():
     assert reference.PAGE.read_text("utf-8") == reference.text(), "Run `python -m tests.support.reference`"
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda page: page.name)
+def test_the_index_links_to_every_page():
+    linked = set(re.findall(r"]\(([^)#]+)", (ROOT / "docs/README.md").read_text("utf-8")))
+    assert linked == {page.relative_to(ROOT / "docs").as_posix() for page in ROOT.glob("docs/*/*.md")}
+
+
+@pytest.mark.parametrize("page", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]), ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")):
+    for target, anchor in re.findall(r'(?:]\(|src=")(?!http)([^)#\s"]*)#?([^)\s"]*)[)"]', page.read_text("utf-8")):
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:
