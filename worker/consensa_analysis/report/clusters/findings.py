@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from consensa.wording import counted, listing
+from consensa.wording import listing
 from consensa_analysis.report.clusters.charts import Charts
 from consensa_analysis.report.clusters.clustering import Clustering, Cut
 from consensa_analysis.report.clusters.known import MIX, followed, make_up
@@ -55,7 +55,7 @@ def _described(cut: Cut, phrases: dict[int, str], opening: str) -> Verbatim:
         return Verbatim()
     text = "; cluster ".join(f"{cluster} is {phrases[cluster]}" for cluster in clusters)
     n_others = len(cut.clusters) - len(clusters)
-    others = f" The table below has {counted(n_others, 'more cluster')}." if len(cut.clusters) > _MOST_DESCRIBED else ""
+    others = f" The table of clusters has {n_others} more." if len(cut.clusters) > _MOST_DESCRIBED else ""
     return Verbatim(f"{opening} {text}.{others}")
 
 
