@@ -30,6 +30,7 @@ def test_it_passes_scikit_learns_own_checks():
 def test_it_has_every_parameter_of_the_spec_that_applies_to_an_array():
     for_molecules = {"fingerprint", "fingerprint_bits", "activity", "hit"}
     for_other_inputs = {"view_preprocess", "view_weights", "categorical_columns", "ordered_columns"}
+    for_other_inputs |= {"within", "within_clusters", "where", "features"}  # An array's subset is taken by indexing.
     fields = {name for name, field in Consensus.model_fields.items() if not dataset_types(field)}
     parameters = ConsensusClustering().get_params()
     assert set(parameters) - {"random_state", "verbose"} == fields - for_molecules - for_other_inputs - {"kind", "seed"}
@@ -43,6 +44,13 @@ def test_it_gives_the_clusters_of_the_kind_numbered_from_0():
     assert (labels + 1).tolist() == result.clusters
     assert model.result_.by_k == result.by_k
     assert (model.n_clusters_, adjusted_rand_score(labels, PLANTED)) == (3, 1)
+
+
+def test_it_splits_clusters_again_and_predicts_the_leaves():
+    values = np.r_[VALUES, VALUES[::-1] + 1000]
+    model = ConsensusClustering(k=2, recursive=True).fit(values)
+    assert adjusted_rand_score(model.labels_, np.r_[PLANTED, 3 + PLANTED[::-1]]) == 1
+    assert np.array_equal(model.predict(values), model.labels_)
 
 
 def test_a_pickled_pipeline_places_new_items_and_keeps_its_tables():

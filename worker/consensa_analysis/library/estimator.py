@@ -61,6 +61,8 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         Clusters are reported at a p-value up to this.
     rcsi : bool, optional
         Add M3C's RCSI for each k to the result.
+    recursive : bool, optional
+        Split each cluster again, until the verdict finds none.
     random_state : int or numpy.random.RandomState, optional
         The spec's `seed`. None is seed 0, so a fit is repeatable by default.
     verbose : bool, default False
@@ -113,6 +115,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         null_references: int | None = None,
         level: float | None = None,
         rcsi: bool | None = None,
+        recursive: bool | None = None,
         random_state: int | np.random.RandomState | None = None,
         verbose: bool = False,
     ) -> None:
@@ -130,6 +133,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.null_references = null_references
         self.level = level
         self.rcsi = rcsi
+        self.recursive = recursive
         self.random_state = random_state
         self.verbose = verbose
 
