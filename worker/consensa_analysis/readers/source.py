@@ -7,7 +7,9 @@ import lzma
 import math
 import re
 import sys
+import tarfile
 import tempfile
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -32,6 +34,8 @@ _OPENERS: dict[bytes, Callable[[BinaryIO], Any]] = {
 COMPRESSED = r"\.(gz|bz2|xz)$"
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)
 """What reading a damaged compressed file raises."""
+ARCHIVE_DAMAGE = (*DAMAGE, ValueError, NotImplementedError, zipfile.BadZipFile, tarfile.TarError)
+"""The same for a zip or a tar."""
 
 
 def unreadable(detail: str, lines: Sequence[int] = (), ids: Sequence[str] = ()) -> InvalidInput:

@@ -11,10 +11,9 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from consensa.errors import TooLarge
-from consensa_analysis.readers.source import COMPRESSED, DAMAGE, Source, unpacked, unreadable
+from consensa_analysis.readers.source import ARCHIVE_DAMAGE, COMPRESSED, Source, unpacked, unreadable
 
 MOST_FILES = 50_000
-_DAMAGE = (*DAMAGE, ValueError, NotImplementedError, zipfile.BadZipFile, tarfile.TarError)
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def members(source: Source) -> Iterator[Member]:
             if not name.endswith("/"):
                 printable = name.encode(errors="replace").decode().removeprefix("./")
                 yield Member(printable, partial(expansion.text, name, read))
-    except _DAMAGE as error:
+    except ARCHIVE_DAMAGE as error:
         raise unreadable(f"The archive is damaged or cut short: {error}.") from error
 
 
@@ -101,7 +100,7 @@ class _Expansion:
             # These formats start with ASCII, as JSON does, so its rule tells UTF-8, UTF-16 and UTF-32 apart.
             encoding = self.source.options.encoding or json.detect_encoding(content)
             return io.TextIOWrapper(io.BytesIO(content), encoding, "replace").read()
-        except (*_DAMAGE, LookupError) as error:
+        except (*ARCHIVE_DAMAGE, LookupError) as error:
             raise unreadable(f"It is damaged, cut short or in another encoding: {error}.") from error
 
     def _unpacked(self, content: bytes) -> bytes:

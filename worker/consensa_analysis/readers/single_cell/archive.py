@@ -11,10 +11,9 @@ from typing import IO
 
 from consensa.folders import cell_files
 from consensa_analysis.readers.record import Record
-from consensa_analysis.readers.source import DAMAGE, Source, unreadable
+from consensa_analysis.readers.source import ARCHIVE_DAMAGE, Source, unreadable
 
 _MOST_FILES = 50_000
-_DAMAGE = (*DAMAGE, ValueError, NotImplementedError, zipfile.BadZipFile, tarfile.TarError)
 
 
 def names(source: Source) -> list[str]:
@@ -28,7 +27,7 @@ def names(source: Source) -> list[str]:
             with tarfile.TarFile(source.file) as tarred:
                 for entry, _ in zip(tarred, range(_MOST_FILES), strict=False):
                     listed.append(entry.name + "/" * entry.isdir())
-    except _DAMAGE:
+    except ARCHIVE_DAMAGE:
         pass
     return listed
 
@@ -54,7 +53,7 @@ class Archive:
                     while piece := file.read(2**20):
                         copy.write(piece)
                         source.check_size(self._spent + copy.tell())
-            except _DAMAGE as error:
+            except ARCHIVE_DAMAGE as error:
                 raise unreadable(f"The archive is damaged or cut short: {error}.") from error
             copy.flush()
             member = replace(source, path=Path(copy.name), scratch=scratch, record=Record(), kept={})
