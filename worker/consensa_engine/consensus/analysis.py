@@ -75,6 +75,7 @@ def analyse(
         chosen = _chosen(space, measured or space, design)
     outliers, all_items = chosen.outliers, None
     if design.with_outliers and outliers.any() and not design.landmarks:
+        # The cuts come from all the items, and only the verdict from a shorter run without the outliers.
         all_items = Run(space, np.arange(len(space)), design, monitor)
         all_items.add_resamples(design.resamples or FIRST_RESAMPLES)
         design = replace(design, resamples=min(all_items.resamples, FIRST_RESAMPLES))
@@ -82,28 +83,25 @@ def analyse(
         design = replace(design, method=replace(design.method, neighbours=chosen.roles.most_neighbours))
     run = Run(space, chosen.items, design, monitor)
     with monitor.stage("Judging", 0.05):
-        inner = among(measured, run.items) if measured and design.references else run.space
-        depths = None if depths is None else depths[run.items]
-        largest_k = max(design.largest_k, design.ks[-1])
-        graphed = inner if design.has_categories else run.space
-        judge = Judge(graphed, inner, depths, chosen.roles, largest_k, design.references, design.level, design.seed)
+        judge = _judge_of(run, design, measured, depths, chosen.roles)
         run.widen_to(run.clear_range(judge))
     run.add_resamples(design.resamples or FIRST_RESAMPLES)
     while True:
         with monitor.stage("Judging", 0.95):
             judgement = judge.judge(run.cuts)
-        if not run.go_on(judge, judgement, chosen.roles):
+        if not run.grow_if_unsettled(judge, judgement, chosen.roles):
             break
 
     with monitor.stage("Placing the other items" if design.landmarks else "Summarising", 0.98):
-        cuts, answer, touching = carry(space, run.cuts, run.items, outliers), None, []
+        cuts = carry(space, run.cuts, run.items, outliers)
+    answer, touching = None, []
     if judgement.ranked:
         best = judgement.ranked[0]
         with monitor.stage("Judging", 0.98):
             touching = judge.touching(best) if judgement.tests else []
         answer = cuts[run.ks.index(best.cut.k)]
         if best.k < best.cut.k:
-            outliers = outliers | ~best.counts[answer.labels]
+            outliers = outliers | ~best.is_large[answer.labels]
             answer = _without_strays(space, answer, best, outliers)
     if all_items:
         all_items.widen_to(run.ks[-1])
@@ -127,18 +125,35 @@ def _chosen(space: Space, measured: Space, design: Design) -> Landmarks:
     return Landmarks(items, Roles(np.ones(len(items), np.bool_)), outliers)
 
 
+def _judge_of(run: Run, design: Design, measured: Space | None, depths: Floats | None, roles: Roles) -> Judge:
+    """The judge of the run's items. `measured` and `depths` cover all the items."""
+    on_features = among(measured, run.items) if measured and design.references else run.space
+    return Judge(
+        space=on_features if design.has_categories else run.space,
+        measured=on_features,
+        depths=None if depths is None else depths[run.items],
+        roles=roles,
+        largest_k=max(design.largest_k, design.ks[-1]),
+        references=design.references,
+        level=design.level,
+        seed=design.seed,
+    )
+
+
 def _without_strays(space: Space, cut: ConsensusSummary, best: Candidate, outliers: Flags) -> ConsensusSummary:
     """The cut with its large clusters alone. Each item of a small one goes to the cluster of its nearest item."""
-    labels = np.where(best.counts, np.cumsum(best.counts) - 1, -1)[cut.labels]
+    labels = best.numbers[cut.labels]
     clustered = np.flatnonzero(~outliers)
     clustered = clustered if cut.sample is None else np.intersect1d(clustered, cut.sample)
     anchors = clustered[spread_over(len(clustered), SAMPLED_ITEMS)]
-    labels[labels < 0] = labels[anchors[nearest_anchors(space, np.flatnonzero(labels < 0), anchors).positions[:, 0]]]
+    strays = np.flatnonzero(labels < 0)
+    nearest = anchors[nearest_anchors(space, strays, anchors).positions[:, 0]]
+    labels[strays] = labels[nearest]
     return replace(
         cut,
         k=best.k,
         labels=labels,
         item_consensus=np.where(outliers, np.nan, cut.item_consensus),
-        cluster_consensus=cut.cluster_consensus[best.counts],
-        jaccard=cut.jaccard[best.counts],
+        cluster_consensus=cut.cluster_consensus[best.is_large],
+        jaccard=cut.jaccard[best.is_large],
     )

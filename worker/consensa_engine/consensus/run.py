@@ -67,8 +67,8 @@ class Run:
             if count:
                 self.add_resamples(count)
 
-    def go_on(self, judge: Judge, judgement: Judgement, roles: Roles) -> bool:
-        """Widen the range of k, or else double the resamples, if the verdict calls for either."""
+    def grow_if_unsettled(self, judge: Judge, judgement: Judgement, roles: Roles) -> bool:
+        """Widen the range of k, or else double the resamples, if the verdict calls for either. False if not."""
         if not judgement.tests:
             return False
         if (top := self._wider_range(judge, judgement, roles)) > self.ks[-1]:
@@ -88,7 +88,7 @@ class Run:
     def clear_range(self, judge: Judge, least_gap: float = CLEAR_EIGENGAP) -> int:
         """One past an eigengap that is over `least_gap` and much wider than any in the range; or the range's end."""
         top = self.ks[-1]
-        if top >= self._largest_k or not judge.tests:
+        if top >= self._largest_k or not judge.can_test:
             return top
         widest = 2 + int(judge.eigengaps[2 : self._largest_k + 1].argmax())
         stands_out = judge.eigengaps[widest] > max(WIDER_EIGENGAP * judge.eigengaps[2 : top + 1].max(), least_gap)

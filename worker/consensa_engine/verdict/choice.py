@@ -15,17 +15,22 @@ class Candidate:
     """A cut of the consensus, of which only the clusters that are large enough count."""
 
     cut: ConsensusSummary
-    counts: Flags
+    is_large: Flags
     """For each of its clusters."""
 
     @property
     def k(self) -> int:
-        return int(self.counts.sum())
+        return int(self.is_large.sum())
+
+    @property
+    def numbers(self) -> Ints:
+        """For each of the cut's clusters: from 0 to k − 1, and −1 if it does not count."""
+        return np.where(self.is_large, np.cumsum(self.is_large) - 1, -1)
 
     @property
     def labels(self) -> Ints:
         """From 0 to k − 1, and −1 for a stray: an item in a cluster that does not count."""
-        return np.where(self.counts, np.cumsum(self.counts) - 1, -1)[self.cut.labels]
+        return self.numbers[self.cut.labels]
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,7 @@ class Judge:
         return np.pad(eigengaps(spectrum, self._space.n_features), (0, self._largest_k + 1 - len(spectrum)))
 
     @property
-    def tests(self) -> bool:
+    def can_test(self) -> bool:
         """Whether there is a null model to test against."""
         return self._cloud is not None
 
