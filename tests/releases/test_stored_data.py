@@ -88,7 +88,7 @@ def columns(table):
 
 def test_every_resource_and_result_reads_back_with_all_its_values(old):
     for path, then in old.answers.items():
-        if "/files/" not in path:
+        if not isinstance(then, str):
             assert within(old.http.get(path).raise_for_status().json(), then) == then, path
     for job in old.jobs.values():
         then = old.answers[f"/v1/jobs/{job}/result"]
@@ -104,7 +104,7 @@ def test_labels_and_idempotency_keys_still_find_their_things(old):
 
 def test_the_tables_and_text_files_hold_what_they_held(old):
     for path, then in old.answers.items():
-        if "/files/" in path:
+        if isinstance(then, str):
             now = old.http.get(path).raise_for_status().text
             if path.endswith(".csv"):
                 now = columns(now)
@@ -140,6 +140,15 @@ def test_a_stored_model_gives_its_items_their_clusters(old, name):
     job = old.client.job(old.jobs[name])
     placed = old.client.run({"kind": "assign", "dataset": job.spec["dataset"], "model": job.id})
     assert (old.client.table(placed).cluster == old.client.table(job).cluster).mean() >= 0.95
+
+
+def test_a_stored_model_gives_new_items_the_answers_that_it_gave(old):
+    for name in (name for name in old.jobs if name.startswith("assign")):
+        then = columns(old.answers[f"/v1/jobs/{old.jobs[name]}/files/assignments.csv"])
+        again = old.client.run(old.client.job(old.jobs[name]).spec).provenance.job
+        now = columns(old.http.get(f"/v1/jobs/{again}/files/assignments.csv").text)
+        for column in ("id", "cluster", "confidence", "outlier"):
+            assert_same_text(now[column], then[column], (name, column))
 
 
 @pytest.mark.parametrize("name", [*MODELS, *MOLECULE_MODELS, "consensus/distances", "ensemble/partitions"])
