@@ -3,16 +3,16 @@
 import platform
 import sys
 import time
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import numba.core.event
 import numpy as np
 
 from consensa import __version__
 from consensa.results import InputRecord, Provenance
 from consensa.schemas.verdict import Verdict
 from consensa.spec import Spec
+from consensa_analysis.jobs.compiling import on_compiling
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.jobs.errors import coded_errors
 from consensa_analysis.jobs.unused import unused_columns
@@ -43,8 +43,7 @@ def run_job(job_id: str, spec: Spec[Any], inputs: list[InputRecord], context: Co
     """
     began = time.perf_counter()
     runner = runner_of(spec.kind)
-    announcer = numba.core.event.install_listener("numba:compile", _CompileAnnouncer(context))
-    with coded_errors(), announcer, np.errstate(all="ignore"):
+    with coded_errors(), on_compiling(partial(_announce, context)), np.errstate(all="ignore"):
         outcome = runner.run(spec, context)
     result = outcome.result
     inputs = [record.model_copy(update={"reading": context.dataset(record.id).reading}) for record in inputs]
@@ -70,14 +69,6 @@ def run_job(job_id: str, spec: Spec[Any], inputs: list[InputRecord], context: Co
     return outcome
 
 
-@dataclass(eq=False)
-class _CompileAnnouncer(numba.core.event.Listener):  # type: ignore[misc]
-    """Says why a first run is slow."""
-
-    context: Context
-
-    def on_start(self, _: object) -> None:
-        self.context.report(self.context.fraction_done, "Compiling kernels (first use only)")
-
-    def on_end(self, _: object) -> None:
-        self.context.report(self.context.fraction_done, self.context.stage_name)
+def _announce(context: Context, is_compiling: bool) -> None:
+    """Say why a first run is slow."""
+    context.report(context.fraction_done, "Compiling kernels (first use only)" if is_compiling else context.stage_name)

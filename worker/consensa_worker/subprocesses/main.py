@@ -6,13 +6,11 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO
 
-import numba.core.event
-
 from consensa.errors import ConsensaError, database_down, disk_errors, internal_error
+from consensa_analysis.jobs.compiling import on_compiling
 from consensa_analysis.jobs.errors import coded_errors
 from consensa_engine.runtime.threads import use_threads
 from consensa_store.database import OUTAGES, connect
@@ -44,7 +42,14 @@ def main() -> None:
     logs.configure(logging.WARNING)
     use_threads(settings.job_threads)
     host = Host(settings, connect(settings), send)
-    numba.core.event.register("numba:compile", _CompilingIsExempt(send))
+    # A first call is not large because it compiles, and killing it would only have the next one compile again.
+    with on_compiling(lambda begins: send(Exempt(begins))):
+        _answer_forever(requests, warm_ups, host, send)
+
+
+def _answer_forever(
+    requests: SimpleQueue[Any], warm_ups: list[calls.Call[None]], host: Host, send: Callable[[object], None]
+) -> None:
     last_type = None
     while True:
         while warm_ups and requests.empty():
@@ -69,19 +74,6 @@ def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
     os.close(nothing)
     os.dup2(2, 1)
     return incoming, replies
-
-
-@dataclass(eq=False)
-class _CompilingIsExempt(numba.core.event.Listener):  # type: ignore[misc]
-    """A first call is not large because it compiles, and killing it would only have the next one compile again."""
-
-    send: Callable[[Exempt], None]
-
-    def on_start(self, _: object) -> None:
-        self.send(Exempt(begins=True))
-
-    def on_end(self, _: object) -> None:
-        self.send(Exempt(begins=False))
 
 
 def answer(call: calls.Call[Any], host: Host) -> object:
