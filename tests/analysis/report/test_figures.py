@@ -14,12 +14,12 @@ from scipy.cluster import hierarchy
 import consensa
 from consensa import Characterize, Cluster
 from consensa.kinds.characterize import Curve
+from consensa_analysis.kinds.characterize.survival_figure import at_risk, confidence_band, kaplan_meier_figure
 from consensa_analysis.report.canvas import drawn
 from consensa_analysis.report.figures.dendrogram import branches
 from consensa_analysis.report.figures.heatmap import likeness_tree
 from consensa_analysis.report.figures.labels import distinct_labels
 from consensa_analysis.report.figures.style import CLASS_COLOURS, CLUSTER_COLOURS, NO_COLOUR
-from consensa_analysis.report.figures.survival import at_risk, confidence_band, kaplan_meier_figure
 from consensa_engine.statistics.survival import kaplan_meier
 from tests.support.pages import clipped_labels
 

@@ -9,8 +9,8 @@ import pytest
 import consensa
 from consensa import Assign, Characterize, Cluster, Compare, Ensemble, Explore
 from consensa_analysis.report.clusters.known import followed, make_up, read_annotations
-from consensa_analysis.report.clusters.thinning import thinned
 from consensa_analysis.report.nouns import Noun
+from consensa_analysis.report.sampling import thinned
 from testbed.data import planted
 
 POINTS, TRUTH = planted([20, 12], 6, separation=9)

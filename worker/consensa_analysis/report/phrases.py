@@ -79,3 +79,8 @@ def gap_method(references: int) -> str:
 
 def table_phrase(dataset: Dataset) -> str:
     return f"{shape_phrase(dataset.n_items, dataset.items, dataset.n_features)} from {dataset.filename}"
+
+
+def first_few(values: Sequence[object], most: int, separator: str = ", ") -> str:
+    """For a cell of a table, such as `64, 58, …`."""
+    return separator.join(map(str, [*values[:most], "…"] if len(values) > most else values))

@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 
 from consensa.schemas.balancing import BalancingSpec, StrategyScores
-from consensa_analysis.report.figures import balance
-from consensa_analysis.report.views import Plot
 from consensa_analysis.results.numbers import number
 from consensa_engine.balance.selection import Sampling
 from consensa_engine.learn.scores import mean_and_error
@@ -70,13 +68,6 @@ def against_random(rows: Sequence[StrategyScores], folds: int) -> str:
     return (
         f"In cross-validation, random undersampling gave an average precision of {random.average_precision or 0:.3f}."
         + ("".join(verdicts) or " No other strategy differed from it beyond the folds' error.")
-    )
-
-
-def strategies_plot(names: list[str], rows: Sequence[StrategyScores]) -> Plot:
-    caption = "Means over the held-out folds, with one standard error."
-    return Plot(
-        "strategies", caption, lambda figure: balance.strategies(figure, names, rows), (10, 1.4 + 0.3 * len(rows))
     )
 
 

@@ -1,16 +1,12 @@
 """What the two contact runners share."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 
 from consensa.datasets import LeftOut
 from consensa.schemas.proteins import TopPrecision
 from consensa.wording import listing
 from consensa_analysis.data.proteins import Proteins
 from consensa_analysis.jobs.context import Context
-from consensa_analysis.report.page import Grid, Section
-from consensa_analysis.report.sheets import Columns, columns_of
-from consensa_analysis.report.views import Sheet
 from consensa_analysis.results.numbers import number
 from consensa_engine.arrays import Array
 from consensa_engine.learn.scores import mean_and_error
@@ -46,18 +42,3 @@ def by_range(values: Array) -> TopPrecision:
     return TopPrecision(
         **{name: number(mean_and_error(of_range)[0]) for name, of_range in zip(RANGES, values.T, strict=True)}
     )
-
-
-def range_columns(rows: Sequence[TopPrecision | None], prefix: str = "top_L/5") -> Columns:
-    """A column of precisions for each range."""
-    return {f"{prefix}_{name}": [row and getattr(row, name) for row in rows] for name in RANGES}
-
-
-def left_out_sheets(left_out: list[LeftOut]) -> list[Sheet]:
-    """One, or none if all was used."""
-    columns = partial(columns_of, left_out, "id", "reason")
-    return [Sheet("left_out", "What could not be used, and why.", columns)] if left_out else []
-
-
-def left_out_sections(left_out: list[LeftOut]) -> list[Section]:
-    return [Section("Left out", Grid(sheet.columns())) for sheet in left_out_sheets(left_out)]

@@ -12,13 +12,26 @@ from consensa_analysis.jobs.context import Context
 from consensa_analysis.preparation.items import Items
 from consensa_analysis.results.artefacts import artefact_warnings
 from consensa_analysis.results.numbers import from_one, number
-from consensa_engine.arrays import Floats, Ints
+from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.method import Method
 from consensa_engine.runtime.threads import parallel_map
 from consensa_engine.space import Space
 from consensa_engine.validity.dispersion import dispersion
 from consensa_engine.validity.gap import gap_statistic
 from consensa_engine.validity.separation import separations
+
+FITTED = "fitted"
+"""The artifact's name."""
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """What is kept of the chosen partition, for its tables and figures."""
+
+    silhouettes: Singles
+    tree: Floats | None = None
+    probabilities: Floats | None = None
+    """Each item's strength of membership."""
 
 
 @dataclass(frozen=True)

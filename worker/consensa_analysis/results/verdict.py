@@ -9,6 +9,7 @@ from consensa.algorithms import FIRST_RESAMPLES, SAMPLED_ITEMS
 from consensa.schemas.verdict import DEFAULT_LEVEL, Evidence, Verdict
 from consensa.wording import counted, listing
 from consensa_analysis.preparation.items import Items
+from consensa_analysis.report.phrases import p_phrase
 from consensa_engine.arrays import Floats
 from consensa_engine.cluster.method import Method
 from consensa_engine.consensus.analysis import Analysis, analyse
@@ -162,7 +163,7 @@ def _reason(judgement: Judgement, touching: list[tuple[int, int]], given: bool, 
         why = "the test is off" if judgement.finding == "off" else "no null model is sound here"
         choice = "is the only k tried" if given else "is the most stable"
         return f"k = {k} {choice}, but whether there are clusters at all is unknown, since {why}."
-    p = "p < 0.0001" if p_value < 1e-4 else f"p = {p_value:.2g}"
+    p = p_phrase(p_value)
     if judgement.finding == "noise":
         where = f" at k = {next(iter(judgement.tests))}, the only k tried" if given else ""
         return f"There is no evidence of clusters{where}: data without any can split as cleanly ({p}, level {level:g})."

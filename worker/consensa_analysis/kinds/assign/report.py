@@ -10,8 +10,6 @@ from consensa.kinds.assign import Assign, AssignResult, Conversion
 from consensa.wording import counted, listing
 from consensa_analysis.kinds.assign import new_chemistry
 from consensa_analysis.kinds.assign.known import training_classes
-from consensa_analysis.report.clusters.clustering import MOST_SHOWN
-from consensa_analysis.report.clusters.thinning import thinned
 from consensa_analysis.report.figures.colouring import by_cluster
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.scatter import Plane, scatter
@@ -19,6 +17,7 @@ from consensa_analysis.report.figures.style import MUTED
 from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.phrases import in_prose
+from consensa_analysis.report.sampling import MOST_SHOWN, thinned
 from consensa_analysis.report.sheets import Columns, columns_of, rows_at
 from consensa_analysis.report.views import Chart, Finished, Sheet, View
 from consensa_engine.arrays import Ints

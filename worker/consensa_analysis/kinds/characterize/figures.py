@@ -10,7 +10,8 @@ from consensa_analysis.report.figures.colouring import Colouring, by_class, by_c
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.heatmap import Side, likeness_tree, z_score_heatmap
 from consensa_analysis.report.figures.labels import distinct_labels, short
-from consensa_analysis.report.figures.style import INK, MOST_LABELS, NO_COLOUR, colours, evenly
+from consensa_analysis.report.figures.style import INK, MOST_LABELS, NO_COLOUR, colours
+from consensa_analysis.report.sampling import evenly
 from consensa_engine.arrays import Array, Ints
 from consensa_engine.cluster.leaves import leaf_spans
 

@@ -10,6 +10,7 @@ from consensa.schemas.meaning import Cox, Hazard
 from consensa.wording import counted, listing
 from consensa_analysis.annotations.columns import Classes, Numbers, Unusable, as_classes, as_numbers, interpret
 from consensa_analysis.annotations.join import Cells
+from consensa_analysis.report.phrases import p_phrase
 from consensa_analysis.results.numbers import number
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.statistics.cox import fit_cox, likelihood_ratio_p
@@ -125,7 +126,7 @@ def hazard_sentence(endpoint: str, cox: Cox) -> str:
     ]
     adjusted = f", adjusted for {listing(cox.covariates)}" if cox.covariates else ""
     more = f" and {len(of_clusters) - 5} more" if len(of_clusters) > 5 else ""
-    test = "" if cox.p_value is None else f"; p = {cox.p_value:.2g}"
+    test = "" if cox.p_value is None else f"; {p_phrase(cox.p_value)}"
     return (
         f"Hazard ratios for {endpoint!r} against cluster {of_clusters[0].reference}{adjusted}: "
         f"{', '.join(ratios)}{more}{test}."

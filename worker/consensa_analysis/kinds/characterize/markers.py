@@ -19,8 +19,8 @@ from consensa_analysis.kinds.characterize.subject import Subject
 from consensa_analysis.preparation.clustered import clustered_table, feature_views
 from consensa_analysis.preparation.molecules import fingerprints
 from consensa_analysis.preparation.views import feature_name
-from consensa_analysis.report.clusters.thinning import thinned
 from consensa_analysis.report.figures.heatmap import MOST_CELLS, z_scores
+from consensa_analysis.report.sampling import thinned
 from consensa_analysis.results.numbers import number
 from consensa_engine.arrays import Flags, Floats, Ints, Singles
 from consensa_engine.distances.bits import Bits

@@ -14,7 +14,7 @@ from consensa_analysis.kinds.characterize.markers import MARKED, Marked
 from consensa_analysis.report.figures.labels import labels_of
 from consensa_analysis.report.figures.style import INK, MUTED, colours
 from consensa_analysis.report.page import Figures, Grid, Section
-from consensa_analysis.report.phrases import in_prose
+from consensa_analysis.report.phrases import in_prose, p_phrase
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Finished, Plot, Sheet, View, distinct_stems
 
@@ -63,7 +63,7 @@ def hazard_sections(result: CharacterizeResult) -> list[Section]:
     sections, models = [], _models(result)
     for name, (endpoint, cox) in zip(_hazard_figures(models), models.items(), strict=True):
         adjusted = f"Adjusted for {in_prose(cox.covariates, 50)}" if cox.covariates else "With no covariate"
-        test = "cannot be tested" if cox.p_value is None else f"have p = {cox.p_value:.2g} together"
+        test = "cannot be tested" if cox.p_value is None else f"have {p_phrase(cox.p_value)} together"
         about = f"{adjusted}, the clusters {test}, in {cox.n_items:,} items with {cox.events:,} events."
         if any(hazard.hazard_ratio is None for hazard in cox.hazards):
             about += " A term without a ratio has no finite estimate, as when a group has no event."
@@ -157,7 +157,7 @@ def _draw_reproduction(groups: list[Reproduction], figure: "Figure") -> None:
     axes.barh(rows, proportions, 0.7, color=colours(np.array([group.cluster or 0 for group in groups])))
     axes.scatter(np.array([group.by_chance for group in groups], float), rows, 120, INK, marker="|", zorder=3)
     for row, group in enumerate(groups):
-        axes.text(1.02, row, "not tested" if group.p_value is None else f"p = {group.p_value:.2g}", va="center")
+        axes.text(1.02, row, "not tested" if group.p_value is None else p_phrase(group.p_value), va="center")
     names = [f"Cluster {group.cluster}" if group.cluster else f"Group {group.path}" for group in groups]
     axes.set_yticks(rows, [f"{name} (n = {group.size:,})" for name, group in zip(names, groups, strict=True)])
     axes.set(xticks=np.linspace(0, 1, 6), ylim=(len(groups) - 0.4, -0.6))

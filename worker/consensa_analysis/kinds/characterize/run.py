@@ -17,7 +17,7 @@ from consensa_analysis.kinds.characterize.markers import MARKED, Marked, in_turn
 from consensa_analysis.kinds.characterize.subject import subject_of
 from consensa_analysis.kinds.characterize.validation import reproduction_sentence
 from consensa_analysis.preparation.clustered import files_phrase
-from consensa_analysis.report.phrases import sizes_phrase
+from consensa_analysis.report.phrases import p_phrase, sizes_phrase
 
 _CAVEAT = (
     "The clusters were made from these features, so the markers' p-values and FDRs are optimistic: even pure noise "
@@ -106,7 +106,7 @@ def _batch_warning(entry: Categorical) -> str:
     extent = "largely" if (entry.effect_size or 0) >= _BATCH_LARGELY else "in part"
     return (
         f"Possible batch effect: {entry.annotation!r} explains the clusters {extent} "
-        f"(Cramér's V {entry.effect_size:.2f}, p = {entry.p_value:.1g}). "
+        f"(Cramér's V {entry.effect_size:.2f}, {p_phrase(entry.p_value)}). "
         "They may show how the items were processed, and not their biology. `preprocess.batch` removes a batch effect."
     )
 

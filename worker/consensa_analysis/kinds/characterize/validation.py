@@ -18,6 +18,7 @@ from consensa_analysis.kinds.assign.frozen import Frozen, load_frozen
 from consensa_analysis.kinds.assign.sources import match_items
 from consensa_analysis.preparation.clustered import clustered_items
 from consensa_analysis.preparation.views import feature_name
+from consensa_analysis.report.phrases import p_phrase
 from consensa_analysis.results.numbers import number
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.assign.references import Points
@@ -151,7 +152,7 @@ def reproduction_sentence(groups: list[Reproduction]) -> str:
         name = f"cluster {group.cluster}" if group.cluster else f"group {group.path}"
         if group.p_value is None:
             return f"{name} ({counted(group.size, 'item')}, not tested)"
-        return f"{name} (in-group proportion {group.in_group_proportion:.2f}, p = {group.p_value:.1g})"
+        return f"{name} (in-group proportion {group.in_group_proportion:.2f}, {p_phrase(group.p_value)})"
 
     sentences = []
     for opening, reproduces in (("Reproduced in this cohort", True), ("Not reproduced", False)):

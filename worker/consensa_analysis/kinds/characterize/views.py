@@ -10,10 +10,10 @@ from consensa_analysis.annotations.columns import Numbers, as_classes, as_number
 from consensa_analysis.kinds.characterize import downloads, meaning_report
 from consensa_analysis.kinds.characterize import figures as draw
 from consensa_analysis.kinds.characterize.markers import FIGURES, MARKED, Heat, Marked
+from consensa_analysis.kinds.characterize.survival_figure import MOST_BANDS, kaplan_meier_figure
 from consensa_analysis.report.clusters.known import MOST_TRACKS
 from consensa_analysis.report.figures.colouring import Colouring, by_class, by_value, colour_offsets
 from consensa_analysis.report.figures.drawing import Drawing
-from consensa_analysis.report.figures.survival import MOST_BANDS, kaplan_meier_figure
 from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.phrases import p_phrase
 from consensa_analysis.report.sheets import Columns, columns_of

@@ -7,33 +7,27 @@ from consensa_analysis.kinds.cluster import neighbour_views
 from consensa_analysis.kinds.cluster.views import STRONG_SUPPORT, SUPPORT, Job, branch_columns, branch_marks, charts_of
 from consensa_analysis.report import phrases, validity
 from consensa_analysis.report.clusters.clustering import Cut
-from consensa_analysis.report.clusters.sections import (
-    clusters_page,
-    expression_section,
-    figures_at_each_k,
-)
-from consensa_analysis.report.page import Figures, Grid, Page, Section
+from consensa_analysis.report.clusters.sections import clusters_page, expression_section, figures_at_each_k, tree_chart
+from consensa_analysis.report.page import Grid, Page, Section
 from consensa_analysis.report.sheets import rows_at
 from consensa_engine.cluster.neighbours import default_neighbours
 
 
 def page(job: Job) -> Page:
     result, charts = job.result, job.once(charts_of)
-    curves = [Figures("indices")] if len(result.by_k) > 1 or result.gap else []
     sections = [
         *neighbour_views.sections(result),
         *expression_section(charts),
         *_tree(job),
-        Section("Validity indices", *curves, Grid(validity.partition_columns(result.by_k), mark=("k", result.k))),
+        Section("Validity indices", *validity.indices_blocks(job, result.k)),
     ]
     answer = f"{counted(result.k, 'cluster')} of items" if result.k else "No clusters"
     return clusters_page(charts, "Clustering", answer, partial(_how_sure, job), sections, _methods(job))
 
 
 def _how_sure(job: Job, cut: Cut) -> str:
-    silhouette = next(entry.silhouette for entry in job.result.by_k if entry.k == cut.k)
     untested = "This job does not test whether there are clusters at all; a consensus job does."
-    return f"{validity.separation_sentence(silhouette)} {untested}"
+    return f"{validity.separation_sentence(job, cut.k)} {untested}"
 
 
 def _tree(job: Job) -> list[Section]:
@@ -41,9 +35,9 @@ def _tree(job: Job) -> list[Section]:
         return []
     fit, branches = job.result.cophenetic, job.result.branches
     text = [] if fit is None else [f"Its heights have a cophenetic correlation of {fit:.3f} with the distances."]
-    tree = partial(validity.tree_chart, caption=SUPPORT if branches else "", marks=branch_marks(branches or []))
+    tree = partial(tree_chart, about_marks=SUPPORT if branches else "", marks=branch_marks(branches or []))
     sections = [Section("The tree", *text, figures_at_each_k(job.once(charts_of), tree))]
-    if job.result.branches:
+    if branches:
         table = branch_columns(job, 6)
         rows = [row for row in range(len(table["au"]) - 1) if table["au"][row] >= STRONG_SUPPORT]
         rows.sort(key=lambda row: -table["size"][row])
@@ -63,12 +57,9 @@ def _methods(job: Job) -> str:
         "hdbscan": f"clusters of at least {spec.min_cluster_size} items, and densities from {spec.min_samples}",
     }.get(spec.algorithm, "" if spec.radius is None else f"a greatest distance of {spec.radius:g}")
     method = phrases.algorithm_phrase(spec.algorithm, spec.linkage, spec.metric)
-    sentences = [
-        *result.preprocessing.steps,
-        f"The items were clustered by {method}, with {setting}."
-        if setting
-        else f"The items were clustered by {method}.",
-    ]
+    if setting:
+        method += f", with {setting}"
+    sentences = [*result.preprocessing.steps, f"The items were clustered by {method}."]
     if len(spec.ks) > 1:
         sentences.append(f"Of {phrases.ks_phrase(spec.ks)}, the one with the highest mean silhouette was kept.")
     sentences.append(phrases.INDICES)

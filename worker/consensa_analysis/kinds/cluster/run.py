@@ -15,10 +15,9 @@ from consensa_analysis.kinds.cluster.neighbours import cutoffs_of, folds_of, nea
 from consensa_analysis.kinds.cluster.views import STRONG_SUPPORT
 from consensa_analysis.preparation.items import naming, prepare
 from consensa_analysis.report import phrases
-from consensa_analysis.report.validity import FITTED, Fitted
 from consensa_analysis.results.metagenes import numbered_like, with_metagenes
 from consensa_analysis.results.numbers import number
-from consensa_analysis.results.partitions import add_gap, result_fields, score
+from consensa_analysis.results.partitions import FITTED, Fitted, add_gap, result_fields, score
 from consensa_analysis.results.study import with_preparation
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.runtime import draws

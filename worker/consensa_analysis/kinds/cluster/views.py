@@ -4,6 +4,7 @@ from consensa.kinds.cluster import Branch, Cluster, ClusterResult
 from consensa_analysis.kinds.cluster import neighbour_views
 from consensa_analysis.report import validity
 from consensa_analysis.report.clusters.charts import Charts
+from consensa_analysis.report.phrases import first_few
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Finished, Sheet, View
 from consensa_engine.cluster.leaves import leaf_spans
@@ -40,8 +41,7 @@ def _assignments(job: Job) -> Columns:
 def branch_columns(job: Job, most_members: int) -> Columns:
     branches, ids, spans = job.result.branches or [], job.result.ids, leaf_spans(validity.tree_of(job))
     members = [
-        "; ".join(ids[item] for item in spans.order[start:stop][:most_members])
-        + ("; …" if stop - start > most_members else "")
+        first_few([ids[item] for item in spans.order[start:stop][: most_members + 1]], most_members, "; ")
         for start, stop in zip(spans.starts, spans.stops, strict=True)
     ]
     return {"branch": list(range(1, len(ids))), **columns_of(branches, *Branch.model_fields), "items": members}

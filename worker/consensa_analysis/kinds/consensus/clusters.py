@@ -6,7 +6,6 @@ import numpy as np
 
 from consensa.kinds.consensus import Consensus, ConsensusAtK, ConsensusResult
 from consensa_analysis.kinds.consensus.stored import STORED, Stored, StoredK
-from consensa_analysis.preparation.items import prepare
 from consensa_analysis.report.clusters.charts import Charts
 from consensa_analysis.report.clusters.clustering import Certainty, Cut, clustering_of, offered_ks
 from consensa_analysis.report.sheets import Columns
@@ -27,8 +26,7 @@ def charts_of(job: Job) -> Charts:
     result = job.result
     others = [k for k in offered_ks([entry.k for entry in result.by_k], result.k) if k != result.k]
     cuts = [_verdict_cut(job), *(cut_at(job, result.at(k)) for k in others)]
-    items = prepare(job.storage, job.spec)
-    return Charts(clustering_of(job, items, result.k, cuts, _CERTAINTY, result.outliers))
+    return Charts(clustering_of(job, result.k, cuts, _CERTAINTY, result.outliers))
 
 
 def was_rerun(result: ConsensusResult) -> bool:

@@ -19,13 +19,13 @@ from consensa_analysis.kinds.consensus.views import Job
 from consensa_analysis.kinds.consensus.views import views as views_of_one
 from consensa_analysis.report.clusters.charts import Charts, listed_charts
 from consensa_analysis.report.clusters.clustering import Cut
+from consensa_analysis.report.clusters.known import agreement_views
 from consensa_analysis.report.clusters.sections import clusters_page, expression_chart, figures_at_each_k
 from consensa_analysis.report.figures.style import INK, MUTED, colours
 from consensa_analysis.report.nouns import Noun
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.phrases import p_phrase
 from consensa_analysis.report.sheets import Columns, columns_of
-from consensa_analysis.report.validity import agreement_views
 from consensa_analysis.report.views import Finished, Plot, Sheet, View
 from consensa_analysis.results.verdict import headline
 

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from consensa.kinds.consensus import ConsensusAtK, ConsensusResult
+from consensa_analysis.kinds.consensus import figures
 from consensa_analysis.kinds.consensus.clusters import Job as Job
 from consensa_analysis.kinds.consensus.clusters import charts_of, cut_at, featured, stored_at, was_rerun
 from consensa_analysis.kinds.consensus.stored import STORED, Stored
 from consensa_analysis.kinds.consensus.tables import assignments, by_cluster, by_item, by_k, outliers
 from consensa_analysis.report.clusters.charts import listed_charts
-from consensa_analysis.report.clusters.thinning import thinned
-from consensa_analysis.report.figures import consensus
+from consensa_analysis.report.clusters.known import agreement_views
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.newick import newick
+from consensa_analysis.report.sampling import thinned
 from consensa_analysis.report.sheets import LARGE_MATRIX, matrices_npy, matrix_columns, matrix_csv
-from consensa_analysis.report.validity import agreement_views
 from consensa_analysis.report.views import Chart, Document, LargeSheet, Plot, Sheet, View
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def views(job: Job) -> list[View]:
         Plot(
             "cdf",
             "The distribution of consensus over pairs. A flat middle means few ambiguous pairs.",
-            lambda figure: consensus.cdf(figure, {entry.k: entry.cdf for entry in result.by_k}, result.cut or 1),
+            lambda figure: figures.cdf(figure, {entry.k: entry.cdf for entry in result.by_k}, result.cut or 1),
         ),
         Plot("stability", "PAC (lower is more stable) and delta area at each k.", partial(_stability, result)),
         Chart(
@@ -123,14 +123,12 @@ def _verdict(result: ConsensusResult, figure: "Figure") -> None:
     jaccard = {entry.k: entry.jaccard for entry in result.by_k}
     if was_rerun(result) and result.k in jaccard:
         jaccard[result.k] = result.jaccard
-    consensus.verdict(figure, effects, jaccard, result.cut or result.k)
+    figures.verdict(figure, effects, jaccard, result.cut or result.k)
 
 
 def _stability(result: ConsensusResult, figure: "Figure") -> None:
     columns = by_k(result)
-    consensus.curves(
-        figure, columns["k"], {"PAC": columns["pac"], "Delta area": columns["delta_area"]}, result.cut or 1
-    )
+    figures.curves(figure, columns["k"], {"PAC": columns["pac"], "Delta area": columns["delta_area"]}, result.cut or 1)
 
 
 def _tracking(job: Job) -> Drawing:
@@ -138,7 +136,7 @@ def _tracking(job: Job) -> Drawing:
     kept = thinned([np.array(entries[-1].labels)], _MOST_TRACKED).tolist()
     labels = np.array([[entry.labels[item] for item in kept] for entry in entries])
     title = ("" if len(kept) == len(ids) else f"{len(kept):,} of ") + job.noun.counted(len(ids))
-    return consensus.tracking([entry.k for entry in entries], labels, [ids[item] for item in kept], title)
+    return figures.tracking([entry.k for entry in entries], labels, [ids[item] for item in kept], title)
 
 
 def _rerun_heatmap(job: Job) -> Drawing:

@@ -5,8 +5,8 @@ import numpy as np
 from consensa.kinds.contact_map import ContactMapResult
 from consensa.wording import counted, listing
 from consensa_analysis.kinds.contact_map.views import Job, by_chain, picture_of
+from consensa_analysis.report.contacts import left_out_sections
 from consensa_analysis.report.page import Figures, Grid, Page, Section
-from consensa_analysis.results.contacts import left_out_sections
 
 _MOST_SHOWN = 24
 

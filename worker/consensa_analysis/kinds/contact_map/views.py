@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from consensa.errors import NotFound
 from consensa.kinds.contact_map import ContactMap, ContactMapResult, PredictedChain
 from consensa_analysis.data.proteins import Proteins
+from consensa_analysis.kinds.contact_map.figures import contact_map
 from consensa_analysis.kinds.contact_map.run import Map
-from consensa_analysis.report.figures.contacts import contact_map
+from consensa_analysis.report.contacts import left_out_sheets, range_columns
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Document, Finished, Plot, Sheet, View
-from consensa_analysis.results.contacts import left_out_sheets, range_columns
 from consensa_engine.arrays import Singles
 from consensa_engine.protein.chain import CONTACT_DISTANCE
 

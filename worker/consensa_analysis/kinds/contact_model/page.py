@@ -4,9 +4,9 @@ from consensa.schemas.balancing import Calls
 from consensa.schemas.descriptors import CATALOGUE
 from consensa.wording import counted
 from consensa_analysis.kinds.contact_model.views import Job, by_chain, comparison, validation
+from consensa_analysis.report.contacts import left_out_sections
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.results.balancing import sampling_phrase
-from consensa_analysis.results.contacts import left_out_sections
 
 
 def page(job: Job) -> Page:

@@ -7,11 +7,13 @@ import numpy as np
 
 from consensa.kinds.contact_model import Compared, ContactModel, ContactModelResult
 from consensa.schemas.balancing import Calls
-from consensa_analysis.report.figures import contacts
+from consensa_analysis.kinds.contact_model import figures
+from consensa_analysis.report.contacts import left_out_sheets, range_columns
+from consensa_analysis.report.figures.strategies import strategies_plot
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Document, Finished, Plot, Sheet, View
-from consensa_analysis.results.balancing import TITLES, strategies_plot
-from consensa_analysis.results.contacts import PREDICTORS, left_out_sheets, range_columns
+from consensa_analysis.results.balancing import TITLES
+from consensa_analysis.results.contacts import PREDICTORS
 from consensa_engine.arrays import Array
 from consensa_engine.protein.predictor import ContactPredictors
 
@@ -31,12 +33,12 @@ def views(job: Job) -> list[View]:
             Plot(
                 "precision",
                 "Each chain, predicted by networks that never saw its family.",
-                lambda figure: contacts.precision_by_chain(figure, result.chains),
+                lambda figure: figures.precision_by_chain(figure, result.chains),
             ),
             Plot(
                 "reliability",
                 "Held-out pairs, in bands of probability. On the diagonal, a probability means what it says.",
-                lambda figure: contacts.reliability(figure, result.validation),
+                lambda figure: figures.reliability(figure, result.validation),
             ),
         ]
     if rows := result.comparison:
@@ -51,7 +53,7 @@ def views(job: Job) -> list[View]:
             Plot(
                 "by_threshold",
                 "Calling a contact from each network output on. Undersampling mostly moves a network along one curve.",
-                lambda figure: contacts.by_threshold(figure, [TITLES[row.strategy] for row in main], main),
+                lambda figure: figures.by_threshold(figure, [TITLES[row.strategy] for row in main], main),
                 (10, 3),
             ),
         ]

@@ -6,11 +6,11 @@ import numpy as np
 
 from consensa.kinds.encode_sequences import EncodeSequences, EncodeSequencesResult
 from consensa_analysis.data.table import Table
-from consensa_analysis.report.clusters.clustering import MOST_SHOWN
 from consensa_analysis.report.figures.colouring import Colouring
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.scatter import principal_plane, scatter
-from consensa_analysis.report.figures.style import ACCENT, NO_COLOUR, evenly
+from consensa_analysis.report.figures.style import ACCENT, NO_COLOUR
+from consensa_analysis.report.sampling import MOST_SHOWN, evenly
 from consensa_analysis.report.sheets import Columns
 from consensa_analysis.report.views import Chart, Finished, Sheet, View
 from consensa_engine.space import Space

@@ -7,7 +7,6 @@ from consensa_analysis.annotations.join import join
 from consensa_analysis.data.partitions import Partitions
 from consensa_analysis.kinds.ensemble.stored import STORED, Stored, consensus_by_k
 from consensa_analysis.kinds.ensemble.wording import CORE_CONFIDENCE
-from consensa_analysis.preparation.items import prepare
 from consensa_analysis.report.clusters.charts import Charts
 from consensa_analysis.report.clusters.clustering import Certainty, Clustering, Cut, clustering_of, offered_ks
 from consensa_analysis.report.views import Finished
@@ -34,7 +33,7 @@ def charts_of(job: Job) -> Charts:
         certainty = np.full(len(labels), np.nan) if confidence is None else confidence.astype(np.float64).round(6)
         cuts.setdefault(k, Cut(k, from_one(labels), certainty))
     if job.storage.dataset(spec.dataset).type != "partitions":
-        return Charts(clustering_of(job, prepare(job.storage, spec), result.k, cuts.values(), _CERTAINTY))
+        return Charts(clustering_of(job, result.k, cuts.values(), _CERTAINTY))
     described = job.storage.data(spec.dataset, Partitions).descriptions
     columns = join(job.storage, result.ids, described, spec.annotations).columns
     return Charts(Clustering(result.ids, job.noun, result.k, dict(sorted(cuts.items())), _CERTAINTY, columns))

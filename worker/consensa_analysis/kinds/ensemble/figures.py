@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from consensa_analysis.report.figures.labels import distinct_labels
-from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, evenly, first_colours
+from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, first_colours
+from consensa_analysis.report.sampling import evenly
 from consensa_engine.arrays import Array, Floats
 
 if TYPE_CHECKING:

@@ -7,11 +7,7 @@ from consensa_analysis.kinds.explore.choice import answer, answering_k, reasons
 from consensa_analysis.kinds.explore.views import Job, algorithm_columns, charts_of, linkage_columns
 from consensa_analysis.report import phrases, validity
 from consensa_analysis.report.clusters.clustering import Cut
-from consensa_analysis.report.clusters.sections import (
-    clusters_page,
-    expression_section,
-    figures_at_each_k,
-)
+from consensa_analysis.report.clusters.sections import clusters_page, expression_section, figures_at_each_k, tree_chart
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.sheets import Columns
 from consensa_analysis.results.verdict import method_text
@@ -22,7 +18,6 @@ _MOST_NAMED = 25
 
 def page(job: Job) -> Page:
     result, stability, charts = job.result, job.result.consensus, job.once(charts_of)
-    curves = [Figures("indices")] * (len(result.by_k) > 1 or result.gap is not None)
     groups: Columns = {
         "group": list(range(1, len(stability.stable_groups) + 1)),
         "size": [len(group.ids) for group in stability.stable_groups],
@@ -32,16 +27,12 @@ def page(job: Job) -> Page:
     sections = [
         Section(
             "The tree",
-            figures_at_each_k(charts, validity.tree_chart),
+            figures_at_each_k(charts, tree_chart),
             "The cophenetic correlation says how well a tree's heights follow the distances.",
             Grid(linkage_columns(result), mark=("linkage", result.linkage), name="linkages"),
         ),
         *expression_section(charts),
-        Section(
-            "Comparing k",
-            *curves,
-            Grid(validity.partition_columns(result.by_k), mark=("k", answering_k(result))),
-        ),
+        Section("Comparing k", *validity.indices_blocks(job, answering_k(result))),
         Section(
             f"Stability at k = {result.k}",
             "Only the k with the best silhouette was resampled, so this and the next section stay at that k.",
@@ -67,8 +58,7 @@ def _how_sure(job: Job, cut: Cut) -> str:
     result = job.result
     if cut.k == answering_k(result):
         return " ".join(reasons(result))
-    silhouette = next(entry.silhouette for entry in result.by_k if entry.k == cut.k)
-    return f"This is another cut of the same tree. {validity.separation_sentence(silhouette)}"
+    return f"This is another cut of the same tree. {validity.separation_sentence(job, cut.k)}"
 
 
 def _named(ids: list[str]) -> str:
@@ -98,7 +88,7 @@ def _methods(job: Job) -> str:
         f"{phrases.algorithm_phrase('hierarchical', result.linkage, result.metric)}, {why}. Of "
         f"{phrases.ks_phrase(spec.ks)}, the one with the highest mean silhouette was kept.",
         phrases.INDICES,
-        *[phrases.gap_method(spec.gap_references)] * (result.gap is not None),
+        *([phrases.gap_method(spec.gap_references)] if result.gap else []),
         *phrases.gap_sentence(result.gap),
         f"Consensus clustering (Monti et al. 2003) drew {spec.resamples:,} subsamples of {spec.item_fraction:.0%} of "
         "the items, without replacement.",

@@ -16,9 +16,8 @@ from consensa_analysis.kinds.explore.choice import answering_k, reasons
 from consensa_analysis.kinds.explore.stability import RESAMPLED, assess_stability
 from consensa_analysis.preparation.items import naming, prepare
 from consensa_analysis.report import phrases
-from consensa_analysis.report.validity import FITTED, Fitted
 from consensa_analysis.results.numbers import number
-from consensa_analysis.results.partitions import add_gap, result_fields, score
+from consensa_analysis.results.partitions import FITTED, Fitted, add_gap, result_fields, score
 from consensa_analysis.results.verdict import verdict_on
 from consensa_engine.arrays import Floats
 from consensa_engine.cluster.dbscan import dbscan

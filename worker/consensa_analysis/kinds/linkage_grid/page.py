@@ -8,10 +8,10 @@ from consensa_analysis.kinds.linkage_grid.views import combinations, cut_columns
 from consensa_analysis.kinds.linkage_grid.wording import CHOICES, FITNESS, SCORE, fitness_choice, how_sure, methods
 from consensa_analysis.report.clusters.charts import Charts
 from consensa_analysis.report.clusters.clustering import Cut
-from consensa_analysis.report.clusters.sections import clusters_page, expression_chart, figures_at_each_k
+from consensa_analysis.report.clusters.sections import clusters_page, expression_chart, figures_at_each_k, tree_chart
 from consensa_analysis.report.figures.profiles import MOST_PROFILES
 from consensa_analysis.report.page import Figures, Grid, Page, Section
-from consensa_analysis.report.validity import tree_chart
+from consensa_analysis.report.phrases import first_few
 from consensa_analysis.report.views import Chart
 
 
@@ -46,6 +46,6 @@ def _ranking(job: Job) -> Grid:
     all_columns = combinations(job.result)
     table = {name: all_columns[name] for name in ("metric", "linkage", "k", "score", "silhouette", "cophenetic")}
     table["score"] = [round(score, 3) for score in table["score"]]
-    table["sizes"] = [", ".join(map(str, entry.sizes[:4])) + (", …" if entry.k > 4 else "") for entry in entries]
+    table["sizes"] = [first_few(entry.sizes, 4) for entry in entries]
     table["chosen"] = [(entry.metric, entry.linkage) == (best.metric, best.linkage) for entry in entries]
     return Grid(table, mark=("chosen", True), name="combinations")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from consensa.kinds.pleiotropy import SharedGene
-from consensa_analysis.report.figures.dendrogram import dendrogram
+from consensa_analysis.report.figures.dendrogram import branch_width, branches
 from consensa_analysis.report.figures.labels import distinct_labels
 from consensa_analysis.report.figures.style import ACCENT, INK, ORANGE, first_colours
 from consensa_engine.arrays import Floats
@@ -48,11 +48,12 @@ def trees(figure: "Figure", by_title: dict[str, Floats], names: list[str]) -> No
         left = column / across + 0.15 / width
         bottom = 1 - (row + 1) / down + 0.33 / height
         axes = figure.add_axes((left, bottom, 1 / across - 1.5 / width, 1 / down - 0.68 / height))
-        dendrogram(axes, tree, sideways=True)
+        along, up = branches(tree)
+        axes.plot(up, along, color=INK, linewidth=branch_width(len(names)))
         axes.set_yticks(range(len(names)), [labels[leaf] for leaf in leaf_spans(tree).order])
         axes.tick_params(left=False, labelleft=False, labelright=True, labelsize=8)
         axes.spines["left"].set_visible(False)
-        axes.set_xlim(1.03 * reach, 0)
+        axes.set(xlim=(1.03 * reach, 0), ylim=(len(names) - 0.5, -0.5))
         axes.set_title(title, loc="left", fontsize=9, fontweight="bold")
 
 

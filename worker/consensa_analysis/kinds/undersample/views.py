@@ -8,13 +8,14 @@ from consensa.kinds.undersample import Undersample, UndersampleResult
 from consensa.schemas.balancing import StrategyScores
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.table import Table
+from consensa_analysis.kinds.undersample import figures
 from consensa_analysis.kinds.undersample.run import KEPT, Kept, balanced
 from consensa_analysis.kinds.undersample.table_csv import table_columns, table_csv
 from consensa_analysis.preparation.items import described
-from consensa_analysis.report.figures import balance
+from consensa_analysis.report.figures.strategies import strategies_plot
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Finished, LargeSheet, Plot, Sheet, View
-from consensa_analysis.results.balancing import TITLES, strategies_plot
+from consensa_analysis.results.balancing import TITLES
 from consensa_analysis.results.numbers import numbers
 from consensa_engine.arrays import Array
 
@@ -38,7 +39,7 @@ def views(job: Job) -> list[View]:
         Plot(
             "class_sizes",
             "The rows of each class." if shown == result.classes else "The largest classes, and the smallest.",
-            lambda figure: balance.class_sizes(
+            lambda figure: figures.class_sizes(
                 figure, [c.label for c in shown], [c.n_items for c in shown], [c.n_kept for c in shown]
             ),
             (5, 3.4),
@@ -49,13 +50,13 @@ def views(job: Job) -> list[View]:
             Plot(
                 "elbow",
                 f"k-means on the largest class. The marked k = {clustering.k} was used.",
-                lambda figure: balance.elbow(figure, clustering.inertia, clustering.k),
+                lambda figure: figures.elbow(figure, clustering.inertia, clustering.k),
                 (5, 3.4),
             ),
             Plot(
                 "kept_percentiles",
                 "Where the kept rows of the largest class lie. An even draw would follow the dashed line.",
-                lambda figure: balance.shift(figure, _percentiles(job)),
+                lambda figure: figures.kept_percentiles(figure, _percentiles(job)),
                 (8, 2.8),
                 formerly="shift",
             ),

@@ -10,18 +10,17 @@ import numpy as np
 from consensa_analysis.report.clusters.clustering import Clustering, Cut
 from consensa_analysis.report.clusters.features import Contrasts
 from consensa_analysis.report.clusters.known import tracks
-from consensa_analysis.report.clusters.thinning import thinned
 from consensa_analysis.report.figures import heatmap as heatmaps
 from consensa_analysis.report.figures.colouring import Colouring, by_cluster, by_value
-from consensa_analysis.report.figures.dendrogram import Marks, tree_with_clusters
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.heatmap import MOST_CELLS, Side
 from consensa_analysis.report.figures.profiles import value_heatmap
 from consensa_analysis.report.figures.scatter import Plane, euclidean_rows, principal_plane, scatter
 from consensa_analysis.report.figures.silhouettes import silhouettes
-from consensa_analysis.report.figures.style import MOST_LABELS, evenly
+from consensa_analysis.report.figures.style import MOST_LABELS
 from consensa_analysis.report.nouns import Noun
 from consensa_analysis.report.page import Scatter
+from consensa_analysis.report.sampling import evenly, thinned
 from consensa_analysis.report.views import Chart, Finished
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.leaves import leaf_spans
@@ -42,6 +41,10 @@ _MAPPED_FROM, _CELLS_MAPPED_FROM = 10_000, 200
 def has_map(noun: Noun, n_items: int) -> bool:
     """Two principal components cannot hold apart the many groups that so many items have."""
     return noun.one != "compound" and n_items >= (_CELLS_MAPPED_FROM if noun.one == "cell" else _MAPPED_FROM)
+
+
+def tree_caption(about_marks: str) -> str:
+    return f"The tree, over its clusters' colours. {about_marks}".strip()
 
 
 def expression_caption(noun: Noun) -> str:
@@ -117,10 +120,6 @@ class Charts:
     def silhouettes(self, cut: Cut) -> Drawing:
         assert cut.silhouettes is not None
         return silhouettes(cut.silhouettes, cut.labels if cut.covered is None else cut.labels[cut.covered])
-
-    def dendrogram(self, cut: Cut, marks: Marks | None = None) -> Drawing:
-        assert cut.tree is not None
-        return tree_with_clusters(cut.tree, cut.labels, self.clustering.ids, marks)
 
     def _side(self, cut: Cut, items: Ints, tree: Floats | None) -> Side:
         clustering, n = self.clustering, len(self.clustering.ids)

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from consensa_analysis.annotations.join import Cells, join
-from consensa_analysis.preparation.items import Items
+from consensa_analysis.preparation.items import Items, prepare
 from consensa_analysis.report.clusters.known import Annotation, read_annotations
-from consensa_analysis.report.clusters.thinning import thinned
-from consensa_analysis.report.figures.style import evenly
 from consensa_analysis.report.nouns import Noun
+from consensa_analysis.report.sampling import MOST_SHOWN, evenly, thinned
 from consensa_analysis.report.sheets import Columns
 from consensa_analysis.report.views import Finished
 from consensa_engine.arrays import Array, Flags, Floats, Ints
@@ -21,9 +20,10 @@ from consensa_engine.validity.separation import separations
 
 MOST_KS = 20
 """The most values of k that a page offers."""
-MOST_SHOWN, _FEWEST_SHOWN, _MOST_BYTES = 20_000, 5000, 4_500_000
-"""The items that a page lists and plots, and the room that they may take in it."""
+_FEWEST_SHOWN, _MOST_BYTES = 5000, 4_500_000
+"""The items that a page lists and plots however heavy they are, and the room that more may take in it."""
 _ALL_PAIRS, _SILHOUETTE_WORK = 5000, 4 * 10**9
+"""Up to so many items all get a silhouette. Of more, as many do as can with so many values read."""
 
 
 @dataclass(frozen=True)
@@ -125,15 +125,16 @@ class Clustering:
         return read_annotations(self.columns, self.answer.labels)
 
 
+def prepared(job: Finished[Any, Any]) -> Items:
+    """The items as they were clustered. Call it through `job.once`."""
+    return prepare(job.storage, job.spec)
+
+
 def clustering_of(
-    job: Finished[Any, Any],
-    items: Items,
-    k: int,
-    cuts: Iterable[Cut],
-    certainty: Certainty,
-    outliers: Sequence[str] = (),
+    job: Finished[Any, Any], k: int, cuts: Iterable[Cut], certainty: Certainty, outliers: Sequence[str] = ()
 ) -> Clustering:
     """For a job on prepared items, with its annotations joined to them."""
+    items = job.once(prepared)
     columns = join(job.storage, items.ids, items.annotations, getattr(job.spec, "annotations", None)).columns
     on_features, features = items.before_pca or items.space, items.record.features
     measured = on_features if features and on_features.n_features == len(features) else None

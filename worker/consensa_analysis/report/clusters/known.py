@@ -3,16 +3,20 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.special import chdtrc
 
+from consensa.schemas.validity import Agreement
 from consensa_analysis.annotations.columns import Classes, Numbers, as_classes, as_numbers, interpret, words
 from consensa_analysis.annotations.join import Cells
 from consensa_analysis.annotations.roles import is_batch
 from consensa_analysis.report.figures.colouring import Colouring, by_class, by_value, colour_offsets
-from consensa_analysis.report.figures.style import evenly
 from consensa_analysis.report.phrases import in_prose
+from consensa_analysis.report.sampling import evenly
+from consensa_analysis.report.sheets import columns_of
+from consensa_analysis.report.views import Sheet, View
 from consensa_engine.arrays import Ints
 from consensa_engine.validity.agreement import Contingency
 
@@ -110,6 +114,12 @@ def share_phrase(annotation: str, classes: Sequence[str], counts: Ints) -> str:
     if rest := total - int(counts[[first, *others]].sum()):
         parts.append(f"others ({rest:,})")
     return f"{MIX} {in_prose(parts)}"
+
+
+def agreement_views(agreement: list[Agreement]) -> list[View]:
+    """The result's agreement with known classes, as a table if there is any."""
+    columns = partial(columns_of, agreement, *Agreement.model_fields)
+    return [Sheet("agreement", "Agreement with known classes.", columns)] if agreement else []
 
 
 def _is_telling(name: str) -> bool:

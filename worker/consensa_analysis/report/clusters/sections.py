@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from consensa.wording import listing
-from consensa_analysis.report.clusters.charts import SILHOUETTES, Charts, expression_caption
+from consensa_analysis.report.clusters.charts import SILHOUETTES, Charts, expression_caption, tree_caption
 from consensa_analysis.report.clusters.clustering import Clustering, Cut
 from consensa_analysis.report.clusters.findings import MOST_NAMED, findings
 from consensa_analysis.report.clusters.known import Annotation, followed, make_up
+from consensa_analysis.report.figures.dendrogram import Marks, tree_with_clusters
 from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.page import AtK, Beside, Block, Figures, Grid, Page, Section
 from consensa_analysis.report.sheets import Columns
@@ -56,6 +57,14 @@ def expression_chart(charts: Charts, cut: Cut) -> list[Chart]:
         return []
     caption = expression_caption(charts.clustering.noun)
     return [Chart(f"expression_heatmap_k{cut.k}", caption, partial(charts.expression_heatmap, cut))]
+
+
+def tree_chart(charts: Charts, cut: Cut, about_marks: str = "", marks: Marks | None = None) -> list[Chart]:
+    """The tree over the clusters of this cut, if there is a tree."""
+    if cut.tree is None:
+        return []
+    draw = partial(tree_with_clusters, cut.tree, cut.labels, charts.clustering.ids, marks)
+    return [Chart(f"dendrogram_k{cut.k}", tree_caption(about_marks), draw)]
 
 
 def _silhouette_chart(charts: Charts, cut: Cut) -> list[Chart]:

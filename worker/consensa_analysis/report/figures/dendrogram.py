@@ -1,7 +1,6 @@
 """Drawing a tree of any size."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,12 +8,10 @@ from consensa_analysis.report.figures.axes import Axes, round_ticks
 from consensa_analysis.report.figures.colouring import Colouring, by_cluster, draw_legends
 from consensa_analysis.report.figures.drawing import SMALL_FONT, Cells, Drawing
 from consensa_analysis.report.figures.labels import distinct_labels, text_width
-from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, evenly, ink_on
+from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, ink_on
+from consensa_analysis.report.sampling import evenly
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.leaves import leaf_spans
-
-if TYPE_CHECKING:
-    import matplotlib.axes
 
 Marks = Mapping[int, tuple[str, bool]]
 """For some merges, a text and whether to stress it."""
@@ -53,18 +50,6 @@ def branches(tree: Floats, detail: int = 500) -> tuple[Floats, Floats]:
 def branch_width(n: int) -> float:
     """That of the lines of a tree of n leaves."""
     return 0.8 if n <= 100 else 0.5
-
-
-def dendrogram(axes: "matplotlib.axes.Axes", tree: Floats, sideways: bool = False) -> None:
-    """On matplotlib's axes, with the leaves along the bottom or, if `sideways`, down the right edge."""
-    n = len(tree) + 1
-    along, up = branches(tree)
-    reach = 1.03 * (tree[:, 2].max() or 1)
-    axes.plot(*((up, along) if sideways else (along, up)), color=INK, linewidth=branch_width(n))
-    if sideways:
-        axes.set(xlim=(reach, 0), ylim=(n - 0.5, -0.5))
-    else:
-        axes.set(xlim=(-0.5, n - 0.5), ylim=(0, reach))
 
 
 def tree_with_clusters(tree: Floats, labels: Ints, ids: Sequence[str], marks: Marks | None = None) -> Drawing:

@@ -9,7 +9,8 @@ from consensa_analysis.report.figures.colouring import Colouring, by_value
 from consensa_analysis.report.figures.drawing import SMALL_FONT, Drawing
 from consensa_analysis.report.figures.heatmap import MOST_CELLS, Side, heatmap, spaced
 from consensa_analysis.report.figures.labels import distinct_labels, text_width
-from consensa_analysis.report.figures.style import CLUSTER_COLOURS, MUTED, evenly
+from consensa_analysis.report.figures.style import CLUSTER_COLOURS, MUTED
+from consensa_analysis.report.sampling import evenly
 from consensa_engine.arrays import Floats
 
 MOST_PROFILES = 12

@@ -4,7 +4,8 @@ import numpy as np
 
 from consensa_analysis.report.figures.axes import Axes
 from consensa_analysis.report.figures.drawing import FONT, Drawing
-from consensa_analysis.report.figures.style import CLUSTER_COLOURS, INK, NO_COLOUR, colour_codes, evenly
+from consensa_analysis.report.figures.style import CLUSTER_COLOURS, INK, NO_COLOUR, colour_codes
+from consensa_analysis.report.sampling import evenly
 from consensa_engine.arrays import Array, Ints
 
 _WIDTH, _MOST_BARS = 315, 315

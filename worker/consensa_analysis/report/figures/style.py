@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from consensa_analysis.report.figures.labels import short as short
 from consensa_engine.arrays import Array, Floats
 
 INK = "#1f2933"
 MUTED = "#8a94a0"
 ACCENT = "#0b63a8"
-ORANGE = "#e69f00"
+BLUE, ORANGE = "#0072b2", "#e69f00"
 MOST_LABELS = 40
 """The most items that are named along an axis."""
 
@@ -18,7 +17,7 @@ NO_COLOUR = "#cccccc"
 # The first six are Okabe and Ito's, and the first five of the classes' are Paul Tol's. The others were chosen to keep
 # every two of a palette apart under each kind of colour blindness.
 CLUSTER_COLOURS = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#552200", "#eecc77", "#3333aa", "#77eeaa"),
+    *(BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#552200", "#eecc77", "#3333aa", "#77eeaa"),
     *("#993377", "#333344", "#9988ff", "#776633", "#aaddff", "#ff4477", "#551166", "#aa9955", "#335544", "#883300"),
 )
 CLASS_COLOURS = (
@@ -57,8 +56,3 @@ def ink_on(colour: str) -> str:
 def dot_size(count: int) -> float:
     """The area of a point in a scatter of so many."""
     return float(np.clip(4000 / count, 4, 36))
-
-
-def evenly(count: int, most: int) -> Array:
-    """At most `most` positions, spread evenly over `range(count)`."""
-    return ((np.arange(min(count, most)) + 0.5) * count / min(count, most)).astype(np.int64)

@@ -7,12 +7,13 @@ from typing import Any
 from consensa.preprocess import BatchCorrection
 from consensa_analysis.preparation.batches import uncorrected
 from consensa_analysis.preparation.frozen_sparse import before_pca
+from consensa_analysis.report.clusters.clustering import prepared
 from consensa_analysis.report.figures.colouring import by_class
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.scatter import principal_plane, scatter
-from consensa_analysis.report.figures.style import evenly
 from consensa_analysis.report.page import Block, Figures, Grid, Page, Section
-from consensa_analysis.report.study.omics import MOST_POINTS, prepared, view_results, view_stem
+from consensa_analysis.report.sampling import MOST_SHOWN, evenly
+from consensa_analysis.report.study.omics import view_results, view_stem
 from consensa_analysis.report.views import Chart, Finished, Sheet, View
 from consensa_engine.space import Space
 
@@ -88,7 +89,7 @@ def _scatter(job: Job, position: int | None, when: str) -> Drawing:
     table, transform = items.sparse.as_table() if items.sparse else items.table, items.transform
     assert table
     assert transform.combat
-    shown = evenly(len(table.ids), MOST_POINTS)
+    shown = evenly(len(table.ids), MOST_SHOWN)
     features = uncorrected(table, transform) if when == "before" else before_pca(table, transform)
     plane = principal_plane(Space(features[shown], "euclidean"), [table.ids[item] for item in shown.tolist()])
     column = _corrections(job)[position].column

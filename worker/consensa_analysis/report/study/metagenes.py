@@ -10,8 +10,9 @@ from consensa.schemas.study import Metagene
 from consensa_analysis.report.figures.axes import Axes
 from consensa_analysis.report.figures.colouring import by_cluster, by_value, draw_legends
 from consensa_analysis.report.figures.drawing import SMALL_FONT, Cells, Dots, Drawing
-from consensa_analysis.report.figures.style import ACCENT, MUTED, ORANGE, evenly
+from consensa_analysis.report.figures.style import ACCENT, MUTED, ORANGE
 from consensa_analysis.report.page import Figures, Grid, Page, Section
+from consensa_analysis.report.sampling import evenly
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Chart, Finished, Sheet, View
 from consensa_analysis.results.metagenes import FACTORS, StoredFactors

@@ -10,9 +10,9 @@ from consensa.preprocess import MixedColumn
 from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.data.table import Table
 from consensa_analysis.preparation.mixed import column_codes
+from consensa_analysis.report.clusters.clustering import prepared
 from consensa_analysis.report.page import AtK, Grid, Page, Section
 from consensa_analysis.report.sheets import Columns, matrix_columns, matrix_csv
-from consensa_analysis.report.study.omics import prepared
 from consensa_analysis.report.views import Finished, LargeSheet, Sheet, View
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.blocks import between

@@ -7,20 +7,18 @@ from typing import Any
 import numpy as np
 
 from consensa.schemas.views import ViewResult
-from consensa_analysis.preparation.items import Items, prepare
+from consensa_analysis.report.clusters.clustering import prepared
 from consensa_analysis.report.figures.colouring import by_cluster
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.scatter import Plane, scatter
-from consensa_analysis.report.figures.style import evenly
 from consensa_analysis.report.page import Beside, Block, Grid, Page, Scatter, Section
+from consensa_analysis.report.sampling import MOST_SHOWN, evenly
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Chart, Finished, Sheet, View, distinct_stems
 from consensa_engine.arrays import Ints
 from consensa_engine.preprocess.fusion import NEIGHBOURS
 
 Job = Finished[Any, Any]
-
-MOST_POINTS = 20_000
 
 
 def view_results(job: Job) -> list[ViewResult]:
@@ -30,10 +28,6 @@ def view_results(job: Job) -> list[ViewResult]:
 def view_stem(job: Job, position: int) -> str:
     """How the view's files start, such as `view_mrna`."""
     return f"view_{distinct_stems([view.name for view in view_results(job)])[position]}"
-
-
-def prepared(job: Job) -> Items:
-    return prepare(job.storage, job.spec)
 
 
 def views(job: Job) -> list[View]:
@@ -130,7 +124,7 @@ def _plane(job: Job, position: int) -> tuple[Plane, Ints]:
     fused = job.once(prepared).fused
     assert fused
     view = fused.views[position]
-    components, shown = view.prepared.transform.components, evenly(len(view.table.ids), MOST_POINTS)
+    components, shown = view.prepared.transform.components, evenly(len(view.table.ids), MOST_SHOWN)
     assert components
     points = view.prepared.space.coordinates()[shown, :2]
     titles = [*(f"{view.name[:24]}: PC{axis + 1} ({share:.0%})" for axis, share in enumerate(components.explained)), ""]

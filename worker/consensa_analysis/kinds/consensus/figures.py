@@ -8,7 +8,8 @@ import numpy as np
 from consensa_analysis.report.figures.colouring import by_cluster
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.heatmap import Side, heatmap, spaced
-from consensa_analysis.report.figures.style import ACCENT, INK, MOST_LABELS, MUTED, evenly, first_colours
+from consensa_analysis.report.figures.style import ACCENT, INK, MOST_LABELS, MUTED, first_colours
+from consensa_analysis.report.sampling import evenly
 from consensa_engine.arrays import Ints
 from consensa_engine.verdict.constants import STABLE
 

@@ -1,4 +1,4 @@
-"""Choosing which of very many items a page shows, so that small clusters stay visible."""
+"""Choosing which of very many items, or features, a page or a figure shows."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,14 @@ import numpy as np
 
 from consensa_engine.arrays import Ints
 
+MOST_SHOWN = 20_000
+"""The items that a page lists, or a scatter plots."""
 _SHARE_FOR_SMALL = 0.5
+
+
+def evenly(count: int, most: int) -> Ints:
+    """At most `most` positions: the middles of equal parts of `range(count)`, as the cells of a heatmap stand for."""
+    return ((np.arange(min(count, most)) + 0.5) * count / min(count, most)).astype(np.int64)
 
 
 def thinned(labelings: Sequence[Ints], most: int) -> Ints:

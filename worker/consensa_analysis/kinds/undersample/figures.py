@@ -1,11 +1,9 @@
 """Figures of undersampling."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from consensa.schemas.balancing import StrategyScores
 from consensa_analysis.report.figures.labels import distinct_labels
 from consensa_analysis.report.figures.style import ACCENT, INK, MUTED
 from consensa_engine.arrays import Array
@@ -36,7 +34,7 @@ def elbow(figure: "Figure", inertia: dict[int, float], chosen: int) -> None:
     axes.locator_params(axis="x", integer=True)
 
 
-def shift(figure: "Figure", percentiles: Array) -> None:
+def kept_percentiles(figure: "Figure", percentiles: Array) -> None:
     """Where the kept rows lie in their clusters. `percentiles` is (2, kept rows): of density, then of distance."""
     figure.subplots_adjust(left=0.07, bottom=0.17, wspace=0.08)
     names = ("Density", "Distance to the boundary")
@@ -47,20 +45,3 @@ def shift(figure: "Figure", percentiles: Array) -> None:
         axes.axhline(1, color=INK, linestyle="--", linewidth=1)
         axes.set(xlabel=f"{name}: percentile within the cluster", xlim=(0, 100))
     figure.axes[0].set_ylabel("Kept, relative to an even draw")
-
-
-def strategies(figure: "Figure", names: list[str], rows: Sequence[StrategyScores]) -> None:
-    """Average precision, and its paired difference from random, each with one standard error."""
-    figure.subplots_adjust(left=0.18, bottom=0.6 / figure.get_figheight(), wspace=0.1)
-    absolute, paired = figure.subplots(1, 2, sharey=True)
-    for axes, values, title in (
-        (absolute, [(row.average_precision, row.average_precision_error) for row in rows], "Average precision"),
-        (paired, [(row.gain_over_random, row.gain_error) for row in rows], "Gain over random, on the same folds"),
-    ):
-        means, errors = np.array(values, float).T
-        axes.errorbar(means, range(len(rows)), xerr=np.nan_to_num(errors), fmt="o", color=ACCENT, capsize=3)
-        axes.set_xlabel(title)
-        axes.locator_params(axis="x", nbins=6)
-    paired.axvline(0, color=MUTED, linewidth=1)
-    absolute.set_yticks(range(len(rows)), names)
-    absolute.set_ylim(len(rows) - 0.5, -0.5)

@@ -8,8 +8,9 @@ from consensa.kinds.characterize import Curve
 from consensa_analysis.report.figures.axes import Axes, round_ticks
 from consensa_analysis.report.figures.drawing import FONT, SMALL_FONT, Drawing
 from consensa_analysis.report.figures.labels import short, text_width
-from consensa_analysis.report.figures.style import cluster_colour, evenly
+from consensa_analysis.report.figures.style import cluster_colour
 from consensa_analysis.report.phrases import p_phrase
+from consensa_analysis.report.sampling import evenly
 from consensa_engine.arrays import Floats
 
 MOST_BANDS = 8
