@@ -33,6 +33,7 @@ Numbers are sent bit for bit. \code{NA} and \code{NaN} are missing values, and a
 
 Samples' names come back as they were sent, in UTF-8. One that is missing, empty or repeated is an error. Without
 names, samples are numbered. Repeated names of features are numbered, with a warning.
+In a frame with text, the spaces around features' names are dropped.
 }
 \value{A list of class \code{consensa_dataset}, with the dataset's \code{id}, \code{summary} and \code{reading}.}
 \examples{

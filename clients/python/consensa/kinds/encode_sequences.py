@@ -55,7 +55,7 @@ class EncodeSequences(Spec[EncodeSequencesResult]):
 
     kind: Literal["encode_sequences"] = "encode_sequences"
     dataset: Id = Field(
-        description="The id of sequences, or of a table with a column of them.",
+        description="The id of sequences, or a table with a column of them.",
         json_schema_extra=upload_as("sequences"),
     )
     descriptors: SetName | None = Field(None, description=f"A built-in set: {_DEFAULT_SET} by default.")

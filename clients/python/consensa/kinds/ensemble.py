@@ -97,7 +97,7 @@ class Ensemble(ItemsSpec[EnsembleResult]):
 
     kind: Literal["ensemble"] = "ensemble"
     dataset: Id = Field(
-        description="The id of a table, distances or molecules to cluster, or of the partitions to combine.",
+        description="The id of a table, distances or molecules to cluster, or the partitions to combine.",
         json_schema_extra=upload_as("table", "distances", "molecules", "partitions"),
     )
     k: Ks | None = Field(

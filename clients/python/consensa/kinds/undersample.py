@@ -70,7 +70,7 @@ class Undersample(BalancingSpec[UndersampleResult]):
 
     kind: Literal["undersample"] = "undersample"
     dataset: Id = Field(
-        description="The id of a table or of molecules.", json_schema_extra=upload_as("table", "molecules")
+        description="The id of a table or molecules.", json_schema_extra=upload_as("table", "molecules")
     )
     label: str | None = Field(
         None,
