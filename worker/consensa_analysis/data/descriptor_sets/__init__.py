@@ -1,4 +1,13 @@
-"""The published values of the built-in descriptor sets. A set's shorter variants are its leading columns."""
+"""The published values of the built-in descriptor sets. A set's shorter variants are its leading columns.
+
+They are as collected in ProDEC (MIT). The `peptides` packages differ in six values:
+
+- FASGAI 1 of V, FASGAI 6 of P and VHSE 3 of L. Only the value here makes its component sum to zero, as the others do.
+- Z-scale 3 of C, ST-scale 1 of Q and ST-scale 2 of E. These follow ProDEC and camb, and were not checked against the
+  printed papers.
+
+Table 1 of van Westen et al. (2013) swaps the sizes of T-scales and ST-scales.
+"""
 
 import csv
 import json
