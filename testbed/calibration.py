@@ -59,6 +59,7 @@ NOISE = [
     Family("1 to 3 outliers", single(families.outlying)),
     Family("counts and bits", single(families.counts, families.binary)),
     Family("counts of uneven depth", single(families.uneven_depth), (20, 100, 500, 2000)),
+    Family("sparse counts, `top_features` 50", single(families.sparse_counts), (100, 500), top_features=(50,)),
     Family("1 to 3 features", any_noise, FEW),
     Family("2,000 features", any_noise, MANY),
     Family("Pearson", any_noise, WIDE, under("pearson")),

@@ -100,6 +100,11 @@ def uneven_depth(rng, n, p):
     return _sequenced(rng, np.tile(profile, (n, 1)))
 
 
+def sparse_counts(rng, n, p):
+    """Counts of one profile and uneven depth, about half of which are zeros."""
+    return _sequenced(rng, np.tile(np.exp(rng.normal(-1, 1.5, p)), (n, 1)))
+
+
 def _sequenced(rng, means):
     n = len(means)
     depths = np.exp(rng.normal(0, rng.uniform(0.3, 0.8), n))

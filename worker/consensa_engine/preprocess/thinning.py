@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from consensa.working_sizes import WIDE
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.lazy_space import LazySpace
 from consensa_engine.preprocess.combat import fit_combat
@@ -54,8 +55,13 @@ def thinned(
 
 
 def _on_features(transform: Transform, used: Ints) -> Transform:
-    """The steps between the depth and the components, for a table of the used features alone."""
-    offset, fill = transform.offset, transform.fill
+    """The steps between the depth and the components, for a table of the used features alone.
+
+    Few features are not centred. The verdict ranks those, and each item's own level would break the ties of its zeros
+    alike in every feature, which passes for structure.
+    """
+    offset = transform.offset if len(used) >= WIDE else None
+    fill = transform.fill
     return replace(
         transform.before_pca,
         depth=None,
