@@ -4,10 +4,10 @@ from scipy.spatial.distance import cdist
 from scipy.stats import zscore
 from sklearn.cluster import KMeans
 
-from consensa_engine.cluster.centres import cluster_means
 from consensa_engine.cluster.kmeans import works_on_coordinates
 from consensa_engine.cluster.method import Method, by_appearance
 from consensa_engine.distances.bits import Bits
+from consensa_engine.numeric.centres import cluster_means
 from consensa_engine.space import Space
 from testbed.data import planted
 

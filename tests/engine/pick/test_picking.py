@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist, squareform
 
-from consensa_engine.cluster.medoids import least_of_each, own_sums
+from consensa_engine.cluster.medoids import least_of_each, sums_within
 from consensa_engine.distances import blocks
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.pick.coverage import cover, covered_share, even_radius
@@ -46,6 +46,6 @@ def test_coverage_is_that_of_the_whole_matrix(grid):
 def test_medoids_are_those_of_the_whole_matrix(grid, clusters):
     (space, square), labels = grid, np.random.default_rng(1).integers(-1, clusters, 1500)
     sums = (square * (labels == labels[:, np.newaxis])).sum(axis=1) * (labels >= 0)
-    assert np.array_equal(own_sums(space, labels), sums)
+    assert np.array_equal(sums_within(space, labels), sums)
     expected = [np.where(labels == label, sums, np.inf).argmin() for label in np.unique(labels[labels >= 0])]
     assert least_of_each(labels, sums).tolist() == expected

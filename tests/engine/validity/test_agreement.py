@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from consensa_engine.validity.agreement import Contingency, ari, nmi
+from consensa_engine.validity.agreement import Contingency, ari
 
 PAIRS = st.lists(st.tuples(st.integers(-1, 6), st.integers(-1, 3)), max_size=40).map(
     lambda pairs: np.array([(0, 0), *pairs]).T
@@ -15,9 +15,7 @@ PAIRS = st.lists(st.tuples(st.integers(-1, 6), st.integers(-1, 3)), max_size=40)
 def test_indices_are_scikit_learns_over_the_items_that_both_label(pairs):
     known = pairs[:, (pairs >= 0).all(axis=0)]
     assert ari(*pairs) == pytest.approx(metrics.adjusted_rand_score(*known), abs=1e-12)
-    for mean in ("arithmetic", "geometric"):
-        expected = metrics.normalized_mutual_info_score(*known, average_method=mean)
-        assert nmi(*pairs, mean) == pytest.approx(expected, abs=1e-12)
+    assert Contingency.of(*pairs).nmi() == pytest.approx(metrics.normalized_mutual_info_score(*known), abs=1e-12)
 
 
 @given(PAIRS)
@@ -37,4 +35,4 @@ def test_a_million_items_neither_overflow_nor_fill_a_table(k):
 
 def test_partitions_that_share_no_item_have_no_agreement():
     assert np.isnan(ari(np.array([0, -1]), np.array([-1, 0])))
-    assert np.isnan(nmi(np.array([-1, -1]), np.array([-1, -1])))
+    assert np.isnan(Contingency.of(np.array([-1, -1]), np.array([-1, -1])).nmi())

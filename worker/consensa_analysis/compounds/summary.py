@@ -13,7 +13,7 @@ from consensa_analysis.preparation.molecules import fingerprints
 from consensa_analysis.report.sheets import Columns
 from consensa_analysis.results.numbers import number, numbers
 from consensa_engine.arrays import Ints
-from consensa_engine.cluster.medoids import least_of_each, own_sums
+from consensa_engine.cluster.medoids import least_of_each, sums_within
 from consensa_engine.distances.bits import Bits
 from consensa_engine.space import Space
 
@@ -44,7 +44,7 @@ def by_cluster(
     rank[names[largest]] = np.arange(len(largest))
     ranks, sizes = rank[np.maximum(labels, 0)], sizes[largest]
     points = fingerprints(molecules, spec.fingerprint, spec.fingerprint_bits)
-    sums = own_sums(Space(Bits.of(points), "jaccard"), ranks)
+    sums = sums_within(Space(Bits.of(points), "jaccard"), ranks)
     medoids, pairs = least_of_each(ranks, sums), np.where(sizes > 1, sizes * (sizes - 1), np.nan)
     return {
         "cluster": names[largest].tolist(),

@@ -7,9 +7,10 @@ import numpy as np
 from consensa.working_sizes import SAMPLED_NEIGHBOURS
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.assign.references import Points, nearest
-from consensa_engine.cluster.centres import cluster_means
 from consensa_engine.distances.bits import Bits
-from consensa_engine.distances.embedding import CORRELATIONS, on_sphere, range_unit
+from consensa_engine.distances.embedding import CORRELATIONS, on_sphere
+from consensa_engine.numeric.centres import cluster_means
+from consensa_engine.numeric.units import range_unit
 
 _CORE_AGREEMENT, _WHOLE_AGREEMENT = 0.98, 0.95
 """The shares of the core items, and of all that have a cluster, that centres must give their own."""
@@ -76,7 +77,8 @@ class Rule:
         if self.centres is not None:
             chosen, names = nearest(queries, self.centres, self.clusters, self.metric), self.clusters
         labels, runner_up = names[chosen.index], np.where(chosen.rival < 0, -1, names[chosen.rival])
-        margin, limit = chosen.margin, self.limits[np.searchsorted(self.clusters, labels)]
+        margin = chosen.margin
+        limit = self.limits[np.searchsorted(self.clusters, labels)]
         confidence = np.where(margin < 1, 1 - (1 - _TYPICAL_CONFIDENCE) ** (margin / self.margin), 1)
         distance = self._in_metric(near.distance)
         return Placed(labels, runner_up, confidence, self.items[near.index], distance, self._in_metric(limit))
@@ -94,15 +96,6 @@ def embedded(points: Points, metric: str, unit: float) -> Points:
     if metric == "jaccard":
         return Bits.pack(points)
     return on_sphere(points, metric) if metric in CORRELATIONS else points / unit
-
-
-def measurable(points: Points, metric: str) -> Flags:
-    """False for the items whose correlation with anything is undefined."""
-    if metric not in CORRELATIONS:
-        return np.ones(points.shape[0], np.bool_)
-    if isinstance(points, Bits):
-        return (points.counts() > 0) & ((points.counts() < points.length) | (metric == "cosine"))
-    return np.asarray(points.any(axis=1) if metric == "cosine" else np.ptp(points, axis=1) > 0)
 
 
 def fit_rule(points: Points, metric: str, labels: Ints, core: Flags, sampled: bool = False) -> Rule:
@@ -133,15 +126,18 @@ def fit_rule(points: Points, metric: str, labels: Ints, core: Flags, sampled: bo
     array([2, 1])
     """
     unit = 1.0 if isinstance(points, Bits) else range_unit(points)
-    points, clustered = embedded(points, metric, unit), labels > 0
+    points = embedded(points, metric, unit)
+    clustered = labels > 0
     sure = core & clustered if core[clustered].any() else clustered
-    clusters, kept = np.unique(labels[clustered]), np.random.default_rng(0).permutation(np.flatnonzero(clustered))
+    clusters = np.unique(labels[clustered])
+    kept = np.random.default_rng(0).permutation(np.flatnonzero(clustered))
     by_centres = _try_centres(points, metric, labels, clusters, sure)
     if sampled and len(kept) > _PROBES:
         kept = some_of_each_first(kept, labels)
     if by_centres or sampled:
         kept = kept[_sample(labels[kept], _MOST_WITH_CENTRES if by_centres else SAMPLED_NEIGHBOURS)]
-    items, probes = kept[np.lexsort((kept, ~core[kept]))], kept[:_PROBES]
+    items = kept[np.lexsort((kept, ~core[kept]))]
+    probes = kept[:_PROBES]
     references, kept_labels = points[items], labels[items]
     others = nearest(points[probes], references, kept_labels, metric, apart=True)
     judged = sure[probes] if sure[probes].any() else np.ones(len(probes), np.bool_)

@@ -6,8 +6,9 @@ import numpy as np
 
 from consensa.working_sizes import WIDE
 from consensa_engine.arrays import Floats, Ints
-from consensa_engine.assign.standardize import z_scores
-from consensa_engine.cluster.centres import cluster_means
+from consensa_engine.assign.standardize import ROUNDING
+from consensa_engine.numeric.centres import cluster_means
+from consensa_engine.numeric.moments import z_scores
 from consensa_engine.runtime import draws
 from consensa_engine.runtime.threads import in_blocks
 
@@ -55,13 +56,16 @@ def reproduction(
     >>> rng, labels = np.random.default_rng(0), np.arange(60) % 2
     >>> pattern = rng.normal(size=(2, 200))
     >>> training, cohort = pattern[labels] + rng.normal(size=(2, 60, 200))
-    >>> found = reproduction(training, labels, cohort, labels, 99, seed=0)
-    >>> found.in_group_proportion.tolist(), found.p_value.tolist()
+    >>> tested = reproduction(training, labels, cohort, labels, 99, seed=0)
+    >>> tested.in_group_proportion.tolist(), tested.p_value.tolist()
     ([1.0, 1.0], [0.01, 0.01])
     """
-    centroids, points = cluster_means(z_scores(training), training_labels), z_scores(cohort)
+    centroids = cluster_means(z_scores(training, ROUNDING), training_labels)
+    points = z_scores(cohort, ROUNDING)
     k, width = centroids.shape
-    sizes, neighbours = np.bincount(labels, minlength=k), nearest_neighbours(points)
+    sizes = np.bincount(labels, minlength=k)
+    # In a wide table an item's neighbour is found by Pearson's correlation.
+    neighbours = _nearest_other(z_scores(points.T, ROUNDING).T if width >= WIDE else points)
     tested = np.flatnonzero(sizes >= _FEWEST_ITEMS)
     contrasts, handicaps = _contrasts(centroids, points)
     observed = np.full((2, k), np.nan)
@@ -86,10 +90,8 @@ def reproduction(
     return Reproduced(observed[0], proportions.mean(axis=0), p_values)
 
 
-def nearest_neighbours(points: Floats) -> Ints:
-    """Each item's nearest other: by Pearson's correlation in a wide table, and by Euclidean distance otherwise."""
-    if points.shape[1] >= WIDE:
-        points = z_scores(points.T).T
+def _nearest_other(points: Floats) -> Ints:
+    """For each point, by Euclidean distance."""
     closeness = _closeness(points, points)
     np.fill_diagonal(closeness, -np.inf)
     return np.asarray(closeness.argmax(axis=1))
@@ -101,15 +103,14 @@ def _contrasts(centroids: Floats, points: Floats) -> tuple[Floats, Floats]:
     An item's margin for a cluster is its product with the contrast, less its handicap. Up to a constant, that is half
     of how much nearer, in squares, the cluster's centroid is than any other.
     """
-    nearest = _closeness(centroids, centroids)
-    np.fill_diagonal(nearest, -np.inf)
-    rivals, closeness = nearest.argmax(axis=1), _closeness(points, centroids).T
+    rivals = _nearest_other(centroids)
+    closeness = _closeness(points, centroids).T
     best_other = np.stack([np.delete(closeness, cluster, axis=0).max(axis=0) for cluster in range(len(centroids))])
     return centroids - centroids[rivals], best_other - closeness[rivals]
 
 
 def _closeness(points: Floats, others: Floats) -> Floats:
-    """(points, others): less half the squared distance, but for a constant in each row."""
+    """(points, others): minus half the squared distance, but for a constant in each row."""
     return np.asarray(points @ others.T - np.einsum("if,if->i", others, others) / 2)
 
 

@@ -3,14 +3,10 @@
 import numpy as np
 
 from consensa_engine.arrays import Floats
-from consensa_engine.numeric.moments import moments
+from consensa_engine.numeric.moments import moments, z_scores
 
-
-def z_scores(values: Floats) -> Floats:
-    """Each feature less its mean, over its deviation. One that does not vary is 0, and NaN stays."""
-    means, deviations = moments(values)
-    varies = deviations > 1e-12 * np.abs(means)
-    return np.asarray((values - means) / np.where(varies, deviations, np.inf))
+ROUNDING = 1e-12
+"""A feature whose deviation is under this share of its mean differs by rounding alone."""
 
 
 def standardized(cohort: Floats, training: Floats) -> Floats:
@@ -32,4 +28,4 @@ def standardized(cohort: Floats, training: Floats) -> Floats:
     [[1.0], [2.0]]
     """
     means, deviations = moments(training)
-    return np.asarray(z_scores(cohort) * deviations + means)
+    return np.asarray(z_scores(cohort, ROUNDING) * deviations + means)

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
-from consensa_engine.cluster.centres import cluster_means
 from consensa_engine.cluster.method import Method
 from consensa_engine.learn.network import FeatureRows
+from consensa_engine.numeric.centres import cluster_means
+from consensa_engine.numeric.ranks import ranks
 from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.space import Space
 
@@ -40,12 +41,11 @@ class Survey:
     @cached_property
     def percentiles(self) -> Floats:
         """(2, rows): density and distance, ranked from 0 to 1 within each cluster. Ties share their mean rank."""
-        ranks = np.empty((2, len(self.clusters)))
+        percentiles = np.empty((2, len(self.clusters)))
         for members in self.members:
-            for out, values in zip(ranks, (self.density, self.distance), strict=True):
-                _, inverse, counts = np.unique(values[members], return_inverse=True, return_counts=True)
-                out[members] = (counts.cumsum() - counts / 2)[inverse] / len(members)
-        return ranks
+            for out, values in zip(percentiles, (self.density, self.distance), strict=True):
+                out[members] = (ranks(values[members]) - 0.5) / len(members)
+        return percentiles
 
 
 def survey(features: FeatureRows, rows: Ints, ks: Sequence[int], seed: int) -> Survey:

@@ -13,7 +13,7 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Ints, Words
 from consensa_engine.distances.bits import Bits
-from consensa_engine.distances.near_pairs import NearPairs, neighbour_pairs
+from consensa_engine.distances.near_pairs import NearPairs, is_tanimoto, neighbour_pairs
 from consensa_engine.runtime.intrinsics import popcount
 from consensa_engine.runtime.jit import kernel
 from consensa_engine.runtime.threads import in_blocks
@@ -81,8 +81,7 @@ def butina_sweep(
         In the order of `cutoffs`.
     """
     ascending = sorted(set(cutoffs))
-    is_tanimoto = space.points is not None and not space.given and space.metric == "jaccard"
-    passes = [ascending] if is_tanimoto else [[cutoff] for cutoff in ascending]
+    passes = [ascending] if is_tanimoto(space) else [[cutoff] for cutoff in ascending]
     clusterings = {}
     for shared in passes:
         graph = _survey(space, shared, lambda done: advance(done // len(passes)))
@@ -116,9 +115,11 @@ class _Graph:
 
 
 def _survey(space: Space, cutoffs: list[float], advance: Callable[[int], None]) -> _Graph:
-    """Several cutoffs need fingerprints under jaccard."""
-    n, pairs = len(space), neighbour_pairs(space, cutoffs[-1])
-    graph, lock = _Graph(np.zeros((len(cutoffs), n), np.int64), len(cutoffs)), threading.Lock()
+    """One pass over the pairs, at ascending cutoffs. More than one needs a space that `is_tanimoto`."""
+    n = len(space)
+    pairs = neighbour_pairs(space, cutoffs[-1])
+    graph = _Graph(np.zeros((len(cutoffs), n), np.int64), levels_kept=len(cutoffs))
+    lock = threading.Lock()
     words = np.array(Bits.of(space.points).words) if len(cutoffs) > 1 and space.points is not None else None
 
     def strip(top: int, bottom: int) -> None:
@@ -137,6 +138,7 @@ def _survey(space: Space, cutoffs: list[float], advance: Callable[[int], None]) 
 
 
 def _cluster(space: Space, graph: _Graph, level: int, cutoff: float) -> Butina:
+    """The clusters at one of the graph's cutoffs: from the kept pairs if it has them all, else by a second pass."""
     n, counts = len(space), graph.counts[: level + 1].sum(axis=0)
     visits = np.argsort(counts, kind="stable")[::-1].copy()
     if level < graph.levels_kept:
@@ -176,6 +178,7 @@ def _set_levels(links: Array, words: Words, cutoffs: Array) -> None:
 
 @kernel
 def _tally(links: Array, counts: Ints) -> None:
+    """Count each link for both of its items, at its level."""
     for link in range(len(links)):
         counts[links[link, 2], links[link, 0]] += 1
         counts[links[link, 2], links[link, 1]] += 1

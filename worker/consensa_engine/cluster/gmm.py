@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from consensa.algorithms import TRAITS
 from consensa_engine.arrays import Array, Floats, Ints, Words
 from consensa_engine.cluster.method import Fitter, Method
 from consensa_engine.cluster.mixture import COVARIANCES, fit_mixture
-from consensa_engine.distances.embedding import CORRELATIONS, centred, on_sphere
+from consensa_engine.distances.embedding import on_sphere
 from consensa_engine.numeric.pca import principal_components, principal_coordinates
+from consensa_engine.numeric.units import centred
 from consensa_engine.runtime.threads import parallel_map
 from consensa_engine.space import Space
 
@@ -92,7 +94,7 @@ def _coordinates(space: Space) -> tuple[Floats, float]:
     """Centred and within ±1, without constant dimensions, and their unit."""
     most = int(np.clip(len(space) // _ITEMS_PER_DIMENSION, 2, MOST_DIMENSIONS))
     unit = 1.0
-    if space.metric == "euclidean" or space.metric in CORRELATIONS:
+    if space.metric in TRAITS["gmm"].coordinate_metrics:
         points = space.coordinates() if space.metric == "euclidean" else on_sphere(space.coordinates(), space.metric)
         if points.shape[1] > most:
             points = principal_components(points, most).project(points)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints, Singles
+from consensa_engine.cluster.directions import cluster_directions
 from consensa_engine.cluster.eigenvectors import block_width, eigenpairs
 from consensa_engine.cluster.neighbours import nearest
 from consensa_engine.distances.embedding import SQUARED_ALREADY
@@ -18,7 +19,6 @@ from consensa_engine.space import Space
 
 _TOLERANCE, _ROUGH_TOLERANCE = 2e-3, 5e-2
 """Of the eigenvectors. The rough one serves to cut them into clusters, and gives eigenvalues to its square."""
-_MOST_ROUNDS = 20
 
 
 class Graph(NamedTuple):
@@ -78,7 +78,7 @@ class NeighbourGraphs:
         start[:, : self._vectors.shape[1]] += self._vectors[members]
         vectors = eigenpairs(*graph[:3], start, self._count, self._cut, _ROUGH_TOLERANCE)[1]
         labels = np.empty((len(ks), len(members)), np.uint16)
-        _cluster_directions(np.ascontiguousarray(vectors.T), ks, labels)
+        cluster_directions(np.ascontiguousarray(vectors.T), ks, labels)
         return labels
 
 
@@ -141,6 +141,7 @@ def _select_least(values: Singles, candidates: Ints, positions: Ints, least: Sin
 
 @kernel
 def _link(items: Ints, distances: Singles, members: Ints, neighbours: int) -> tuple[Ints, Array, Floats, Floats]:
+    """The `Graph` of the members. Each links to the first so many of its listed `items` that are members too."""
     m = len(members)
     positions = np.full(len(items), -1)
     positions[members] = np.arange(m)
@@ -196,67 +197,3 @@ def normalised_cuts(starts: Ints, columns: Array, weights: Floats, degrees: Floa
             volumes[row[i]] += degrees[i]
         cuts[index] = (leaving / volumes).sum()
     return cuts
-
-
-@summing_kernel
-def _cluster_directions(vectors: Floats, ks: Ints, labels: Array) -> None:
-    """At each k, k-means on the directions of the items in the first k of `vectors`, which is (vectors, items)."""
-    m = vectors.shape[1]
-    lengths, cosines, best = np.empty(m), np.empty(m), np.empty(m)
-    previous = np.empty(m, np.uint16)
-    for index in range(len(ks)):
-        k, row = ks[index], labels[index]
-        _lengths(vectors[:k], lengths)
-        directions = vectors[:k] / lengths
-        centres = _spanning_directions(vectors[:k].copy(), directions)
-        previous[:] = k
-        for _ in range(_MOST_ROUNDS):
-            best[:] = -np.inf
-            for cluster in range(k):
-                _project(directions, centres[cluster], cosines)
-                for i in range(m):
-                    row[i] = cluster if cosines[i] > best[i] else row[i]
-                    best[i] = max(best[i], cosines[i])
-            if np.array_equal(row, previous):
-                break
-            previous[:] = row
-            centres[:] = 0
-            for i in range(m):
-                for f in range(k):
-                    centres[row[i], f] += directions[f, i]
-            for cluster in range(k):
-                centres[cluster] /= np.sqrt(np.square(centres[cluster]).sum()) + 1e-300
-
-
-@summing_kernel
-def _spanning_directions(residuals: Floats, directions: Floats) -> Floats:
-    """The directions of k items, each the farthest from the span of those before, as a pivoted QR picks them."""
-    k, m = residuals.shape
-    centres, lengths, along = np.empty((k, k)), np.empty(m), np.empty(m)
-    for cluster in range(k):
-        _lengths(residuals, lengths)
-        pivot = lengths.argmax()
-        centres[cluster] = directions[:, pivot]
-        axis = residuals[:, pivot] / lengths[pivot]
-        _project(residuals, axis, along)
-        for f in range(k):
-            for i in range(m):
-                residuals[f, i] -= axis[f] * along[i]
-    return centres
-
-
-@summing_kernel
-def _lengths(vectors: Floats, out: Floats) -> None:
-    out[:] = 1e-200
-    for f in range(len(vectors)):
-        for i in range(len(out)):
-            out[i] += vectors[f, i] * vectors[f, i]
-    np.sqrt(out, out)
-
-
-@summing_kernel
-def _project(vectors: Floats, axis: Floats, out: Floats) -> None:
-    out[:] = 0
-    for f in range(len(vectors)):
-        for i in range(len(out)):
-            out[i] += axis[f] * vectors[f, i]

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from consensa_engine.arrays import Array, Floats, Ints, Singles, Words
+from consensa_engine.arrays import Array, Floats, Ints, Singles
 from consensa_engine.cluster import ward
 from consensa_engine.cluster.agglomerate import LINKAGES, WARD, agglomerate, scratch_rows
 from consensa_engine.cluster.method import Fitter, Method, blank_labels
@@ -23,21 +23,19 @@ def fitter(space: Space, method: Method) -> Fitter:
     """One tree of each subsample, cut at every k."""
     code = LINKAGES.index(method.linkage)
     merge, _unit = _on_space(space, code)
-
-    def fit(members: Ints, ks: Ints, _: Words) -> Array:
-        children, _heights, order = _merges(merge, members, code)
-        labels = blank_labels(members, ks)
-        _cut(children, order, ks, labels)
-        return labels
-
-    return fit
+    return lambda members, ks, _streams: _cuts(merge, members, code, ks)
 
 
 def ward_cuts(tables: Floats, ks: Ints) -> Array:
     """Ward's clusters in each of many small tables: from (tables, items, features) to (tables, ks, items)."""
     count, n, width = tables.shape
     members = np.arange(count * n).reshape(count, n)
-    children, _heights, order = _merges(partial(ward.merge_means, tables.reshape(-1, width)), members, WARD)
+    return _cuts(partial(ward.merge_means, tables.reshape(-1, width)), members, WARD, ks)
+
+
+def _cuts(merge: Agglomerator, members: Ints, code: int, ks: Ints) -> Array:
+    """The tree of each row of `members`, cut at every k."""
+    children, _heights, order = _merges(merge, members, code)
     labels = blank_labels(members, ks)
     _cut(children, order, ks, labels)
     return labels

@@ -4,7 +4,7 @@ Under euclidean the centre is the mean; under pearson, spearman and cosine, the 
 under hamming and jaccard, the mean in the space where those are squared distances; under manhattan, the median.
 """
 
-from consensa.algorithms import coordinates_are_faster
+from consensa.algorithms import TRAITS, coordinates_are_faster
 from consensa_engine.cluster import hartigan, lloyd, medians
 from consensa_engine.cluster.method import Fitter, Method
 from consensa_engine.distances.bits import Bits
@@ -19,6 +19,6 @@ def fitter(space: Space, method: Method) -> Fitter:
 
 def works_on_coordinates(space: Space) -> bool:
     """Whether k-means reads the points, and never the distance matrix."""
-    if space.given or isinstance(space.points, Bits) or space.metric in ("hamming", "jaccard"):
+    if space.given or isinstance(space.points, Bits) or space.metric not in TRAITS["kmeans"].coordinate_metrics:
         return False
     return coordinates_are_faster(len(space), space.n_features)

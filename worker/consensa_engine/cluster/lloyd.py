@@ -8,7 +8,8 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints, Singles, Words
 from consensa_engine.cluster.method import Fitter, Method, blank_labels
-from consensa_engine.distances.embedding import CORRELATIONS, about_middle, on_sphere
+from consensa_engine.distances.embedding import CORRELATIONS, on_sphere
+from consensa_engine.numeric.units import about_middle
 from consensa_engine.runtime.draws import first_above
 from consensa_engine.runtime.intrinsics import prefetch, transpose
 from consensa_engine.runtime.jit import inlined, kernel, summing_kernel

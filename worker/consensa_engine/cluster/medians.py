@@ -8,7 +8,7 @@ import numpy as np
 from consensa_engine.arrays import Array, Flags, Floats, Ints, Singles, Words
 from consensa_engine.cluster.method import Fitter
 from consensa_engine.distances.bits import Bits
-from consensa_engine.distances.embedding import about_middle
+from consensa_engine.numeric.units import about_middle
 from consensa_engine.runtime.intrinsics import popcount
 from consensa_engine.runtime.jit import kernel, summing_kernel
 from consensa_engine.space import Space

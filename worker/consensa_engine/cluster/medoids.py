@@ -10,7 +10,7 @@ from consensa_engine.space import Space
 _ROWS = 256
 
 
-def own_sums(space: Space, labels: Ints) -> Floats:
+def sums_within(space: Space, labels: Ints) -> Floats:
     """Each item's summed distance to the members of its own cluster.
 
     Parameters
@@ -46,7 +46,7 @@ def own_sums(space: Space, labels: Ints) -> Floats:
 def least_of_each(labels: Ints, scores: Floats) -> Ints:
     """For each label from 0 on that occurs, ascending, its item of least score.
 
-    Scores that are equal to single precision tie, and the earlier item wins. With `own_sums`, these are the medoids.
+    Scores that are equal to single precision tie, and the earlier item wins. With `sums_within`, these are the medoids.
     """
     order = np.lexsort((scores.astype(np.float32), labels))
     order = order[labels[order] >= 0]

@@ -3,7 +3,7 @@
 from consensa import algorithms
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.bits import Bits
-from consensa_engine.distances.embedding import centred
+from consensa_engine.numeric.units import centred
 from consensa_engine.space import Space
 
 

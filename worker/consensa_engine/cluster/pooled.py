@@ -23,16 +23,18 @@ def fitter(space: Space, method: Method) -> Fitter:
     """Each subsample's random stream picks its algorithm."""
     space = _as_euclidean(space)
     compact = [Method("hierarchical", "ward").on(space), Method("kmeans", restarts=method.restarts).on(space)]
-    graphs = _GraphsByCount(space, method.neighbours)
+    graphs_by_count = _GraphsByCount(space, method.neighbours)
 
     def fit(members: Ints, ks: Ints, streams: Words) -> Array:
-        labels, turns, neighbours = blank_labels(members, ks), streams % np.uint64(3), graphs.up_to(int(ks[-1]))
+        labels = blank_labels(members, ks)
+        turns = streams % np.uint64(3)  # A position in `compact`, or 2 for spectral clustering.
+        graphs = graphs_by_count.up_to(int(ks[-1]))
         for turn, algorithm in enumerate(compact):
             if (turns == turn).any():
                 labels[turns == turn] = algorithm(members[turns == turn], ks, streams[turns == turn])
         for partitions, drawn, turn in zip(labels, members, turns, strict=True):
-            graph = neighbours.among(drawn)
-            spectral = neighbours.partitions(drawn, graph, ks)
+            graph = graphs.among(drawn)
+            spectral = graphs.partitions(drawn, graph, ks)
             overruled = np.ones(len(ks), np.bool_)
             if turn < len(compact):
                 overruled = normalised_cuts(*graph, partitions) > WORST_CUT * normalised_cuts(*graph, spectral) + 1e-9
@@ -47,7 +49,9 @@ class _GraphsByCount:
 
     def __init__(self, space: Space, most_neighbours: int | None) -> None:
         self._most_neighbours = most_neighbours
-        self._space, self._lock, self._made = space, threading.Lock(), dict[int, NeighbourGraphs]()
+        self._space = space
+        self._lock = threading.Lock()
+        self._made: dict[int, NeighbourGraphs] = {}
 
     def up_to(self, k: int) -> NeighbourGraphs:
         with self._lock:
@@ -64,6 +68,6 @@ def _as_euclidean(space: Space) -> Space:
         if space.metric in CORRELATIONS:
             return Space(on_sphere(space.points, space.metric), "euclidean")
     distances = space.distances
-    return Space(
-        None, "euclidean", Distances(np.sqrt(distances.matrix)) if space.metric in SQUARED_ALREADY else distances
-    )
+    if space.metric in SQUARED_ALREADY:
+        distances = Distances(np.sqrt(distances.matrix))
+    return Space(None, "euclidean", distances)

@@ -2,6 +2,9 @@
 
 An edge weighs 1 if both ends choose it and 1/2 if one does, so no kernel width has to suit the data's unit.
 Clusters are read off the eigenvectors by pivoted QR (Damle, Minden and Ying 2019), which needs no restarts.
+
+This is the algorithm that users ask for by name. The spectral clusters inside `pooled` are those of `graph`, which
+weighs its links by distance, and serves all subsamples from one search for neighbours.
 """
 
 import numpy as np

@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from consensa_engine.arrays import Floats
-from consensa_engine.distances.embedding import centred
 from consensa_engine.numeric.pca import principal_components
+from consensa_engine.numeric.units import centred
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
+from consensa_engine.numeric.moments import z_scores
 from consensa_engine.numeric.pca import Components, principal_components
-from consensa_engine.preprocess.fitting import Steps, fit_transform
 from consensa_engine.runtime.jit import kernel
 
 _RESIDUES = 20
@@ -26,7 +26,7 @@ class Drop:
 
 def standardised(values: Floats) -> Floats:
     """Z-scores with divisor n − 1, as in R's prcomp. The recipe's scaling to 0–1 beforehand changes nothing."""
-    return np.asarray(fit_transform(values, Steps(scale="zscore")).points * np.sqrt(1 - 1 / len(values)))
+    return np.asarray(z_scores(values) * np.sqrt(1 - 1 / len(values)))
 
 
 def eliminate(columns: Floats, most: int, max_correlation: float) -> list[Drop]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from consensa.working_sizes import STRIP_CELLS
 from consensa_engine.arrays import Floats, Ints, Singles
+from consensa_engine.distances.embedding import NORMS
 from consensa_engine.distances.matrix import Tiles, tiles
 from consensa_engine.errors import DataError
 from consensa_engine.runtime.threads import in_blocks
@@ -52,9 +53,8 @@ def tiles_between(space: Space, rows: Ints, columns: Ints) -> Tiles:
             out[:] = known.matrix[np.ix_(rows[top : top + out.shape[0]], columns[left : left + out.shape[1]])]
 
         return Tiles(copy, known.unit)
-    points = Space(space.points, space.metric).subset(np.r_[rows, columns]).points
-    assert points is not None
-    both = tiles(points, space.metric)
+    assert space.points is not None
+    both = tiles(space.points[np.r_[rows, columns]], space.metric)
     return Tiles(lambda top, left, out: both.fill(top, len(rows) + left, out), both.unit)
 
 
@@ -72,7 +72,7 @@ def check_defined(space: Space) -> None:
 
 def check_range(space: Space) -> None:
     """Raise `DataError` for items so large that, beside them, the distances among the rest would round away."""
-    if isinstance(space.points, np.ndarray) and space.metric in ("euclidean", "manhattan", "chebyshev"):
+    if isinstance(space.points, np.ndarray) and space.metric in NORMS:
         peaks = np.maximum(space.points.max(axis=1), -space.points.min(axis=1))
         usual = np.quantile(peaks, 0.9, method="lower")
         if usual and (far := peaks / 1e14 > usual).any():

@@ -3,10 +3,10 @@
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
-from consensa_engine.distances.embedding import power_of_two
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.errors import DataError
 from consensa_engine.numeric.ranks import rank_shared
+from consensa_engine.numeric.units import power_of_two
 from consensa_engine.runtime.jit import kernel, summing_kernel
 from consensa_engine.runtime.threads import in_blocks
 

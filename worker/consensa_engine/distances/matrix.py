@@ -6,17 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from consensa_engine.arrays import Floats, Singles
+from consensa_engine.arrays import Flags, Floats, Singles
 from consensa_engine.distances import bits, dense
 from consensa_engine.distances.bits import Bits
-from consensa_engine.distances.embedding import (
-    CORRELATIONS,
-    centred,
-    on_sphere,
-    power_of_two,
-    range_unit,
-    refuse_undefined,
-)
+from consensa_engine.distances.embedding import CORRELATIONS, on_sphere, refuse_undefined
+from consensa_engine.numeric.units import centred, power_of_two, range_unit
 from consensa_engine.runtime.jit import kernel
 from consensa_engine.runtime.threads import parallel_map
 
@@ -82,6 +76,16 @@ def tiles(points: Floats | Bits, metric: str) -> Tiles:
     return Tiles(fill, unit)
 
 
+def measurable(points: Floats | Bits, metric: str) -> Flags:
+    """False for the items whose correlation with anything is undefined."""
+    if metric not in CORRELATIONS:
+        return np.ones(points.shape[0], np.bool_)
+    if isinstance(points, Bits):
+        counts = points.counts()
+        return (counts > 0) & ((counts < points.length) | (metric == "cosine"))
+    return np.asarray(points.any(axis=1) if metric == "cosine" else np.ptp(points, axis=1) > 0)
+
+
 def direct_tiles(points: Floats, metric: str, unit: float) -> Tiles:
     """For a metric of `dense.DIRECT`, in the given unit, which is 1 for hamming."""
     n, width = points.shape
@@ -95,8 +99,7 @@ def direct_tiles(points: Floats, metric: str, unit: float) -> Tiles:
 def _bit_tiles(points: Bits, metric: str) -> Tiles:
     counts = points.counts().astype(np.float64)
     code = bits.METRICS.index(metric)
-    if metric in CORRELATIONS:
-        refuse_undefined((counts == 0) | ((counts == points.length) & (metric != "cosine")), metric)
+    refuse_undefined(~measurable(points, metric), metric)
     words = np.ascontiguousarray(points.words)
     columns = np.ascontiguousarray(points.words.T)
     return Tiles(lambda top, left, out: bits.fill_tile(words, columns, counts, points.length, code, top, left, out))

@@ -9,7 +9,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints, Singles
-from consensa_engine.distances.embedding import CORRELATIONS, on_sphere, range_unit, rough_middle
+from consensa_engine.distances.embedding import CORRELATIONS, on_sphere
+from consensa_engine.numeric.units import range_unit, rough_middle
 from consensa_engine.runtime.jit import inlined, kernel
 
 _STRIP = 128

@@ -3,7 +3,8 @@
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
-from consensa_engine.ensemble.members import Members, Rows
+from consensa_engine.ensemble.members import Members
+from consensa_engine.ensemble.rows import Rows
 
 
 def anmi(members: Members, labels: Ints) -> float:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
-from consensa_engine.ensemble.members import Members, Rows
+from consensa_engine.ensemble.members import Members
+from consensa_engine.ensemble.rows import Rows
 from consensa_engine.runtime.jit import inlined, kernel
 from consensa_engine.runtime.threads import in_blocks
 

@@ -9,8 +9,9 @@ import numpy as np
 from consensa.working_sizes import CSPA_MEMBERS
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.ensemble.local_search import IMBALANCE, largest_part, polish
-from consensa_engine.ensemble.members import Members, Rows, grouped, offsets
+from consensa_engine.ensemble.members import Members
 from consensa_engine.ensemble.metis import partition_graph
+from consensa_engine.ensemble.rows import Rows, grouped, offsets
 from consensa_engine.runtime.jit import kernel
 
 _LINKS = 100_000

@@ -10,7 +10,8 @@ from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.hierarchical import build_tree, cut_tree
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.ensemble.ballots import cumulative, elect
-from consensa_engine.ensemble.members import Members, Rows
+from consensa_engine.ensemble.members import Members
+from consensa_engine.ensemble.rows import Rows
 
 
 def cvaa(members: Members, k: int, reference: int, update: bool = False) -> tuple[Ints, Floats]:

@@ -6,8 +6,9 @@ from consensa_engine.arrays import Array, Ints
 from consensa_engine.ensemble.anmi import anmi
 from consensa_engine.ensemble.ballots import cumulative, elect
 from consensa_engine.ensemble.local_search import IMBALANCE
-from consensa_engine.ensemble.members import Members, Rows, signatures
+from consensa_engine.ensemble.members import Members, signatures
 from consensa_engine.ensemble.metis import partition_graph, partition_loosely
+from consensa_engine.ensemble.rows import Rows
 from consensa_engine.runtime.threads import in_blocks
 
 _PER_CLUSTER = 100

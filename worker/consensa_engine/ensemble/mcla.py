@@ -4,8 +4,9 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.ensemble.ballots import elect
-from consensa_engine.ensemble.members import FEW_CLUSTERS, Members, Rows
+from consensa_engine.ensemble.members import FEW_CLUSTERS, Members
 from consensa_engine.ensemble.metis import partition_loosely
+from consensa_engine.ensemble.rows import Rows
 
 
 def mcla(members: Members, k: int, seed: int) -> tuple[Ints, Floats]:

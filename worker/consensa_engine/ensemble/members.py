@@ -9,43 +9,13 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.cluster.method import by_appearance
+from consensa_engine.ensemble.rows import Rows, grouped
 from consensa_engine.runtime.jit import kernel
 from consensa_engine.runtime.threads import in_blocks
 
 FEW_CLUSTERS = 2048
 """Up to this many clusters in all, a table of every pair of them is small."""
 _MOST_SORTED_BY = 64
-
-
-@dataclass(frozen=True)
-class Rows:
-    """A sparse matrix: row i has `values[starts[i] : starts[i + 1]]`, in the `columns` at the same places."""
-
-    starts: Ints
-    columns: Ints
-    values: Floats
-
-    @classmethod
-    def of(cls, rows: Ints, columns: Ints, values: Floats, height: int) -> Self:
-        """From entries in any order, no two of them in one cell."""
-        order = np.argsort(rows, kind="stable")
-        return cls(offsets(np.bincount(rows, minlength=height)), columns[order], values[order])
-
-    @classmethod
-    def stack(cls, blocks: list["Rows"]) -> Self:
-        return cls(
-            offsets(np.concatenate([np.diff(block.starts) for block in blocks])),
-            np.concatenate([block.columns for block in blocks]),
-            np.concatenate([block.values for block in blocks]),
-        )
-
-    def __len__(self) -> int:
-        return len(self.starts) - 1
-
-    @property
-    def rows(self) -> Ints:
-        """The row of each entry."""
-        return np.repeat(np.arange(len(self)), np.diff(self.starts))
 
 
 @dataclass(frozen=True)
@@ -150,18 +120,6 @@ def signatures(cells: Array) -> Ints:
     rows_as_bytes = np.ascontiguousarray(cells[::-1]).view(f"V{cells[0].nbytes}").ravel()
     backwards = by_appearance(rows_as_bytes)
     return np.asarray(backwards.max() - backwards[::-1])
-
-
-def offsets(lengths: Array) -> Ints:
-    """Where each of some consecutive runs starts, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-
-
-def grouped(labels: Ints) -> tuple[Ints, Ints]:
-    """`starts` and `items`, such that cluster c holds `items[starts[c] : starts[c + 1]]`, ascending."""
-    counts = np.bincount(labels + 1, minlength=1)
-    order = np.argsort((labels + 1).astype(np.min_scalar_type(len(counts))), kind="stable")
-    return offsets(counts[1:]), order[counts[0] :]
 
 
 @kernel

@@ -5,7 +5,7 @@ import threading
 import numpy as np
 
 from consensa_engine.arrays import Ints
-from consensa_engine.ensemble.members import Rows
+from consensa_engine.ensemble.rows import Rows
 from consensa_engine.errors import DataError
 
 _EFFORT = 100_000

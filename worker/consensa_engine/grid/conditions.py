@@ -9,7 +9,7 @@ from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.hierarchical import build_tree, build_trees
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.numeric.medians import medians
-from consensa_engine.numeric.moments import moments
+from consensa_engine.numeric.moments import z_scores
 from consensa_engine.numeric.ranks import ranks
 
 SUMMARIES = ("mean", "median", "sd", "variance")
@@ -41,7 +41,7 @@ def comparable(values: Floats, shared: Ints, scale: str) -> Floats:
         return values[shared]
     enough = len(shared) >= FEWEST_REFERENCE_GENES
     reference = values[shared] if enough else values
-    scaled = _normal_scores(reference) if scale == "quantile" else _z_scores(reference)
+    scaled = _normal_scores(reference) if scale == "quantile" else z_scores(reference)
     return scaled if enough else scaled[shared]
 
 
@@ -59,11 +59,6 @@ def _normal_scores(values: Floats) -> Floats:
         scores[counts == count] = table.take((2 * scores[counts == count]).astype(np.int64), mode="clip")
     scores[missing] = np.nan
     return scores.T
-
-
-def _z_scores(values: Floats) -> Floats:
-    means, deviations = moments(values)
-    return (values - means) / np.where(deviations, deviations, 1)
 
 
 def summarise(values: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.hierarchical import cut_tree
 from consensa_engine.runtime.jit import kernel
-from consensa_engine.validity.silhouette import cluster_sums
+from consensa_engine.validity.silhouette import cluster_sums, width
 
 
 def nested_silhouettes(matrix: Singles, tree: Floats, ks: Sequence[int]) -> Iterator[tuple[Ints, Floats]]:
@@ -57,6 +57,7 @@ def _merge(sums: Floats, sizes: Ints, labels: Ints, nearest: Ints, kept: int, go
 
 @kernel
 def _widths(sums: Floats, sizes: Ints, labels: Ints, nearest: Ints, out: Floats) -> None:
+    """Each item's silhouette. Its `nearest` other cluster is sought only where that is −1."""
     inverse_sizes = 1 / sizes
     for i in range(len(labels)):
         label = labels[i]
@@ -65,6 +66,5 @@ def _widths(sums: Floats, sizes: Ints, labels: Ints, nearest: Ints, out: Floats)
             for c in range(len(sums)):
                 if c != label and sums[c, i] * inverse_sizes[c] < least:
                     least, nearest[i] = sums[c, i] * inverse_sizes[c], c
-        inside = sums[label, i] / (sizes[label] - 1)
         outside = sums[nearest[i], i] * inverse_sizes[nearest[i]]
-        out[i] = (outside - inside) / max(inside, outside) if sizes[label] > 1 and inside != outside else 0.0
+        out[i] = width(sums[label, i], sizes[label], outside)

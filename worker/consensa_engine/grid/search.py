@@ -8,11 +8,11 @@ import numpy as np
 from consensa.working_sizes import TREES_AT_ONCE
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.hierarchical import build_tree
-from consensa_engine.distances.embedding import CORRELATIONS
+from consensa_engine.distances.embedding import CORRELATIONS, NORMS
 from consensa_engine.distances.matrix import pairwise
 from consensa_engine.grid.nested import nested_silhouettes
 from consensa_engine.grid.score import noise_silhouette, score
-from consensa_engine.grid.within import NORMS, within_cuts, within_partition
+from consensa_engine.grid.within import within_cuts, within_partition
 from consensa_engine.numeric.ratio import ratio
 from consensa_engine.runtime.threads import parallel_map
 from consensa_engine.validity.cophenetic import cophenetic_correlation

@@ -7,10 +7,8 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.leaves import leaf_spans
-from consensa_engine.distances.embedding import CORRELATIONS, on_sphere
+from consensa_engine.distances.embedding import CORRELATIONS, NORMS, on_sphere
 from consensa_engine.distances.matrix import TILE, tiles
-
-NORMS = ("euclidean", "manhattan", "chebyshev")
 
 
 def within_cuts(points: Floats, metric: str, tree: Floats, ks: Sequence[int]) -> Floats:
@@ -52,7 +50,7 @@ def _radii(rows: Floats, metric: str, starts: Ints, stops: Ints) -> Floats:
         overlapping = np.flatnonzero((starts <= positions[-1]) & (stops > left) & (sizes > 1))
         if len(overlapping):
             source = tiles(np.vstack([centroids[overlapping], block]), metric)
-            tile = np.empty((len(overlapping), len(block)), "f4")
+            tile = np.empty((len(overlapping), len(block)), np.float32)
             source.fill(0, len(overlapping), tile)
             inside = (starts[overlapping, np.newaxis] <= positions) & (positions < stops[overlapping, np.newaxis])
             totals[overlapping] += (tile * inside).sum(axis=1, dtype=np.float64) * source.unit

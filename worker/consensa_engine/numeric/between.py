@@ -3,7 +3,7 @@
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
-from consensa_engine.cluster.centres import cluster_means
+from consensa_engine.numeric.centres import cluster_means
 
 
 def squares_between(values: Floats, groups: Ints) -> float:

@@ -1,4 +1,4 @@
-"""The mean and standard deviation of each column, without a copy of the table."""
+"""The mean and standard deviation of each column, without a copy of the table, and z-scores."""
 
 import numpy as np
 
@@ -29,6 +29,21 @@ def moments(values: Floats) -> tuple[Floats, Floats]:
     offset += np.nan_to_num(middle - origin)
     mean = (share * offset).sum(axis=0)
     return origin + mean, np.hypot.reduce(np.sqrt(share) * np.hypot(spread, offset - mean))
+
+
+def z_scores(values: Floats, rounding: float = 0.0) -> Floats:
+    """Each column less its mean, over its deviation. NaN stays.
+
+    A column is 0 if it is constant, which is if its deviation is at most `rounding` times its mean.
+
+    Examples
+    --------
+    >>> z_scores(np.array([[1.0, 7.0], [3.0, 7.0]])).tolist()
+    [[-1.0, 0.0], [1.0, 0.0]]
+    """
+    means, deviations = moments(values)
+    varies = deviations > rounding * np.abs(means)
+    return np.asarray((values - means) / np.where(varies, deviations, np.inf))
 
 
 @kernel

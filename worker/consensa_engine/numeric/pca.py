@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Floats, Singles
-from consensa_engine.distances.embedding import centred
+from consensa_engine.numeric.units import centred
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,18 @@ from consensa_engine.arrays import Array, Floats
 from consensa_engine.runtime.jit import inlined, kernel
 
 
-def ranks(points: Floats) -> Floats:
-    """Ranks within each row, from 1; equal values share their mean rank."""
-    out = np.empty(points.shape)
-    _mean_ranks(np.ascontiguousarray(points), np.argsort(points, axis=1), out)
-    return out
+def ranks(values: Array) -> Floats:
+    """The ranks within a vector, or within each row of a table, from 1. Equal values share their mean rank.
+
+    Examples
+    --------
+    >>> ranks(np.array([9.0, 2.0, 9.0])).tolist()
+    [2.5, 1.0, 2.5]
+    """
+    rows = values if values.ndim == 2 else values[np.newaxis]
+    out = np.empty(rows.shape)
+    _mean_ranks(np.ascontiguousarray(rows), np.argsort(rows, axis=1), out)
+    return out.reshape(values.shape)
 
 
 @kernel

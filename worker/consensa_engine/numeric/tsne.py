@@ -3,8 +3,8 @@
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
-from consensa_engine.distances.embedding import centred
 from consensa_engine.numeric.pca import principal_components
+from consensa_engine.numeric.units import centred
 from consensa_engine.runtime.jit import summing_kernel
 from consensa_engine.runtime.threads import in_blocks
 

@@ -47,7 +47,9 @@ def most_diverse(
     >>> most_diverse(space, np.array([1, 2, 3]), np.array([0]), 2)
     array([3, 2])
     """
-    nearest, picks, fresh = np.full(len(candidates), np.inf), list[int](), given
+    nearest = np.full(len(candidates), np.inf)
+    picks: list[int] = []
+    fresh = given  # The picks that `nearest` does not know of yet.
     while len(picks) < count:
         for _, distances in strips(space, fresh, candidates):
             np.minimum(nearest, distances.min(axis=0), out=nearest)
@@ -64,6 +66,7 @@ def most_diverse(
 
 
 def _pick_within(apart: Floats, nearest: Floats, positions: Ints, rival: tuple[float, int], most: int) -> list[int]:
+    """Pick from the shortlist while its best beats `rival`, the (distance, −position) of the best outside it."""
     chosen: list[int] = []
     while len(chosen) < most:
         best = nearest.argmax()

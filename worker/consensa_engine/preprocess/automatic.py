@@ -75,8 +75,13 @@ def complete(values: Floats, named: Named, reduce: bool, items_are_genes: bool |
     amounts = measurement in AMOUNTS
     if items_are_genes is None:
         items_are_genes = amounts and items_are_like_genes(values)
-    steps = Steps(log2=bool(named.log2), top_features=named.top_features, scale=named.scale or "auto", pca=named.pca)
-    steps = replace(steps, listed=named.listed)
+    steps = Steps(
+        log2=bool(named.log2),
+        listed=named.listed,
+        top_features=named.top_features,
+        scale=named.scale or "auto",
+        pca=named.pca,
+    )
     if named.normalize:
         steps = replace(steps, normalize=named.normalize)
     elif amounts and not items_are_genes:

@@ -31,8 +31,7 @@ class Depth:
             with np.errstate(all="ignore"):
                 return method(values[start:stop], self.reference)
 
-        factors = np.concatenate(in_blocks(block, len(values), 2**17 // values.shape[1]))
-        return np.where(np.isfinite(factors) & (factors > 0), factors, 1)
+        return one_if_unknown(np.concatenate(in_blocks(block, len(values), 2**17 // values.shape[1])))
 
     def apply(self, values: Floats) -> Floats:
         """The values at the reference's depth."""
@@ -76,6 +75,11 @@ def fit_depth(values: Floats, method: str) -> Depth:
     return Depth(method, np.maximum(moments(values)[0], 0))
 
 
+def one_if_unknown(factors: Floats) -> Floats:
+    """The size factors, with 1 for an item that had nothing to go by."""
+    return np.where(np.isfinite(factors) & (factors > 0), factors, 1)
+
+
 def always_positive(values: Floats) -> Flags:
     """The features that are above 0 wherever they are known. The median of ratios is taken over these."""
     return np.asarray(np.fmin.reduce(values) > 0)
@@ -117,7 +121,7 @@ def _trimmed_mean_ratio(counts: Floats, reference: Floats) -> float:
     log_ratios, levels = np.log2(shares / reference_shares), np.log2(shares) + np.log2(reference_shares)
     kept = np.ones(len(counts), np.bool_)
     for statistic, trim in ((log_ratios, _TRIM_RATIOS), (levels, _TRIM_LEVELS)):
-        rank, cut = ranks(statistic[np.newaxis])[0], np.floor(len(counts) * trim)
+        rank, cut = ranks(statistic), np.floor(len(counts) * trim)
         kept &= (rank >= cut + 1) & (rank <= len(counts) - cut)
     weights = 1 / ((1 - shares) / counts + (1 - reference_shares) / reference)[kept]
     mean = np.nan_to_num((weights * log_ratios[kept]).sum() / weights.sum())

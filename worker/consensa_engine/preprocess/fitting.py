@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from consensa_engine.arrays import Flags, Floats, Ints
-from consensa_engine.numeric.medians import medians
 from consensa_engine.numeric.moments import moments
 from consensa_engine.numeric.pca import principal_components
 from consensa_engine.numeric.spacing import spread_over
@@ -13,10 +12,8 @@ from consensa_engine.preprocess.combat import fit_combat
 from consensa_engine.preprocess.depth import Offset, fit_depth
 from consensa_engine.preprocess.mixed_units import has_mixed_units
 from consensa_engine.preprocess.rare_axes import with_rare_axes
+from consensa_engine.preprocess.selection import eligible_features, most_variable, scarce_features
 from consensa_engine.preprocess.transform import FeatureLogs, Transform
-
-FEWEST_MEASURED = 3
-"""A feature that rises above its lowest value in fewer items than this is barely measured."""
 
 
 @dataclass(frozen=True)
@@ -79,14 +76,7 @@ def fit_transform(values: Floats, steps: Steps) -> Fitted:
     array([[2., 0.]])
     """
     missing = np.isnan(values) if np.isnan(values.min()) else None
-    dropped: Flags = np.zeros(values.shape[1], np.bool_)
-    if missing is not None:
-        dropped = np.asarray(missing.any(axis=0) if steps.impute == "drop" else missing.all(axis=0))
-    if steps.listed is not None:
-        dropped |= ~np.isin(np.arange(len(dropped)), steps.listed)
-    scarce = _scarce(values, missing) & ~dropped if steps.drop_scarce else np.zeros_like(dropped)
-    if (dropped | scarce).all():
-        scarce[:] = False
+    kept, n_scarce = _eligible(values, missing, steps)
     depth = size_factors = None
     if steps.normalize in ("median_ratio", "tmm", "total"):
         depth = fit_depth(values, steps.normalize)
@@ -96,13 +86,15 @@ def fit_transform(values: Floats, steps: Steps) -> Fitted:
     if steps.batches is not None:
         combat = replace(fit_combat(values, steps.batches), floor=0.0 if steps.from_zero else None)
         logarithms, values = replace(logarithms, combat=combat), combat.apply(values)
-    rest = Transform(kept=np.flatnonzero(~dropped & ~scarce) if (dropped | scarce).any() else None)
+    rest = Transform(kept=kept if len(kept) < values.shape[1] else None)
     if missing is not None:
         rest = rest.with_stand_ins(values, steps.impute, steps.neighbours)
     values = rest.apply(values)
     fitted = replace(logarithms, depth=depth, kept=rest.kept, fill=rest.fill, donors=rest.donors)
 
-    scale = steps.scale if steps.scale != "auto" else "zscore" if has_mixed_units(values) else "none"
+    scale = steps.scale
+    if scale == "auto":
+        scale = "zscore" if has_mixed_units(values) else "none"
     if steps.top_features is not None and steps.top_features < values.shape[1]:
         top = most_variable(values, steps.top_features, steps.by_variance)
         fitted = replace(fitted, kept=top if fitted.kept is None else fitted.kept[top])
@@ -122,27 +114,7 @@ def fit_transform(values: Floats, steps: Steps) -> Fitted:
         if steps.rare_axes:
             components = with_rare_axes(components, values.__getitem__, len(values), size_factors)
         fitted, points = replace(fitted, components=components), components.project(values)
-    return Fitted(fitted, values, points, int(scarce.sum()), size_factors)
-
-
-def most_variable(values: Floats, count: int, by_variance: bool = False) -> Ints:
-    """The columns with the largest variance or median absolute deviation, ascending. Ties go by mean deviation."""
-    return widest(moments(values)[1][np.newaxis] if by_variance else absolute_deviations(values), count)
-
-
-def widest(spreads: Floats, count: int) -> Ints:
-    """The features with the largest of `spreads`, (measures, features), ascending. The last measure comes first.
-
-    Spreads that differ only by rounding, as those of low counts often do, are equal, and the first feature wins.
-    """
-    mantissas, exponents = np.frexp(spreads)
-    return np.sort(np.lexsort(-np.ldexp(mantissas.round(9), exponents))[:count])
-
-
-def absolute_deviations(values: Floats) -> Floats:
-    """(2, features): the mean and the median of the distances from each feature's median."""
-    distance = np.abs(values - medians(values))
-    return np.stack([distance.mean(axis=0), medians(distance)])
+    return Fitted(fitted, values, points, n_scarce, size_factors)
 
 
 def fit_logarithm(values: Floats, steps: Steps) -> Transform:
@@ -161,9 +133,12 @@ def softening_items(n_items: int, n_features: int) -> Ints:
     return spread_over(n_items, max(2**17 // n_features, 8))
 
 
-def _scarce(values: Floats, missing: Flags | None) -> Flags:
-    scarce: Flags = (values > np.fmin.reduce(values)).sum(axis=0) < min(FEWEST_MEASURED, len(values) // 2)
-    return scarce if missing is None else scarce | (missing.mean(axis=0) > 0.5)
+def _eligible(values: Floats, missing: Flags | None, steps: Steps) -> tuple[Ints, int]:
+    """The `eligible_features` among those whose gaps, if they have any, can be filled."""
+    dropped = np.zeros(values.shape[1], np.bool_)
+    if missing is not None:
+        dropped |= missing.any(axis=0) if steps.impute == "drop" else missing.all(axis=0)
+    return eligible_features(~dropped, steps.listed, scarce_features(values, missing) if steps.drop_scarce else None)
 
 
 def _logged_and_centred(values: Floats, steps: Steps) -> tuple[Transform, Floats]:

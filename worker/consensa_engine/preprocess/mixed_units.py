@@ -7,7 +7,8 @@ from consensa_engine.arrays import Floats
 from consensa_engine.numeric.moments import moments
 from consensa_engine.numeric.spacing import spread_over
 
-_OMICS = 2000
+ONE_UNIT_FROM = 2000
+"""A table with this many features is never taken to be in mixed units."""
 
 
 def has_mixed_units(values: Floats) -> bool:
@@ -18,7 +19,7 @@ def has_mixed_units(values: Floats) -> bool:
     if the 95th percentile of the spreads is 300 times the 5th, or one feature holds half of the variance.
     Either way their grains must differ too. From 2,000 features on, never.
     """
-    if values.shape[1] >= _OMICS:
+    if values.shape[1] >= ONE_UNIT_FROM:
         return False
     _, spread = moments(values)
     spread = spread[spread > 0] / (spread.max() or 1)

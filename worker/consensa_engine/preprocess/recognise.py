@@ -8,7 +8,7 @@ from consensa.working_sizes import WIDE
 from consensa_engine.arrays import Flags, Floats
 from consensa_engine.numeric.ranks import ranks
 from consensa_engine.numeric.spacing import spread_over
-from consensa_engine.preprocess.mixed_units import has_mixed_units
+from consensa_engine.preprocess.mixed_units import ONE_UNIT_FROM, has_mixed_units
 
 Measurement = Literal[
     "counts",
@@ -61,7 +61,7 @@ def recognise(values: Floats) -> Measurement:
         return "compositions"
     if known.min() >= 0 and 0.9 < known.max() <= 1:
         return "proportions"
-    if values.shape[1] < 2000 and _differ_in_kind(filled) and has_mixed_units(filled):
+    if values.shape[1] < ONE_UNIT_FROM and _differ_in_kind(filled) and has_mixed_units(filled):
         return "mixed_units"
     if _are_ratios(filled):
         return "ratios"

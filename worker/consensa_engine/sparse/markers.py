@@ -44,14 +44,17 @@ def find_sparse_markers(table: Normalised, labels: Ints, k: int, test: str) -> M
 
 def _sides_of_block(table: Normalised, start: int, stop: int, groups: Ints, sizes: Ints) -> Floats:
     """The `sides` of some features' values, then of their ranks: (2, 3, k, 2, features)."""
-    features, zero, k, n_items = by_feature(table.rows, start, stop), table.zero, sizes.shape[1], sizes[:, 0].sum()
-    measured, of_zeros = np.empty((2, 3, k, 2, stop - start)), np.full((2, stop - start), zero)
+    features = by_feature(table.rows, start, stop)
+    zero = table.zero
+    k, n_items = sizes.shape[1], sizes[:, 0].sum()
+    measured = np.empty((2, 3, k, 2, stop - start))
+    of_zeros = np.full((2, stop - start), zero)  # The value that a feature's zeros share, and their rank.
     for feature, (first, last) in enumerate(pairwise(features.starts.tolist())):
         items = features.columns[first:last]
         values = table.logarithm.apply(features.values[first:last] / table.size_factors[items])
         counted = (groups[items] >= 0) & (values != zero)
         values, n_zeros = values[counted], n_items - np.count_nonzero(counted)
-        ranked = ranks(values[np.newaxis])[0] + n_zeros * (values > zero)
+        ranked = ranks(values) + n_zeros * (values > zero)
         of_zeros[1, feature] = np.count_nonzero(values < zero) + (n_zeros + 1) / 2
         measured[..., feature] = sides(np.stack([values, ranked]), groups[items[counted]], k)
     return _with_zeros(measured, of_zeros, sizes[:, :, np.newaxis, np.newaxis])

@@ -10,7 +10,7 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Flags, Floats, Ints
 from consensa_engine.preprocess.combat import ComBat
-from consensa_engine.preprocess.depth import Depth
+from consensa_engine.preprocess.depth import Depth, one_if_unknown
 from consensa_engine.preprocess.transform import Transform
 from consensa_engine.runtime.jit import inlined, kernel
 from consensa_engine.runtime.threads import in_blocks
@@ -41,15 +41,13 @@ class Normalised:
 
     def part(self, items: Ints, features: Ints | None = None) -> Floats:
         """(items, features), dense."""
-        return self._normalise(
-            dense_part(self.rows, items, features), items, slice(None) if features is None else features
-        )
+        values = dense_part(self.rows, items, features)
+        return self._normalise(values, items, slice(None) if features is None else features)
 
     def columns(self, start: int, stop: int) -> Floats:
         """(all items, these features), dense. Unlike `part`, it does not pass over the other features."""
-        return self._normalise(
-            by_feature(self.rows, start, stop).dense().T, np.arange(len(self.rows)), slice(start, stop)
-        )
+        values = by_feature(self.rows, start, stop).dense().T
+        return self._normalise(values, np.arange(len(self.rows)), slice(start, stop))
 
     def _normalise(self, values: Floats, items: Ints, features: Ints | slice) -> Floats:
         values /= self.size_factors[items, np.newaxis]
@@ -113,8 +111,7 @@ def size_factors(rows: SparseRows, depth: Depth, known: Flags) -> Floats:
     if depth.method == "total":
         totals = np.empty(len(rows))
         over_items(lambda start, stop: _positive_totals(rows.values, rows.starts, start, stop, totals), rows)
-        factors = totals / depth.reference[known].sum()
-        return np.where(np.isfinite(factors) & (factors > 0), factors, 1)
+        return one_if_unknown(totals / depth.reference[known].sum())
     compared = np.flatnonzero(known & (depth.reference > 0))
     if not len(compared):
         return np.ones(len(rows))
@@ -134,7 +131,8 @@ def levels(table: Normalised, items: Ints | None = None) -> Levels:
     steps = floor, float(logarithm.log_offset), table.zero
 
     def block(start: int, stop: int) -> Floats:
-        sums, some = np.zeros((rows.width, 3)), summed[slice(*np.searchsorted(summed, [start, stop]))]
+        sums = np.zeros((rows.width, 3))
+        some = summed[np.searchsorted(summed, start) : np.searchsorted(summed, stop)]
         _sum_levels(rows.values, rows.columns, rows.starts, some, table.size_factors, steps, item_means, sums)
         return sums
 
@@ -169,6 +167,7 @@ def _sum_levels(
     item_means: Floats,
     sums: Floats,
 ) -> None:
+    """Fill in the items' `item_means`, and add to `sums`, (features, 3), in the order of the rest of `Levels`."""
     of_count, row = np.empty(_TABULATED), np.empty(len(sums))
     for item in items:
         item_values, features = values[starts[item] : starts[item + 1]], columns[starts[item] : starts[item + 1]]

@@ -4,24 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from consensa_engine.arrays import Flags, Floats, Ints
+from consensa_engine.arrays import Floats, Ints
 from consensa_engine.numeric.pca import Components, components_of_products, principal_components
 from consensa_engine.numeric.spacing import spread_over
 from consensa_engine.preprocess.automatic import DEPTH_ITEMS, Named, Plan, complete, depth_method
 from consensa_engine.preprocess.combat import combat_of_moments
 from consensa_engine.preprocess.depth import Depth, Offset, fit_depth
-from consensa_engine.preprocess.fitting import (
-    FEWEST_MEASURED,
-    Fitted,
-    Steps,
-    absolute_deviations,
-    fit_logarithm,
-    softening_items,
-    widest,
-)
+from consensa_engine.preprocess.fitting import Fitted, Steps, fit_logarithm, softening_items
 from consensa_engine.preprocess.mixed_units import has_mixed_units
 from consensa_engine.preprocess.rare_axes import with_rare_axes
 from consensa_engine.preprocess.recognise import SAMPLED_ITEMS
+from consensa_engine.preprocess.selection import absolute_deviations, barely_measured, eligible_features, widest
 from consensa_engine.preprocess.transform import Transform
 from consensa_engine.runtime.threads import in_blocks
 from consensa_engine.sparse.features import Features
@@ -103,10 +96,8 @@ def fit_sparse(rows: SparseRows, steps: Steps) -> tuple[Fitted, Features]:
     if steps.batches is not None:
         table, means, deviations = _without_batches(table, steps.batches, with_offsets=offset is not None)
 
-    scarce = _scarce(rows, seen) if steps.drop_scarce else np.zeros(rows.width, np.bool_)
-    listed = np.full(rows.width, True) if steps.listed is None else np.isin(np.arange(rows.width), steps.listed)
-    scarce &= listed & (listed & ~scarce).any()
-    kept = np.flatnonzero(listed & ~scarce)
+    scarce = barely_measured(_n_above_least(rows, seen), len(rows)) if steps.drop_scarce else None
+    kept, n_scarce = eligible_features(np.ones(rows.width, np.bool_), steps.listed, scarce)
     if steps.top_features is not None and steps.top_features < len(kept):
         spreads = deviations[np.newaxis] if steps.by_variance else _absolute_deviations(table)
         kept = kept[widest(spreads[:, kept], steps.top_features)]
@@ -123,7 +114,7 @@ def fit_sparse(rows: SparseRows, steps: Steps) -> tuple[Fitted, Features]:
         components = with_rare_axes(components, features.__getitem__, len(rows), factors)
     points = features.points() if components is None else features.points(components.project)
     transform, no_items = replace(transform, components=components), np.empty((0, len(kept)))
-    return Fitted(transform, no_items, points, int(scarce.sum()), None if depth is None else factors), features
+    return Fitted(transform, no_items, points, n_scarce, None if depth is None else factors), features
 
 
 def _without_batches(table: Normalised, batches: list[str], with_offsets: bool) -> tuple[Normalised, Floats, Floats]:
@@ -158,21 +149,21 @@ def _fit_logarithm(rows: SparseRows, factors: Floats, steps: Steps) -> Transform
     """Each logarithm is fitted to the few values that settle it: a sample of the items, or 0 and the least above it."""
     if steps.normalize == "clr":
         return fit_logarithm(np.array([[0.0, rows.values.min()]]), steps)
+    if not steps.softened:
+        return fit_logarithm(np.zeros((1, 1)), steps)
     items = softening_items(*rows.shape)
-    sample = dense_part(rows, items) / factors[items, np.newaxis]
-    return fit_logarithm(sample if steps.softened else np.zeros((1, 1)), steps)
+    return fit_logarithm(dense_part(rows, items) / factors[items, np.newaxis], steps)
 
 
-def _scarce(rows: SparseRows, seen: Survey) -> Flags:
-    """The features that rise above their lowest value in too few items, unless all do."""
+def _n_above_least(rows: SparseRows, seen: Survey) -> Ints:
+    """For each feature, the items in which it rises above its lowest value."""
     above, least = seen.features.n_nonzero.copy(), seen.features.least
     if least.any():
         for start in range(0, len(rows.values), BLOCK_CELLS):
             values, columns = rows.values[start : start + BLOCK_CELLS], rows.columns[start : start + BLOCK_CELLS]
             np.subtract.at(above, columns[values == least[columns]], 1)
         above += np.where(least < 0, len(rows) - seen.features.n_nonzero, 0)
-    scarce: Flags = above < min(FEWEST_MEASURED, len(rows) // 2)
-    return np.zeros_like(scarce) if scarce.all() else scarce
+    return above
 
 
 def _absolute_deviations(table: Normalised) -> Floats:

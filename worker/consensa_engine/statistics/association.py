@@ -106,7 +106,7 @@ def compare_numbers(labels: Ints, values: Floats) -> Test | None:
         return None
     n = len(groups)
     sizes = np.bincount(groups)
-    centred = ranks(values[known][np.newaxis])[0] - (n + 1) / 2
+    centred = ranks(values[known]) - (n + 1) / 2
     epsilon_squared = float((np.bincount(groups, centred) ** 2 / sizes).sum() / (centred @ centred))
     statistic = epsilon_squared * (n - 1)
     return Test("Kruskal-Wallis", statistic, float(special.chdtrc(len(sizes) - 1, statistic)), epsilon_squared)

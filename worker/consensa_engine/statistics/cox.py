@@ -34,9 +34,9 @@ class CoxFit:
         """Of Wald's test."""
         return np.asarray(2 * special.ndtr(-np.abs(self.coefficients / self.standard_errors)))
 
-    def interval(self, confidence: float = 0.95) -> tuple[Floats, Floats]:
-        """Wald's interval of each hazard ratio."""
-        reach = special.ndtri(0.5 + confidence / 2) * self.standard_errors
+    def interval(self) -> tuple[Floats, Floats]:
+        """Wald's 95% interval of each hazard ratio."""
+        reach = special.ndtri(0.975) * self.standard_errors
         return np.exp(self.coefficients - reach), np.exp(self.coefficients + reach)
 
 

@@ -8,6 +8,7 @@ from scipy import special
 
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.distances.bits import Bits
+from consensa_engine.numeric.centres import add_rows
 from consensa_engine.numeric.ranks import ranks
 from consensa_engine.runtime.jit import kernel
 from consensa_engine.runtime.threads import in_blocks
@@ -66,7 +67,7 @@ def find_bit_markers(bits: Bits, labels: Ints, k: int, test: str) -> Markers:
     sizes = np.bincount(groups, minlength=k + 1)[: k + 1, np.newaxis]
     for start in range(0, len(groups), _BIT_ROWS):
         block = slice(start, start + _BIT_ROWS)
-        _tally(Bits(bits.words[block], bits.length).unpack(), groups[block], ones)
+        add_rows(bits[block].unpack(), groups[block], 0, bits.length, ones)
     counts = np.stack([sizes[:k], sizes.sum() - sizes[:k]])
     means = np.stack([ones[:k], ones[: k + 1].sum(axis=0) - ones[:k]]) / counts
     values = np.stack(np.broadcast_arrays(counts, means, counts * means * (1 - means)), axis=1)
@@ -79,14 +80,6 @@ def markers_of_sides(values: Floats, ranked: Floats, test: str) -> Markers:
     """From the `sides` of every feature's values, and of their ranks."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return _adjusted(_tests(values, ranked, test))
-
-
-@kernel
-def _tally(rows: Array, groups: Ints, ones: Floats) -> None:
-    for i in range(len(rows)):
-        row, totals = rows[i], ones[groups[i]]
-        for f in range(len(row)):
-            totals[f] += row[f]
 
 
 def _adjusted(statistics: Floats) -> Markers:

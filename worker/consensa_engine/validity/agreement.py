@@ -1,13 +1,11 @@
 """Agreement between two partitions of the same items."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
 from consensa_engine.arrays import Array, Ints
-
-Mean = Literal["arithmetic", "geometric"]
 
 
 @dataclass(frozen=True)
@@ -61,8 +59,8 @@ class Contingency:
         all_pairs = self.total * (self.total - 1) // 2
         return 2 * (both * all_pairs - first * second) / ((first + second) * all_pairs - 2 * first * second)
 
-    def nmi(self, mean: Mean = "arithmetic") -> float:
-        """Mutual information over a mean of the two entropies; NaN without a shared item.
+    def nmi(self) -> float:
+        """Mutual information over the arithmetic mean of the two entropies; NaN without a shared item.
 
         As in scikit-learn, it is 1 if both partitions are one cluster, and 0 if just one is.
         """
@@ -71,7 +69,7 @@ class Contingency:
         first, second, joint = (_entropy(sizes) for sizes in (self.row_sizes, self.column_sizes, self.counts))
         if first == 0 or second == 0:
             return float(first == second)
-        scale = (first + second) / 2 if mean == "arithmetic" else np.sqrt(first * second)
+        scale = (first + second) / 2
         return float(np.clip((first + second - joint) / scale, 0, 1))
 
 
@@ -94,11 +92,6 @@ def ari(first: Array, second: Array) -> float:
     1.0
     """
     return Contingency.of(first, second).ari()
-
-
-def nmi(first: Array, second: Array, mean: Mean = "arithmetic") -> float:
-    """`Contingency.nmi` of two sets of labels, which are as for `ari`."""
-    return Contingency.of(first, second).nmi(mean)
 
 
 def _pairs(sizes: Ints) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.bits import Bits
-from consensa_engine.distances.embedding import range_unit
+from consensa_engine.numeric.units import range_unit
 from consensa_engine.runtime.jit import summing_kernel
 
 MOST_CENTRES = 4000

@@ -7,8 +7,8 @@ import numpy as np
 
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.method import Method
-from consensa_engine.distances.embedding import centred
 from consensa_engine.numeric.pca import principal_components
+from consensa_engine.numeric.units import centred
 from consensa_engine.runtime import draws
 from consensa_engine.runtime.threads import in_blocks, thread_count
 from consensa_engine.space import Space

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensa_engine.arrays import Floats, Ints, Singles
-from consensa_engine.distances.bits import Bits
 from consensa_engine.distances.matrix import TILE, tiles
 from consensa_engine.runtime.jit import kernel
 from consensa_engine.runtime.threads import in_blocks
@@ -98,8 +97,9 @@ def _from_matrix(matrix: Singles) -> Read:
 
 def _from_points(space: Space, sample: Ints) -> Read:
     n = len(space)
-    both = space.points if len(sample) == n else _followed_by(space, sample)
-    assert both is not None
+    assert space.points is not None
+    # All the points, then the sample's again, so that these are consecutive.
+    both = space.points if len(sample) == n else space.points[np.r_[np.arange(n), sample]]
     source = tiles(both, space.metric)
     offset = both.shape[0] - len(sample)
 
@@ -109,11 +109,6 @@ def _from_points(space: Space, sample: Ints) -> Read:
         return tile, 0
 
     return read
-
-
-def _followed_by(space: Space, sample: Ints) -> Floats | Bits | None:
-    """All the points, then the sample's again, so that these are consecutive."""
-    return Space(space.points, space.metric).subset(np.concatenate([np.arange(len(space)), sample])).points
 
 
 @kernel

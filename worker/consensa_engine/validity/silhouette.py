@@ -3,24 +3,16 @@
 import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints, Singles
-from consensa_engine.runtime.jit import kernel
+from consensa_engine.numeric.centres import add_rows
+from consensa_engine.runtime.jit import inlined, kernel
 from consensa_engine.runtime.threads import in_blocks
 
 
 def cluster_sums(matrix: Singles, labels: Ints) -> Floats:
     """(clusters, items): the sum of a symmetric matrix over each cluster. Negative labels count nowhere."""
     sums = np.zeros((labels.max() + 1, len(matrix)))
-    in_blocks(lambda start, stop: _add_rows(matrix, labels, start, stop, sums), len(matrix), 2048)
+    in_blocks(lambda start, stop: add_rows(matrix, labels, start, stop, sums), len(matrix), 2048)
     return sums
-
-
-@kernel
-def _add_rows(matrix: Singles, labels: Ints, start: int, stop: int, sums: Floats) -> None:
-    for i in range(len(matrix)):
-        if labels[i] >= 0:
-            row, total = matrix[i, start:stop], sums[labels[i], start:stop]
-            for j in range(len(row)):
-                total[j] += row[j]
 
 
 def silhouettes(sums: Floats, labels: Ints, sizes: Ints | None = None) -> Floats:
@@ -45,6 +37,13 @@ def silhouettes(sums: Floats, labels: Ints, sizes: Ints | None = None) -> Floats
     return out
 
 
+@inlined
+def width(sum_inside: float, size: int, outside: float) -> float:
+    """An item's, from its summed distance to its cluster of this size, and its mean distance to the nearest other."""
+    inside = sum_inside / (size - 1)
+    return (outside - inside) / max(inside, outside) if size > 1 and inside != outside else 0.0
+
+
 @kernel
 def _widths(sums: Floats, labels: Ints, sizes: Array, out: Floats) -> None:
     """`out` first holds each item's mean distance to the nearest other cluster, and then its width."""
@@ -58,5 +57,4 @@ def _widths(sums: Floats, labels: Ints, sizes: Array, out: Floats) -> None:
         if labels[i] < 0 or out[i] == np.inf:
             out[i] = np.nan
         else:
-            within = sums[labels[i], i] / (sizes[labels[i]] - 1)
-            out[i] = (out[i] - within) / max(out[i], within) if sizes[labels[i]] > 1 and out[i] != within else 0.0
+            out[i] = width(sums[labels[i], i], sizes[labels[i]], out[i])

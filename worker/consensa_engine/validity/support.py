@@ -12,9 +12,10 @@ import numpy as np
 from consensa_engine.arrays import Floats, Ints, Singles
 from consensa_engine.cluster.agglomerate import LINKAGES, agglomerate, scratch_rows
 from consensa_engine.cluster.leaves import leaf_spans
-from consensa_engine.distances.embedding import centred, on_sphere
+from consensa_engine.distances.embedding import on_sphere
 from consensa_engine.distances.matrix import pairwise
 from consensa_engine.errors import DataError
+from consensa_engine.numeric.units import centred
 from consensa_engine.runtime import draws
 from consensa_engine.runtime.jit import kernel
 from consensa_engine.runtime.threads import in_blocks

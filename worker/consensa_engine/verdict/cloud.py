@@ -6,10 +6,11 @@ import numpy as np
 
 from consensa.working_sizes import WIDE
 from consensa_engine.arrays import Flags, Floats
-from consensa_engine.distances.embedding import CORRELATIONS, SQUARED_ALREADY, centred, on_sphere
+from consensa_engine.distances.embedding import CORRELATIONS, SQUARED_ALREADY, on_sphere
 from consensa_engine.numeric.pca import double_centred, principal_components, principal_coordinates
 from consensa_engine.numeric.spacing import spread_over
-from consensa_engine.preprocess.fitting import most_variable
+from consensa_engine.numeric.units import centred
+from consensa_engine.preprocess.selection import most_variable
 from consensa_engine.space import Space
 from consensa_engine.verdict.constants import GAP_AXES, ITEMS_PER_AXIS, STRUCTURE_AXES, STRUCTURE_ITEMS
 from consensa_engine.verdict.evening import at_one_depth, normal_scores, without_steps

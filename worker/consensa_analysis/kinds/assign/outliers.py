@@ -8,7 +8,8 @@ from consensa.working_sizes import JUDGING_CELLS
 from consensa_analysis.data.model import Model
 from consensa_analysis.kinds.assign.matching import Matched
 from consensa_engine.arrays import Flags, Ints
-from consensa_engine.assign.placement import Placed, Rule, fit_rule, measurable, some_of_each_first
+from consensa_engine.assign.placement import Placed, Rule, fit_rule, some_of_each_first
+from consensa_engine.distances.matrix import measurable
 from consensa_engine.sparse.features import Features
 
 _BATCH = 8192

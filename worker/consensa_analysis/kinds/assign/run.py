@@ -20,7 +20,8 @@ from consensa_analysis.preparation.clustered import files_phrase
 from consensa_analysis.results.numbers import numbers
 from consensa_engine.arrays import Array, Flags
 from consensa_engine.assign.novelty import beyond_cutoff
-from consensa_engine.assign.placement import Placed, Rule, fit_rule, measurable
+from consensa_engine.assign.placement import Placed, Rule, fit_rule
+from consensa_engine.distances.matrix import measurable
 
 _MANY_OUTLIERS = 5
 

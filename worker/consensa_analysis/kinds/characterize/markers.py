@@ -19,11 +19,12 @@ from consensa_analysis.kinds.characterize.subject import Subject
 from consensa_analysis.preparation.clustered import clustered_table, feature_views
 from consensa_analysis.preparation.molecules import fingerprints
 from consensa_analysis.preparation.views import feature_name
-from consensa_analysis.report.figures.heatmap import MOST_CELLS, z_scores
+from consensa_analysis.report.figures.heatmap import MOST_CELLS
 from consensa_analysis.report.sampling import thinned
 from consensa_analysis.results.numbers import number
 from consensa_engine.arrays import Flags, Floats, Ints, Singles
 from consensa_engine.distances.bits import Bits
+from consensa_engine.numeric.moments import z_scores
 from consensa_engine.sparse.markers import find_sparse_markers
 from consensa_engine.sparse.normalised import Normalised
 from consensa_engine.statistics.markers import Markers, find_bit_markers, find_markers

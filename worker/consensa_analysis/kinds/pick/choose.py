@@ -12,7 +12,7 @@ from consensa.wording import listing
 from consensa_analysis.jobs.context import Context
 from consensa_engine.arrays import Flags, Ints
 from consensa_engine.cluster.butina import butina
-from consensa_engine.cluster.medoids import own_sums
+from consensa_engine.cluster.medoids import sums_within
 from consensa_engine.pick.clusters import from_clusters, singled_out
 from consensa_engine.pick.diverse import far_start, most_diverse
 from consensa_engine.space import Space
@@ -122,11 +122,11 @@ def _by_strategy(
     assert clusters is not None
     groups = clusters.groups
     if clusters.centres is None:
-        remoteness = own_sums(space, groups)
+        remoteness = sums_within(space, groups)
     else:
         # A centre covers its whole cluster. Medoids are needed only where the centre is not free.
         orphaned = ~asked.free[clusters.centres][groups]
-        remoteness = own_sums(space, np.where(orphaned, groups, -1))
+        remoteness = sums_within(space, np.where(orphaned, groups, -1))
         remoteness[clusters.centres] = -1
     sizes = np.bincount(groups)
     if spec.singletons != "allow":  # The clusters share the picks among themselves.

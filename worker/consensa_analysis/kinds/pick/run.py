@@ -13,7 +13,8 @@ from consensa_analysis.kinds.pick.views import BARRED, COVERAGE, Barred, rounded
 from consensa_analysis.preparation.items import described, naming, prepare
 from consensa_engine.arrays import Ints
 from consensa_engine.distances.blocks import check_defined
-from consensa_engine.pick.coverage import Coverage, backups, cover, covered_share, even_radius
+from consensa_engine.pick.backups import backups
+from consensa_engine.pick.coverage import Coverage, cover, covered_share, even_radius
 
 
 def run(spec: Pick, context: Context) -> Outcome[PickResult]:

@@ -25,6 +25,7 @@ from consensa_analysis.report.views import Chart, Finished
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.leaves import leaf_spans
 from consensa_engine.consensus.votes import Votes
+from consensa_engine.numeric.moments import z_scores
 from consensa_engine.numeric.tsne import tsne_map
 from consensa_engine.space import Space
 
@@ -107,9 +108,7 @@ class Charts:
             items = _leaves(tree) if cut.covered is None else cut.covered[_leaves(tree)]
         else:
             items = thinned([cut.labels], MOST_CELLS)
-            tree = heatmaps.likeness_tree(
-                heatmaps.z_scores(clustering.values_of(items)[:, features]), cut.labels[items]
-            )
+            tree = heatmaps.likeness_tree(z_scores(clustering.values_of(items)[:, features]), cut.labels[items])
             items = items if tree is None else items[leaf_spans(tree).order]
         shown, names = clustering.values_of(items)[:, features], [clustering.features[feature] for feature in features]
         if of_genes:

@@ -13,7 +13,7 @@ from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.cluster.hierarchical import build_tree
 from consensa_engine.cluster.leaves import leaf_spans
 from consensa_engine.distances.matrix import Distances
-from consensa_engine.numeric.moments import moments
+from consensa_engine.numeric.moments import z_scores
 from consensa_engine.space import Space
 
 MOST_CELLS = 400
@@ -74,12 +74,6 @@ def z_score_heatmap(
     order = np.arange(len(scores)) if tree is None else leaf_spans(tree).order
     rows = Side(spaced([features[row] for row in order], most_named), tree)
     return heatmap(by_value("z-score", scores[order], (-Z_LIMIT, Z_LIMIT), "RdBu_r"), rows, columns, title)
-
-
-def z_scores(values: Array) -> Floats:
-    """Of each column. One without spread is 0, and a gap stays NaN."""
-    means, deviations = moments(np.ascontiguousarray(values, np.float64))
-    return np.asarray((values - means) / np.where(deviations > 0, deviations, 1))
 
 
 def likeness_tree(rows: Array, groups: Ints | None = None) -> Floats | None:

@@ -1,0 +1,51 @@
+"""Compressed rows as plain arrays, which kernels and the graph partitioners take as they are."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from consensa_engine.arrays import Array, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A sparse matrix: row i has `values[starts[i] : starts[i + 1]]`, in the `columns` at the same places."""
+
+    starts: Ints
+    columns: Ints
+    values: Floats
+
+    @classmethod
+    def of(cls, rows: Ints, columns: Ints, values: Floats, height: int) -> Self:
+        """From entries in any order, no two of them in one cell."""
+        order = np.argsort(rows, kind="stable")
+        return cls(offsets(np.bincount(rows, minlength=height)), columns[order], values[order])
+
+    @classmethod
+    def stack(cls, blocks: list["Rows"]) -> Self:
+        return cls(
+            offsets(np.concatenate([np.diff(block.starts) for block in blocks])),
+            np.concatenate([block.columns for block in blocks]),
+            np.concatenate([block.values for block in blocks]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def rows(self) -> Ints:
+        """The row of each entry."""
+        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+
+def offsets(lengths: Array) -> Ints:
+    """Where each of some consecutive runs starts, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def grouped(labels: Ints) -> tuple[Ints, Ints]:
+    """`starts` and `items`, such that cluster c holds `items[starts[c] : starts[c + 1]]`, ascending."""
+    counts = np.bincount(labels + 1, minlength=1)
+    order = np.argsort((labels + 1).astype(np.min_scalar_type(len(counts))), kind="stable")
+    return offsets(counts[1:]), order[counts[0] :]
