@@ -119,6 +119,20 @@ def test_the_report_has_the_views_and_their_method(joint, browser, tmp_path):
     assert all(words in text for words in ("The views", "that lack a view", "The views were joined by id"))
 
 
+def test_the_reports_tables_of_the_views_follow_k(browser, tmp_path):
+    views = without_some(TWO, 0.1)
+    report = tmp_path / "report.html"
+    report.write_bytes(consensa.run(Cluster(views=views, algorithm="pam", k=[2, 3])).file("report.html"))
+    page = open_report(browser, report)
+    page.locator(".switch [value='2']").check()
+    at_two = consensa.run(Cluster(views=views, algorithm="pam", k=2))
+    rows = [row.split("\t") for row in page.locator("[data-name=views_k2] tbody tr").all_inner_texts()]
+    assert [row[-2:] for row in rows] == [[f"{v.contribution:.3f}", f"{v.ari_alone:.3f}"] for v in at_two.views]
+    lacking = page.locator("[data-name=samples_that_lack_a_view] td:nth-child(2)").all_inner_texts()
+    assert adjusted_rand_score(lacking, at_two.table("mismatches")["cluster"]) == 1
+    page.close()
+
+
 @pytest.mark.parametrize(
     ("fields", "message"),
     [

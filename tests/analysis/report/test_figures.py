@@ -12,7 +12,7 @@ from scipy import stats
 from scipy.cluster import hierarchy
 
 import consensa
-from consensa import Characterize, Cluster
+from consensa import Characterize, Cluster, Consensus
 from consensa.kinds.characterize import Curve
 from consensa_analysis.kinds.characterize.survival_figure import at_risk, confidence_band, kaplan_meier_figure
 from consensa_analysis.report.canvas import drawn
@@ -139,3 +139,22 @@ def test_without_a_marker_that_passes_there_is_no_heatmap():
     result = consensa.run(Characterize(job=job, fdr=1e-6))
     assert labels_in(result, "marker_heatmap") == ["No marker passes, so there is nothing to draw."]
     assert b"so there is no heatmap" in result.file("report.html")
+
+
+def test_a_class_has_one_colour_in_every_figure_of_a_recursive_consensus():
+    groups = np.arange(80) % 4
+    values = np.random.default_rng(0).normal(size=(80, 40))
+    values[groups < 2, :20] += 12
+    values[groups == 0, 20:30] += 4
+    values[groups == 2, 30:] += 4
+    known = {"family": np.where(groups < 2, "left", "right"), "type": [f"type {group}" for group in groups]}
+    table = pd.DataFrame(values).add_prefix("f").add_prefix("s", axis=0).assign(**known)
+    result = consensa.run(Consensus(dataset=table, recursive=True, k=2, resamples=50))
+    assert result.tree.first_split.k == 2 < result.k
+
+    def legend(figure):
+        swatch = r'fill="(#\w+)" fill-opacity="1"/>\n<text[^>]*>(left|right|type \d)<'
+        return {label: colour for colour, label in re.findall(swatch, result.figure(figure).svg.decode())}
+
+    assert len(legend("heatmap_k2")) == 6
+    assert legend("heatmap_k2") == legend("expression_heatmap")

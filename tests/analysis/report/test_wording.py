@@ -109,3 +109,12 @@ def test_an_ensemble_opens_with_its_clusters_and_knows_its_confidence_at_every_k
     result = consensa.run(Ensemble(dataset=POINTS, k=[2, 3]))
     assert re.fullmatch("Together they give 2 clusters of 20 and 12 samples.", result.summary[1])
     assert 'data-name="confidence_k3"' in result.file("report.html").decode()
+
+
+def test_a_table_keeps_the_users_columns_that_are_named_like_its_own():
+    ids = [f"S{row}" for row in range(32)]
+    earlier = pd.DataFrame({"id": ids, "cluster": ["a", "b"] * 16, "cluster (uploaded)": ["c"] * 16 + ["d"] * 16})
+    job = consensa.run(Cluster(dataset=table(ids), k=2))
+    annotated = consensa.run(Characterize(job=job, annotations=earlier)).table("annotated")
+    assert annotated["cluster"].tolist() == job.clusters
+    assert annotated.iloc[:, 2:].to_numpy().tolist() == earlier.iloc[:, 1:].to_numpy().tolist()

@@ -13,7 +13,7 @@ from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.jobs.storage import Storage
 from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.page import AtK, Block, Grid, Page, Pictures, Section
-from consensa_analysis.report.sheets import Columns, columns_of
+from consensa_analysis.report.sheets import Columns, columns_of, without_empty_columns
 from consensa_analysis.report.views import Finished, Sheet, View
 
 Job = Finished[ItemsSpec[Any], ItemsResult]
@@ -63,8 +63,7 @@ def with_clusters(job: Job, page: Page, compounds: Compounds) -> Page:
     """The largest clusters follow the page's first section, at every k. The drawings of the rest come last."""
     molecules = job.storage.data(job.spec.dataset, Molecules)
     known = activities(job.storage, job.spec, molecules) if len(page.labels) > 1 else None
-    answer_k = page.k or 0
-    blocks = {answer_k: _largest(compounds)}
+    blocks = {}
     for k, labels in page.labels.items():
         if np.array_equal(labels, job.result.clusters):
             blocks[k] = _largest(compounds)
@@ -86,7 +85,7 @@ def with_clusters(job: Job, page: Page, compounds: Compounds) -> Page:
 
 def _largest(compounds: Compounds) -> list[Block]:
     clusters = compounds.clusters
-    table = {name: cells for name, cells in columns_of(clusters, *_COLUMNS).items() if set(cells) != {None}}
+    table = without_empty_columns(columns_of(clusters, *_COLUMNS))
     if "activity_class" in table:
         table["activity_class"] = [_commonest_class(cluster) for cluster in clusters]
     sentences = ["A medoid is the member most similar to the others."]
@@ -114,7 +113,11 @@ def drawings(pairs: list[tuple[str | None, str]]) -> Pictures:
 
 def _enriched(compounds: Compounds) -> list[Block]:
     """Ranked by the hits beyond those expected, which a lucky singleton cannot win."""
-    rich = [c for c in compounds.clusters if c.activity_class is None and (c.hits or 0) > 1 and (c.enrichment or 0) > 1]
+    rich = [
+        cluster
+        for cluster in compounds.clusters
+        if cluster.activity_class is None and (cluster.hits or 0) > 1 and (cluster.enrichment or 0) > 1
+    ]
     rich.sort(key=lambda cluster: -(cluster.hits or 0) * (1 - 1 / (cluster.enrichment or 1)))
     pictures = _medoids(rich[:_MOST_ENRICHED])
     about = "Where the hits are: the clusters with the most hits beyond those that the overall hit rate predicts."

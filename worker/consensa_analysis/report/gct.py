@@ -11,7 +11,8 @@ from consensa.schemas.clustering import ItemsResult
 from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.preparation.clustered import clustered_table
 from consensa_analysis.preparation.frozen_sparse import as_array, before_pca
-from consensa_analysis.report.sheets import inert, numbers
+from consensa_analysis.report.sheets import csv_numbers, inert
+from consensa_analysis.report.users_columns import with_users_columns
 from consensa_analysis.report.views import Document, Finished, View
 from consensa_engine.arrays import Floats, Ints
 
@@ -39,15 +40,12 @@ def gct(
 ) -> Iterator[bytes]:
     """`values` is (items, features). Items keep their order within a cluster, and noise comes last."""
     order = np.lexsort((labels, labels < 0))
-    rows: list[tuple[str, list[Any]]] = [("id", ids), ("cluster", labels.tolist())]
-    rows += [
-        (f"{name} (uploaded)" if name in ("id", "cluster") else name, column) for name, column in annotations.items()
-    ]
+    rows = with_users_columns({"id": ids, "cluster": labels.tolist()}, annotations)
     yield f"#1.3\n{len(features)}\t{len(ids)}\t0\t{len(rows) - 1}\n".encode()
-    for name, cells in rows:
+    for name, cells in rows.items():
         yield _fields([name, *(cells[item] for item in order)]) + b"\n"
     for feature, name in enumerate(features):
-        yield _fields([name]) + b"\t" + numbers(values[order, feature], b"NaN").replace(b",", b"\t") + b"\n"
+        yield _fields([name]) + b"\t" + csv_numbers(values[order, feature], b"NaN").replace(b",", b"\t") + b"\n"
 
 
 def _fields(cells: Iterable[Any]) -> bytes:

@@ -67,6 +67,10 @@ class Noun:
     def counted(self, count: int) -> str:
         return counted(count, self.one)
 
+    def some_of(self, count: int, total: int) -> str:
+        """`400 of 1,200 genes`, or `400 genes` if that is all of them."""
+        return self.counted(total) if count == total else f"{count:,} of {self.counted(total)}"
+
     def reword(self, text: str) -> str:
         """The text with this word for "item", except in quotations and in the user's names."""
         if isinstance(text, Verbatim) or "tem" not in text:

@@ -21,6 +21,9 @@ Columns = dict[str, list[Any]]
 NamedColumns = Iterable[tuple[str, list[Any]]]
 """Such lists with their names, one at a time."""
 
+MatrixRows = Callable[[int, int], Floats]
+"""Gives the rows of a square matrix from `start` up to `stop`."""
+
 LARGE_MATRIX = 1000
 """Beyond this many items, a square matrix is fetched on request only."""
 
@@ -31,6 +34,15 @@ FORMULA = re.compile(r"\A(?![+-]?(\d+(\.\d+)?([eE][+-]?\d+)?)?\Z)(?=\s*[=+\-@]|[
 def columns_of(entries: Sequence[object], *names: str) -> Columns:
     """A row for each entry, and a column for each named attribute."""
     return {name: [getattr(entry, name) for entry in entries] for name in names}
+
+
+def columns_from_rows(rows: Sequence[Sequence[Any]], *names: str) -> Columns:
+    """Each row has a cell for each name."""
+    return {name: [row[place] for row in rows] for place, name in enumerate(names)}
+
+
+def without_empty_columns(columns: Columns) -> Columns:
+    return {name: cells for name, cells in columns.items() if set(cells) != {None}}
 
 
 def rows_at(columns: Columns, rows: Sequence[int]) -> Columns:
@@ -45,7 +57,7 @@ def inert(text: str) -> str:
 
 def sheet_csv(columns: Columns) -> bytes:
     """The table as CSV that a spreadsheet can open safely."""
-    return marked(line(columns) + lines([cells(values) for values in columns.values()]))
+    return marked(csv_line(columns) + csv_lines([csv_column(values) for values in columns.values()]))
 
 
 def sheet_json(columns: Columns) -> bytes:
@@ -65,21 +77,21 @@ def streamed_json(columns: Callable[[], NamedColumns]) -> Iterator[bytes]:
     yield b"}"
 
 
-def matrix_columns(ids: list[str], rows: Callable[[int, int], Floats]) -> NamedColumns:
+def matrix_columns(ids: list[str], rows: MatrixRows) -> NamedColumns:
     """The columns of `matrix_csv`, for a symmetric matrix."""
     yield "id", ids
     for id, row in _matrix_rows(ids, rows):
         yield id, row.tolist()
 
 
-def matrix_csv(ids: list[str], rows: Callable[[int, int], Floats]) -> Iterator[bytes]:
-    """A square matrix, from `rows(start, stop)`, with the ids as header and first column. NaN is left empty."""
-    yield marked(line(["id", *ids]))
+def matrix_csv(ids: list[str], rows: MatrixRows) -> Iterator[bytes]:
+    """A square matrix, with the ids as header and first column. NaN is left empty."""
+    yield marked(csv_line(["id", *ids]))
     for id, row in _matrix_rows(ids, rows):
-        yield line([id, ""]).removesuffix(b"\r\n") + numbers(row) + b"\r\n"
+        yield csv_line([id, ""]).removesuffix(b"\r\n") + csv_numbers(row) + b"\r\n"
 
 
-def matrices_npy(ids: list[str], matrices: Sequence[Callable[[int, int], Floats]]) -> Iterator[bytes]:
+def matrices_npy(ids: list[str], matrices: Sequence[MatrixRows]) -> Iterator[bytes]:
     """The numbers of several `matrix_csv` in NumPy's format, as little-endian float64."""
     header, shape = io.BytesIO(), (len(matrices), len(ids), len(ids))
     np.lib.format.write_array_header_1_0(header, {"descr": "<f8", "fortran_order": False, "shape": shape})
@@ -89,14 +101,14 @@ def matrices_npy(ids: list[str], matrices: Sequence[Callable[[int, int], Floats]
             yield row.astype("<f8", copy=False).tobytes()
 
 
-def _matrix_rows(ids: list[str], rows: Callable[[int, int], Floats]) -> Iterator[tuple[str, Floats]]:
+def _matrix_rows(ids: list[str], rows: MatrixRows) -> Iterator[tuple[str, Floats]]:
     step = max(1, 2**20 // len(ids))
     for start in range(0, len(ids), step):
         stop = min(start + step, len(ids))
         yield from zip(ids[start:stop], rows(start, stop), strict=True)
 
 
-def numbers(values: Floats, missing: bytes = b"") -> bytes:
+def csv_numbers(values: Floats, missing: bytes = b"") -> bytes:
     """Separated by commas, each with the fewest digits that give it back exactly."""
     return pydantic_core.to_json(values.tolist())[1:-1].replace(b"NaN", missing)
 
@@ -106,15 +118,15 @@ def marked(start: bytes, rest: bytes = b"") -> bytes:
     return start if start.isascii() and rest.isascii() else codecs.BOM_UTF8 + start
 
 
-def line(texts: Iterable[str]) -> bytes:
+def csv_line(texts: Iterable[str]) -> bytes:
     """One row of text as CSV."""
     out = io.StringIO()
     csv.writer(out).writerow(map(inert, texts))
     return out.getvalue().encode()
 
 
-def cells(values: Sequence[Any] | Floats) -> "pl.Series":
-    """A column for `lines`. None, NaN and empty text all become empty cells."""
+def csv_column(values: Sequence[Any] | Floats) -> "pl.Series":
+    """A column for `csv_lines`. None, NaN and empty text all become empty cells."""
     import polars as pl  # A job lists its files without loading it.
 
     column = pl.Series(values, strict=False)
@@ -126,8 +138,8 @@ def cells(values: Sequence[Any] | Floats) -> "pl.Series":
     return column.fill_nan(None) if column.dtype.is_float() else column
 
 
-def lines(columns: Sequence["pl.Series"]) -> bytes:
-    """The rows of these `cells` as CSV, without a header."""
+def csv_lines(columns: Sequence["pl.Series"]) -> bytes:
+    """The rows of these columns as CSV, without a header."""
     import polars as pl
 
     out = io.BytesIO()

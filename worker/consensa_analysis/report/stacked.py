@@ -12,7 +12,7 @@ from consensa.errors import NotFound
 from consensa.kinds import parse_spec
 from consensa_analysis.jobs.storage import Storage
 from consensa_analysis.kinds import runner_of
-from consensa_analysis.report.sheets import Columns, cells, line, lines, marked
+from consensa_analysis.report.sheets import Columns, csv_column, csv_line, csv_lines, marked
 from consensa_analysis.report.views import Finished, Sheet
 
 
@@ -36,10 +36,10 @@ def write_stacked(jobs: Sequence[BatchJob], open_storage: Callable[[], Storage],
         for _ in range(count):
             columns = pickle.load(waiting)
             blank = [None] * len(columns["job"])
-            rows = lines([cells(columns.get(column, blank)) for column in header])
+            rows = csv_lines([csv_column(columns.get(column, blank)) for column in header])
             is_ascii = is_ascii and rows.isascii()
             body.write(rows)
-        file.write(marked(line(header)) if is_ascii else codecs.BOM_UTF8 + line(header))
+        file.write(marked(csv_line(header)) if is_ascii else codecs.BOM_UTF8 + csv_line(header))
         body.seek(0)
         shutil.copyfileobj(body, file)
 

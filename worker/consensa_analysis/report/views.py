@@ -12,7 +12,16 @@ from consensa.spec import ResultT, Spec
 from consensa_analysis.jobs.storage import Storage
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.nouns import Noun, noun_of
-from consensa_analysis.report.sheets import Columns, NamedColumns, sheet_csv, sheet_json, streamed_json
+from consensa_analysis.report.sheets import (
+    Columns,
+    MatrixRows,
+    NamedColumns,
+    matrix_columns,
+    matrix_csv,
+    sheet_csv,
+    sheet_json,
+    streamed_json,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,6 +31,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 SpecT = TypeVar("SpecT")
 Render = Callable[[], Iterable[bytes]]
+
+_LONGEST_STEM = 40
 
 
 @dataclass(frozen=True)
@@ -132,6 +143,13 @@ class Gallery:
         return drawn(figure.draw, figure.size, self._noun.reword)
 
 
+def matrix_sheet(
+    name: str, description: str, matrix: Callable[[], tuple[list[str], MatrixRows]], on_request: bool
+) -> LargeSheet:
+    """A symmetric matrix of the items. `matrix` loads its ids and its rows."""
+    return LargeSheet(name, description, lambda: matrix_csv(*matrix()), lambda: matrix_columns(*matrix()), on_request)
+
+
 def listed_files(views: list[View], noun: Noun) -> list[File]:
     """What a result lists: each form of each view."""
     return [
@@ -179,8 +197,8 @@ def _figure(figure: Plot | Chart, write: Callable[[Plot | Chart], bytes]) -> lis
     return [write(figure)]
 
 
-def file_stem(text: str) -> str:
-    """Any text as a part of a file's name: at most 40 small letters, digits and underscores.
+def file_stem(text: str, most: int = _LONGEST_STEM) -> str:
+    """Any text as a part of a file's name: at most so many small letters, digits and underscores.
 
     Examples
     --------
@@ -188,14 +206,14 @@ def file_stem(text: str) -> str:
     'groe_cm_2'
     """
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
-    return "_".join(re.findall(r"[a-z0-9]+", plain))[:40].rstrip("_")
+    return "_".join(re.findall(r"[a-z0-9]+", plain))[:most].rstrip("_")
 
 
-def distinct_stems(names: list[str]) -> list[str]:
+def distinct_stems(names: list[str], most: int = _LONGEST_STEM) -> list[str]:
     """Each name's `file_stem`, or its number if that is empty. A stem that is taken gets the number too."""
     stems = list[str]()
     for number, name in enumerate(names, 1):
-        stem = file_stem(name) or str(number)
+        stem = file_stem(name, most) or str(number)
         while stem in stems:
             stem += f"_{number}"
         stems.append(stem)

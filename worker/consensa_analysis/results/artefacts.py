@@ -1,18 +1,18 @@
 """Warnings for clusters that follow how the items were measured, and not what they are."""
 
 import numpy as np
-from scipy.special import chdtrc
 
 from consensa_analysis.preparation.items import Items
 from consensa_engine.arrays import Floats, Ints
-from consensa_engine.numeric.ranks import ranks
 from consensa_engine.preprocess.recognise import AMOUNTS
 from consensa_engine.sparse.survey import survey
+from consensa_engine.statistics.association import compare_numbers
 
 _LEAST_SHARE, _LEVEL = 0.5, 0.01
 """The share of the variance in ranks that the clusters must explain, and the level of Kruskal and Wallis's test."""
 _LEAST_DEPTH_RATIO, _LEAST_MISSING_DIFFERENCE = 1.25, 0.01
-_DOUBT = "They may show how the items were measured, and not their biology."
+DOUBT = "They may show how the items were measured, and not their biology."
+"""Ends each such warning."""
 
 
 def artefact_warnings(items: Items, labels: Ints) -> list[str]:
@@ -25,17 +25,17 @@ def artefact_warnings(items: Items, labels: Ints) -> list[str]:
         if high > _LEAST_DEPTH_RATIO * low:
             what = "loading" if items.measurement == "intensities" else "depth"
             totals = f"their items' median total runs from {low:,.0f} to {high:,.0f}"
-            warnings.append(f"The clusters follow {what}: {totals}. {_DOUBT}")
+            warnings.append(f"The clusters follow {what}: {totals}. {DOUBT}")
     elif items.measurement == "logarithms" and items.transform.offset is not None:
         low, high = _followed(_totals_and_means(items)[1], labels)
         if high - low > np.log2(_LEAST_DEPTH_RATIO):
             means = f"their items' median mean runs from {low:.3g} to {high:.3g}"
-            warnings.append(f"The clusters follow depth or loading: {means}. {_DOUBT}")
+            warnings.append(f"The clusters follow depth or loading: {means}. {DOUBT}")
     if items.table and items.transform.fill is not None:
         low, high = _followed(np.isnan(items.table.values).mean(axis=1), labels)
         if high - low > _LEAST_MISSING_DIFFERENCE:
             shares = f"their items' median runs from {low:.0%} to {high:.0%}"
-            warnings.append(f"The clusters follow the share of missing values: {shares}. {_DOUBT}")
+            warnings.append(f"The clusters follow the share of missing values: {shares}. {DOUBT}")
     return warnings
 
 
@@ -51,11 +51,10 @@ def _totals_and_means(items: Items) -> tuple[Floats, Floats]:
 
 def _followed(measure: Floats, labels: Ints) -> tuple[float, float]:
     """The least and the largest of the clusters' medians, or two zeros if the clusters do not follow the measure."""
-    measure, groups = measure[labels >= 0], np.unique(labels[labels >= 0], return_inverse=True)[1]
-    deviations, sizes = ranks(measure[np.newaxis])[0] - (len(measure) + 1) / 2, np.bincount(groups)
-    share = (np.bincount(groups, deviations) ** 2 / sizes).sum() / max(deviations @ deviations, 1)
-    if share < _LEAST_SHARE or chdtrc(len(sizes) - 1, (len(measure) - 1) * share) > _LEVEL:
+    test = compare_numbers(labels, measure)
+    if test is None or test.effect_size < _LEAST_SHARE or test.p_value > _LEVEL:
         return 0, 0
-    by_group = np.split(measure[np.argsort(groups, kind="stable")], np.cumsum(sizes)[:-1])
-    medians = [float(np.median(members)) for members in by_group]
+    measure, labels = measure[labels >= 0], labels[labels >= 0]
+    ends = np.unique(labels, return_counts=True)[1].cumsum()
+    medians = [float(np.median(members)) for members in np.split(measure[np.argsort(labels)], ends[:-1])]
     return min(medians), max(medians)

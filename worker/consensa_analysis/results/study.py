@@ -10,8 +10,8 @@ from consensa.schemas.views import ViewResult
 from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.preparation.items import Items
-from consensa_analysis.preparation.views import Fused, PreparedView
-from consensa_analysis.results.artefacts import artefact_warnings
+from consensa_analysis.preparation.views import PreparedView
+from consensa_analysis.results.artefacts import DOUBT, artefact_warnings
 from consensa_analysis.results.numbers import number
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.cluster.method import Method
@@ -43,16 +43,18 @@ def with_preparation(outcome: Outcome[R], items: Items, context: Context, seed: 
         views = {view.name: view.frozen for view in fused.views}
         model = replace(model, dataset=fused.views[0].dataset.id, views=views)
         labels = np.maximum(model.reference_labels - 1, -1)
-        result.views = _view_results(fused, items.space, labels, seed)
+        result.views = measure_views(items, labels, seed)
         result.summary += _sentence(result.views)
         result.warnings += [warning for view in fused.views for warning in _artefacts(items, view, labels)]
     return Outcome(result, outcome.artifacts | {MODEL: model})
 
 
-def _view_results(fused: Fused, space: Space, labels: Ints, seed: int) -> list[ViewResult]:
-    """`labels` are from 0, and -1 for noise and outliers."""
+def measure_views(items: Items, labels: Ints, seed: int) -> list[ViewResult]:
+    """What each view gives to these clusters. `labels` are from 0, and -1 for an item that takes no part."""
+    fused = items.fused
+    assert fused
     ends = np.cumsum([len(view.block.components.axes) for view in fused.views])
-    parts = np.split(space.coordinates(), ends[:-1], axis=1)
+    parts = np.split(items.space.coordinates(), ends[:-1], axis=1)
     between = np.array([squares_between(part, _renumbered(labels)) if labels.max() > 0 else 0 for part in parts])
     return [
         ViewResult(
@@ -68,6 +70,11 @@ def _view_results(fused: Fused, space: Space, labels: Ints, seed: int) -> list[V
         )
         for view, part, weight, squares in zip(fused.views, parts, fused.weights, between, strict=True)
     ]
+
+
+def view_alone(items: Items, view: PreparedView) -> Items:
+    """The joint items, with one view's table and preparation in place of the joint ones."""
+    return replace(items, **vars(view.prepared), table=view.table)
 
 
 def _renumbered(labels: Ints) -> Ints:
@@ -95,13 +102,12 @@ def _sentence(views: list[ViewResult]) -> list[str]:
 
 def _artefacts(items: Items, view: PreparedView, labels: Ints) -> list[str]:
     """Warnings for clusters that follow a view's depth or its gaps, or whether the view was measured at all."""
-    alone = replace(items, **vars(view.prepared), table=view.table)
+    alone = view_alone(items, view)
     warnings = [f"{view.name}: {warning}" for warning in artefact_warnings(alone, labels[view.block.items])]
     lacking = view.block.lacking(len(labels))
     test = compare_classes(labels, lacking.astype(np.int64), np.random.default_rng(0)) if lacking.any() else None
     if test and test.p_value < _LEVEL and test.effect_size >= _LARGELY:
         warnings.append(
-            f"The clusters follow which items lack the view {view.name!r} (Cramér's V {test.effect_size:.2f}). "
-            "They may show how the items were measured, and not their biology."
+            f"The clusters follow which items lack the view {view.name!r} (Cramér's V {test.effect_size:.2f}). {DOUBT}"
         )
     return warnings

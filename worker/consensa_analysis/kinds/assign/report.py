@@ -10,6 +10,7 @@ from consensa.kinds.assign import Assign, AssignResult, Conversion
 from consensa.wording import counted, listing
 from consensa_analysis.kinds.assign import new_chemistry
 from consensa_analysis.kinds.assign.known import training_classes
+from consensa_analysis.report.clusters.known import MOST_DESCRIBED
 from consensa_analysis.report.figures.colouring import by_cluster
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.scatter import Plane, scatter
@@ -25,7 +26,6 @@ from consensa_engine.arrays import Ints
 Job = Finished[Assign, AssignResult]
 
 _AMBIGUOUS_BELOW = 0.5
-_MOST_DESCRIBED = 6
 _LABELS = ("model_name", "model_version", "external_id")
 """The result's fields that each row repeats, so that it can be traced once it has left its table."""
 
@@ -90,7 +90,7 @@ def _findings(job: Job) -> dict[str, str]:
 
     return {
         "Where they went": f"{in_prose(where[:8])}{', and the rest in smaller ones' * (len(where) > 8)}.",
-        **_what_they_are(job, [cluster for cluster, _ in counts[:_MOST_DESCRIBED]]),
+        **_what_they_are(job, [cluster for cluster, _ in counts[:MOST_DESCRIBED]]),
         "How sure": f"The median confidence is {np.median(confidence[clusters > 0]):.2f}, where a typical training "
         "item has 0.9 and one halfway between two clusters has 0.",
         "Ambiguous": named(doubtful, f"between two clusters, with a confidence below {_AMBIGUOUS_BELOW}"),

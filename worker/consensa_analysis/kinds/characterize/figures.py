@@ -10,7 +10,7 @@ from consensa_analysis.report.figures.colouring import Colouring, by_class, by_c
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.heatmap import Side, likeness_tree, z_score_heatmap
 from consensa_analysis.report.figures.labels import distinct_labels, short
-from consensa_analysis.report.figures.style import INK, MOST_LABELS, NO_COLOUR, colours
+from consensa_analysis.report.figures.style import INK, MOST_LABELS, NO_COLOUR, cluster_colour
 from consensa_analysis.report.sampling import evenly
 from consensa_engine.arrays import Array, Ints
 from consensa_engine.cluster.leaves import leaf_spans
@@ -39,7 +39,7 @@ def marker_heatmap(
 
 def classes(figure: "Figure", clusters: list[int], names: list[str], counts: Ints, offset: int, title: str) -> None:
     """Each cluster's shares of the classes. `counts` is (clusters, classes); the rarest classes are pooled."""
-    axes = _by_cluster(figure, clusters, title, "Share of the cluster")
+    axes = _cluster_axes(figure, clusters, title, "Share of the cluster")
     kept = np.sort(np.argsort(-counts.sum(axis=0), kind="stable")[:_MOST_CLASSES])
     key = by_class(title, names, kept, counts.sum(axis=0), offset)
     shares = counts[:, kept] / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -57,20 +57,23 @@ def classes(figure: "Figure", clusters: list[int], names: list[str], counts: Int
 
 def boxes(figure: "Figure", clusters: list[int], quartiles: list[list[float] | None], title: str) -> None:
     """Whiskers reach the least and the greatest value."""
-    axes = _by_cluster(figure, clusters, title, "")
-    for position, (values, colour) in enumerate(zip(quartiles, colours(np.array(clusters)), strict=True)):
+    axes = _cluster_axes(figure, clusters, title, "")
+    for position, (values, cluster) in enumerate(zip(quartiles, clusters, strict=True)):
         if values:
             least, low, median, high, greatest = values
             axes.vlines(position, least, greatest, color=INK, linewidth=1, zorder=0)
-            axes.bar(position, high - low, 0.6, low, color=colour)
+            axes.bar(position, high - low, 0.6, low, color=cluster_colour(cluster))
             axes.hlines(median, position - 0.3, position + 0.3, color=INK)
     axes.use_sticky_edges = False
 
 
-def _by_cluster(figure: "Figure", clusters: list[int], title: str, measure: str) -> "Axes":
-    axes, ticks = (
-        figure.add_subplot(title=short(title, 45), xlabel="Cluster", ylabel=measure),
-        evenly(len(clusters), 12),
-    )
+def height_for_rows(count: int) -> float:
+    """In inches, of a figure with a row for each of so many bars or intervals."""
+    return min(1.1 + 0.27 * count, 20)
+
+
+def _cluster_axes(figure: "Figure", clusters: list[int], title: str, measure: str) -> "Axes":
+    axes = figure.add_subplot(title=short(title, 45), xlabel="Cluster", ylabel=measure)
+    ticks = evenly(len(clusters), 12)
     axes.set_xticks(ticks, [str(clusters[tick]) for tick in ticks])
     return axes

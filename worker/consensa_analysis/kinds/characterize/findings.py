@@ -5,12 +5,11 @@ import numpy as np
 from consensa.kinds.characterize import Categorical, Characterize, CharacterizeResult, Profile, Survival
 from consensa.wording import counted, listing
 from consensa_analysis.kinds.characterize.validation import reproduction_sentence
-from consensa_analysis.report.clusters.known import share_phrase
+from consensa_analysis.report.clusters.known import LEAST_CRAMERS_V, MOST_DESCRIBED, share_phrase
 from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.phrases import in_prose, p_phrase
 
-_MOST_DESCRIBED, _MOST_MARKERS = 6, 3
-_LEAST_CRAMERS_V = 0.3
+_MOST_MARKERS = 3
 _IN_GROUP = "The in-group proportion is the share of a cluster's items whose nearest neighbour is in it too."
 
 
@@ -31,14 +30,14 @@ def answer(spec: Characterize, result: CharacterizeResult) -> str:
 
 def findings(spec: Characterize, result: CharacterizeResult) -> dict[str, str]:
     """For a `Page`."""
-    said: dict[str, str] = {}
+    by_label: dict[str, str] = {}
     if result.reproduction:
-        said["In this cohort"] = f"{reproduction_sentence(result.reproduction)} {_IN_GROUP}"
+        by_label["In this cohort"] = f"{reproduction_sentence(result.reproduction)} {_IN_GROUP}"
     if described := _descriptions(spec, result):
-        said["What they are"] = Verbatim(" ".join(described))
+        by_label["What they are"] = Verbatim(" ".join(described))
     if survival := [_survival(spec, entry) for entry in result.associations if isinstance(entry, Survival)]:
-        said["Survival"] = Verbatim(" ".join(survival))
-    return said | {"How sure": _how_sure(spec, result)}
+        by_label["Survival"] = Verbatim(" ".join(survival))
+    return by_label | {"How sure": _how_sure(spec, result)}
 
 
 def _descriptions(spec: Characterize, result: CharacterizeResult) -> list[str]:
@@ -46,10 +45,10 @@ def _descriptions(spec: Characterize, result: CharacterizeResult) -> list[str]:
     followed = [
         entry
         for entry in result.associations
-        if isinstance(entry, Categorical) and entry.fdr <= spec.fdr and (entry.effect_size or 0) >= _LEAST_CRAMERS_V
+        if isinstance(entry, Categorical) and entry.fdr <= spec.fdr and (entry.effect_size or 0) >= LEAST_CRAMERS_V
     ]
     known = max(followed, key=lambda entry: (not entry.batch, entry.ari or 0), default=None)
-    largest = np.argsort([-profile.size for profile in result.clusters], kind="stable")[:_MOST_DESCRIBED]
+    largest = np.argsort([-profile.size for profile in result.clusters], kind="stable")[:MOST_DESCRIBED]
     sentences = []
     for place in sorted(largest.tolist()):
         profile, phrases = result.clusters[place], []

@@ -1,7 +1,7 @@
 """What a characterize job's report says."""
 
 from consensa.kinds.characterize import CharacterizeResult, Profile, Survival, Untested
-from consensa_analysis.kinds.characterize import meaning_report
+from consensa_analysis.kinds.characterize import gene_set_report, hazard_report, reproduction_report
 from consensa_analysis.kinds.characterize.findings import answer, findings
 from consensa_analysis.kinds.characterize.views import Job, association_columns, mismatch_columns, plot_names, plotted
 from consensa_analysis.report.page import Figures, Grid, Page, Section
@@ -9,7 +9,7 @@ from consensa_analysis.report.sheets import columns_of
 
 
 def page(job: Job) -> Page:
-    result, sections = job.result, meaning_report.reproduction_sections(job.result)
+    result, sections = job.result, reproduction_report.sections(job)
     if result.associations:
         about = (
             "The effect size runs from 0 to 1: Cramér's V for classes, and for numbers the ranks' variance explained."
@@ -21,10 +21,10 @@ def page(job: Job) -> Page:
         if isinstance(entry, Survival):
             table = columns_of(entry.curves, "cluster", "n_items", "events", "expected", "median")
             sections.append(Section(f"Survival: {entry.annotation}", Grid(table)))
-    sections += meaning_report.hazard_sections(result)
+    sections += hazard_report.sections(job)
     if result.caveat:
         sections.append(_markers(result))
-    sections += meaning_report.gene_set_sections(job)
+    sections += gene_set_report.sections(job)
     if result.untested:
         sections.append(Section("Columns not tested", Grid(columns_of(result.untested, *Untested.model_fields))))
     if (mismatches := mismatch_columns(result))["id"]:
@@ -71,6 +71,6 @@ def _methods(job: Job) -> str:
             "Survival was tested by the log-rank test. The bands of a Kaplan-Meier curve are pointwise, from "
             "Greenwood's variance on the log(−log) scale."
         )
-    return " ".join(
-        [*sentences, *meaning_report.methods(job), "False discovery rates follow Benjamini and Hochberg (1995)."]
-    )
+    for part in (reproduction_report, hazard_report, gene_set_report):
+        sentences += part.methods(job)
+    return " ".join([*sentences, "False discovery rates follow Benjamini and Hochberg (1995)."])

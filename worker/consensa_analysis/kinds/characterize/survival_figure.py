@@ -23,11 +23,12 @@ def kaplan_meier_figure(curves: Sequence[Curve], time_name: str, p_value: float)
     """With 95% bands, a tick at each censoring, the log-rank p-value, and the numbers at risk below."""
     longest = max(curve.times[-1] for curve in curves) or 1
     drawing, axes = Drawing(), Axes(_WIDTH, 185, (0, 1.03 * longest), (0, 1.03))
-    tints = [cluster_colour(curve.cluster) for curve in curves]
-    for curve, tint in zip(curves, tints, strict=True) if len(curves) <= MOST_BANDS else ():
-        (times, lower), (_, upper) = (_steps(curve.times, limit) for limit in confidence_band(curve))
-        drawing.area(axes.x([*times, *times[::-1]]), axes.y([*lower, *upper[::-1]]), tint, 0.16)
-    for curve, tint in zip(curves, tints, strict=True):
+    if len(curves) <= MOST_BANDS:
+        for curve in curves:
+            (times, lower), (_, upper) = (_steps(curve.times, limit) for limit in confidence_band(curve))
+            drawing.band(axes.x(times), axes.y(lower), axes.y(upper), cluster_colour(curve.cluster), 0.16)
+    for curve in curves:
+        tint = cluster_colour(curve.cluster)
         times, survival = _steps(curve.times, np.array(curve.survival))
         drawing.line(axes.x(times), axes.y(survival), tint, 1.4)
         censored = np.flatnonzero(curve.censored)
@@ -39,20 +40,19 @@ def kaplan_meier_figure(curves: Sequence[Curve], time_name: str, p_value: float)
     axes.draw_x(drawing, short(time_name, 45), ticks)
     axes.draw_y(drawing, "Survival probability")
     drawing.text(_WIDTH, -8, f"Log-rank {p_phrase(p_value)}", FONT, "end", bold=True)
-    _draw_at_risk(drawing, axes, list(zip(curves, tints, strict=True)), [time for time, _ in ticks])
+    _draw_at_risk(drawing, axes, curves, [time for time, _ in ticks])
     return drawing
 
 
-def _draw_at_risk(drawing: Drawing, axes: Axes, tinted: list[tuple[Curve, str]], times: list[float]) -> None:
+def _draw_at_risk(drawing: Drawing, axes: Axes, curves: Sequence[Curve], times: list[float]) -> None:
     """A row for each curve, which is its legend too."""
-    curves = [curve for curve, _ in tinted]
     y = drawing.bottom() + 4
     right = -8 - max(text_width(f"{curve.n_items:,}", SMALL_FONT) for curve in curves) / 2
     left = right - 16 - max(text_width(f"Cluster {curve.cluster}", SMALL_FONT) for curve in curves)
     drawing.text(left, y, "Number at risk", SMALL_FONT, bold=True)
-    for curve, tint in tinted:
+    for curve in curves:
         y += 12
-        drawing.line([left, left + 12], y, tint, 2.5)
+        drawing.line([left, left + 12], y, cluster_colour(curve.cluster), 2.5)
         drawing.text(left + 16, y, f"Cluster {curve.cluster}", SMALL_FONT)
         for time in times:
             drawing.text(float(axes.x(time)), y, f"{at_risk(curve, time):,}", SMALL_FONT, "middle")

@@ -7,7 +7,7 @@ import numpy as np
 
 from consensa.kinds.characterize import Association, Categorical, Characterize, CharacterizeResult, Numeric, Survival
 from consensa_analysis.annotations.columns import Numbers, as_classes, as_numbers
-from consensa_analysis.kinds.characterize import downloads, meaning_report
+from consensa_analysis.kinds.characterize import downloads, gene_set_report, hazard_report, reproduction_report
 from consensa_analysis.kinds.characterize import figures as draw
 from consensa_analysis.kinds.characterize.markers import FIGURES, MARKED, Heat, Marked
 from consensa_analysis.kinds.characterize.survival_figure import MOST_BANDS, kaplan_meier_figure
@@ -45,7 +45,9 @@ def views(job: Job) -> list[View]:
     for position, name in enumerate(plot_names(result)):
         figure = _association_figure(result, result.associations[position], name)
         listed.append(replace(figure, on_request=position not in shown, formerly=f"annotation_{position + 1}"))
-    return [*listed, *meaning_report.views(job), *downloads.views(job)]
+    for part in (reproduction_report, hazard_report, gene_set_report, downloads):
+        listed += part.views(job)
+    return listed
 
 
 def _association_figure(result: CharacterizeResult, entry: Categorical | Numeric | Survival, name: str) -> Plot | Chart:
@@ -118,8 +120,7 @@ def _heatmap(job: Job) -> Drawing:
     heat = marked.heat
     passing = {marked.features[feature] for feature in np.flatnonzero((marked.tests.fdr <= job.spec.fdr).any(axis=0))}
     rows = [row for row, name in enumerate(heat.features) if name in passing]
-    n_items, n_drawn = sum(profile.size for profile in job.result.clusters), len(heat.clusters)
-    title = ("" if n_drawn == n_items else f"{n_drawn:,} of ") + job.noun.counted(n_items)
+    title = job.noun.some_of(len(heat.clusters), sum(profile.size for profile in job.result.clusters))
     genes = dict(zip(marked.features, marked.genes or [], strict=False))
     features = [genes.get(heat.features[row]) or heat.features[row] for row in rows]
     return draw.marker_heatmap(heat.scores[rows], features, heat.clusters, heat.ids, _tracks(job.result, heat), title)

@@ -7,7 +7,7 @@ from consensa.kinds.cluster import ClusterResult
 from consensa.schemas.neighbours import Cutoff, Fold, Folds, NearestNeighbours
 from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, ORANGE
 from consensa_analysis.report.page import Figures, Grid, Section
-from consensa_analysis.report.sheets import Columns, columns_of
+from consensa_analysis.report.sheets import Columns, columns_of, without_empty_columns
 from consensa_analysis.report.views import Plot, Sheet, View
 
 if TYPE_CHECKING:
@@ -77,8 +77,7 @@ def _histogram_columns(histogram: NearestNeighbours) -> Columns:
 
 
 def _fold_columns(folds: Folds) -> Columns:
-    columns = columns_of(folds.folds, *Fold.model_fields)
-    return {name: values for name, values in columns.items() if values[0] is not None}
+    return without_empty_columns(columns_of(folds.folds, *Fold.model_fields))
 
 
 def _sweep(result: ClusterResult, figure: "Figure") -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from consensa.kinds.compare import RECOVERED, Clustering, CompareResult
 from consensa_analysis.report.figures.labels import distinct_labels
-from consensa_analysis.report.figures.style import INK, cluster_colour, colours, ink_on
+from consensa_analysis.report.figures.style import INK, cluster_colour, ink_on
 from consensa_engine.arrays import Ints
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def alluvial(result: CompareResult, figure: "Figure") -> None:
         ease = (1 - np.cos(np.linspace(0, np.pi, len(x)))) / 2
         for flow, count in flows.items():
             top = starts[flow] + (ends[flow] - starts[flow]) * ease
-            axes.fill_between(x, top, top + count, color=colours(np.array(flow[:1]))[0], alpha=0.45, linewidth=0)
+            axes.fill_between(x, top, top + count, color=cluster_colour(flow[0]), alpha=0.45, linewidth=0)
     axes.set(ylim=(len(result.ids) * (1 + _GAPS) + 0.01, 0), xlim=(-2 * half_width, len(names) - 1 + 2 * half_width))
     figure.subplots_adjust(left=0.05, right=0.95, top=0.97, bottom=0.18 if slanted else 0.08)
 
@@ -59,7 +59,7 @@ def _draw_blocks(axes: "Axes", place: int, blocks: Ints, half_width: float) -> d
     tops, top = {}, 0.0
     for block in sorted(sizes, key=_rest_last):
         tops[block], size = top, sizes[block]
-        axes.bar(place, size, 2 * half_width, top, color=colours(np.array([block]))[0], zorder=2)
+        axes.bar(place, size, 2 * half_width, top, color=cluster_colour(block), zorder=2)
         if size > len(blocks) / 30:
             label, colour = (str(block), ink_on(cluster_colour(block))) if block else ("–", INK)
             axes.text(place, top + size / 2, label, ha="center", va="center", color=colour, fontsize=8, weight="bold")
@@ -89,10 +89,12 @@ def agreement(result: CompareResult, figure: "Figure") -> None:
     axes.set_xticks(range(len(names)), names, rotation=45, ha="right", fontsize=8)
     axes.set_yticks(range(len(names)), names, fontsize=8)
     axes.tick_params(length=0)
-    for row, column in np.argwhere(~np.isnan(values)) if len(names) <= 11 else ():
-        value, size = values[row, column], 9 if len(names) <= 7 else 8
-        colour = "white" if value > 0.6 else INK
-        axes.text(column, row, f"{value:.2f}", ha="center", va="center", fontsize=size, color=colour)
+    if len(names) <= 11:  # More leave no room for the numbers.
+        size = 9 if len(names) <= 7 else 8
+        for row, column in np.argwhere(~np.isnan(values)):
+            value = values[row, column]
+            colour = "white" if value > 0.6 else INK
+            axes.text(column, row, f"{value:.2f}", ha="center", va="center", fontsize=size, color=colour)
     figure.subplots_adjust(left=0.24, bottom=0.22, right=0.98, top=0.98)
 
 
@@ -105,7 +107,7 @@ def recovery(result: CompareResult, figure: "Figure") -> None:
     for what, marker in zip(dict.fromkeys(varied), "os^", strict=False):
         chosen = np.array(varied) == what
         for place, fate in enumerate(shown):
-            similarities, colour = np.array(fate.jaccard, float)[chosen], colours(np.array([fate.cluster]))
+            similarities, colour = np.array(fate.jaccard, float)[chosen], cluster_colour(fate.cluster)
             axes.scatter(place + offsets[chosen], similarities, 22, colour, marker=marker)
         axes.scatter([], [], 22, INK, marker=marker, label=what)
     axes.set_xticks(range(len(shown)), [str(fate.cluster) for fate in shown])

@@ -5,7 +5,7 @@ from consensa_analysis.kinds.compare.views import Job, clusterings, moved, share
 from consensa_analysis.kinds.compare.wording import findings, headline, is_of_reruns
 from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.page import Figures, Grid, Page, Section
-from consensa_analysis.report.sheets import Columns, columns_of
+from consensa_analysis.report.sheets import Columns, columns_of, without_empty_columns
 
 _MOST_CROSS_TABLES, _MOST_COLUMNS = 4, 15
 _RULE = (
@@ -16,7 +16,7 @@ _RULE = (
 
 def page(job: Job) -> Page:
     result = job.result
-    overview = {name: cells for name, cells in clusterings(result).items() if set(cells) != {None}}
+    overview = without_empty_columns(clusterings(result))
     fates = columns_of(result.fates, "cluster", "size", "verdict", "recovered", "mean_jaccard")
     sections = [
         Section("Side by side", Figures("alluvial"), Grid(overview)),

@@ -5,11 +5,13 @@ from functools import partial
 
 from consensa.kinds.compare import Clustering, Compare, CompareResult
 from consensa_analysis.kinds.compare import figures
-from consensa_analysis.report.nouns import Verbatim
-from consensa_analysis.report.sheets import Columns, columns_of, rows_at
+from consensa_analysis.report.sheets import Columns, columns_from_rows, columns_of, rows_at
+from consensa_analysis.report.users_columns import with_users_columns
 from consensa_analysis.report.views import Finished, Plot, Sheet, View
 
 Job = Finished[Compare, CompareResult]
+
+_RENAMING = "{} (clustering)"
 
 
 def views(job: Job) -> list[View]:
@@ -39,10 +41,12 @@ def views(job: Job) -> list[View]:
 def assignments(result: CompareResult) -> Columns:
     first, *others = result.clusterings
     moves = [
-        sum(label is not None and own not in (None, label) for label in labels)
-        for own, *labels in zip(first.matched, *(other.matched for other in others), strict=True)
+        sum(label is not None and in_first not in (None, label) for label in labels)
+        for in_first, *labels in zip(first.matched, *(other.matched for other in others), strict=True)
     ]
-    return _beside({"id": result.ids, "moves": moves}, {each.name: each.matched for each in result.clusterings})
+    return with_users_columns(
+        {"id": result.ids, "moves": moves}, {each.name: each.matched for each in result.clusterings}, _RENAMING
+    )
 
 
 def moved(result: CompareResult) -> Columns:
@@ -57,7 +61,9 @@ def clusterings(result: CompareResult) -> Columns:
 def fates(result: CompareResult) -> Columns:
     others = enumerate(result.clusterings[1:])
     by_other = {other.name: [fate.jaccard[place] for fate in result.fates] for place, other in others}
-    return _beside(columns_of(result.fates, "cluster", "size", "verdict", "recovered", "mean_jaccard"), by_other)
+    return with_users_columns(
+        columns_of(result.fates, "cluster", "size", "verdict", "recovered", "mean_jaccard"), by_other, _RENAMING
+    )
 
 
 def shared_items(first: Clustering, other: Clustering) -> dict[tuple[int, int], int]:
@@ -73,17 +79,9 @@ def _cross_tables(result: CompareResult) -> Columns:
         for other in others
         for (cluster, theirs), count in shared_items(first, other).items()
     ]
-    names = "clustering", "first_cluster", "cluster", "matched_cluster", "items"
-    return {name: [row[place] for row in rows] for place, name in enumerate(names)}
+    return columns_from_rows(rows, "clustering", "first_cluster", "cluster", "matched_cluster", "items")
 
 
 def _ari(result: CompareResult) -> Columns:
     names = [each.name for each in result.clusterings]
-    return _beside({"clustering": names}, dict(zip(names, result.ari, strict=True)))
-
-
-def _beside(fixed: Columns, by_clustering: Columns) -> Columns:
-    """A clustering that the user named like one of the fixed columns must not replace it."""
-    return fixed | {
-        Verbatim(f"{name} (clustering)" if name in fixed else name): cells for name, cells in by_clustering.items()
-    }
+    return with_users_columns({"clustering": names}, dict(zip(names, result.ari, strict=True)), _RENAMING)

@@ -8,7 +8,8 @@ import numpy as np
 
 from consensa.kinds.compare_descriptors import Analysis, ComparedSet
 from consensa.schemas.descriptors import RESIDUES
-from consensa_analysis.report.figures.descriptors import CLASSES, axis_name
+from consensa_analysis.report.figures.axes import axis_name
+from consensa_analysis.report.figures.descriptors import CLASSES
 from consensa_analysis.report.figures.labels import distinct_labels
 from consensa_analysis.report.figures.point_names import name_points
 from consensa_analysis.report.figures.style import ACCENT, INK, ORANGE

@@ -38,8 +38,9 @@ def verdict(
     below.axhspan(STABLE, 1.04, color=ACCENT, alpha=0.08, linewidth=0)
     below.plot(np.repeat(ks, ks), np.concatenate(stabilities), ".", color=MUTED, rasterized=sum(ks) > 1000)
     below.plot(ks, [values.min() for values in stabilities], "o-", color=ACCENT, markersize=4)
-    for axes in (above, below) if chosen in ks else ():
-        axes.axvline(chosen, color=INK, linestyle=":", linewidth=1)
+    if chosen in ks:
+        for axes in (above, below):
+            axes.axvline(chosen, color=INK, linestyle=":", linewidth=1)
     above.set_ylabel("Effect size (SD)")
     below.set(ylabel="Jaccard stability", ylim=(0, 1.04), xlabel="k", xticks=[ks[at] for at in evenly(len(ks), 12)])
 

@@ -4,18 +4,15 @@ from functools import partial
 
 from consensa.algorithms import LANDMARKS, SAMPLED_ITEMS
 from consensa.kinds.consensus import ConsensusResult
-from consensa_analysis.kinds.consensus.clusters import Job, charts_of, featured, was_rerun
+from consensa_analysis.kinds.consensus.clusters import Job, charts_of, was_rerun
 from consensa_analysis.kinds.consensus.tables import by_k, outliers
+from consensa_analysis.kinds.consensus.views import verdict_heatmap
 from consensa_analysis.report.clusters.charts import Charts
 from consensa_analysis.report.clusters.clustering import Cut
-from consensa_analysis.report.clusters.sections import (
-    clusters_page,
-    expression_chart,
-    figures_at_each_k,
-)
+from consensa_analysis.report.clusters.sections import clusters_page, expression_chart, figures_at_each_k
 from consensa_analysis.report.page import Beside, Block, Figures, Grid, Page, Section
 from consensa_analysis.report.phrases import algorithm_phrase, ks_phrase, p_phrase
-from consensa_analysis.report.sheets import Columns
+from consensa_analysis.report.sheets import Columns, without_empty_columns
 from consensa_analysis.results.verdict import headline, method_text
 from consensa_engine.verdict.constants import STABLE, UNTRUSTWORTHY
 
@@ -24,11 +21,12 @@ _WITH_OUTLIERS = "These describe the consensus of all the items, in which the ou
 
 def page(job: Job) -> Page:
     result, charts = job.result, job.once(charts_of)
-    scores = {name: values for name, values in by_k(result).items() if set(values) != {None} and name != "area"}
+    scores = without_empty_columns(by_k(result))
+    scores.pop("area", None)
     evidence: Columns = {
         name: scores.pop(name) for name in ("effect_size", "p_value", "stability", "score") if name in scores
     }
-    blocks = (
+    on_blocks = (
         "Crisp blocks are stable clusters."
         if result.k > 1
         else "Blocks appear in data without clusters too, so they are no evidence by themselves."
@@ -36,7 +34,7 @@ def page(job: Job) -> Page:
     sections = [
         Section(
             "Heatmaps",
-            f"Each cell of the consensus is the share of resamples that put two items together. {blocks}",
+            f"Each cell of the consensus is the share of resamples that put two items together. {on_blocks}",
             figures_at_each_k(charts, partial(_heatmap, result), expression_chart),
         ),
         Section("The evidence", *_evidence(result, {"k": scores["k"], **evidence})),
@@ -53,9 +51,7 @@ def page(job: Job) -> Page:
 
 
 def _heatmap(result: ConsensusResult, _: Charts, cut: Cut) -> list[str]:
-    if cut.k != result.k:
-        return [f"heatmap_k{cut.k}"]
-    return ["heatmap_verdict" if was_rerun(result) else f"heatmap_k{featured(result).k}"]
+    return [verdict_heatmap(result) if cut.k == result.k else f"heatmap_k{cut.k}"]
 
 
 def _how_sure(result: ConsensusResult, cut: Cut) -> str:

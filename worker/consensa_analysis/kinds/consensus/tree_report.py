@@ -10,18 +10,18 @@ from consensa.kinds.consensus import Consensus, ConsensusResult
 from consensa.schemas.tree import Node, Tree
 from consensa_analysis.data.model import MODEL
 from consensa_analysis.data.tree import ROOT, SPLITS, Splits
-from consensa_analysis.kinds.consensus.clusters import charts_of, featured, was_rerun
+from consensa_analysis.kinds.consensus.clusters import Job, charts_of
 from consensa_analysis.kinds.consensus.page import methods as methods_of_one
 from consensa_analysis.kinds.consensus.page import page as page_of_one
 from consensa_analysis.kinds.consensus.tables import assignments
 from consensa_analysis.kinds.consensus.tree import FEWEST_TO_SPLIT
-from consensa_analysis.kinds.consensus.views import Job
+from consensa_analysis.kinds.consensus.views import verdict_heatmap
 from consensa_analysis.kinds.consensus.views import views as views_of_one
 from consensa_analysis.report.clusters.charts import Charts, listed_charts
 from consensa_analysis.report.clusters.clustering import Cut
 from consensa_analysis.report.clusters.known import agreement_views
 from consensa_analysis.report.clusters.sections import clusters_page, expression_chart, figures_at_each_k
-from consensa_analysis.report.figures.style import INK, MUTED, colours
+from consensa_analysis.report.figures.style import INK, MUTED, cluster_colour
 from consensa_analysis.report.nouns import Noun
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.phrases import p_phrase
@@ -88,8 +88,7 @@ def page(job: Job) -> Page:
         "a cluster. For one group's own report, run a consensus `within` this job, with the group's leaves as "
         "`within_clusters`."
     )
-    heatmap = "heatmap_verdict" if was_rerun(first.result) else f"heatmap_k{featured(first.result).k}"
-    sections = [Section("The first split", tree.first_split.reason, Figures("verdict", heatmap))]
+    sections = [Section("The first split", tree.first_split.reason, Figures("verdict", verdict_heatmap(first.result)))]
     if charts.clustering.measured is not None:
         sections.append(Section("The features of the first split", figures_at_each_k(charts, expression_chart)))
     methods = f"{methods_of_one(first)} {_METHOD.format(fewest=FEWEST_TO_SPLIT, level=result.level)}"
@@ -147,7 +146,7 @@ def _draw(tree: Tree, noun: Noun, figure: "Figure") -> None:
     for node in reversed(tree.nodes):
         parts = [part for part in tree.nodes if part.parent == node.path]
         if not parts:
-            axes.scatter(deepest, rows[node.path], 90, colours(np.array([node.cluster])), zorder=3)
+            axes.scatter(deepest, rows[node.path], 90, cluster_colour(node.cluster or 0), zorder=3)
             label = f"Cluster {node.cluster}: {noun.counted(node.size)} ({node.path})"
             axes.annotate(label, (deepest, rows[node.path]), (10, 0), textcoords="offset points", va="center")
             continue

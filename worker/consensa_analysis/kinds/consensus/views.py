@@ -1,6 +1,6 @@
 """A consensus job's files, and the data behind each figure."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -8,24 +8,26 @@ import numpy as np
 
 from consensa.kinds.consensus import ConsensusAtK, ConsensusResult
 from consensa_analysis.kinds.consensus import figures
-from consensa_analysis.kinds.consensus.clusters import Job as Job
-from consensa_analysis.kinds.consensus.clusters import charts_of, cut_at, featured, stored_at, was_rerun
+from consensa_analysis.kinds.consensus.clusters import Job, charts_of, cut_at, featured, stored_at, was_rerun
 from consensa_analysis.kinds.consensus.stored import STORED, Stored
 from consensa_analysis.kinds.consensus.tables import assignments, by_cluster, by_item, by_k, outliers
 from consensa_analysis.report.clusters.charts import listed_charts
+from consensa_analysis.report.clusters.clustering import offered_ks
 from consensa_analysis.report.clusters.known import agreement_views
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.newick import newick
 from consensa_analysis.report.sampling import thinned
-from consensa_analysis.report.sheets import LARGE_MATRIX, matrices_npy, matrix_columns, matrix_csv
-from consensa_analysis.report.views import Chart, Document, LargeSheet, Plot, Sheet, View
+from consensa_analysis.report.sheets import LARGE_MATRIX, MatrixRows, matrices_npy
+from consensa_analysis.report.views import Chart, Document, Plot, Sheet, View, matrix_sheet
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 T = TypeVar("T")
 
-_MOST_FETCHED, _MOST_TRACKED = 12, 1000
+_MOST_FETCHED = 12
+"""The values of k whose files are fetched with the rest."""
+_MOST_TRACKED = 1000
 
 
 def views(job: Job) -> list[View]:
@@ -68,27 +70,25 @@ def views(job: Job) -> list[View]:
         listed.append(Chart("heatmap_verdict", caption, partial(_rerun_heatmap, job)))
     caption = "The numbers of every k's consensus matrix, as one NumPy array."
     listed.append(Document("consensus.npy", caption, partial(_all_matrices, job), on_request=True))
-    shown = _fetched_ks(result)
+    fetched = offered_ks([entry.k for entry in result.by_k], featured(result).k, _MOST_FETCHED)
     for entry in result.by_k:
-        k, rare = entry.k, entry.k not in shown
+        k, on_request = entry.k, entry.k not in fetched
         listed += [
-            Chart(f"heatmap_k{k}", f"Consensus at k = {k}{among}.", partial(_heatmap, job, entry), rare),
-            LargeSheet(
+            Chart(f"heatmap_k{k}", f"Consensus at k = {k}{among}.", partial(_heatmap, job, entry), on_request),
+            matrix_sheet(
                 f"consensus_k{k}",
                 f"The consensus matrix at k = {k}{among}; empty for a pair never drawn together.",
-                partial(_matrix, job, k, matrix_csv),
-                partial(_matrix, job, k, matrix_columns),
-                on_request=rare or result.n_items > LARGE_MATRIX,
+                partial(_matrix, job, k),
+                on_request or result.n_items > LARGE_MATRIX,
             ),
-            Document(f"tree_k{k}.nwk", f"The consensus tree at k = {k}{among}.", partial(_tree, job, k), rare),
+            Document(f"tree_k{k}.nwk", f"The consensus tree at k = {k}{among}.", partial(_tree, job, k), on_request),
         ]
     return listed
 
 
-def _fetched_ks(result: ConsensusResult) -> list[int]:
-    """The k whose files are fetched with the rest: those nearest to the chosen one."""
-    middle = featured(result).k
-    return sorted((entry.k for entry in result.by_k), key=lambda k: abs(k - middle))[:_MOST_FETCHED]
+def verdict_heatmap(result: ConsensusResult) -> str:
+    """The name of the heatmap that goes with the verdict."""
+    return "heatmap_verdict" if was_rerun(result) else f"heatmap_k{featured(result).k}"
 
 
 def _covered(job: Job, values: list[T]) -> list[T]:
@@ -97,8 +97,8 @@ def _covered(job: Job, values: list[T]) -> list[T]:
     return values if sample is None else [values[item] for item in sample.tolist()]
 
 
-def _matrix(job: Job, k: int, form: Callable[..., T]) -> T:
-    return form(_covered(job, job.result.ids), stored_at(job, k).votes.consensus)
+def _matrix(job: Job, k: int) -> tuple[list[str], MatrixRows]:
+    return _covered(job, job.result.ids), stored_at(job, k).votes.consensus
 
 
 def _all_matrices(job: Job) -> Iterator[bytes]:
@@ -135,7 +135,7 @@ def _tracking(job: Job) -> Drawing:
     entries, ids = job.result.by_k, job.result.ids
     kept = thinned([np.array(entries[-1].labels)], _MOST_TRACKED).tolist()
     labels = np.array([[entry.labels[item] for item in kept] for entry in entries])
-    title = ("" if len(kept) == len(ids) else f"{len(kept):,} of ") + job.noun.counted(len(ids))
+    title = job.noun.some_of(len(kept), len(ids))
     return figures.tracking([entry.k for entry in entries], labels, [ids[item] for item in kept], title)
 
 

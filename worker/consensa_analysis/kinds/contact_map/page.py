@@ -13,7 +13,7 @@ _MOST_SHOWN = 24
 
 def page(job: Job) -> Page:
     result = job.result
-    count = len(job.result.chains)
+    count = len(result.chains)
     more = f" These are the first {_MOST_SHOWN}; the job's files have them all." if count > _MOST_SHOWN else ""
     sections = [
         Section(

@@ -80,9 +80,9 @@ def validation(result: ContactModelResult) -> Columns:
 
 
 def comparison(rows: list[Compared]) -> Columns:
-    plain = ["strategy", "hidden", "ratio", *(name for name in Compared.model_fields if name != "top_precision")]
+    plain = [name for name in Compared.model_fields if name not in ("top_precision", "by_threshold")]
     return {
-        **columns_of(rows, *(name for name in plain if name != "by_threshold")),
+        **columns_of(rows, "strategy", "hidden", "ratio", *plain),
         **range_columns([row.top_precision for row in rows]),
     }
 

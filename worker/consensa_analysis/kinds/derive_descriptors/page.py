@@ -37,5 +37,5 @@ def _findings(result: DeriveDescriptorsResult) -> dict[str, str]:
     for name, loadings in list(zip(result.components, np.transpose(result.loadings), strict=True))[:3]:
         heaviest = [result.kept[row] for row in np.argsort(-np.abs(loadings), kind="stable")[:3]]
         sentences.append(f"{name} weighs most on {in_prose(heaviest)}.")
-    held = f"They hold {sum(result.explained):.0%} of the variance of the properties that were kept."
-    return {"What they are": Verbatim(" ".join(sentences)), "How complete": held}
+    completeness = f"They hold {sum(result.explained):.0%} of the variance of the properties that were kept."
+    return {"What they are": Verbatim(" ".join(sentences)), "How complete": completeness}

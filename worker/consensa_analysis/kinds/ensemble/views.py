@@ -6,16 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from consensa.kinds.ensemble import Ensemble, EnsembleResult
+from consensa.kinds.ensemble import EnsembleResult
 from consensa.schemas.ensembles import Scored, Setting
-from consensa_analysis.kinds.ensemble import figures as ensemble
-from consensa_analysis.kinds.ensemble import tables
-from consensa_analysis.kinds.ensemble.clusters import charts_of
+from consensa_analysis.kinds.ensemble import figures, tables
+from consensa_analysis.kinds.ensemble.clusters import Job, charts_of
 from consensa_analysis.kinds.ensemble.stored import STORED, Clustering, Stored
 from consensa_analysis.kinds.ensemble.wording import CORE_CONFIDENCE, chosen_at, label, ranked_at, setting_name
 from consensa_analysis.report.clusters.charts import listed_charts
 from consensa_analysis.report.sheets import Columns
-from consensa_analysis.report.views import Finished, Plot, Sheet, View
+from consensa_analysis.report.views import Plot, Sheet, View
 from consensa_analysis.results.numbers import from_one
 from consensa_engine.arrays import Floats
 from consensa_engine.consensus.numbering import carry_numbers
@@ -23,7 +22,6 @@ from consensa_engine.consensus.numbering import carry_numbers
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Job = Finished[Ensemble, EnsembleResult]
 
 _MOST_BARS = 30
 _TITLES = {"anmi": "ANMI", "f": "F", "qpi": "QPI", "ari": "ARI", "clusters": "Clusters delivered"}
@@ -72,7 +70,8 @@ def comparison_plot(result: EnsembleResult, k: int, name: str) -> Plot:
     return Plot(name, caption, partial(_comparison, result, entries), size)
 
 
-def _beside(job: Job, k: int, consensus: bool) -> list[Clustering]:
+def _clusterings_at(job: Job, k: int, consensus: bool) -> list[Clustering]:
+    """In the main setting: each consensus, or else each member."""
     main = job.spec.settings.index(Setting(fingerprint=job.result.fingerprint, metric=job.result.metric))
     stored = job.artifact(STORED, Stored).found
     return [
@@ -93,7 +92,7 @@ def _assignments(job: Job) -> Columns:
     result, chosen = job.result, np.array(job.result.clusters)
     columns: Columns = {"id": result.ids, "cluster": result.clusters}
     columns |= {method: [None] * result.n_items for method in job.spec.methods or []}
-    for clustering in _beside(job, result.k, True):
+    for clustering in _clusterings_at(job, result.k, consensus=True):
         labels = np.array(_column(clustering))
         known = labels > 0
         labels[known] = 1 + carry_numbers(np.where(chosen > 0, chosen - 1, result.k)[known], labels[known])
@@ -104,19 +103,20 @@ def _assignments(job: Job) -> Columns:
 def _members(job: Job) -> Columns:
     return {
         "id": job.result.ids,
-        **{clustering.name: _column(clustering) for clustering in _beside(job, job.result.k, False)},
+        **{clustering.name: _column(clustering) for clustering in _clusterings_at(job, job.result.k, consensus=False)},
     }
 
 
 def _everything(job: Job) -> Columns:
     names = [setting_name(setting).split(", ") if len(job.spec.settings) > 1 else [] for setting in job.spec.settings]
     stored = [clustering for clustering in job.artifact(STORED, Stored).found if clustering.consensus]
-    return {"id": job.result.ids, **{"_".join([f.name, *names[f.setting], f"k{f.k}"]): _column(f) for f in stored}}
+    by_name = {"_".join([entry.name, *names[entry.setting], f"k{entry.k}"]): _column(entry) for entry in stored}
+    return {"id": job.result.ids, **by_name}
 
 
 def _comparison(result: EnsembleResult, entries: list[Scored], figure: "Figure") -> None:
     measures = ("anmi", "f", "qpi", "ari") if result.classes else ("anmi", "clusters")
-    ensemble.bars(
+    figures.bars(
         figure,
         [label(entry) for entry in entries],
         [entry.role == "consensus" for entry in entries],
@@ -134,19 +134,19 @@ def _by_k(job: Job, figure: "Figure") -> None:
         _TITLES[name]: [{entry.k: tables.measured(entry, name) for entry in entries} for entries in series]
         for name in (("anmi", "f", "qpi") if result.classes else ("anmi", "clusters"))
     }
-    ensemble.lines(figure, [label(e[0]) for e in series], [role == "consensus" for role, _ in shown], panels, result.k)
+    figures.lines(figure, [label(e[0]) for e in series], [role == "consensus" for role, _ in shown], panels, result.k)
 
 
 def confidence_plot(confidence: Sequence[float] | Floats, name: str) -> Plot:
     caption = "How far the members back each item's cluster. Up to the dotted line, an item is ambiguous."
     return Plot(
-        name, caption, lambda figure: ensemble.histogram(figure, np.array(confidence), CORE_CONFIDENCE), (5, 3.2)
+        name, caption, lambda figure: figures.histogram(figure, np.array(confidence), CORE_CONFIDENCE), (5, 3.2)
     )
 
 
 def sizes_plot(job: Job, k: int, name: str) -> Plot:
     def draw(figure: "Figure") -> None:
-        found = _beside(job, k, True)
-        ensemble.sizes(figure, {entry.name.upper(): entry.labels for entry in found if entry.labels is not None})
+        by_method = _clusterings_at(job, k, consensus=True)
+        figures.sizes(figure, {entry.name.upper(): entry.labels for entry in by_method if entry.labels is not None})
 
     return Plot(name, "The sizes of each method's clusters, from the largest down.", draw, (5, 3.2))

@@ -79,11 +79,11 @@ def summary(spec: Ensemble, result: EnsembleResult, description: str) -> list[st
 
 
 def warnings(spec: Ensemble, result: EnsembleResult) -> list[str]:
-    notes = [
-        f"{'The member ' + f.name if f.role == 'member' else f.name.upper()} was left out"
-        f"{f' under {setting_name(f)}' if len(spec.settings) > 1 else ''}. {f.detail}"
-        for f in result.failures
-    ]
+    notes = []
+    for failure in result.failures:
+        subject = f"The member {failure.name}" if failure.role == "member" else failure.name.upper()
+        where = f" under {setting_name(failure)}" if len(spec.settings) > 1 else ""
+        notes.append(f"{subject} was left out{where}. {failure.detail}")
     for entry in result.beside():
         if entry.reference and spec.reference not in (None, entry.reference):
             notes.append(f"CVAA's reference is {entry.reference}, since {spec.reference} was left out.")

@@ -1,8 +1,6 @@
 """An explore job's tables and figures."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,10 +11,9 @@ from consensa_analysis.report import validity
 from consensa_analysis.report.clusters.charts import Charts
 from consensa_analysis.report.clusters.clustering import Cut
 from consensa_analysis.report.figures.drawing import Drawing
-from consensa_analysis.report.sheets import LARGE_MATRIX, Columns, columns_of, matrix_columns, matrix_csv
-from consensa_analysis.report.views import Chart, Finished, LargeSheet, Sheet, View
+from consensa_analysis.report.sheets import LARGE_MATRIX, Columns, MatrixRows, columns_of
+from consensa_analysis.report.views import Chart, Finished, Sheet, View, matrix_sheet
 
-T = TypeVar("T")
 Job = Finished[Explore, ExploreResult]
 
 
@@ -35,11 +32,10 @@ def views(job: Job) -> list[View]:
             partial(_heatmap, job),
             formerly="consensus",
         ),
-        LargeSheet(
+        matrix_sheet(
             "consensus",
             f"The consensus matrix at k = {result.k}; empty for a pair never drawn together.",
-            partial(_matrix, job, matrix_csv),
-            partial(_matrix, job, matrix_columns),
+            partial(_matrix, job),
             on_request=result.n_items > LARGE_MATRIX,
         ),
     ]
@@ -94,5 +90,5 @@ def _heatmap(job: Job) -> Drawing:
     return job.once(charts_of).consensus_heatmap(cut, stored.votes, result.consensus.pac)
 
 
-def _matrix(job: Job, form: Callable[..., T]) -> T:
-    return form(job.result.ids, job.artifact(RESAMPLED, Resampled).votes.consensus)
+def _matrix(job: Job) -> tuple[list[str], MatrixRows]:
+    return job.result.ids, job.artifact(RESAMPLED, Resampled).votes.consensus

@@ -1,6 +1,7 @@
 """A grid's tables and figures."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -21,11 +22,12 @@ from consensa_analysis.kinds.linkage_grid.clusters import (
     tree_of,
 )
 from consensa_analysis.kinds.linkage_grid.stored import clusters_at, tree_name
-from consensa_analysis.report.clusters.charts import expression_caption
+from consensa_analysis.report.clusters.charts import answer_heatmap
 from consensa_analysis.report.figures.dendrogram import tree_with_clusters
 from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.newick import newick
-from consensa_analysis.report.sheets import Columns, columns_of
+from consensa_analysis.report.sheets import Columns, columns_of, rows_at
+from consensa_analysis.report.users_columns import with_users_columns
 from consensa_analysis.report.views import Chart, Document, Plot, Sheet, View
 from consensa_engine.cluster.leaves import leaf_spans
 
@@ -58,7 +60,7 @@ def views(job: Job) -> list[View]:
         Plot("fitness", "Each combination's best fitness, as reconstructed.", partial(_grid, job, "fitness"), cells),
         Plot("scores", "Every cut of every tree. The ring is the best.", partial(_curves, job), (9, 5.4)),
         Chart("tree", f"The best tree, with its {result.k} clusters below.", partial(_tree_figure, job)),
-        Chart("expression_heatmap", expression_caption(job.noun), partial(_heatmap, job), formerly="heatmap"),
+        replace(answer_heatmap(job, charts_of), formerly="heatmap"),
         Chart("profiles", PROFILES, lambda: profile_figure(job, np.array(result.clusters))),
         Chart("cluster_means", MEANS, lambda: means_figure(job, np.array(result.clusters))),
         Document("tree.nwk", "The best tree.", partial(_newick, job, result.best)),
@@ -113,12 +115,8 @@ def _assignments(job: Job) -> Columns:
 def _ordered(job: Job) -> Columns:
     (features, values), result = job.once(expression), job.result
     order = leaf_spans(tree_of(job, result.best)).order
-    names = [f"feature {name}" if name in ("id", "cluster") else name for name in features]
-    return {
-        "id": [result.ids[item] for item in order],
-        "cluster": [result.clusters[item] for item in order],
-        **dict(zip(names, values[order].T.tolist(), strict=True)),
-    }
+    items = rows_at({"id": result.ids, "cluster": result.clusters}, order.tolist())
+    return with_users_columns(items, dict(zip(features, values[order].T.tolist(), strict=True)), "feature {}")
 
 
 def _profile_sheet(job: Job) -> Columns:
@@ -145,8 +143,3 @@ def _curves(job: Job, figure: "Figure") -> None:
 
 def _tree_figure(job: Job) -> Drawing:
     return tree_with_clusters(tree_of(job, job.result.best), np.array(job.result.clusters), job.result.ids)
-
-
-def _heatmap(job: Job) -> Drawing:
-    charts = job.once(charts_of)
-    return charts.expression_heatmap(charts.clustering.answer)

@@ -13,7 +13,8 @@ from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.kinds.pick.plates import plate_layout, plate_map
 from consensa_analysis.preparation.items import described
 from consensa_analysis.report.figures.style import ACCENT, INK, MUTED
-from consensa_analysis.report.sheets import Columns
+from consensa_analysis.report.sheets import Columns, rows_at
+from consensa_analysis.report.users_columns import with_users_columns
 from consensa_analysis.report.views import Document, Finished, Plot, Sheet, View
 from consensa_engine.pick.coverage import Coverage
 
@@ -47,13 +48,13 @@ def views(job: Job) -> list[View]:
         Plot(
             "coverage_by_picks",
             "The share of the items covered, as picks are added in order.",
-            partial(_gain, job.result),
+            partial(_coverage_by_picks, job.result),
             formerly="gain",
         ),
         Plot(
             "coverage_by_distance",
             "The share of the items within each distance of a pick.",
-            partial(_reach, job),
+            partial(_coverage_by_distance, job),
             formerly="reach",
         ),
     ]
@@ -91,13 +92,10 @@ def pick_columns(job: Job) -> Columns:
 
 
 def _annotated(job: Job, columns: Columns) -> Columns:
-    """The picks' columns, then the dataset's annotations. One whose name is taken gets a prefix."""
-    columns, data = dict(columns), described(job.storage, job.spec.dataset)
+    """The picks' columns, then the dataset's annotations."""
+    data = described(job.storage, job.spec.dataset)
     position = {id: index for index, id in enumerate(data.ids)}
-    rows = [position[id] for id in columns["id"]]
-    for name, cells in data.annotations.items():
-        columns[f"input_{name}" if name in columns else name] = [cells[row] for row in rows]
-    return columns
+    return with_users_columns(columns, rows_at(data.annotations, [position[id] for id in columns["id"]]), "input_{}")
 
 
 def filtered_columns(job: Job) -> Columns:
@@ -139,7 +137,7 @@ def _coverage(job: Job) -> Columns:
     }
 
 
-def _gain(result: PickResult, figure: "Figure") -> None:
+def _coverage_by_picks(result: PickResult, figure: "Figure") -> None:
     axes, count = figure.add_subplot(), len(result.picks)
     axes.plot([0, *(100 * pick.coverage for pick in result.picks)], color=ACCENT, label="These picks")
     axes.plot(count, 100 * result.random_coverage, "o", color=MUTED, label="Random picks")
@@ -148,7 +146,7 @@ def _gain(result: PickResult, figure: "Figure") -> None:
     axes.legend(loc="lower right")
 
 
-def _reach(job: Job, figure: "Figure") -> None:
+def _coverage_by_distance(job: Job, figure: "Figure") -> None:
     axes, shares, radius = figure.add_subplot(), np.linspace(0, 1, 501), job.result.max_distance
     distances = np.quantile(job.artifact(COVERAGE, Coverage).distances, shares, method="inverted_cdf")
     axes.step(distances, 100 * shares, where="post", color=ACCENT)

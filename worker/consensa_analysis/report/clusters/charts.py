@@ -35,7 +35,9 @@ MAP = (
     "little. Hollow points are ambiguous, and outliers are left out."
 )
 SILHOUETTES = "Each item's silhouette. Below 0, another cluster is nearer."
-_MOST_SCALED, _MOST_ANCHORS, _MOST_FEATURES = 2000, 1500, 28
+_MOST_SCALED, _MOST_ANCHORS = 2000, 1500
+"""The items that are plotted from their distances alone, and those of a map that exact t-SNE places."""
+_MOST_FEATURES = 28
 _MAPPED_FROM, _CELLS_MAPPED_FROM = 10_000, 200
 
 
@@ -90,7 +92,7 @@ class Charts:
         """The matrix in the order of the cut's tree. Of many items it shows an even sample."""
         assert cut.tree is not None
         leaves = _leaves(cut.tree)
-        columns = self._side(cut, leaves if cut.covered is None else cut.covered[leaves], cut.tree)
+        columns = self._side(cut, cut.items_at(leaves), cut.tree)
         cells = by_value("Consensus", votes.among(leaves).consensus(), (0, 1), "Blues")
         title = f"Consensus at k = {cut.k}" + ("" if pac is None else f" (PAC {pac:.2f})")
         unnamed = Side((), columns.tree, columns.tracks, columns.title)
@@ -105,7 +107,7 @@ class Charts:
         of_genes = clustering.noun.one == "gene"
         features = np.arange(len(clustering.features)) if of_genes else self.contrasts.telling(cut, _MOST_FEATURES)
         if (tree := cut.tree) is not None:
-            items = _leaves(tree) if cut.covered is None else cut.covered[_leaves(tree)]
+            items = cut.items_at(_leaves(tree))
         else:
             items = thinned([cut.labels], MOST_CELLS)
             tree = heatmaps.likeness_tree(z_scores(clustering.values_of(items)[:, features]), cut.labels[items])
@@ -121,9 +123,9 @@ class Charts:
         return silhouettes(cut.silhouettes, cut.labels if cut.covered is None else cut.labels[cut.covered])
 
     def _side(self, cut: Cut, items: Ints, tree: Floats | None) -> Side:
-        clustering, n = self.clustering, len(self.clustering.ids)
+        clustering = self.clustering
         names = [clustering.ids[item] for item in items] if len(items) <= MOST_LABELS else []
-        title = clustering.noun.counted(n) if len(items) == n else f"{len(items):,} of {clustering.noun.counted(n)}"
+        title = clustering.noun.some_of(len(items), len(clustering.ids))
         return Side(names, tree, [by_cluster(cut.labels[items]), *tracks(clustering.annotations, items)], title)
 
     def _colouring(self, cut: Cut) -> Colouring:
@@ -164,16 +166,22 @@ class Charts:
 def listed_charts(job: Finished[Any, Any], charts_of: Callable[[Any], Charts]) -> list[Chart]:
     """Those that any clustering of items with distances has among its files, at the answer's k."""
 
-    def expression() -> Drawing:
-        charts = job.once(charts_of)
-        return charts.expression_heatmap(charts.clustering.answer)
-
     listed = [Chart("pca", PCA, lambda: job.once(charts_of).pca())]
     if has_map(job.noun, job.result.n_items):
         listed.append(Chart("map", MAP, lambda: job.once(charts_of).map()))
     if job.result.preprocessing.features:
-        listed.append(Chart("expression_heatmap", expression_caption(job.noun), expression))
+        listed.append(answer_heatmap(job, charts_of))
     return listed
+
+
+def answer_heatmap(job: Finished[Any, Any], charts_of: Callable[[Any], Charts]) -> Chart:
+    """The heatmap of the features, at the answer's k."""
+
+    def draw() -> Drawing:
+        charts = job.once(charts_of)
+        return charts.expression_heatmap(charts.clustering.answer)
+
+    return Chart("expression_heatmap", expression_caption(job.noun), draw)
 
 
 def _leaves(tree: Floats) -> Ints:

@@ -66,6 +66,10 @@ class Cut:
         """The numbers in use."""
         return np.flatnonzero(self.sizes[1:]) + 1
 
+    def items_at(self, leaves: Ints) -> Ints:
+        """The items that these leaves of the tree stand for."""
+        return leaves if self.covered is None else self.covered[leaves]
+
     def largest(self, most: int) -> Ints:
         """The numbers of the largest clusters, in order."""
         return np.sort(self.clusters[np.argsort(-self.sizes[self.clusters], kind="stable")[:most]])
@@ -114,10 +118,10 @@ class Clustering:
     def shown(self) -> Ints:
         """The items that the page lists and plots: all, unless they would make it heavy."""
         probes = evenly(len(self.ids), 200).tolist()
-        each = 30 + 14 * len(self.cuts) + 2 * sum(len(self.ids[item]) for item in probes) / len(probes)
+        bytes_each = 30 + 14 * len(self.cuts) + 2 * sum(len(self.ids[item]) for item in probes) / len(probes)
         for cells in self.columns.values():
-            each += 4 + sum(len(cell or "") + 3 for cell in {cells[item] for item in probes}) / len(probes)
-        return self.some(int(np.clip(_MOST_BYTES / each, _FEWEST_SHOWN, MOST_SHOWN)))
+            bytes_each += 4 + sum(len(cell or "") + 3 for cell in {cells[item] for item in probes}) / len(probes)
+        return self.some(int(np.clip(_MOST_BYTES / bytes_each, _FEWEST_SHOWN, MOST_SHOWN)))
 
     @cached_property
     def annotations(self) -> list[Annotation]:

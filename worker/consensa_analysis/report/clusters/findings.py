@@ -7,13 +7,12 @@ import numpy as np
 from consensa.wording import listing
 from consensa_analysis.report.clusters.charts import Charts
 from consensa_analysis.report.clusters.clustering import Clustering, Cut
-from consensa_analysis.report.clusters.known import MIX, followed, make_up
+from consensa_analysis.report.clusters.known import MIX, MOST_DESCRIBED, followed, make_up
 from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.page import AtK
 from consensa_analysis.report.phrases import sizes_phrase
 
 MOST_NAMED = 5
-_MOST_DESCRIBED = 6
 
 
 def findings(charts: Charts, how_sure: Callable[[Cut], str]) -> dict[str, str | AtK]:
@@ -50,12 +49,12 @@ def _what_they_are(charts: Charts, cut: Cut) -> list[str]:
 
 
 def _described(cut: Cut, phrases: dict[int, str], opening: str) -> Verbatim:
-    clusters = [cluster for cluster in cut.largest(_MOST_DESCRIBED).tolist() if cluster in phrases]
+    clusters = [cluster for cluster in cut.largest(MOST_DESCRIBED).tolist() if cluster in phrases]
     if not clusters:
         return Verbatim()
     text = "; cluster ".join(f"{cluster} is {phrases[cluster]}" for cluster in clusters)
     n_others = len(cut.clusters) - len(clusters)
-    others = f" The table of clusters has {n_others} more." if len(cut.clusters) > _MOST_DESCRIBED else ""
+    others = f" The table of clusters has {n_others} more." if len(cut.clusters) > MOST_DESCRIBED else ""
     return Verbatim(f"{opening} {text}.{others}")
 
 

@@ -22,9 +22,13 @@ from consensa_engine.validity.agreement import Contingency
 
 MOST_TRACKS = 5
 MIX = "a mix of"
-_MOST_PROBED = 5000
-_LEVEL, _LEAST_CRAMERS_V, _CLEAR_ARI = 0.01, 0.3, 0.5
+MOST_DESCRIBED = 6
+"""The clusters that an answer describes one by one."""
+LEAST_CRAMERS_V = 0.3
+"""Classes that are tied less closely to the clusters do not say what those are."""
+_LEVEL, _CLEAR_ARI = 0.01, 0.5
 _MOSTLY = 2 / 3
+_MOST_PROBED = 5000
 _BARE_CLASS = re.compile(r"[\d.+-]+|.|[IV]+|yes|no|true|false", re.IGNORECASE)
 
 
@@ -58,6 +62,7 @@ class Annotation:
 def read_annotations(columns: Mapping[str, Cells], labels: Ints) -> list[Annotation]:
     """The columns of classes, by falling agreement with the clusters; then those of numbers.
 
+    Colours go by the columns' own order, so that a class has the same under any clustering of the items.
     A column is judged by some of its cells, since reading a million numbers as text takes a second.
     """
     probed = evenly(len(labels), _MOST_PROBED).tolist()
@@ -69,9 +74,10 @@ def read_annotations(columns: Mapping[str, Cells], labels: Ints) -> list[Annotat
             classes.append(Annotation(name, cells, column if len(column.codes) == len(cells) else as_classes(cells)))
         elif isinstance(column, Numbers):
             numbers.append(Annotation(name, cells, None))
-    classes.sort(key=lambda annotation: -np.nan_to_num(annotation.counts(labels).ari()))
     offsets = colour_offsets([len(entry.classes.levels) for entry in classes if entry.classes])
-    return [*(replace(entry, colour_offset=offset) for entry, offset in zip(classes, offsets, strict=True)), *numbers]
+    classes = [replace(entry, colour_offset=offset) for entry, offset in zip(classes, offsets, strict=True)]
+    classes.sort(key=lambda annotation: -np.nan_to_num(annotation.counts(labels).ari()))
+    return [*classes, *numbers]
 
 
 def tracks(annotations: Sequence[Annotation], items: Ints) -> list[Colouring]:
@@ -84,7 +90,7 @@ def followed(annotations: Sequence[Annotation], labels: Ints) -> Annotation | No
     A batch, or an earlier clustering, serves only if no other does.
     """
     tables = [(entry, entry.counts(labels)) for entry in annotations[: 2 * MOST_TRACKS] if entry.classes]
-    ranked = [(_is_telling(entry.name), table.ari(), entry) for entry, table in tables if _is_associated(table)]
+    ranked = [(_may_name_clusters(entry.name), table.ari(), entry) for entry, table in tables if _is_associated(table)]
     return max(ranked, key=lambda candidate: candidate[:2])[2] if ranked else None
 
 
@@ -122,7 +128,7 @@ def agreement_views(agreement: list[Agreement]) -> list[View]:
     return [Sheet("agreement", "Agreement with known classes.", columns)] if agreement else []
 
 
-def _is_telling(name: str) -> bool:
+def _may_name_clusters(name: str) -> bool:
     return not is_batch(name) and {"cluster", "clusters", "louvain", "leiden"}.isdisjoint(words(name))
 
 
@@ -134,5 +140,5 @@ def _is_associated(table: Contingency) -> bool:
     margins = table.row_sizes[table.rows].astype(np.float64) * table.column_sizes[table.columns]
     phi_squared = float((table.counts.astype(np.float64) ** 2 / margins).sum() - 1)
     is_significant = chdtrc((rows - 1) * (columns - 1), table.total * phi_squared) < _LEVEL
-    is_strong = phi_squared / (min(rows, columns) - 1) >= _LEAST_CRAMERS_V**2
+    is_strong = phi_squared / (min(rows, columns) - 1) >= LEAST_CRAMERS_V**2
     return bool(is_significant and is_strong) or table.ari() >= _CLEAR_ARI

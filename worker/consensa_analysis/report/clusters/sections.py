@@ -12,9 +12,9 @@ from consensa_analysis.report.clusters.clustering import Clustering, Cut
 from consensa_analysis.report.clusters.findings import MOST_NAMED, findings
 from consensa_analysis.report.clusters.known import Annotation, followed, make_up
 from consensa_analysis.report.figures.dendrogram import Marks, tree_with_clusters
-from consensa_analysis.report.nouns import Verbatim
 from consensa_analysis.report.page import AtK, Beside, Block, Figures, Grid, Page, Section
-from consensa_analysis.report.sheets import Columns
+from consensa_analysis.report.sheets import Columns, rows_at
+from consensa_analysis.report.users_columns import free_name, with_users_columns
 from consensa_analysis.report.views import Chart, file_stem
 from consensa_analysis.results.numbers import number, numbers
 from consensa_engine.arrays import Ints
@@ -22,6 +22,8 @@ from consensa_engine.arrays import Ints
 _MOST_CROSSED, _MOST_COLUMNS, _MOST_CLASSES = 6, 20, 200
 """The annotations that get a table of counts, and that table's clusters and classes."""
 _ALL_PRINTED, _MOST_AMBIGUOUS, _MOST_CLUSTERS = 200, 500, 5000
+"""The members that are all shown at once, and the rows of the tables of ambiguous items and of clusters."""
+_RENAMING = "{} (annotation)"
 
 
 def clusters_page(
@@ -94,9 +96,9 @@ def _cluster_columns(charts: Charts, cut: Cut) -> Columns:
     columns |= {name: [values[cluster - 1] for cluster in clusters] for name, values in cut.by_cluster.items()}
     if annotation := followed(clustering.annotations, cut.labels):
         phrases = make_up(annotation, cut.labels)
-        columns[_free(annotation.name, columns)] = [phrases.get(cluster) for cluster in clusters]
+        columns[free_name(annotation.name, columns, _RENAMING)] = [phrases.get(cluster) for cluster in clusters]
     if clustering.measured is not None and (phrases := charts.contrasts.phrases(cut)):
-        columns[_free("features", columns)] = [phrases.get(cluster) for cluster in clusters]
+        columns[free_name("features", columns, _RENAMING)] = [phrases.get(cluster) for cluster in clusters]
     return columns
 
 
@@ -145,7 +147,10 @@ def class_counts(annotation: Annotation, cut: Cut) -> Columns:
     if cut.sizes[0]:
         columns["no cluster"] = counts_in([0])
     columns["total"] = table.column_sizes[classes].tolist()
-    return {_free(annotation.name, columns): [annotation.classes.levels[level] for level in classes], **columns}
+    return {
+        free_name(annotation.name, columns, _RENAMING): [annotation.classes.levels[level] for level in classes],
+        **columns,
+    }
 
 
 def _members(clustering: Clustering) -> Section:
@@ -153,8 +158,7 @@ def _members(clustering: Clustering) -> Section:
     items = clustering.shown[np.argsort(answer.labels[clustering.shown], kind="stable")]
     by_k = {k: _membership(clustering, cut, items) for k, cut in clustering.cuts.items()}
     columns: Columns = {"id": [clustering.ids[item] for item in items.tolist()], **by_k[clustering.k]}
-    for name, cells in clustering.columns.items():
-        columns[_free(name, columns)] = [cells[item] for item in items.tolist()]
+    columns = with_users_columns(columns, rows_at(clustering.columns, items.tolist()), _RENAMING)
     text = f"An ambiguous item is {clustering.certainty.meaning}."
     if len(items) < n:
         text += (
@@ -162,7 +166,8 @@ def _members(clustering: Clustering) -> Section:
             "cluster and the small ones whole. Its counts cover them all, and so does assignments.csv."
         )
     most = _ALL_PRINTED if n <= _ALL_PRINTED else 50
-    members = Grid(columns, most=most, name="members", by_k=by_k | {clustering.k: {}}, filter_by="cluster")
+    by_k[clustering.k] = {}  # `columns` holds these already.
+    members = Grid(columns, most=most, name="members", by_k=by_k, filter_by="cluster")
     return Section("Members", text, members, at_each_k(clustering, partial(_ambiguous, clustering)))
 
 
@@ -192,10 +197,3 @@ def _ambiguous(clustering: Clustering, cut: Cut) -> list[Block]:
     del columns["status"]
     which = "The ambiguous items" if len(shown) == len(items) else f"The {len(shown)} most ambiguous items"
     return [f"{which}, with the least certain first.", Grid(columns, most=10, name="ambiguous")]
-
-
-def _free(name: str, columns: Columns) -> Verbatim:
-    """The user's name for a column, unless the table has one of that name."""
-    while name in columns:
-        name += " (annotation)"
-    return Verbatim(name)

@@ -82,3 +82,8 @@ def number_label(value: float, digits: int = 3) -> str:
     """To so many significant digits, with a proper minus sign, and in full up to a million."""
     rounded = float(f"{value:.{digits}g}") + 0.0
     return f"{rounded:,g}".replace("-", "−")
+
+
+def axis_name(axis: int, explained: Sequence[float] | Floats, stem: str = "PC") -> str:
+    """Such as `PC1 (42%)`; empty for a component that does not exist."""
+    return f"{stem}{axis + 1} ({explained[axis]:.0%})" if axis < len(explained) else ""

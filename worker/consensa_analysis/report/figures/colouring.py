@@ -9,7 +9,13 @@ import numpy as np
 from consensa_analysis.report.figures.axes import number_label
 from consensa_analysis.report.figures.drawing import SMALL_FONT, Cells, Drawing
 from consensa_analysis.report.figures.labels import distinct_labels, short, text_width
-from consensa_analysis.report.figures.style import CLASS_COLOURS, CLUSTER_COLOURS, NO_COLOUR, colour_codes
+from consensa_analysis.report.figures.style import (
+    CLASS_COLOURS,
+    CLUSTER_COLOURS,
+    CLUSTER_PALETTE,
+    NO_COLOUR,
+    colour_codes,
+)
 from consensa_engine.arrays import Array, Flags, Ints
 
 _SHADES = 33
@@ -33,14 +39,14 @@ class Colouring:
     """The items in doubt."""
 
 
-def by_cluster(labels: Ints, doubtful: Flags | None = None, title: str = "Cluster") -> Colouring:
+def by_cluster(labels: Ints, doubtful: Flags | None = None) -> Colouring:
     """Labels are from 1, and -1 is noise. Where colours repeat, no legend names them."""
     present = np.unique(labels)
     keys = [(cluster, str(cluster)) for cluster in present.tolist() if cluster > 0]
     if present.max(initial=0) > len(CLUSTER_COLOURS):
         keys = []
     keys += [(0, "none")] if present.min(initial=1) < 1 else []
-    return Colouring(title, colour_codes(labels), (NO_COLOUR, *CLUSTER_COLOURS), keys, clusters=labels, hollow=doubtful)
+    return Colouring("Cluster", colour_codes(labels), CLUSTER_PALETTE, keys, clusters=labels, hollow=doubtful)
 
 
 def by_class(title: str, levels: Sequence[str], codes: Ints, counts: Ints | None = None, offset: int = 0) -> Colouring:

@@ -55,8 +55,7 @@ def branch_width(n: int) -> float:
 def tree_with_clusters(tree: Floats, labels: Ints, ids: Sequence[str], marks: Marks | None = None) -> Drawing:
     """A tree over a band of its clusters' colours, with the cut as a dotted line. Labels are from 1.
 
-    Where a few merges dwarf the rest, heights go by their square roots. Of many marks, the stressed and then the
-    highest are drawn.
+    Where a few merges dwarf the rest, heights go by their square roots.
     """
     n, k, order = len(ids), int(labels.max()), leaf_spans(tree).order
     highest, named = float(tree[:, 2].max()) or 1, n <= _MOST_NAMED
@@ -73,18 +72,22 @@ def tree_with_clusters(tree: Floats, labels: Ints, ids: Sequence[str], marks: Ma
     draw_track(drawing, band, (0, axes.bottom + 2, width, 11))
     for leaf, name in enumerate(distinct_labels([ids[item] for item in order], 20) if named else []):
         drawing.text(float(axes.x(leaf)), axes.bottom + 16, name, SMALL_FONT, "end", turned=True)
-    by_precedence = sorted((stressed, step, text) for step, (text, stressed) in (marks or {}).items())
-    positions = node_positions(tree) if marks else np.empty(0)
+    if marks:
+        _draw_marks(drawing, marks, axes.x(node_positions(tree)[n:]), axes.y(tree[:, 2] ** power) - 6)
+    draw_legends(drawing, [band], 0, width)
+    return drawing
+
+
+def _draw_marks(drawing: Drawing, marks: Marks, xs: Floats, ys: Floats) -> None:
+    """At the places of their merges: the stressed first, then the highest. One that would cover another is left out."""
+    by_precedence = sorted(((stressed, step, text) for step, (text, stressed) in marks.items()), reverse=True)
     taken: list[tuple[float, float, float]] = []
-    for stressed, step, text in by_precedence[: -_MOST_MARKS - 1 : -1]:
-        x, y = float(axes.x(positions[n + step])), float(axes.y(tree[step, 2] ** power)) - 6
-        half = 0.58 * text_width(text, SMALL_FONT)
+    for stressed, step, text in by_precedence[:_MOST_MARKS]:
+        x, y, half = float(xs[step]), float(ys[step]), 0.58 * text_width(text, SMALL_FONT)
         if all(abs(x - other_x) > half + other_half or abs(y - other_y) > 8 for other_x, other_y, other_half in taken):
             taken.append((x, y, half))
             drawing.box(x - half, y - 4, 2 * half, 8, "#ffffff", 0.8)
             drawing.text(x, y, text, SMALL_FONT, "middle", colour=ACCENT if stressed else INK, bold=stressed)
-    draw_legends(drawing, [band], 0, width)
-    return drawing
 
 
 def draw_track(

@@ -1,11 +1,11 @@
 """Figures of a PCA of amino-acid properties."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from consensa.schemas.descriptors import RESIDUES
+from consensa_analysis.report.figures.axes import axis_name
 from consensa_analysis.report.figures.labels import distinct_labels
 from consensa_analysis.report.figures.point_names import name_points
 from consensa_analysis.report.figures.style import ACCENT, INK, MUTED, first_colours
@@ -17,11 +17,6 @@ if TYPE_CHECKING:
 
 CLASSES = {"special": "GPC", "aliphatic": "AVLIM", "aromatic": "FWYH", "polar": "STNQ", "acidic": "DE", "basic": "KR"}
 _MOST_NAMED = 24
-
-
-def axis_name(axis: int, explained: Sequence[float]) -> str:
-    """Such as `PC1 (42%)`; empty for a component that does not exist."""
-    return f"PC{axis + 1} ({explained[axis]:.0%})" if axis < len(explained) else ""
 
 
 def _plane(figure: "Figure", rows: list[list[float]], explained: list[float]) -> tuple["Axes", Floats]:

@@ -6,6 +6,7 @@ in points, and y runs down. The figure is as large as its marks need, so nothing
 
 import base64
 import io
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
@@ -165,6 +166,10 @@ class Drawing:
     def area(self, x: ArrayLike, y: ArrayLike, colour: str, opacity: float = 1) -> None:
         self.add(Area(_points(x, y), colour, opacity))
 
+    def band(self, x: Floats, lower: Floats, upper: Floats, colour: str, opacity: float) -> None:
+        """The area between two lines."""
+        self.area([*x, *x[::-1]], [*lower, *upper[::-1]], colour, opacity)
+
     def box(self, left: float, top: float, width: float, height: float, colour: str, opacity: float = 1) -> None:
         right, bottom = left + width, top + height
         self.area([left, right, right, left], [top, top, bottom, bottom], colour, opacity)
@@ -200,7 +205,7 @@ def _points(x: ArrayLike, y: ArrayLike) -> Floats:
 def _path(points: Floats) -> str:
     steps, command = [], "M"
     for x, y in points.tolist():
-        lifted = x != x or y != y
+        lifted = math.isnan(x) or math.isnan(y)
         if not lifted:
             steps.append(f"{command}{x:.1f} {y:.1f}")
         command = "M" if lifted else "L"

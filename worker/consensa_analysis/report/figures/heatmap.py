@@ -18,7 +18,8 @@ from consensa_engine.space import Space
 
 MOST_CELLS = 400
 """The most items along a side. At 300 dpi each then has over two pixels."""
-Z_LIMIT = 2.5
+_Z_LIMIT = 2.5
+_MOST_FEATURES_NAMED = 100
 _SIDE, _LINE, _TRACK, _TREE, _GAP = 255, 9, 10, 32, 2
 
 
@@ -65,15 +66,13 @@ def heatmap(cells: Colouring, rows: Side, columns: Side, title: str = "", square
     return drawing
 
 
-def z_score_heatmap(
-    values: Array, features: Sequence[str], columns: Side, title: str = "", most_named: int = 100
-) -> Drawing:
+def z_score_heatmap(values: Array, features: Sequence[str], columns: Side, title: str = "") -> Drawing:
     """`values` is (features, items). Each feature is z-scored, and the features are ordered by a tree of their own."""
     scores = z_scores(values.T).T
     tree = likeness_tree(scores)
     order = np.arange(len(scores)) if tree is None else leaf_spans(tree).order
-    rows = Side(spaced([features[row] for row in order], most_named), tree)
-    return heatmap(by_value("z-score", scores[order], (-Z_LIMIT, Z_LIMIT), "RdBu_r"), rows, columns, title)
+    rows = Side(spaced([features[row] for row in order], _MOST_FEATURES_NAMED), tree)
+    return heatmap(by_value("z-score", scores[order], (-_Z_LIMIT, _Z_LIMIT), "RdBu_r"), rows, columns, title)
 
 
 def likeness_tree(rows: Array, groups: Ints | None = None) -> Floats | None:

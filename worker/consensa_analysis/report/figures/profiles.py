@@ -1,9 +1,11 @@
 """Figures of clustered genes: their values as a heatmap, and each cluster's profile."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from consensa.wording import counted
 from consensa_analysis.report.figures.axes import Axes, number_label, padded, round_ticks
 from consensa_analysis.report.figures.colouring import Colouring, by_value
 from consensa_analysis.report.figures.drawing import SMALL_FONT, Drawing
@@ -40,16 +42,17 @@ def profiles(groups: Sequence[Floats], features: Sequence[str], noun: str) -> Dr
         axes = Axes(_PANEL_WIDTH, _PANEL_HEIGHT, (-0.5, len(features) - 0.5), span, left, top)
         lowest, low, median, high, highest = axes.y(band)
         x = axes.x(along)
-        drawing.area([*x, *x[::-1]], [*lowest, *highest[::-1]], CLUSTER_COLOURS[place], 0.18)
-        drawing.area([*x, *x[::-1]], [*low, *high[::-1]], CLUSTER_COLOURS[place], 0.45)
+        drawing.band(x, lowest, highest, CLUSTER_COLOURS[place], 0.18)
+        drawing.band(x, low, high, CLUSTER_COLOURS[place], 0.45)
         drawing.line(x, median)
         axes.draw_x(drawing, "", ())
         axes.draw_y(drawing, "", round_ticks(span, 4))
-        title = f"Cluster {place + 1}: {len(rows):,} {noun}{'s' * (len(rows) > 1)}"
+        title = f"Cluster {place + 1}: {counted(len(rows), noun)}"
         drawing.text(left + _PANEL_WIDTH / 2, top - 8, title, SMALL_FONT, "middle", bold=True)
-        for tick, name in zip(axes.x(named).tolist(), names, strict=True) if place >= len(groups) - across else ():
-            drawing.line(tick, [axes.bottom, axes.bottom + 3], MUTED)
-            drawing.text(tick, axes.bottom + 5, name, SMALL_FONT, "end", turned=True)
+        if place >= len(groups) - across:  # No panel lies below it.
+            for tick, name in zip(axes.x(named).tolist(), names, strict=True):
+                drawing.line(tick, [axes.bottom, axes.bottom + 3], MUTED)
+                drawing.text(tick, axes.bottom + 5, name, SMALL_FONT, "end", turned=True)
     return drawing
 
 
@@ -67,4 +70,4 @@ def _coloured(values: Floats) -> Colouring:
         return by_value("Value", values, (low, high), colour_map)
     span = np.arcsinh(low / typical), np.arcsinh(high / typical)
     cells = by_value("Value (asinh scale)", np.arcsinh(values / typical), span, colour_map)
-    return Colouring(cells.title, cells.codes, cells.palette, ends=(number_label(low), number_label(high)))
+    return replace(cells, ends=(number_label(low), number_label(high)))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from consensa_analysis.report.figures.axes import Axes, Span, padded
+from consensa_analysis.report.figures.axes import Axes, Span, axis_name, padded
 from consensa_analysis.report.figures.colouring import Colouring, draw_legends
 from consensa_analysis.report.figures.drawing import DOTS_SLOT, FONT, SMALL_FONT, Dots, Drawing, Mark, Text
 from consensa_analysis.report.figures.labels import distinct_labels, text_width
@@ -77,8 +77,13 @@ def principal_plane(space: Space, ids: list[str]) -> Plane:
         components = principal_components(rows, 2)
         stem = "PC"
         points, shares = components.project(rows), components.explained
-    titles = [*(f"{stem}{axis + 1} ({share:.0%})" for axis, share in enumerate(shares)), ""]
-    return Plane(ids, np.pad(points, ((0, 0), (0, 2 - points.shape[1]))), (titles[0], titles[1]))
+    return component_plane(ids, points, shares, stem)
+
+
+def component_plane(ids: list[str], points: Floats, explained: Floats, stem: str) -> Plane:
+    """`points` are on two components, or on one if there is no second."""
+    titles = axis_name(0, explained, stem), axis_name(1, explained, stem)
+    return Plane(ids, np.pad(points, ((0, 0), (0, 2 - points.shape[1]))), titles)
 
 
 def euclidean_rows(space: Space) -> Floats:

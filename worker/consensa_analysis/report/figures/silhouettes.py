@@ -4,7 +4,7 @@ import numpy as np
 
 from consensa_analysis.report.figures.axes import Axes
 from consensa_analysis.report.figures.drawing import FONT, Drawing
-from consensa_analysis.report.figures.style import CLUSTER_COLOURS, INK, NO_COLOUR, colour_codes
+from consensa_analysis.report.figures.style import INK, cluster_colour
 from consensa_analysis.report.sampling import evenly
 from consensa_engine.arrays import Array, Ints
 
@@ -19,10 +19,10 @@ def silhouettes(widths: Array, labels: Ints) -> Drawing:
     drawing, axes = Drawing(), Axes(_WIDTH, 190, (0, max(len(order), 1)), (low - 0.02, high + 0.02))
     clusters, starts, sizes = np.unique(labels[order], return_index=True, return_counts=True)
     ticks: list[tuple[float, str]] = []
-    for cluster, code, start, size in zip(clusters, colour_codes(clusters), starts, sizes, strict=True):
+    for cluster, start, size in zip(clusters, starts, sizes, strict=True):
         edges = np.repeat(start + np.arange(size + 1), 2)
         tops = np.pad(np.repeat(widths[order[start : start + size]], 2), 1)
-        drawing.area(axes.x(edges), axes.y(tops), (NO_COLOUR, *CLUSTER_COLOURS)[code])
+        drawing.area(axes.x(edges), axes.y(tops), cluster_colour(cluster))
         middle = start + size / 2
         if not ticks or axes.x(middle) - axes.x(ticks[-1][0]) > 3 + 6 * len(str(cluster)):
             ticks.append((middle, str(cluster)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from consensa_engine.arrays import Array, Floats
+from consensa_engine.arrays import Array
 
 INK = "#1f2933"
 MUTED = "#8a94a0"
@@ -20,6 +20,7 @@ CLUSTER_COLOURS = (
     *(BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#552200", "#eecc77", "#3333aa", "#77eeaa"),
     *("#993377", "#333344", "#9988ff", "#776633", "#aaddff", "#ff4477", "#551166", "#aa9955", "#335544", "#883300"),
 )
+CLUSTER_PALETTE = (NO_COLOUR, *CLUSTER_COLOURS)
 CLASS_COLOURS = (
     *("#332288", "#ddcc77", "#882255", "#117733", "#88ccee", "#bb8800", "#8877ee", "#ff5577", "#333311", "#aaddaa"),
     *("#9966aa", "#eebb44", "#550055", "#dd6699", "#cc99ff", "#dd3344", "#4455aa", "#aa2200", "#113333", "#77aabb"),
@@ -27,24 +28,18 @@ CLASS_COLOURS = (
 
 
 def colour_codes(labels: Array) -> Array:
-    """For clusters numbered from 1, their places in `(NO_COLOUR, *CLUSTER_COLOURS)`. Past the last, colours repeat."""
+    """For clusters numbered from 1, their places in `CLUSTER_PALETTE`. Past the last, colours repeat."""
     return np.where(labels > 0, (labels - 1) % len(CLUSTER_COLOURS) + 1, 0)
 
 
 def cluster_colour(cluster: int) -> str:
-    """That of one cluster, numbered from 1."""
-    return CLUSTER_COLOURS[(cluster - 1) % len(CLUSTER_COLOURS)]
+    """That of one cluster, numbered from 1. Noise is grey."""
+    return CLUSTER_PALETTE[int(colour_codes(np.array(cluster)))]
 
 
-def colours(labels: Array) -> Floats:
-    """RGB for clusters numbered from 1, in the shape of `labels`; noise is grey."""
-    table = np.array([list(bytes.fromhex(colour[1:])) for colour in (NO_COLOUR, *CLUSTER_COLOURS)]) / 255
-    return np.asarray(table[colour_codes(labels)])
-
-
-def first_colours(count: int) -> Floats:
+def first_colours(count: int) -> list[str]:
     """One for each of so many series."""
-    return colours(np.arange(1, count + 1))
+    return [cluster_colour(cluster) for cluster in range(1, count + 1)]
 
 
 def ink_on(colour: str) -> str:

@@ -1,6 +1,5 @@
 """The items before and after their batches were corrected."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,8 +12,10 @@ from consensa_analysis.report.figures.drawing import Drawing
 from consensa_analysis.report.figures.scatter import principal_plane, scatter
 from consensa_analysis.report.page import Block, Figures, Grid, Page, Section
 from consensa_analysis.report.sampling import MOST_SHOWN, evenly
+from consensa_analysis.report.sheets import Columns, columns_from_rows, without_empty_columns
 from consensa_analysis.report.study.omics import view_results, view_stem
 from consensa_analysis.report.views import Chart, Finished, Sheet, View
+from consensa_analysis.results.study import view_alone
 from consensa_engine.space import Space
 
 Job = Finished[Any, Any]
@@ -71,21 +72,19 @@ def methods(job: Job) -> str:
     )
 
 
-def _table(job: Job) -> dict[str, list[Any]]:
+def _table(job: Job) -> Columns:
     rows = [
         (_view_name(job, position), batch, size)
         for position, correction in _corrections(job).items()
         for batch, size in correction.sizes.items()
     ]
-    names, batches, sizes = map(list, zip(*rows, strict=True))
-    return {**({"view": names} if any(names) else {}), "batch": batches, "size": sizes}
+    return without_empty_columns(columns_from_rows(rows, "view", "batch", "size"))
 
 
 def _scatter(job: Job, position: int | None, when: str) -> Drawing:
     items = job.once(prepared)
     if items.fused and position is not None:
-        view = items.fused.views[position]
-        items = replace(items, **vars(view.prepared), table=view.table)
+        items = view_alone(items, items.fused.views[position])
     table, transform = items.sparse.as_table() if items.sparse else items.table, items.transform
     assert table
     assert transform.combat

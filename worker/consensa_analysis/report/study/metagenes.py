@@ -13,7 +13,7 @@ from consensa_analysis.report.figures.drawing import SMALL_FONT, Cells, Dots, Dr
 from consensa_analysis.report.figures.style import ACCENT, MUTED, ORANGE
 from consensa_analysis.report.page import Figures, Grid, Page, Section
 from consensa_analysis.report.sampling import evenly
-from consensa_analysis.report.sheets import Columns, columns_of
+from consensa_analysis.report.sheets import Columns, columns_from_rows, columns_of
 from consensa_analysis.report.views import Chart, Finished, Sheet, View
 from consensa_analysis.results.metagenes import FACTORS, StoredFactors
 from consensa_engine.cluster.nmf import specificity
@@ -54,13 +54,15 @@ def sections(job: Job, page: Page) -> list[Section]:
         "top_features": [", ".join(each.top_features[:_SHOWN_FEATURES]) for each in metagenes],
     }
     about = "Each item is a mixture of metagenes, and each metagene has the number of the cluster it is strongest in."
+    if getattr(job.result, "tree", None):
+        about += " Those are the clusters of the first split, and not the leaves."
     if max(job.result.clusters) == 1:
         about = f"There is no evidence of clusters, so these {len(metagenes)} metagenes may only divide noise."
     return [
         Section(
             "Metagenes" + (f" at k = {len(metagenes)}" if len(page.labels) > 1 else ""),
             about,
-            Figures("metagene_heatmap", *["rank_curves"] * _has_curves(job)),
+            Figures("metagene_heatmap", *(["rank_curves"] if _has_curves(job) else [])),
             Grid(tops, name="top_features"),
             Grid(_survey(job), mark=("k", job.result.k), name="rank_survey"),
         )
@@ -82,8 +84,8 @@ def methods(job: Job) -> str:
 
 
 def _survey(job: Job) -> Columns:
-    names = ["k", "cophenetic", "dispersion", *["divergence"] * (job.spec.kind == "cluster")]
-    return columns_of(job.result.by_k, *names)
+    divergence = ["divergence"] if job.spec.kind == "cluster" else []
+    return columns_of(job.result.by_k, "k", "cophenetic", "dispersion", *divergence)
 
 
 def _weights(job: Job) -> Columns:
@@ -103,7 +105,7 @@ def _shares(job: Job) -> Columns:
 
 def _top_features(job: Job) -> Columns:
     rows = [(each.metagene, *ranked) for each in _metagenes(job) for ranked in enumerate(each.top_features, 1)]
-    return {name: [row[place] for row in rows] for place, name in enumerate(("metagene", "rank", "feature"))}
+    return columns_from_rows(rows, "metagene", "rank", "feature")
 
 
 def _heatmap(job: Job) -> Drawing:

@@ -1,8 +1,7 @@
 """The columns of a mixed table, and what each cluster is like in them."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,12 +11,11 @@ from consensa_analysis.data.table import Table
 from consensa_analysis.preparation.mixed import column_codes
 from consensa_analysis.report.clusters.clustering import prepared
 from consensa_analysis.report.page import AtK, Grid, Page, Section
-from consensa_analysis.report.sheets import Columns, matrix_columns, matrix_csv
-from consensa_analysis.report.views import Finished, LargeSheet, Sheet, View
+from consensa_analysis.report.sheets import Columns, MatrixRows
+from consensa_analysis.report.views import Finished, Sheet, View, matrix_sheet
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.blocks import between
 
-T = TypeVar("T")
 Job = Finished[Any, Any]
 
 _MOST_CLUSTERS = 50
@@ -33,11 +31,10 @@ def views(job: Job) -> list[View]:
             "Each cluster's median, or its commonest level, in each column.",
             lambda: _profiles(job, np.array(job.result.clusters)),
         ),
-        LargeSheet(
+        matrix_sheet(
             "distances",
             "Gower's distance between each two items.",
-            partial(_distances, job, matrix_csv),
-            partial(_distances, job, matrix_columns),
+            partial(_distances, job),
             on_request=True,
         ),
     ]
@@ -98,6 +95,6 @@ def _typical(values: Floats, levels: list[str]) -> str | None:
     return f"{median:.4g} ({low:.4g} to {high:.4g})"
 
 
-def _distances(job: Job, form: Callable[..., T]) -> T:
+def _distances(job: Job) -> tuple[list[str], MatrixRows]:
     space, everyone = job.once(prepared).space, np.arange(len(job.result.ids))
-    return form(job.result.ids, lambda start, stop: between(space, everyone[start:stop], everyone).round(7))
+    return job.result.ids, lambda start, stop: between(space, everyone[start:stop], everyone).round(7)

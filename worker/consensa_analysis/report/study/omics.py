@@ -6,15 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from consensa.algorithms import SAMPLED_ITEMS
 from consensa.schemas.views import ViewResult
+from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.report.clusters.clustering import prepared
 from consensa_analysis.report.figures.colouring import by_cluster
 from consensa_analysis.report.figures.drawing import Drawing
-from consensa_analysis.report.figures.scatter import Plane, scatter
-from consensa_analysis.report.page import Beside, Block, Grid, Page, Scatter, Section
+from consensa_analysis.report.figures.scatter import Plane, component_plane, scatter
+from consensa_analysis.report.page import AtK, Beside, Block, Grid, Page, Scatter, Section
 from consensa_analysis.report.sampling import MOST_SHOWN, evenly
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Chart, Finished, Sheet, View, distinct_stems
+from consensa_analysis.results.study import measure_views
 from consensa_engine.arrays import Ints
 from consensa_engine.preprocess.fusion import NEIGHBOURS
 
@@ -34,7 +37,11 @@ def views(job: Job) -> list[View]:
     if not view_results(job):
         return []
     return [
-        Sheet("views", "Each view's weight, its share in the clusters, and its agreement alone.", lambda: _table(job)),
+        Sheet(
+            "views",
+            "Each view's weight, its share in the clusters, and its agreement alone.",
+            lambda: _table(view_results(job)),
+        ),
         Sheet("mismatches", "The items that lack a view, with the views that they have.", lambda: _mismatches(job)),
         *(
             Chart(view_stem(job, position), _caption(view), partial(_scatter, job, position))
@@ -50,16 +57,16 @@ def sections(job: Job, page: Page) -> list[Section]:
         "The weight is a view's share of the joint variance, and its contribution is its share of the variance between "
         "the clusters. The ARI is between the joint clusters and as many found in the view alone: 1 is the same."
     )
-    if getattr(job.spec, "recursive", False):
-        about += " The table is for the first split."
-    elif len(page.labels) > 1:
-        about += f" The table is for k = {page.k}."
+    if len(page.labels) > 1 and len(job.result.ids) > SAMPLED_ITEMS:
+        about += f" At any k but {_measured_k(job)}, contribution and ARI come from {SAMPLED_ITEMS:,} random items."
+    tables = AtK({k: [Grid(_table(_results_at(job, k, labels)))] for k, labels in page.labels.items()})
     scatters: list[Block] = [_scatter_block(job, position, page) for position in range(len(results))]
     pairs = [Beside(left, right) for left, right in zip_longest(scatters[::2], scatters[1::2], fillvalue="")]
-    listed = [Section("The views", about, Grid(_table(job)), *pairs)]
-    if (mismatches := _mismatches(job))["id"]:
+    listed = [Section("The views", about, tables, *pairs)]
+    if rows := _rows_lacking_a_view(job):
+        by_k = {k: {"cluster": labels[rows].tolist()} for k, labels in page.labels.items()}
         about = "These items were kept. In a view that an item lacks, its nearest neighbours stood in for it."
-        listed.append(Section("Items that lack a view", about, Grid(mismatches, most=20)))
+        listed.append(Section("Items that lack a view", about, Grid(_mismatches(job), most=20, by_k=by_k)))
     return listed
 
 
@@ -81,8 +88,25 @@ def methods(job: Job) -> str:
     )
 
 
-def _table(job: Job) -> Columns:
-    results = view_results(job)
+def _measured_k(job: Job) -> int:
+    """That of the clusters which the result's `views` describe: with `recursive`, those of the first split."""
+    tree = getattr(job.result, "tree", None)
+    return int(tree.first_split.k if tree else job.result.k)
+
+
+def _results_at(job: Job, k: int, labels: Ints) -> list[ViewResult]:
+    """The result's own at its k. At any other they are measured now: without outliers, and of many items on some."""
+    if k == _measured_k(job):
+        return view_results(job)
+    outliers = job.artifact(MODEL, Model).outliers
+    labels = np.maximum(labels - 1, -1)
+    if outliers is not None:
+        labels[outliers] = -1
+    labels[np.random.default_rng(0).permutation(len(labels))[SAMPLED_ITEMS:]] = -1
+    return measure_views(job.once(prepared), labels, job.spec.seed)
+
+
+def _table(results: list[ViewResult]) -> Columns:
     return {
         "view": [view.name for view in results],
         "size": [view.n_items for view in results],
@@ -92,9 +116,14 @@ def _table(job: Job) -> Columns:
     }
 
 
+def _rows_lacking_a_view(job: Job) -> list[int]:
+    lacking = {id for view in view_results(job) for id in view.lacking}
+    return [row for row, id in enumerate(job.result.ids) if id in lacking]
+
+
 def _mismatches(job: Job) -> Columns:
     lacking = {view.name: set(view.lacking) for view in view_results(job)}
-    rows = [row for row, id in enumerate(job.result.ids) if any(id in ids for ids in lacking.values())]
+    rows = _rows_lacking_a_view(job)
     ids = [job.result.ids[row] for row in rows]
     return {
         "id": ids,
@@ -127,7 +156,6 @@ def _plane(job: Job, position: int) -> tuple[Plane, Ints]:
     components, shown = view.prepared.transform.components, evenly(len(view.table.ids), MOST_SHOWN)
     assert components
     points = view.prepared.space.coordinates()[shown, :2]
-    titles = [*(f"{view.name[:24]}: PC{axis + 1} ({share:.0%})" for axis, share in enumerate(components.explained)), ""]
     ids = [view.table.ids[item] for item in shown.tolist()]
-    plane = Plane(ids, np.pad(points, ((0, 0), (0, 2 - points.shape[1]))), (titles[0], titles[1]))
+    plane = component_plane(ids, points, components.explained, f"{view.name[:24]}: PC")
     return plane, view.block.items[shown]
