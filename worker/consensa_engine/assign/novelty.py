@@ -24,6 +24,7 @@ def beyond_cutoff(points: Points, training: Points, metric: str, cutoff: float) 
 
     Examples
     --------
+    >>> import numpy as np
     >>> beyond_cutoff(np.array([[1.0], [5.0]]), np.array([[0.0], [0.5]]), "manhattan", 0.5)
     array([False,  True])
     """
