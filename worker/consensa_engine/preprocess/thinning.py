@@ -28,10 +28,13 @@ def thinned(
     `counts_of(items, features)` is that part of the table, and `transform` has a `depth`.
     """
     assert transform.depth is not None
-    used, n_items = transform.used(len(transform.depth.reference)), len(size_factors)
+    used = transform.used(len(transform.depth.reference))
+    n_items = len(size_factors)
     depths = np.minimum(size_factors, np.quantile(size_factors, _SHALLOW))
-    shares, on_used = depths / size_factors, _on_features(transform, used)
-    stream, combat = draws.streams(seed, "thinning", range(1)), transform.combat
+    shares = depths / size_factors
+    on_used = _on_features(transform, used)
+    stream = draws.streams(seed, "thinning", range(1))
+    combat = transform.combat
     at_once = combat is not None or n_items * len(used) <= _MOST_AT_ONCE
 
     def points_of(items: Ints) -> Floats:
