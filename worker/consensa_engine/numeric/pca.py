@@ -1,5 +1,6 @@
 """Principal components."""
 
+import inspect
 from dataclasses import dataclass
 
 import numpy as np
@@ -96,7 +97,10 @@ def _leading(symmetric: Floats, count: int) -> tuple[Floats, Floats]:
     if size > 500 and 20 * count < size and symmetric.any():
         from scipy.sparse.linalg import eigsh
 
-        values, vectors = eigsh(symmetric, count, which="LA", v0=np.random.default_rng(0).normal(size=size))
+        # On a matrix of low rank it draws further starts. From SciPy 1.17 those are unseeded without `rng`.
+        rng = np.random.default_rng(0)
+        seeded = {"rng": rng} if "rng" in inspect.signature(eigsh).parameters else {}
+        values, vectors = eigsh(symmetric, count, which="LA", v0=rng.normal(size=size), **seeded)
     else:
         values, vectors = np.linalg.eigh(symmetric)
     return np.maximum(values[::-1][:count], 0), vectors[:, ::-1][:, :count]
