@@ -106,6 +106,16 @@ def test_a_tall_table_is_not_run_until_the_user_says_which_way(user):
     expect(user.button("Find clusters")).to_be_visible()
 
 
+def test_a_dataset_that_a_script_sent_says_how_to_correct_it(user, lab):
+    dataset = lab.upload(np.random.default_rng(0).normal(size=(3000, 12)))
+    assert dataset.may_be_transposed
+    user.page.goto(f"{user.url}/#/datasets/{dataset.id}")
+    expect(user.page.get_by_text("cannot be corrected here")).to_be_visible()
+    expect(user.page.get_by_text("Say which")).to_have_count(0)
+    user.link("Add the file again").click()
+    expect(user.page.get_by_text("Drop a file here")).to_be_visible()
+
+
 def test_the_three_files_of_a_10x_matrix_are_dropped_together(user, lab):
     entries = "".join(f"{gene} {cell} {gene + cell}\n" for cell in range(1, 6) for gene in (1, 2 + cell % 2))
     files = {

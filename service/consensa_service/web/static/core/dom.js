@@ -27,6 +27,11 @@ export function button(label, onclick, attributes = {}) {
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
 
+/** A control under its label. */
+export function labelled(label, control) {
+  return h("label", { class: "field" }, h("span", { class: "label" }, label), control);
+}
+
 /** A form that stays on the page. */
 export function form(attributes, onsubmit, ...children) {
   const element = h("form", attributes, children);

@@ -1,6 +1,6 @@
 // The control for a parameter that gives a value to each of some names, such as a weight to each view.
 
-import { button, h } from "../core/dom.js";
+import { button, h, labelled } from "../core/dom.js";
 
 /** `{ element, read() }`, as for any control. `memberFor(value)` gives the same for one name's value. */
 export function mappingControl(mapping, memberFor) {
@@ -15,11 +15,10 @@ export function mappingControl(mapping, memberFor) {
       element.remove();
       add.focus();
     };
-    const naming = h("label", { class: "field" }, h("span", { class: "label" }, "For"), row.name);
     const element = h(
       "div",
       { class: "fields entry" },
-      naming,
+      labelled("For", row.name),
       row.member.element,
       button("Remove", remove, { class: "plain" }),
     );

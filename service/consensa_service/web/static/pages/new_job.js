@@ -1,7 +1,7 @@
 // The form of one kind of job. Its values are kept in the address, as `with`.
 
 import { get, Problem, post } from "../core/api.js";
-import { fill, form, h } from "../core/dom.js";
+import { fill, form, h, labelled } from "../core/dom.js";
 import { loadKinds, titleOf } from "../core/kinds.js";
 import { go, noteAddress } from "../core/router.js";
 import { withCode } from "../core/words.js";
@@ -35,12 +35,7 @@ export async function newJobPage({ id, query, signal }) {
   }
 
   const remember = () => signal.aborted || noteAddress(["new", kind.name], { with: JSON.stringify(fields.read()) });
-  const naming = h(
-    "label",
-    { class: "field" },
-    h("span", { class: "label" }, "Name ", h("span", { class: "small" }, "(optional)")),
-    name,
-  );
+  const naming = labelled(["Name ", h("span", { class: "small" }, "(optional)")], name);
   const foot = h(
     "div",
     { class: "actions foot" },

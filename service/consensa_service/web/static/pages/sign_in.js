@@ -1,7 +1,7 @@
 // Signing in with a key. It stands in for whichever page was asked for, which is shown afterwards.
 
 import { Problem } from "../core/api.js";
-import { form, h } from "../core/dom.js";
+import { form, h, labelled } from "../core/dom.js";
 import { signIn } from "../core/session.js";
 import { withCode } from "../core/words.js";
 import { attempt } from "../parts/problems.js";
@@ -21,7 +21,7 @@ export function signInPage() {
     { class: "card stack sign-in" },
     (control) => attempt(control, slot, submit),
     h("h1", {}, "Sign in"),
-    h("label", { class: "field" }, h("span", { class: "label" }, "Your key"), key),
+    labelled("Your key", key),
     slot,
     h("button", { type: "submit", class: "primary large" }, "Sign in"),
     h("p", { class: "small" }, withCode("Whoever runs this server can make you one with `consensa keys create`.")),

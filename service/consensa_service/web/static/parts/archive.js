@@ -24,12 +24,7 @@ function entry(type, content) {
   write(148, " ".repeat(8)); // The checksum is taken with spaces in its own place.
   write(156, type);
   write(257, "ustar  ");
-  write(
-    148,
-    `${header
-      .reduce((sum, byte) => sum + byte, 0)
-      .toString(8)
-      .padStart(6, "0")}\0`,
-  );
+  const checksum = header.reduce((sum, byte) => sum + byte, 0);
+  write(148, `${checksum.toString(8).padStart(6, "0")}\0`);
   return [header, content, new Uint8Array((BLOCK - (content.size % BLOCK)) % BLOCK)];
 }

@@ -1,6 +1,7 @@
 // How a file was read, with the controls that correct it.
 
 import { button, fill, h, newId, refill } from "../core/dom.js";
+import { link } from "../core/router.js";
 import { session } from "../core/session.js";
 import { humanised } from "../core/words.js";
 import { problemBox, warningList } from "../parts/problems.js";
@@ -15,19 +16,16 @@ export function readingEditor(draft, onChange) {
   const status = h("p", { role: "status", class: "unseen" });
   const preview = previewPanel(draft, mayCorrect);
   const options = mayCorrect && optionsPanel(draft, correct);
-  const fixed =
-    !draft.file &&
-    h("p", { class: "small" }, "The server has no copy of this file, so to read it in another way, drop it again.");
   const element = h(
     "div",
     { class: "stack reading", tabindex: -1 },
+    !draft.file && withoutFile(),
     trouble,
     options?.named,
     orientation,
     preview.element,
     notes,
     options?.element,
-    fixed,
     status,
   );
   const radioName = newId();
@@ -67,4 +65,15 @@ export function readingEditor(draft, onChange) {
 
   show();
   return element;
+}
+
+/** A dataset that a script sent, or a job made, has no kept file to read again. */
+function withoutFile() {
+  const again = h("a", { href: link([]) }, "add the file on the start page");
+  return h(
+    "p",
+    { class: "small" },
+    "The server keeps no file for this dataset, so its reading cannot be corrected here.",
+    h("span", { class: "needs-full" }, " To read it in another way, ", again, "."),
+  );
 }

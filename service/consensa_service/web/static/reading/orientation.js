@@ -1,6 +1,7 @@
 // The choice of which way the samples run.
 
 import { h } from "../core/dom.js";
+import { isLongTable } from "./roles.js";
 
 /** `correct` is null if nothing may be changed. `name` is that of the group of radio buttons. */
 export function orientationChoice(draft, correct, name) {
@@ -11,8 +12,7 @@ export function orientationChoice(draft, correct, name) {
   if (type !== "table" || cannotHelp || (isFixed && !options.items)) return null;
   const readAs = dataset && (dataset.items ?? "rows");
   const chosen = draft.needsOrientation ? null : (options.items ?? readAs);
-  const isLong = dataset?.reading?.columns.some((group) => group.role === "sample");
-  const labels = isLong
+  const labels = isLongTable(dataset)
     ? { rows: "Cluster the samples", columns: "Cluster the analytes" }
     : { rows: "Each row is a sample", columns: "Each column is a sample" };
 
@@ -34,9 +34,9 @@ export function orientationChoice(draft, correct, name) {
     );
   }
 
+  const question = correct ? " Say which you want to cluster." : "";
   const remark =
-    (draft.needsOrientation &&
-      "This table is so tall that it may be genes × samples. Say which you want to cluster.") ||
+    (draft.needsOrientation && `This table is so tall that it may be genes × samples.${question}`) ||
     (draft.wasTurned && "The rows look like genes, so the columns were taken for the samples.");
   return h(
     "fieldset",

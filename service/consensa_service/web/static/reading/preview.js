@@ -5,7 +5,7 @@ import { h, newId, refill } from "../core/dom.js";
 import { holdsCells } from "../core/words.js";
 import { problemBox } from "../parts/problems.js";
 import { grid } from "./grid.js";
-import { ROLE_OPTIONS, roleChoices, rolesOf, withRole } from "./roles.js";
+import { isLongTable, ROLE_OPTIONS, roleChoices, rolesOf, withRole } from "./roles.js";
 
 /** Gives its `element`, and `update()` for when the draft has changed. `correct` is null if nothing may be changed. */
 export function previewPanel(draft, correct) {
@@ -35,8 +35,8 @@ export function previewPanel(draft, correct) {
     const cutting = Object.entries(draft.options).filter(([option]) => ![...ROLE_OPTIONS, "items"].includes(option));
     const type = draft.problem ? draft.options.type : draft.dataset.type;
     const query = { ...Object.fromEntries(cutting), ...(type === "molecules" && { type }) };
-    const isLong = draft.dataset?.reading.columns.some((group) => group.role === "sample");
-    const samplesAreColumns = !isLong && (draft.options.items ?? draft.dataset?.items) === "columns";
+    const samplesAreColumns =
+      !isLongTable(draft.dataset) && (draft.options.items ?? draft.dataset?.items) === "columns";
     return {
       preview: await fetchOnce(["files", draft.file], query),
       roleOf: rolesOf(draft),

@@ -38,6 +38,11 @@ const LABELS = {
 };
 const LABELS_BY_COLUMNS = { ...LABELS, id: "Feature id", feature: "Sample" };
 
+/** Whether the file has a row for each sample and analyte. */
+export function isLongTable(dataset) {
+  return dataset?.reading?.columns.some((group) => group.role === "sample");
+}
+
 export function roleLabel(role, samplesAreColumns) {
   return (samplesAreColumns ? LABELS_BY_COLUMNS : LABELS)[role] ?? "Automatic";
 }

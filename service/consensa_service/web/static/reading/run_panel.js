@@ -52,6 +52,10 @@ export function runPanel(draft, kinds) {
       const another = h("a", { href: link([]) }, "Start with another file");
       return [remark("Once the file can be read, you can run it from here."), another];
     }
+    if (draft.needsOrientation && !draft.file) {
+      const again = h("a", { href: link([]) }, "Add the file again");
+      return [remark("This dataset was sent without saying which way its samples run, so it cannot be run."), again];
+    }
     if (draft.needsOrientation) return remark("First say which way the samples run.");
     const kind = defaultKind();
     if (!kind) return remark("This file describes other data. Add it to a job on that data.");

@@ -1,7 +1,7 @@
 // Where to go on from a result. Every kind that can build on the job is offered, and the usual ones in plain words.
 
 import { get, post } from "../core/api.js";
-import { button, form, h, select } from "../core/dom.js";
+import { button, form, h, labelled, select } from "../core/dom.js";
 import { asEarlierJob, MAIN_KIND, titleOf } from "../core/kinds.js";
 import { go } from "../core/router.js";
 import { firstSentence, withCode } from "../core/words.js";
@@ -12,14 +12,14 @@ import { formLink, runOrCorrect } from "../parts/submission.js";
 /** `clusters` are the numbers of the result's clusters. */
 export function nextSteps(job, overview, kinds, clusters) {
   const slot = h("div");
-  const own = kinds.find((kind) => kind.name === job.kind).parameters.properties;
-  const ownRequest = async () => (await get(["jobs", job.id, "repetition"])).request;
+  const parameters = kinds.find((kind) => kind.name === job.kind).parameters.properties;
+  const jobRequest = async () => (await get(["jobs", job.id, "repetition"])).request;
   const action = (label, work) => button(label, (event) => attempt(event.currentTarget, slot, work));
   const toForm = (label, request) => h("a", { class: "button", href: formLink(request) }, label);
 
   /** Run what `change` makes of the job's request and a control's value. */
   function variation(control, label, change) {
-    const run = async () => runOrCorrect(change(await ownRequest(), Number(control.value)));
+    const run = async () => runOrCorrect(change(await jobRequest(), Number(control.value)));
     const submit = h("button", { type: "submit", "aria-label": label }, "Run");
     return form({ class: "actions" }, (pressed) => attempt(pressed, slot, run), control, submit);
   }
@@ -73,7 +73,7 @@ export function nextSteps(job, overview, kinds, clusters) {
     );
     // A kind that cannot keep to one cluster leaves that to the main kind, with the data prepared in the same way.
     const splitter = (request) =>
-      "within" in own ? request : { kind: MAIN_KIND, dataset: request.dataset, preprocess: request.preprocess };
+      "within" in parameters ? request : { kind: MAIN_KIND, dataset: request.dataset, preprocess: request.preprocess };
     const change = (request, value) => ({
       ...splitter(request),
       within: job.id,
@@ -89,7 +89,7 @@ export function nextSteps(job, overview, kinds, clusters) {
   }
 
   const changeOptions = async () => {
-    location.hash = formLink(await ownRequest());
+    location.hash = formLink(await jobRequest());
   };
   const [firstFollower, ...followers] = kinds.map(follower).filter(Boolean);
   const steps = [
@@ -122,7 +122,7 @@ async function saveModel(job) {
     const slot = h("div");
     const save = async () => close(await post(["models"], { name: name.value.trim(), job: job.id }));
     const help = h("p", { class: "small" }, "Letters, digits and _.- only. Saving under a name again adds a version.");
-    const field = h("label", { class: "field" }, h("span", { class: "label" }, "Name"), name);
+    const field = labelled("Name", name);
     const submit = h("button", { type: "submit", class: "primary" }, "Save");
     return form({ class: "stack" }, (pressed) => attempt(pressed, slot, save), field, help, slot, submit);
   });
