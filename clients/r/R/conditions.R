@@ -1,4 +1,4 @@
-# Errors and warnings, as conditions that carry the API's codes.
+# Errors and warnings, as conditions that carry the API's codes, and the checks of arguments that raise them.
 
 # The condition for a problem document. Its first class is "consensa_" and the code.
 problem_condition <- function(problem) {
@@ -39,5 +39,11 @@ is_string <- function(value) {
 check_choice <- function(value, choices, argument) {
   if (!is_string(value) || !value %in% choices) {
     refuse("`", argument, "` must be one of ", listing(choices, 100), ".")
+  }
+}
+
+check_named <- function(arguments) {
+  if (!is.list(arguments) || (length(arguments) > 0 && !rlang::is_dictionaryish(arguments))) {
+    refuse("Each parameter needs a name of its own, as in `k = 2:6`.")
   }
 }

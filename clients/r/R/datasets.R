@@ -1,7 +1,8 @@
 # Uploading a dataset.
 
 upload_dataset <- function(x, ..., items = NULL, type = NULL, assay = NULL) {
-  options <- named_arguments(...)
+  options <- list(...)
+  check_named(options)
   if (!is.null(items)) {
     check_choice(items, c("columns", "rows"), "items")
   }
@@ -12,18 +13,6 @@ upload_dataset <- function(x, ..., items = NULL, type = NULL, assay = NULL) {
 
 send_file <- function(bytes, options) {
   parse_bytes(api_bytes("POST", paste0("/v1/datasets", query_string(options)), bytes))
-}
-
-named_arguments <- function(...) {
-  arguments <- list(...)
-  check_named(arguments)
-  arguments
-}
-
-check_named <- function(arguments) {
-  if (!is.list(arguments) || (length(arguments) > 0 && !rlang::is_dictionaryish(arguments))) {
-    refuse("Each parameter needs a name of its own, as in `k = 2:6`.")
-  }
 }
 
 # The server drops the spaces around a frame's names. These are the names that had some, by their trimmed forms.

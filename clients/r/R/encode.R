@@ -110,9 +110,14 @@ check_sample_names <- function(ids) {
   }
 }
 
+# Whether it has one value a row, and is no list or matrix.
+is_plain_column <- function(column) {
+  is.atomic(column) && is.null(dim(column))
+}
+
 # The plain columns of a table of annotations, as text.
 text_columns <- function(table) {
-  columns <- Filter(function(column) is.atomic(column) && is.null(dim(column)), as.list(table))
+  columns <- Filter(is_plain_column, as.list(table))
   stats::setNames(lapply(columns, function(column) I(column_text(column))), make.unique(as.character(names(columns))))
 }
 
@@ -148,7 +153,7 @@ encode_distances <- function(x) {
 # Each column keeps its type, and the server gives it a role. Logical columns are both numbers and text.
 encode_frame <- function(frame, items) {
   columns <- as.list(frame)
-  is_plain <- vapply(columns, function(column) is.atomic(column) && is.null(dim(column)), NA)
+  is_plain <- vapply(columns, is_plain_column, NA)
   if (!all(is_plain)) {
     refuse("The columns ", listing(names(frame)[!is_plain]), " hold lists or matrices, and not one value a row.")
   }

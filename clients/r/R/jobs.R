@@ -1,7 +1,8 @@
 # Running a job or a batch, and waiting for its end.
 
 run_job <- function(.kind, ..., .batch = NULL) {
-  parameters <- with_uploads(.kind, named_arguments(...))
+  check_named(list(...))
+  parameters <- with_uploads(.kind, list(...))
   if (!is.null(.batch)) {
     return(run_batch(.kind, parameters, .batch))
   }
