@@ -40,7 +40,11 @@ def test_each_door_and_kind_documents_its_parameters(name):
 
 @pytest.mark.parametrize("cls", [consensa.Client, consensa.Result, Figure], ids=lambda cls: cls.__name__)
 def test_every_public_method_has_a_docstring(cls):
-    methods = {name: method for name, method in vars(cls).items() if inspect.isfunction(method)}
+    methods = {
+        name: method
+        for name, method in inspect.getmembers_static(cls, inspect.isfunction)
+        if method.__module__.startswith("consensa.")
+    }
     assert [
         name for name, method in methods.items() if not name.startswith(("_", "model_")) and not method.__doc__
     ] == []

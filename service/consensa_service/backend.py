@@ -10,8 +10,8 @@ from sqlalchemy import Engine
 from consensa.ids import new_id
 from consensa_migrations import upgrade
 from consensa_service import readiness, upkeep
-from consensa_service.delegation import Delegator
-from consensa_service.helpers import Helpers, LanedHelpers
+from consensa_service.helper_processes.chore_queue import ChoreQueue
+from consensa_service.helper_processes.lanes import Helpers, LanedHelpers
 from consensa_service.watcher import Watcher
 from consensa_store import blobs
 from consensa_store.database import connect
@@ -56,18 +56,18 @@ def server_backend(settings: Settings) -> Iterator[Backend]:
 
             readiness.check_at_start(engine)
             wakeups = stack.enter_context(closing(published_wakeups(settings)))
-            delegator = Delegator(engine, wakeups.send, stop)
+            chore_queue = ChoreQueue(engine, wakeups.send, stop)
         else:
-            runners, delegator = started([LoadKind()], settings.concurrency + 1), None
+            runners, chore_queue = started([LoadKind()], settings.concurrency + 1), None
             wakeups = _run_jobs_here(stack, settings, engine, runners, lanes(settings), lambda _: watcher.poke())
         stack.callback(stop.set)
         upkeep.start_sweeping(stop, settings, engine, wakeups.send)
         upkeep.start_tidying(stop, settings, engine)
         if settings.callback_hosts:
-            from consensa_service.courier import Courier
+            from consensa_service.callback_sender import CallbackSender
 
-            Courier(settings, engine).start(stop)
-        helpers = LanedHelpers(engine, small_pool, large_pool, delegator, settings.overrun_seconds)
+            CallbackSender(settings, engine).start(stop)
+        helpers = LanedHelpers(engine, small_pool, large_pool, chore_queue, settings.overrun_seconds)
         yield Backend(settings, engine, wakeups, watcher, helpers, None)
 
 

@@ -7,9 +7,11 @@ from sqlalchemy import Connection, Engine
 
 from consensa.errors import InvalidInput
 from consensa.kinds import KINDS
+from consensa.local import IDS_ONLY
 from consensa.recipes import Recipe, RecipeRequest, merged
 from consensa.schemas.subsets import item_datasets
-from consensa.validation import dataset_fields, invalid_parameters
+from consensa.spec_fields import dataset_fields
+from consensa.validation import invalid_parameters
 from consensa.wording import listing
 from consensa_store import datasets, jobs, recipes, resources, tables, versions
 from consensa_store.database import in_project, reading
@@ -45,15 +47,14 @@ def filled(recipe: Recipe, fields: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def check_reading(engine: Engine, project: str, recipe: Recipe, fields: dict[str, Any]) -> None:
-    """Refuse a dataset or view that was uploaded without one of the recipe's options, as it cannot be read again."""
+def named_datasets(fields: dict[str, Any]) -> list[str]:
+    """A job's dataset or views, where they are given by an id or a sample's name and so not read with the job."""
     views = fields["views"].values() if isinstance(fields.get("views"), dict) else []
-    for dataset in [fields.get("dataset"), *views] if recipe.reading else []:
-        if dataset and isinstance(dataset, str):
-            _check_dataset(engine, project, recipe, dataset)
+    return [given for given in [fields.get("dataset"), *views] if given and isinstance(given, str)]
 
 
-def _check_dataset(engine: Engine, project: str, recipe: Recipe, dataset: str) -> None:
+def check_reading(engine: Engine, project: str, recipe: Recipe, dataset: str) -> None:
+    """Refuse a dataset that was uploaded without one of the recipe's options, as it cannot be read again."""
     with reading(engine) as db:
         stored = datasets.get(db, project, dataset)
     if (record := stored.reading) is None:
@@ -103,7 +104,7 @@ def _check_parameters(kind: str, parameters: dict[str, Any]) -> None:
     if inputs := [name for name in ("kind", *dataset_fields(kind)) if name in parameters]:
         raise InvalidInput("invalid_parameter", f"A recipe's `parameters` cannot hold {listing(inputs)}.")
     try:
-        KINDS[kind].model_validate(parameters)
+        KINDS[kind].model_validate(parameters, context=IDS_ONLY)
     except ValidationError as error:
         if wrong := [entry for entry in error.errors() if entry["type"] != "missing"]:
             raise invalid_parameters(wrong) from error

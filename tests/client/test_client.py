@@ -77,6 +77,26 @@ def test_errors_are_typed(embedded, lab, tmp_path):
         nobody.samples()
 
 
+def test_a_key_may_end_in_a_line_break_and_no_error_shows_a_secret(embedded):
+    key = embedded.new_project()
+    with Client(f"{embedded.url}\n", f"{key}\r\n") as client:
+        assert client.session().key
+    with pytest.raises(Unauthorized) as refused:
+        Client(embedded.url, f"{key}\n{key}")
+    assert key not in str(refused.value)
+    with (
+        pytest.raises(Unavailable) as silent,
+        Client(f"http://me:sesame@127.0.0.1:{free_port()}", retry_for=0) as nobody,
+    ):
+        nobody.samples()
+    assert "sesame" not in str(silent.value)
+
+
+def test_an_empty_path_does_not_upload_the_working_folder(lab):
+    with pytest.raises(InvalidInput, match="empty"):
+        lab.upload("")
+
+
 def test_waiting_shows_progress_and_can_time_out(embedded, capsys):
     client = embedded.client()
     job = client.submit(endless(embedded.http()))

@@ -5,7 +5,7 @@ import re
 import httpx
 import pytest
 
-from consensa_service.api.access import is_loopback
+from consensa_service.api.loopback import is_loopback
 from testbed.requests import TABLE, finished, refusal, small, upload
 
 OPEN = {"/healthz", "/readyz", "/metrics"}

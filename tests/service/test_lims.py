@@ -155,3 +155,11 @@ def test_an_uploads_idempotency_key_is_stored_as_earlier_releases_stored_it(embe
 
     stored = embedded.sql("SELECT fingerprint FROM datasets WHERE idempotency_key = 'kept'")[0][0]
     assert stored == "2db7e73872a2509c89cd5a01da238a0be5b4f3c6dace305a77c3798f1d64b876"
+
+
+def test_a_recipe_with_reading_options_takes_a_sample_by_name(local):
+    local.save_recipe("by-rows", kind="cluster", parameters={"k": 3}, reading={"items": "rows"})
+    assert local.dry_run({"dataset": "wine"}, recipe="by-rows").spec["k"] == [3]
+    local.save_recipe("marked", kind="cluster", reading={"missing_values": ["-999"]})
+    with pytest.raises(InvalidInput, match="without the recipe's 'missing_values'"):
+        local.dry_run({"dataset": "wine"}, recipe="marked")

@@ -7,6 +7,7 @@ import sys
 
 from consensa.kinds import KINDS
 from testbed.requests import finished, small, upload
+from tests.support.proteins import files_of, protein, zipped
 
 
 def test_every_reference_resolves(embedded):
@@ -33,7 +34,11 @@ def test_the_examples_run_as_given(embedded):
         return json.loads(re.sub(r'"EXAMPLE:(\w+)"', lambda named: json.dumps(ids[named[1]]), text))
 
     later = later_examples("/v1/jobs")
-    assert set(KINDS) - {*jobs, *later} == {"contact_model", "contact_map"}
+    assert set(KINDS) <= {*jobs, *later}
+    proteins = zipped(files_of({f"chain{seed}": protein(seed) for seed in range(2)}))
+    archive = http.post("/v1/datasets?type=proteins", content=proteins).json()["id"]
+    model = finished(http, later.pop("contact_model")["value"] | {"dataset": archive})["id"]
+    finished(http, later.pop("contact_map")["value"] | {"dataset": archive, "model": model})
     for example in later.values():
         finished(http, example["value"])
     assert http.post("/v1/models", json=later_examples("/v1/models")["a clustering"]["value"]).status_code == 201

@@ -1,6 +1,7 @@
 """`consensa run`, embedded and against a server."""
 
 import json
+import os
 import subprocess
 
 import pandas as pd
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 
 from consensa import Consensus
 from consensa.errors import InvalidInput
-from consensa_service.cli import parse
+from consensa_service.commands.arguments import parse
 from consensa_service.commands.inputs import plan
 from testbed.cells import cell_counts, write_10x_folder
 from testbed.data import planted
@@ -44,6 +45,27 @@ def test_the_built_in_sample_leaves_a_report_tables_and_figures(tmp_path):
     assert {"report.html", "assignments.csv", "consensus_k3.csv", "cdf.svg", "cdf.png"} <= {
         p.name for p in out.iterdir()
     }
+
+
+@pytest.mark.parametrize(("words", "status"), [("run cluster wine --k 3", 0), ("jobs", 141)])
+def test_a_reader_that_has_gone_is_no_error_and_loses_no_result(embedded, tmp_path, words, status):
+    key = embedded.new_project()
+    embedded.client(key).submit({"kind": "cluster", "dataset": "wine", "k": 2})
+    reading_end, writing_end = os.pipe()
+    os.close(reading_end)
+    environment = clean_environment(url=embedded.url, api_key=key)
+    with os.fdopen(writing_end) as pipe:
+        done = subprocess.run(
+            [*CONSENSA, *words.split()], cwd=tmp_path, env=environment, stdout=pipe, stderr=subprocess.PIPE, text=True
+        )
+    assert done.returncode == status
+    assert "Broken" not in done.stderr
+    assert (tmp_path / "consensa-results/report.html").exists() == words.startswith("run")
+
+
+def test_an_empty_input_is_not_the_working_folder():
+    with pytest.raises(InvalidInput, match="INPUT is empty"):
+        plan(None, parse(["run", "cluster", ""]))
 
 
 def test_flags_override_the_spec_file_on_a_server(deployment, table, tmp_path):

@@ -10,7 +10,7 @@ from consensa.batches import Batch, BatchBrief, BatchJob, BatchState
 from consensa.errors import Conflict
 from consensa.jobs import Envelope, JobBrief, State
 from consensa.kinds import KINDS
-from consensa.tagging import Page
+from consensa.paging import Page
 from consensa_store import callbacks, resources
 from consensa_store.database import UpdateReturning, now
 from consensa_store.resources import Search

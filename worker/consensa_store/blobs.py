@@ -1,7 +1,7 @@
 """Bytes kept as chunk rows in the database, under the dataset or job that owns them."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from io import BytesIO
 from typing import BinaryIO, cast
 
@@ -22,6 +22,7 @@ REPORT = "report.html"
 UPLOAD = "upload"
 """The name of a file as it was uploaded: a kept one, or one that waits for a worker to read it."""
 
+_PIECE = "piece/"
 _DERIVED = chunks.c.name.startswith("file/") | (chunks.c.name == REPORT)
 _INSERT = chunks.insert()
 _KEY: dict[str, object] = {name: bindparam(name) for name in ("owner", "name", "position")}
@@ -41,10 +42,10 @@ def file(name: str) -> str:
 
 def piece(start: int) -> str:
     """The name of what one part of a split job computed."""
-    return f"piece/{start}"
+    return f"{_PIECE}{start}"
 
 
-def pieces(source: bytes | BinaryIO) -> Iterator[bytes]:
+def in_chunks(source: bytes | BinaryIO) -> Iterator[bytes]:
     """The last chunk is always short, if need be empty, so a blob that is cut off cannot pass for a whole one."""
     reader = BytesIO(source) if isinstance(source, bytes) else source
     while len(data := reader.read(CHUNK_BYTES)) == CHUNK_BYTES:
@@ -53,7 +54,7 @@ def pieces(source: bytes | BinaryIO) -> Iterator[bytes]:
 
 
 def put(db: Connection, owner: str, name: str, source: bytes | BinaryIO) -> None:
-    for position, data in enumerate(pieces(source)):
+    for position, data in enumerate(in_chunks(source)):
         put_chunk(db, owner, name, position, data)
 
 
@@ -71,6 +72,10 @@ def job_size(db: Connection, job_id: str) -> int:
 def drop_files(db: Connection, job_id: str) -> None:
     """Delete the files and the report that were made of a job. They are made again on request."""
     db.execute(chunks.delete().where(chunks.c.owner == job_id, _DERIVED))
+
+
+def drop_pieces(db: Connection, job_ids: Collection[str]) -> None:
+    db.execute(chunks.delete().where(chunks.c.owner.in_(job_ids), chunks.c.name.startswith(_PIECE)))
 
 
 def has(db: Connection, owner: str, name: str) -> bool:

@@ -15,7 +15,8 @@ from consensa.callbacks import Cancellation, Delivery, Event
 from consensa.errors import InvalidInput
 from consensa.ids import new_id
 from consensa.jobs import JobBrief
-from consensa.tagging import Label, Page
+from consensa.paging import Page
+from consensa.tagging import Label
 from consensa_store import resources
 from consensa_store.database import UpdateReturning, now, reading
 from consensa_store.steps import ROWS, in_steps

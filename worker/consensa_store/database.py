@@ -22,10 +22,14 @@ from consensa_store.settings import Settings
 OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
 """What a database that is down, restarting or overloaded raises. A fault that will not pass is a `ConsensaError`."""
 
+MOST_CONNECTIONS = 15
+"""Of one process."""
+
+_KEPT_CONNECTIONS = 10
 _OPTIONS: dict[str, Any] = {
     "hide_parameters": True,
-    "pool_size": 10,
-    "max_overflow": 5,
+    "pool_size": _KEPT_CONNECTIONS,
+    "max_overflow": MOST_CONNECTIONS - _KEPT_CONNECTIONS,
     "pool_use_lifo": True,
     "json_serializer": lambda value: pydantic_core.to_json(value, inf_nan_mode="null").decode(),
 }

@@ -7,9 +7,10 @@ from pydantic import Field
 from sqlalchemy import Connection, Engine, Row, exists, select
 from sqlalchemy.exc import IntegrityError
 
-from consensa.datasets import Contents, DatasetType
+from consensa.datasets import Contents, DatasetType, LabelledDataset
+from consensa.paging import Page
 from consensa.schemas.clustering import may_be_transposed
-from consensa.tagging import LabelledDataset, Labels, Page
+from consensa.tagging import Labels
 from consensa_store import blobs, orphans, resources, space
 from consensa_store.database import in_project, reading
 from consensa_store.resources import Once, Search
@@ -46,8 +47,8 @@ def record(db: Connection, id: str, filing: Filing, origin: Origin, contents: Co
     """Add the row for a dataset whose data is stored under `data_owner`."""
     row = resources.new_row(id, filing.project, filing.labels, filing.once)
     row |= {"filename": origin.filename, "sha256": origin.sha256, "reading_key": origin.reading_key}
-    row |= {"file": filing.file}
-    row |= {"inline": filing.inline, "type": contents.type, "contents": contents.model_dump(), "data_owner": data_owner}
+    row |= {"file": filing.file, "inline": filing.inline}
+    row |= {"type": contents.type, "contents": contents.model_dump(), "data_owner": data_owner}
     resources.insert(db, datasets, [row])
 
 

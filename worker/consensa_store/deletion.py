@@ -75,8 +75,7 @@ def remove_in_steps(engine: Engine, project: str, choose: Callable[[Connection],
                 return False
             owners = _remove(db, ids)
         count += len(ids)
-        for start in range(0, len(owners), _AT_ONCE):
-            freed += orphans.purge(engine, owners[start : start + _AT_ONCE])
+        freed += sum(orphans.purge(engine, some) for some in _slices(owners))
         return True
 
     in_steps(engine, step)
@@ -92,15 +91,16 @@ def in_a_model(table: Table) -> ColumnElement[bool]:
 
 def _refuse_if_a_model_needs(db: Connection, project: str, id: str) -> None:
     """No cascade takes a saved model with it. Each model's inputs are followed back, since they are few."""
-    held, saved = [], select(*models.c["name", "version", "job", "dataset"]).filter_by(project=project, deleted_at=None)
+    dependants = []
+    saved = select(*models.c["name", "version", "job", "dataset"]).filter_by(project=project, deleted_at=None)
     for model in db.execute(saved).all():
         needed = newest = {model.job, model.dataset}
         while newest := _among(db, select(job_inputs.c.input_id), job_inputs.c.job_id, newest) - needed:
             needed = needed | newest
         if id in needed or _among(db, select(jobs.c.id).filter_by(batch=id), jobs.c.id, needed):
-            held.append(f"{model.name}@{model.version}")
-    if held:
-        raise Conflict("in_use", f"The saved models {listing(sorted(held))} need this. Delete them first.")
+            dependants.append(f"{model.name}@{model.version}")
+    if dependants:
+        raise Conflict("in_use", f"The saved models {listing(sorted(dependants))} need this. Delete them first.")
 
 
 def _refuse_if_in_use(db: Connection, id: str) -> None:

@@ -24,7 +24,8 @@ class Entry:
 def entries(db: Connection, project: str | None = None) -> list[Entry]:
     """Oldest first, of one project or of all."""
     by_owner = select(chunks.c.owner, func.sum(func.length(chunks.c.data))).group_by(chunks.c.owner)
-    sizes, kind_and_state = dict(db.execute(by_owner).all()), jobs.c.kind + ", " + jobs.c.state
+    sizes = dict(db.execute(by_owner).all())
+    kind_and_state = jobs.c.kind + ", " + jobs.c.state
     queries = {
         files: select(*files.c["id", "project", "created_at"], files.c.id.label("owner"), files.c.filename),
         datasets: select(*datasets.c["id", "project", "created_at", "data_owner", "filename"]),

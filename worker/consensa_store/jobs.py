@@ -9,12 +9,13 @@ from sqlalchemy import ColumnElement, Connection, Engine, Row, bindparam, func, 
 
 from consensa.errors import Conflict, Problem
 from consensa.jobs import UNFINISHED, Job, JobBrief, State
-from consensa.tagging import Label, Page
-from consensa_store import batches, callbacks, resources
+from consensa.paging import Page
+from consensa.tagging import Label
+from consensa_store import batches, blobs, callbacks, resources
 from consensa_store.database import UpdateReturning, in_project, now
 from consensa_store.resources import Search
 from consensa_store.steps import ROWS, in_steps
-from consensa_store.tables import chunks, job_inputs, jobs, parts, tasks
+from consensa_store.tables import job_inputs, jobs, parts, tasks
 
 _BRIEF = [jobs.c[name] for name in (*JobBrief.model_fields, "project", "batch", "callback_url")]
 _UNFINISHED = select(jobs.c.id).where(jobs.c.id.in_(bindparam("ids", expanding=True)), jobs.c.finished_at.is_(None))
@@ -65,8 +66,8 @@ def cancel(db: Connection, project: str, id: str) -> Job:
 def cancel_batch(engine: Engine, project: str, batch: str) -> None:
     """End the batch's unfinished jobs in steps, beginning with those that would start next."""
     with engine.connect() as db:
-        its = select(jobs.c.id).filter_by(batch=batches.brief(db, project, batch).id, finished_at=None)
-        left = list(db.scalars(its.order_by(jobs.c.position)))
+        unended = select(jobs.c.id).filter_by(batch=batches.brief(db, project, batch).id, finished_at=None)
+        left = list(db.scalars(unended.order_by(jobs.c.position)))
 
     def step() -> bool:
         with in_project(engine, project, alone=True) as db:
@@ -91,7 +92,7 @@ def end(
     db.execute(tasks.delete().where(tasks.c.job_id.in_(chosen)))
     if split := set(db.scalars(select(parts.c.job_id).where(parts.c.job_id.in_(chosen)))):
         db.execute(parts.delete().where(parts.c.job_id.in_(split)))
-        db.execute(chunks.delete().where(chunks.c.owner.in_(split), chunks.c.name.startswith("piece/")))
+        blobs.drop_pieces(db, split)
     for row in ended:
         if row.callback_url:
             callbacks.write(db, row.project, row.callback_url, JobBrief.model_validate(row, from_attributes=True))

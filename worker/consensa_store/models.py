@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection, Engine, Row, select
 
 from consensa.models import ModelContents, ModelRequest, ModelVersion, Move, SavedModel
-from consensa.tagging import Page
+from consensa.paging import Page
 from consensa_store import blobs, resources, versions
 from consensa_store.database import reading
 from consensa_store.tables import models

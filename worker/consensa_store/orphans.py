@@ -25,7 +25,7 @@ def write(db: Connection, owner: str, name: str, source: BinaryIO) -> None:
     The caller ends with `adopt` and a commit or, on any failure, with a rollback and `purge`.
     """
     db.execute(orphans.insert().values(id=owner, touched_at=now()))
-    for position, data in enumerate(blobs.pieces(source)):
+    for position, data in enumerate(blobs.in_chunks(source)):
         if position:
             db.commit()
             if not db.execute(orphans.update().filter_by(id=owner).values(touched_at=now())).rowcount:

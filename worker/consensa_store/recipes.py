@@ -4,8 +4,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from consensa.paging import Page
 from consensa.recipes import Recipe
-from consensa.tagging import Page
 from consensa_store import resources, versions
 from consensa_store.tables import recipes
 from consensa_store.versions import VersionSearch

@@ -12,7 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import ColumnElement, Connection, Insert, Row, Select, Table, bindparam, select, tuple_
 
 from consensa.errors import InvalidInput, NotFound
-from consensa.tagging import Label, Labels, Page
+from consensa.paging import Page
+from consensa.tagging import Label, Labels
 from consensa_store import tables, word_search
 from consensa_store.database import now
 

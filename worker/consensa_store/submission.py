@@ -50,30 +50,30 @@ class Submitter:
         """Check a job as `submit` does, and record nothing."""
         return accept(spec, self._inputs()).as_dry_run(self.settings.memory_limit)
 
-    def submit(self, order: JobRequest, once: Once | None = None) -> tuple[str, Backlog]:
+    def submit(self, request: JobRequest, once: Once | None = None) -> tuple[str, Backlog]:
         """The job's id, and the task that waits. A job that cannot work is refused."""
         check_room(self.db, self.settings, self.project, 1)
         inputs = self._inputs()
-        row = self._row(order, once) | self._checked(order, inputs)
+        row = self._row(request, once) | self._checked(request, inputs)
         return row["id"], self._record([row], [(row["id"], id) for id in inputs.used], batched=False)
 
     def submit_batch(
         self,
-        orders: Mapping[int, JobRequest],
+        requests: Mapping[int, JobRequest],
         envelope: Envelope,
         once: Once | None = None,
         retry_of: str | None = None,
     ) -> str:
         """The batch's id. A job that cannot work is recorded as failed."""
-        check_room(self.db, self.settings, self.project, len(orders))
+        check_room(self.db, self.settings, self.project, len(requests))
         inputs = self._inputs()
         batch, rows, uses = new_id("batch"), [], list[tuple[str, str]]()
-        for position, order in orders.items():
-            row, inputs.used = self._row(order), dict.fromkeys(order.inline)
+        for position, request in requests.items():
+            row, inputs.used = self._row(request), dict.fromkeys(request.inline)
             row.update(batch=batch, position=position)
             row["tags"] = list(dict.fromkeys([*row["tags"], *envelope.tags]))
             try:
-                row |= self._checked(order, inputs)
+                row |= self._checked(request, inputs)
             except Exception as error:
                 row |= {"state": "failed", "error": refusal(error).problem.model_dump()}
             rows.append(row)
@@ -92,28 +92,28 @@ class Submitter:
     def _inputs(self) -> Lookup:
         return lookup_in(self.db, self.settings, self.project)
 
-    def _row(self, order: JobRequest, once: Once | None = None) -> dict[str, Any]:
-        kind = order.fields.get("kind")
-        return resources.new_row(new_id("job"), self.project, order.envelope, once) | {
+    def _row(self, request: JobRequest, once: Once | None = None) -> dict[str, Any]:
+        kind = request.fields.get("kind")
+        return resources.new_row(new_id("job"), self.project, request.envelope, once) | {
             "kind": kind[:64] if isinstance(kind, str) and kind.isprintable() else "",
             "state": "queued",
             "progress": 0,
-            "spec": order.fields,
+            "spec": request.fields,
             "inputs": [],
             "seconds": 0,
             "error": None,
-            "callback_url": order.envelope.callback_url,
+            "callback_url": request.envelope.callback_url,
             "batch": None,
             "position": None,
             "lost_attempts": 0,
             "submitted_by": self.key,
-            "recipe": order.recipe,
+            "recipe": request.recipe,
         }
 
-    def _checked(self, order: JobRequest, inputs: Lookup) -> dict[str, Any]:
-        if isinstance(order.spec, ConsensaError):
-            raise order.spec
-        accepted = accept(order.spec, inputs)
+    def _checked(self, request: JobRequest, inputs: Lookup) -> dict[str, Any]:
+        if isinstance(request.spec, ConsensaError):
+            raise request.spec
+        accepted = accept(request.spec, inputs)
         return {
             "spec": accepted.spec.model_dump(mode="json"),
             "inputs": [record.model_dump() for record in accepted.inputs],

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, Table, bindparam, func, select
+from sqlalchemy import Connection, Engine, Row, Select, Table, bindparam, func, select
 
 from consensa.errors import InvalidInput, NotFound
 from consensa.ids import new_id
 from consensa.tagging import Label
 from consensa.versions import NewVersion, split_reference
 from consensa_store import resources, tables
-from consensa_store.database import now
+from consensa_store.database import in_project, now
 from consensa_store.resources import Once, Search
 
 
@@ -65,14 +65,15 @@ def add(db: Connection, table: Table, author: Author, request: NewVersion, colum
     return str(row["id"])
 
 
-def delete(db: Connection, table: Table, project: str, reference: str) -> None:
+def delete(engine: Engine, table: Table, project: str, reference: str) -> None:
     """Delete one version, which must be named with its number."""
-    row = find(db, table, project, reference)
-    if "@" not in reference:
-        raise InvalidInput("invalid_parameter", f"Name the version to delete, as in {row.name}@{row.version}.")
-    db.execute(table.update().filter_by(id=row.id).values(deleted_at=now(), idempotency_key=None))
-    for column in (tables.chunks.c.owner, tables.tags.c.owner):
-        db.execute(column.table.delete().where(column == row.id))
+    with in_project(engine, project, alone=True) as db:
+        row = find(db, table, project, reference)
+        if "@" not in reference:
+            raise InvalidInput("invalid_parameter", f"Name the version to delete, as in {row.name}@{row.version}.")
+        db.execute(table.update().filter_by(id=row.id).values(deleted_at=now(), idempotency_key=None))
+        for column in (tables.chunks.c.owner, tables.tags.c.owner):
+            db.execute(column.table.delete().where(column == row.id))
 
 
 def _noun(table: Table) -> str:

@@ -16,6 +16,7 @@ from consensa.errors import ConsensaError, StorageFull, Unavailable, disk_errors
 from consensa_store import blobs, chores, space
 from consensa_store.chores import Chore
 from consensa_store.database import OUTAGES
+from consensa_store.leases import MOST_ATTEMPTS
 from consensa_store.settings import Settings
 from consensa_worker import logs
 from consensa_worker.scratch import scratch_file
@@ -24,7 +25,6 @@ from consensa_worker.subprocesses.pool import Crashed, Pool
 from consensa_worker.uploads import discarding_on_failure
 
 CHORE_CALL = TypeAdapter[StoreUpload | RenderFile](StoreUpload | RenderFile)
-_MOST_ATTEMPTS = 3
 
 log = logging.getLogger(__name__)
 
@@ -67,8 +67,8 @@ class ChoreSlot:
         log.info("Did a chore", extra={"fields": {"seconds": round(time.monotonic() - began, 4)}})
 
     def _answer(self, chore: Chore) -> Any:
-        if chore.attempt > _MOST_ATTEMPTS:
-            raise Crashed("crashed", f"The worker stopped {_MOST_ATTEMPTS} times while it worked on the file.")
+        if chore.attempt > MOST_ATTEMPTS:
+            raise Crashed("crashed", f"The worker stopped {MOST_ATTEMPTS} times while it worked on the file.")
         call, renew = CHORE_CALL.validate_python(chore.call), partial(self._renew, chore)
         if isinstance(call, RenderFile):
             return self.runners.call(call, renew)

@@ -37,6 +37,7 @@ def configure(level: int = logging.INFO) -> None:
 
 @contextmanager
 def about(**ids: str) -> Iterator[None]:
+    """Add these ids to every line that is logged meanwhile."""
     token = context.set({**(context.get() or {}), **ids})
     try:
         yield

@@ -75,13 +75,13 @@ TRAITS = {
     ),
     "hierarchical": Traits(
         "hierarchical clustering",
-        ("Müllner D (2011). Modern hierarchical, agglomerative clustering algorithms. arXiv:1109.2378."),
+        "Müllner D (2011). Modern hierarchical, agglomerative clustering algorithms. arXiv:1109.2378.",
         builds_tree=True,
         searches_narrow_tables=True,
     ),
     "kmeans": Traits(
         "k-means",
-        ("Hartigan JA, Wong MA (1979). A k-means clustering algorithm. Applied Statistics 28:100–108."),
+        "Hartigan JA, Wong MA (1979). A k-means clustering algorithm. Applied Statistics 28:100–108.",
         needs_coordinates=True,
         needs_centres=True,
         coordinate_metrics=(*METRICS_WITH_MEANS, "manhattan"),
@@ -89,7 +89,7 @@ TRAITS = {
     ),
     "pam": Traits(
         "partitioning around medoids",
-        ("Kaufman L, Rousseeuw PJ (1990). Finding Groups in Data. Wiley."),
+        "Kaufman L, Rousseeuw PJ (1990). Finding Groups in Data. Wiley.",
         holds_memberships=True,
     ),
     "gmm": Traits(

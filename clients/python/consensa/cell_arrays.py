@@ -26,7 +26,7 @@ def cell_arrays(data: Any, layer: str | None = None) -> dict[str, Any]:
 
     if not is_anndata(data):
         return _matrix_arrays(data)
-    paths = [*["X"] * (data.X is not None), *["raw/X"] * (data.raw is not None)]
+    paths = [path for path, matrix in (("X", data.X), ("raw/X", data.raw)) if matrix is not None]
     paths += [f"{place}/{key}" for place in ("layers", "obsm") for key in getattr(data, place) if key is not None]
     place, _, key = layer_path(layer, paths).partition("/")
     holder = data.raw if place == "raw" else data

@@ -78,7 +78,8 @@ class Accepted:
 def accept(spec: Spec[Any], lookup: Lookup) -> Accepted:
     """Resolve the spec. Raises `InvalidInput` if it cannot work, or would not fit in memory."""
     resolved, cost = settle(spec, lookup)
-    for dataset in (lookup.datasets[id] for id in lookup.used if id in lookup.datasets):
+    datasets = [lookup.datasets[id] for id in lookup.used if id in lookup.datasets]
+    for dataset in datasets:
         if dataset.is_sparse and not resolved.stays_sparse(dataset):
             check_fits_dense(dataset.n_items, dataset.n_features, f"With these parameters, `{spec.kind}`")
     if cost.memory > lookup.memory_limit:
@@ -87,6 +88,5 @@ def accept(spec: Spec[Any], lookup: Lookup) -> Accepted:
             f"The job needs about {cost.memory / 1e9:,.2f} GB of memory, and the limit is "
             f"{lookup.memory_limit / 1e9:,.2f} GB (CONSENSA_MEMORY_LIMIT). {cost.advice}",
         )
-    datasets = [lookup.datasets[id] for id in lookup.used if id in lookup.datasets]
     records = [InputRecord(id=dataset.id, filename=dataset.filename, sha256=dataset.sha256) for dataset in datasets]
     return Accepted(resolved, cost, records)

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from consensa.tagging import Labels
+
 DatasetType = Literal[
     "table", "distances", "partitions", "annotations", "molecules", "sequences", "proteins", "gene_sets"
 ]
@@ -180,6 +182,15 @@ class Dataset(Contents):
     filename: str
     sha256: str = Field(description="Of the bytes as uploaded.")
     created_at: datetime
+
+
+class LabelledDataset(Labels, Dataset):
+    """A stored, parsed file."""
+
+    file: str | None = Field(None, description="The id of the kept file that it was read from, if there is one.")
+    may_be_transposed: bool = Field(
+        False, description="The table may be genes × samples, so a clustering is refused until it is read with `items`."
+    )
 
 
 class Sample(BaseModel):

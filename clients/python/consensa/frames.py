@@ -69,11 +69,13 @@ def _typed(column: Any) -> Any:
     """pandas keeps a database's decimals as objects, and numbers or flags too once some of them are missing."""
     from pandas.api.types import infer_dtype
 
-    held = infer_dtype(column.dropna()) if column.dtype == object else ""
-    if held in ("decimal", "floating", "mixed-integer-float"):
+    inferred = infer_dtype(column.dropna()) if column.dtype == object else ""
+    if inferred in ("decimal", "floating", "mixed-integer-float"):
         numbers = column.map(float, na_action="ignore").astype("Float64")
-        return column if held == "decimal" and (numbers.abs() >= 1e15).any() else numbers  # A barcode keeps its digits.
-    return column.convert_dtypes() if held in ("integer", "boolean") else column
+        return (
+            column if inferred == "decimal" and (numbers.abs() >= 1e15).any() else numbers
+        )  # A barcode keeps its digits.
+    return column.convert_dtypes() if inferred in ("integer", "boolean") else column
 
 
 def _write_columns(file: BinaryIO, names: list[str], columns: list[Any], ids: Any, index_name: str = "") -> None:

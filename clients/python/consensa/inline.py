@@ -7,10 +7,15 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from consensa.datasets import Upload
+from consensa.errors import TooLarge
 
 MOST_BYTES = 2**20
 FILENAME = "inline.csv"
 """Of one that is sent without a name."""
+
+
+def too_large() -> TooLarge:
+    return TooLarge("inline_limit", f"An inline dataset may have {MOST_BYTES:,} bytes. Upload this one.")
 
 
 class Inline(Upload):
@@ -28,6 +33,7 @@ class Inline(Upload):
         return self
 
     def content(self) -> bytes:
+        """The file that it stands for."""
         if self.text is not None:
             return self.text.encode()
         table = io.StringIO()

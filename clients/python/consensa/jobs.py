@@ -1,5 +1,6 @@
 """A job, as the API shows it."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any, Literal
 
@@ -63,6 +64,10 @@ class Job(JobBrief):
     created_at: datetime
     started_at: datetime | None = None
     finished_at: datetime | None = None
+
+
+OnProgress = Callable[[Job], None]
+"""What a caller gives as `progress`, to be shown the job as it goes."""
 
 
 class Repetition(BaseModel):

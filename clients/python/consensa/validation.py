@@ -1,46 +1,32 @@
-"""Reading pydantic: what a field holds, and its complaints as one message that names each parameter."""
+"""Validating a request, with pydantic's complaints as one message that names each parameter."""
 
-import json
 from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import TypeAdapter
-from pydantic.fields import FieldInfo
+from pydantic import BaseModel, ValidationError
 
-from consensa.datasets import DatasetType
 from consensa.errors import InvalidInput
 from consensa.kinds import KINDS
+from consensa.spec import Spec
+
+M = TypeVar("M", bound=BaseModel)
 
 _PLACES = {"body", "query", "path", "header", *KINDS}
 
 
-def dataset_types(field: FieldInfo) -> list[DatasetType]:
-    """Empty unless the field holds dataset ids."""
-    extra: Any = field.json_schema_extra or {}
-    return list(extra.get("x-dataset-types", []))
+def spec_class(kind: Any) -> type[Spec[Any]]:
+    """The class of the kind that a request names."""
+    if not isinstance(kind, str) or kind not in KINDS:
+        raise InvalidInput("invalid_parameter", f"`kind` must be one of {', '.join(KINDS)}.")
+    return KINDS[kind]
 
 
-@cache
-def dataset_fields(kind: str) -> list[str]:
-    """The kind's parameters that take dataset ids, and so inline datasets."""
-    return [name for name, about in KINDS[kind].model_fields.items() if dataset_types(about)]
-
-
-@cache
-def named_dataset_fields(kind: str) -> list[str]:
-    """Those of them that take datasets by name."""
-    return [name for name in dataset_fields(kind) if takes_names(KINDS[kind].model_fields[name])]
-
-
-def takes_list(field: FieldInfo) -> bool:
-    """Whether the field accepts a list."""
-    return '"array"' in json.dumps(TypeAdapter(field.annotation or Any).json_schema())
-
-
-def takes_names(field: FieldInfo) -> bool:
-    """Whether the field holds datasets, each under a name."""
-    return bool(dataset_types(field)) and '"object"' in json.dumps(TypeAdapter(field.annotation or Any).json_schema())
+def validated(model: type[M], fields: dict[str, Any]) -> M:
+    """The fields as the model, or else `InvalidInput`."""
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise invalid_parameters(error.errors()) from None
 
 
 def invalid_parameters(errors: Sequence[Mapping[str, Any]]) -> InvalidInput:

@@ -19,9 +19,10 @@ from consensa_service.api import (
     results,
     sessions,
 )
-from consensa_service.api.access import Access, LoopbackOnly
+from consensa_service.api.access import Access
 from consensa_service.api.browser_headers import BrowserHeaders
-from consensa_service.api.requests import RequestThreads
+from consensa_service.api.loopback import LoopbackOnly
+from consensa_service.api.threads import RequestThreads
 from consensa_service.api.tracing import Tracing
 from consensa_service.backend import Backend
 from consensa_service.web import pages

@@ -5,18 +5,20 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
-from pydantic import ValidationError
 
 from consensa.batches import Batch, BatchBrief, BatchRequest
 from consensa.errors import Conflict, NotFound
-from consensa.tagging import Page
-from consensa.validation import invalid_parameters
+from consensa.paging import Page
+from consensa.validation import validated
 from consensa_service.api.access import BackendOf, CallerOf, Project
-from consensa_service.api.requests import Cascade, IdempotencyKey, Prefer, body_of, json_object, patience, slowly
+from consensa_service.api.bodies import body_of, json_object
+from consensa_service.api.parameters import Cascade, IdempotencyKey, Prefer, seconds_to_wait
 from consensa_service.api.spool import Scratch
+from consensa_service.api.threads import in_thread
 from consensa_service.backend import Backend
-from consensa_service.intake import Intake
+from consensa_service.job_intake import Intake
 from consensa_store import batches, deletion, jobs, tables
+from consensa_store.database import reading
 from consensa_store.resources import once
 from consensa_worker.subprocesses.calls import WriteBatchTable
 
@@ -36,13 +38,9 @@ async def submit_batch(
 
     def submit(body: bytes) -> str:
         fields = json_object(body)
-        try:
-            batch = BatchRequest.model_validate(fields)
-        except ValidationError as error:
-            raise invalid_parameters(error.errors()) from error
-        return Intake(backend, caller, once(idempotency_key, fields)).batch(batch)
+        return Intake(backend, caller, once(idempotency_key, fields)).batch(validated(BatchRequest, fields))
 
-    id = await slowly(request, submit, await body_of(request))
+    id = await in_thread(request, submit, await body_of(request))
     response.headers["Location"] = f"/v1/batches/{id}"
     return await _awaited(backend, caller.project, id, prefer)
 
@@ -51,7 +49,7 @@ async def submit_batch(
 def list_batches(
     backend: BackendOf, caller: CallerOf, search: Annotated[batches.BatchSearch, Query()]
 ) -> Page[BatchBrief]:
-    with backend.engine.connect() as db:
+    with reading(backend.engine) as db:
         return batches.page(db, caller.project, search, caller.only_kind)
 
 
@@ -70,8 +68,8 @@ async def get_batch_table(
         raise Conflict("no_result", f"Batch {id} has not finished, so its table would be incomplete.")
     if not name.endswith(".csv"):
         raise NotFound("file_not_found", "A batch has its jobs' tables as CSV alone, such as assignments.csv.")
-    await slowly(request, backend.helpers.call, WriteBatchTable(project, id, name.removesuffix(".csv"), path))
-    return FileResponse(path, media_type="text/csv", filename=name, headers={"X-Content-Type-Options": "nosniff"})
+    await in_thread(request, backend.helpers.call, WriteBatchTable(project, id, name.removesuffix(".csv"), path))
+    return FileResponse(path, media_type="text/csv", filename=name)
 
 
 @router.post("/{id}/retry", status_code=202)
@@ -85,7 +83,7 @@ async def retry_batch(
     idempotency_key: IdempotencyKey = "",
 ) -> Batch:
     """Submit the jobs that failed, and no others, as a new batch. 409 if none has failed."""
-    retried = await slowly(request, Intake(backend, caller, once(idempotency_key, id)).retry, id)
+    retried = await in_thread(request, Intake(backend, caller, once(idempotency_key, id)).retry, id)
     response.headers["Location"] = f"/v1/batches/{retried}"
     return await _awaited(backend, caller.project, retried, prefer)
 
@@ -93,7 +91,7 @@ async def retry_batch(
 @router.post("/{id}/cancel")
 async def cancel_batch(request: Request, backend: BackendOf, project: Project, id: str) -> Batch:
     """Stop each of its jobs that has not ended."""
-    await slowly(request, jobs.cancel_batch, backend.engine, project, id)
+    await in_thread(request, jobs.cancel_batch, backend.engine, project, id)
     return await _awaited(backend, project, id, prefer="")
 
 
@@ -102,18 +100,18 @@ async def delete_batch(
     request: Request, backend: BackendOf, project: Project, id: str, cascade: Cascade = False
 ) -> None:
     """Delete a batch and its jobs. 409 if one has not ended, or another job builds on one."""
-    await slowly(request, deletion.delete, backend.engine, tables.batches, project, id, cascade)
+    await in_thread(request, deletion.delete, backend.engine, tables.batches, project, id, cascade)
 
 
 async def _awaited(backend: Backend, project: str, id: str, prefer: str) -> Batch:
     def finished() -> bool:
-        with backend.engine.connect() as db:
+        with reading(backend.engine) as db:
             return batches.brief(db, project, id).finished
 
     def read() -> Batch:
-        with backend.engine.connect() as db:
+        with reading(backend.engine) as db:
             return batches.get(db, project, id)
 
-    if (seconds := patience(prefer)) and not await run_in_threadpool(finished):
+    if (seconds := seconds_to_wait(prefer)) and not await run_in_threadpool(finished):
         await backend.watcher.wait(id, seconds)
     return await run_in_threadpool(read)

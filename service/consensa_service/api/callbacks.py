@@ -5,10 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 
 from consensa.callbacks import Cancellation, Cancelled, Delivery, SigningSecret
-from consensa.tagging import Page
+from consensa.paging import Page
 from consensa_service.api.access import BackendOf, Project
-from consensa_service.api.requests import slowly
+from consensa_service.api.threads import in_thread
 from consensa_store import callbacks
+from consensa_store.database import reading
 
 router = APIRouter(prefix="/v1/callbacks", tags=["callbacks"])
 
@@ -18,7 +19,7 @@ def list_callbacks(
     backend: BackendOf, project: Project, search: Annotated[callbacks.DeliverySearch, Query()]
 ) -> Page[Delivery]:
     """What has been sent, what is still being tried, and the last error of each."""
-    with backend.engine.connect() as db:
+    with reading(backend.engine) as db:
         return callbacks.page(db, project, search)
 
 
@@ -27,7 +28,7 @@ async def cancel_callbacks(
     request: Request, backend: BackendOf, project: Project, which: Annotated[Cancellation, Query()]
 ) -> Cancelled:
     """Stop sending the pending callbacks that match, or all the project's."""
-    return Cancelled(cancelled=await slowly(request, callbacks.cancel, backend.engine, project, which))
+    return Cancelled(cancelled=await in_thread(request, callbacks.cancel, backend.engine, project, which))
 
 
 @router.get("/secret")

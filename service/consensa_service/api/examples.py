@@ -1,14 +1,12 @@
-"""The examples of the OpenAPI document. Each runs as given."""
+"""The examples of the OpenAPI document."""
 
 from typing import Any
 
 from consensa.kinds import KINDS
-from consensa.validation import dataset_fields
-from consensa_analysis.data import samples
-from consensa_service.commands.flags import JOB_FIELDS
+from consensa.spec_fields import dataset_fields, job_fields
 
 Examples = dict[str, dict[str, Any]]
-"""Request bodies, by name."""
+"""OpenAPI's example objects, by name."""
 
 _INLINE_JOB = {
     "kind": "consensus",
@@ -21,30 +19,39 @@ _PEPTIDES = ["AVLIMFWAVL", "LIVAMWFLIV", "DESNGDESNG", "EDNSGEDDSG", "KRHQKKRHQK
 _INLINE_INPUTS = {"peptides": {"text": "".join(f">p{n}\n{letters}\n" for n, letters in enumerate(_PEPTIDES, 1))}}
 """For the examples that name data of which there is no sample."""
 
-EARLIER_JOB = "EXAMPLE:"
-"""Before the name of an example, it stands for that one's finished job. The page at `/docs` fills in the id."""
+_EARLIER_JOB = "EXAMPLE:"
+_AFTER_A_JOB = (
+    f"`{_EARLIER_JOB}NAME` stands for the id of a finished job. "
+    "*Execute* first runs the example NAME of `POST /v1/jobs`, and fills in its id."
+)
+_AFTER_AN_UPLOAD = (
+    "This needs files of your own. Send a zip of protein files to `POST /v1/datasets` with `type=proteins`, and put "
+    "the id that it answers with in place of `PROTEINS`. A `model` is the id of a finished `contact_model` job."
+)
 
-BATCHES: Examples = {"two jobs": {"jobs": [_INLINE_JOB, _INLINE_JOB | {"seed": 1}], "external_id": "run-4"}}
-LATER_MODELS: Examples = {"a clustering": {"name": "subtypes", "job": f"{EARLIER_JOB}cluster"}}
+BATCHES: Examples = {"two jobs": {"value": {"jobs": [_INLINE_JOB, _INLINE_JOB | {"seed": 1}], "external_id": "run-4"}}}
+LATER_MODELS: Examples = {
+    "a clustering": {"description": _AFTER_A_JOB, "value": {"name": "subtypes", "job": f"{_EARLIER_JOB}cluster"}}
+}
 
 
 def jobs() -> tuple[Examples, Examples]:
-    """Those that need nothing stored, the main kind's first, and those that build on one of them.
-
-    A kind that needs an archive of structures has none.
-    """
+    """Those that need nothing stored, the main kind's first, and those that need an earlier job or an upload."""
     first, later = Examples(), Examples()
-    at_hand = {*samples.names(), *_INLINE_INPUTS}
     for kind in sorted(KINDS, key=lambda kind: kind != "consensus"):
-        example = KINDS[kind].example
-        datasets = {name: example[name] for name in dataset_fields(kind) if name in example}
-        if not all(at_hand.issuperset([given] if isinstance(given, str) else given) for given in datasets.values()):
+        example = {"kind": kind, **KINDS[kind].example}
+        if example.get("dataset") == "PROTEINS":  # An archive cannot be sent inline.
+            later[kind] = {"description": _AFTER_AN_UPLOAD, "value": example}
             continue
-        inline = {name: _INLINE_INPUTS[str(given)] for name, given in datasets.items() if str(given) in _INLINE_INPUTS}
-        earlier = {name: _as_earlier_jobs(example[name]) for name in JOB_FIELDS if name in example}
-        (later if earlier else first)[kind] = {"kind": kind, **example, **inline, **earlier}
-    return first | {"inline table": _INLINE_JOB}, later
+        for name in dataset_fields(kind):
+            if isinstance(example.get(name), str):
+                example[name] = _INLINE_INPUTS.get(example[name], example[name])
+        if earlier := {name: _as_earlier_jobs(example[name]) for name in job_fields(kind) if name in example}:
+            later[kind] = {"description": _AFTER_A_JOB, "value": example | earlier}
+        else:
+            first[kind] = {"value": example}
+    return first | {"inline table": {"value": _INLINE_JOB}}, later
 
 
 def _as_earlier_jobs(kinds: str | list[str]) -> str | list[str]:
-    return EARLIER_JOB + kinds if isinstance(kinds, str) else [EARLIER_JOB + kind for kind in kinds]
+    return _EARLIER_JOB + kinds if isinstance(kinds, str) else [_EARLIER_JOB + kind for kind in kinds]

@@ -3,17 +3,17 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from consensa.datasets import Upload
+from consensa.datasets import LabelledDataset, Upload
 from consensa.kept_files import KeptFile
 from consensa.previews import Preview
-from consensa.tagging import LabelledDataset
-from consensa.validation import invalid_parameters
 from consensa_service.api.access import BackendOf, Project
-from consensa_service.api.datasets import FILE_BODY, UploadQuery, store_dataset
-from consensa_service.api.requests import IdempotencyKey, body_of, documented_body, parsed, slowly
+from consensa_service.api.bodies import body_of, documented_body, parsed
+from consensa_service.api.parameters import IdempotencyKey
 from consensa_service.api.spool import Scratch, spool
+from consensa_service.api.threads import call_helper, in_thread
+from consensa_service.api.uploads import FILE_BODY, UploadQuery, store_dataset
 from consensa_store import deletion, files, tables
 from consensa_store.database import reading
 from consensa_worker.subprocesses.calls import PreviewFile
@@ -38,12 +38,9 @@ async def keep_file(
     idempotency_key: IdempotencyKey = "",
 ) -> KeptFile:
     """Store the file that is the request's body, unread."""
-    form = await spool(request, path, backend.settings.upload_limit, FileQuery)
-    try:
-        filename = query.filename or FileQuery.model_validate(form).filename or "upload"
-    except ValidationError as error:
-        raise invalid_parameters(error.errors()) from error
-    kept = await slowly(request, files.store, backend.engine, project, path, filename, idempotency_key)
+    given = await spool(request, path, backend.settings.upload_limit, query)
+    filename = given.filename or "upload"
+    kept = await in_thread(request, files.store, backend.engine, project, path, filename, idempotency_key)
     response.headers["Location"] = f"/v1/files/{kept.id}"
     return kept
 
@@ -59,9 +56,9 @@ async def preview_file(
     request: Request, backend: BackendOf, project: Project, id: str, path: Scratch, options: Annotated[Upload, Query()]
 ) -> Preview:
     """The first cells of a tabular file. They can be had even of one that cannot be read as a dataset yet."""
-    kept = await slowly(request, files.copy_to, backend.engine, project, id, path)
+    kept = await in_thread(request, files.copy_to, backend.engine, project, id, path)
     call = PreviewFile(project, path, options.model_copy(update={"filename": options.filename or kept.filename}))
-    return await slowly(request, backend.helpers.call, call, large=not backend.helpers.is_small(call))
+    return await call_helper(request, backend, call)
 
 
 @router.post("/{id}/datasets", status_code=201, openapi_extra=documented_body(UploadQuery, {"items": "rows"}))
@@ -75,7 +72,7 @@ async def read_file(
     idempotency_key: IdempotencyKey = "",
 ) -> LabelledDataset:
     """Read the file as a new dataset. The body has the options of an upload, as JSON."""
-    kept = await slowly(request, files.copy_to, backend.engine, project, id, path)
+    kept = await in_thread(request, files.copy_to, backend.engine, project, id, path)
     query = parsed(await body_of(request) or b"{}", UploadQuery)
     named = query.model_copy(update={"filename": query.filename or kept.filename})
     return await store_dataset(request, response, backend, project, path, named, idempotency_key, file=id)
@@ -84,4 +81,4 @@ async def read_file(
 @router.delete("/{id}", status_code=204)
 async def delete_kept_file(request: Request, backend: BackendOf, project: Project, id: str) -> None:
     """Delete the file. The datasets that were read from it stay."""
-    await slowly(request, deletion.delete, backend.engine, tables.files, project, id, False)
+    await in_thread(request, deletion.delete, backend.engine, tables.files, project, id, False)

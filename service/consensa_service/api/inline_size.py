@@ -3,7 +3,6 @@
 import re
 
 from consensa import inline
-from consensa.errors import TooLarge
 
 _CONTENT_KEY = re.compile(rb'"(rows|text)"\s?:')
 _LONGEST_KEY = 8
@@ -31,4 +30,4 @@ class InlineGuard:
         self._commas += piece.count(b",")
         self._characters += len(piece) - piece.count(b" ")
         if max(self._commas, self._characters / 6) > 1.1 * inline.MOST_BYTES:  # The tenth is for its options.
-            raise TooLarge("inline_limit", f"An inline dataset may have {inline.MOST_BYTES:,} bytes. Upload this one.")
+            raise inline.too_large()

@@ -6,11 +6,13 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from consensa.jobs import DryRun, Job, Repetition
-from consensa.tagging import Page
+from consensa.paging import Page
 from consensa_service.api.access import BackendOf, CallerOf, Project
-from consensa_service.api.requests import Cascade, IdempotencyKey, Prefer, body_of, json_object, patience, slowly
+from consensa_service.api.bodies import body_of, json_object
+from consensa_service.api.parameters import Cascade, IdempotencyKey, Prefer, seconds_to_wait
+from consensa_service.api.threads import in_thread
 from consensa_service.backend import Backend
-from consensa_service.intake import Intake
+from consensa_service.job_intake import Intake
 from consensa_service.repetition import repetition_of
 from consensa_store import deletion, jobs, tables
 from consensa_store.database import reading
@@ -45,10 +47,10 @@ async def submit_job(
 
     if dry_run:
         response.status_code = 200
-        return await slowly(request, check, await body_of(request))
-    id = await slowly(request, submit, await body_of(request))
+        return await in_thread(request, check, await body_of(request))
+    id = await in_thread(request, submit, await body_of(request))
     response.headers["Location"] = f"/v1/jobs/{id}"
-    if seconds := patience(prefer):
+    if seconds := seconds_to_wait(prefer):
         await backend.watcher.wait(id, seconds)
     return await run_in_threadpool(_read, backend, caller.project, id)
 
@@ -62,7 +64,7 @@ def list_jobs(backend: BackendOf, caller: CallerOf, search: Annotated[jobs.JobSe
 @router.get("/{id}")
 async def get_job(backend: BackendOf, project: Project, id: str, prefer: Prefer = "") -> Job:
     job = await run_in_threadpool(_read, backend, project, id)
-    if job.finished or not (seconds := patience(prefer)):
+    if job.finished or not (seconds := seconds_to_wait(prefer)):
         return job
     await backend.watcher.wait(id, seconds)
     return await run_in_threadpool(_read, backend, project, id)
@@ -95,7 +97,7 @@ def cancel_job(backend: BackendOf, project: Project, id: str) -> Job:
 @router.delete("/{id}", status_code=204)
 async def delete_job(request: Request, backend: BackendOf, project: Project, id: str, cascade: Cascade = False) -> None:
     """Delete a job with its result and files. 409 if it has not ended, or another job builds on it."""
-    await slowly(request, deletion.delete, backend.engine, tables.jobs, project, id, cascade)
+    await in_thread(request, deletion.delete, backend.engine, tables.jobs, project, id, cascade)
 
 
 def _read(backend: Backend, project: str, id: str) -> Job:

@@ -10,10 +10,10 @@ from prometheus_client.registry import Collector
 from sqlalchemy import Engine, QueuePool
 
 from consensa.errors import ConsensaError, Unavailable
-from consensa_service.api.requests import RequestThreads
+from consensa_service.api.threads import RequestThreads
 from consensa_service.backend import Backend
 from consensa_store import census
-from consensa_store.database import OUTAGES
+from consensa_store.database import MOST_CONNECTIONS, OUTAGES
 from consensa_worker import broker
 
 
@@ -45,15 +45,17 @@ class _Queues(Collector):
 
     def collect(self) -> Iterator[Metric]:
         calls = GaugeMetricFamily("consensa_helper_calls", "Uploads and files.", labels=["lane", "state"])
-        for lane, turns in self._backend.helpers.lanes.items():
-            calls.add_metric([lane, "running"], turns.running)
-            calls.add_metric([lane, "waiting"], turns.waiting)
+        for lane, places in self._backend.helpers.lanes.items():
+            calls.add_metric([lane, "running"], places.running)
+            calls.add_metric([lane, "waiting"], places.waiting)
         yield calls
         waiting = self._request_threads.waiting
         yield GaugeMetricFamily("consensa_requests_waiting", "Behind their own project's like requests.", value=waiting)
         pool = self._backend.engine.pool
         assert isinstance(pool, QueuePool)
-        yield GaugeMetricFamily("consensa_database_connections", "In use, of 15.", value=pool.checkedout())
+        yield GaugeMetricFamily(
+            "consensa_database_connections", f"In use, of {MOST_CONNECTIONS}.", value=pool.checkedout()
+        )
         if self._backend.settings.production:
             yield from self._broker()
 

@@ -5,12 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from consensa.models import ModelRequest, ModelVersion, SavedModel
-from consensa.tagging import Page
+from consensa.paging import Page
 from consensa_service.api.access import BackendOf, CallerOf, Project
-from consensa_service.api.requests import IdempotencyKey, body_of, parsed, slowly
+from consensa_service.api.parameters import IdempotencyKey
+from consensa_service.api.versions import save_version
 from consensa_store import models, tables, versions
-from consensa_store.database import in_project, reading
-from consensa_store.resources import once
+from consensa_store.database import reading
 from consensa_store.versions import Author, VersionSearch
 from consensa_worker.subprocesses.calls import SaveModel
 
@@ -26,14 +26,10 @@ async def save_model(
     `job` is the id that `POST /v1/jobs` answered with.
     """
 
-    def save(body: bytes) -> SavedModel:
-        asked = parsed(body, ModelRequest)
-        author = Author(caller.project, caller.key, once(idempotency_key, asked.model_dump()))
-        return models.by_id(backend.engine, caller.project, backend.helpers.call(SaveModel(author, asked)))
+    def save(author: Author, asked: ModelRequest) -> SavedModel:
+        return models.by_id(backend.engine, author.project, backend.helpers.call(SaveModel(author, asked)))
 
-    saved = await slowly(request, save, await body_of(request))
-    response.headers["Location"] = f"/v1/models/{saved.reference}"
-    return saved
+    return await save_version(request, response, caller, idempotency_key, ModelRequest, save)
 
 
 @router.get("")
@@ -54,5 +50,4 @@ def get_model(backend: BackendOf, project: Project, name: str) -> SavedModel:
 @router.delete("/{name}", status_code=204)
 def delete_model(backend: BackendOf, project: Project, name: str) -> None:
     """Delete `NAME@VERSION`, which frees its job for deletion. Its number is not used again."""
-    with in_project(backend.engine, project, alone=True) as db:
-        versions.delete(db, tables.models, project, name)
+    versions.delete(backend.engine, tables.models, project, name)

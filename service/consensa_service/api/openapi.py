@@ -13,16 +13,12 @@ from consensa.jobs import Envelope
 from consensa.kinds import KINDS
 from consensa.models import ModelRequest
 from consensa.recipes import RecipeRequest
-from consensa.validation import dataset_fields
+from consensa.spec_fields import dataset_fields
 from consensa_service.api import examples
-from consensa_service.api.datasets import UploadQuery
 from consensa_service.api.examples import Examples
+from consensa_service.api.uploads import UploadQuery
 
 _REFERENCE = "#/components/schemas/{model}"
-_LATER = (
-    f"`{examples.EARLIER_JOB}NAME` stands for the id of a finished job. "
-    "*Execute* first runs the example NAME of `POST /v1/jobs`, and fills in its id."
-)
 _RECIPE = {"type": "string", "description": "A saved recipe, NAME or NAME@VERSION, that gives what is left out here."}
 
 
@@ -83,10 +79,10 @@ def _or_inline(schema: dict[str, Any], inline: dict[str, Any]) -> dict[str, Any]
 
 
 def _body(schema: dict[str, Any], now: Examples | None = None, later: Examples | None = None) -> dict[str, Any]:
-    """`later` are kept apart from `examples`, since only the page at `/docs` can run them as they stand."""
+    """`later` are kept apart from `examples`, which run as they stand. The page at `/docs` shows both."""
     content: dict[str, Any] = {"schema": schema}
     if now:
-        content["examples"] = {name: {"value": example} for name, example in now.items()}
+        content["examples"] = now
     if later:
-        content["x-later-examples"] = {name: {"description": _LATER, "value": body} for name, body in later.items()}
+        content["x-later-examples"] = later
     return {"required": True, "content": {"application/json": content}}

@@ -1,18 +1,20 @@
 """Saving, listing and deleting the versions of named recipes."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from consensa.paging import Page
 from consensa.recipes import Recipe, RecipeRequest
-from consensa.tagging import Page
 from consensa_service import recipe_intake
 from consensa_service.api.access import BackendOf, CallerOf, Project
-from consensa_service.api.requests import IdempotencyKey, body_of, documented_body, parsed, slowly
+from consensa_service.api.bodies import documented_body
+from consensa_service.api.parameters import IdempotencyKey
+from consensa_service.api.versions import save_version
 from consensa_store import recipes, tables, versions
-from consensa_store.database import in_project, reading
-from consensa_store.resources import once
-from consensa_store.versions import Author, VersionSearch
+from consensa_store.database import reading
+from consensa_store.versions import VersionSearch
 
 router = APIRouter(prefix="/v1/recipes", tags=["recipes"])
 
@@ -24,15 +26,8 @@ async def save_recipe(
     request: Request, response: Response, backend: BackendOf, caller: CallerOf, idempotency_key: IdempotencyKey = ""
 ) -> Recipe:
     """Save reading options and parameters as the next version of a name. A job or upload names it as `recipe`."""
-
-    def save(body: bytes) -> Recipe:
-        asked = parsed(body, RecipeRequest)
-        author = Author(caller.project, caller.key, once(idempotency_key, asked.model_dump()))
-        return recipe_intake.save(backend.engine, author, asked)
-
-    saved = await slowly(request, save, await body_of(request))
-    response.headers["Location"] = f"/v1/recipes/{saved.reference}"
-    return saved
+    save = partial(recipe_intake.save, backend.engine)
+    return await save_version(request, response, caller, idempotency_key, RecipeRequest, save)
 
 
 @router.get("")
@@ -52,5 +47,4 @@ def get_recipe(backend: BackendOf, project: Project, name: str) -> Recipe:
 @router.delete("/{name}", status_code=204)
 def delete_recipe(backend: BackendOf, project: Project, name: str) -> None:
     """Delete `NAME@VERSION`. Its number is not used again."""
-    with in_project(backend.engine, project, alone=True) as db:
-        versions.delete(db, tables.recipes, project, name)
+    versions.delete(backend.engine, tables.recipes, project, name)

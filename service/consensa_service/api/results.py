@@ -13,7 +13,7 @@ from consensa.answers import ANSWER, Answer
 from consensa.errors import NotFound
 from consensa.overviews import OVERVIEW, Overview
 from consensa_service.api.access import BackendOf, Project
-from consensa_service.api.requests import slowly
+from consensa_service.api.threads import call_helper
 from consensa_service.backend import Backend
 from consensa_store import blobs, jobs
 from consensa_store.database import reading
@@ -77,17 +77,14 @@ async def _derived(request: Request, backend: Backend, project: str, id: str, na
     """The file of this name or, without one, the report."""
     blob = blobs.REPORT if name is None else blobs.file(name)
     media_type = "text/html" if name is None else _MEDIA_TYPES.get(PurePath(name).suffix, "text/plain")
-    call = RenderFile(project, id, name)
 
-    def look() -> tuple[bool, bool]:
+    def is_stored() -> bool:
         with reading(backend.engine) as db:
             jobs.succeeded(db, project, id)
-            stored = blobs.has(db, id, blob)
-        return stored, stored or backend.helpers.is_small(call)
+            return blobs.has(db, id, blob)
 
-    stored, small = await run_in_threadpool(look)
-    if not stored:
-        await slowly(request, backend.helpers.call, call, large=not small)
+    if not await run_in_threadpool(is_stored):
+        await call_helper(request, backend, RenderFile(project, id, name))
     return await run_in_threadpool(_sent, backend, id, blob, media_type)
 
 

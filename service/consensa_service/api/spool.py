@@ -4,7 +4,7 @@ import asyncio
 import shutil
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, TypeVar, cast
 
 from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
@@ -13,9 +13,12 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 from consensa.errors import InvalidInput, spool_full
-from consensa.validation import takes_list
-from consensa_service.api.requests import bounded
+from consensa.spec_fields import takes_list
+from consensa.validation import validated
+from consensa_service.api.bodies import bounded
 from consensa_worker.scratch import scratch_file
+
+M = TypeVar("M", bound=BaseModel)
 
 _BLOCK = 2**21
 
@@ -29,14 +32,14 @@ Scratch = Annotated[Path, Depends(_scratch)]
 """A path for the request's use. It is removed after the answer has gone, since that takes a while for a large file."""
 
 
-async def spool(request: Request, path: Path, limit: int, query: type[BaseModel]) -> dict[str, Any]:
-    """Returns the fields of `query` that a form gave with the file."""
+async def spool(request: Request, path: Path, limit: int, query: M) -> M:
+    """Write the uploaded file to `path`. Returns `query` with the options that a form gave beside the file."""
     if shutil.disk_usage(path.parent).free < int(request.headers.get("content-length", 0)) <= limit:
         raise spool_full()
     body = cast(AsyncGenerator[bytes, None], bounded(request, limit, "upload_limit"))
     if not request.headers.get("content-type", "").startswith("multipart/form-data"):
         await _write(body, path)
-        return {}
+        return query
     try:
         form = await MultiPartParser(request.headers, body, max_files=1, max_fields=256).parse()
     except (MultiPartException, ValueError, LookupError) as error:
@@ -46,7 +49,7 @@ async def spool(request: Request, path: Path, limit: int, query: type[BaseModel]
         if file is None:
             raise InvalidInput("unreadable_file", "The form holds no file.")
         options: dict[str, Any] = {"filename": (file.filename or "").encode(errors="replace").decode()[-255:] or None}
-        for name, field in query.model_fields.items():
+        for name, field in type(query).model_fields.items():
             if words := [word for word in form.getlist(name) if word and word is not file]:
                 options[name] = words if takes_list(field) else words[-1]
 
@@ -55,7 +58,7 @@ async def spool(request: Request, path: Path, limit: int, query: type[BaseModel]
                 yield piece
 
         await _write(pieces(), path)
-        return options
+        return validated(type(query), options | query.model_dump(exclude_defaults=True))
     finally:
         await form.close()
 

@@ -1,30 +1,25 @@
 """`consensa data`: list, prune, delete and back up what is stored."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from sqlalchemy import Engine
 
 from consensa.errors import InvalidInput
-from consensa_migrations import upgrade
 from consensa_service import upkeep
-from consensa_service.commands.storage import plain_errors, settings_of
+from consensa_service.commands.storage import opened_database, settings_of
 from consensa_store import deletion, inventory, retention, sqlite
 from consensa_store.database import connect
+from consensa_store.settings import Settings
 
 
 def main(arguments: Namespace) -> None:
     settings = settings_of(arguments)
-    if arguments.action == "backup" and not (settings.database_url or (settings.data_dir / sqlite.FILE).exists()):
-        raise InvalidInput("invalid_parameter", f"{settings.data_dir} holds no database. Name it with `--data-dir`.")
-    with plain_errors():
-        engine = connect(settings)
-        if arguments.action == "backup":  # Before any migration, since a backup is what one makes before an upgrade.
-            _back_up(engine, arguments)
-            return
-        if not settings.production:
-            upgrade(engine)
+    if arguments.action == "backup":
+        _back_up(settings, arguments.file)
+        return
+    with opened_database(settings) as engine:
         {"list": _list, "prune": _prune, "delete": _delete}[arguments.action](engine, arguments)
-        engine.dispose()
 
 
 def _list(engine: Engine, arguments: Namespace) -> None:
@@ -53,11 +48,14 @@ def _delete(engine: Engine, arguments: Namespace) -> None:
         print(f"Deleted {id}.")
 
 
-def _back_up(engine: Engine, arguments: Namespace) -> None:
-    if engine.dialect.name != "sqlite":
+def _back_up(settings: Settings, target: Path) -> None:
+    """The database is not migrated first, since a backup is what one makes before an upgrade."""
+    if settings.database_url:
         raise InvalidInput("invalid_parameter", "The data is in Postgres, so back it up with pg_dump.")
-    sqlite.back_up(engine, arguments.file)
-    print(f"Wrote {arguments.file}. It holds secrets, so only you can read it.")
+    if not (settings.data_dir / sqlite.FILE).exists():
+        raise InvalidInput("invalid_parameter", f"{settings.data_dir} holds no database. Name it with `--data-dir`.")
+    sqlite.back_up(connect(settings), target)
+    print(f"Wrote {target}. It holds secrets, so only you can read it.")
 
 
 def _stored_bytes(engine: Engine) -> int:

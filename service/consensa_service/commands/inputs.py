@@ -15,9 +15,10 @@ from consensa.folders import holds_10x_matrix
 from consensa.kinds import KINDS
 from consensa.recipes import Recipe, merged
 from consensa.spec import Result, Spec
-from consensa.validation import dataset_types
-from consensa_service.commands import flags
-from consensa_service.commands.manifest import read_spec_file
+from consensa.spec_fields import dataset_fields, dataset_types, implied_reading, job_fields
+from consensa_service.commands.flag_values import recover_inputs, values_of
+from consensa_service.commands.flags import main_input
+from consensa_service.commands.spec_file import SpecFile, read_spec_file
 
 
 @dataclass(frozen=True)
@@ -30,25 +31,22 @@ class Planned:
 
 
 def plan(client: Client, arguments: Namespace, recipe: Recipe | None = None) -> list[Planned]:
-    """A kind that takes one dataset makes a job of each input. Wrong parameters are refused before any upload.
-
-    Flags override the file of `--spec`, and that overrides the recipe.
-    """
-    flags.release_inputs(arguments)
+    """A kind that takes one dataset makes a job of each input. Wrong parameters are refused before any upload."""
+    recover_inputs(arguments)
     kind = KINDS[arguments.kind]
     spec_file = read_spec_file(arguments.spec)
-    saved = {"kind": recipe.kind, **recipe.parameters} if recipe else {}
-    for named in (saved.get("kind"), spec_file.fields.get("kind")):
-        if named not in (None, arguments.kind):
-            raise InvalidInput("invalid_parameter", f"These parameters are for `consensa run {named}`.")
-    fields = merged(merged(saved, spec_file.fields), flags.values_of(arguments, "spec", kind))
-    options = flags.values_of(arguments, "upload", Upload)
+    fields = _parameters(arguments, recipe, spec_file)
+    options = values_of(arguments, "upload", Upload)
     Upload.model_validate(options)
-    main = flags.main_input(kind)
+    main = main_input(kind)
     words = [word for given in arguments.inputs for word in _contents(given, dataset_types(kind.model_fields[main]))]
-    inputs = [{main: word} for word in words] if main not in ("datasets", "jobs") else [{main: words}] if words else []
-    requests = [fields | given for given in inputs] or [fields]
-    _spec(kind, requests[0], lambda _, word: str(hash(word)))
+    if not words:
+        requests = [fields]
+    elif main in ("datasets", "jobs"):
+        requests = [fields | {main: words}]
+    else:
+        requests = [fields | {main: word} for word in words]
+    _spec(arguments.kind, requests[0], lambda _, word: str(hash(word)))  # A trial, with stand-ins for the ids.
     readers = _readers_of_flags(kind, requests[0], spec_file.inputs)
     # A sample's items are in rows, which `--items` may repeat.
     unheeded = [name for name in options if name != "items" or any(word.startswith("ds_") for word in words)]
@@ -63,7 +61,7 @@ def plan(client: Client, arguments: Namespace, recipe: Recipe | None = None) -> 
             return job_named(word)
         is_main = name == main or "table" in types
         flagged = {key: value for key, value in options.items() if (is_main if key == "items" else name in readers)}
-        flagged |= flags.values_of(arguments, f"upload_{name}", Upload)
+        flagged |= values_of(arguments, f"upload_{name}", Upload)
         recorded = spec_file.reading_of(name, word)
         reading = (recipe.reading if recipe and is_main else {}) | recorded | flagged
         if word in spec_file.inputs:
@@ -71,7 +69,17 @@ def plan(client: Client, arguments: Namespace, recipe: Recipe | None = None) -> 
         return _dataset(client, word, types, reading)
 
     folders = _folders(words) if len(requests) > 1 else [""]
-    return [Planned(name, partial(_spec, kind, each, id_of)) for name, each in zip(folders, requests, strict=True)]
+    specs = [partial(_spec, arguments.kind, request, id_of) for request in requests]
+    return [Planned(folder, spec) for folder, spec in zip(folders, specs, strict=True)]
+
+
+def _parameters(arguments: Namespace, recipe: Recipe | None, spec_file: SpecFile) -> dict[str, Any]:
+    """Flags override the file of `--spec`, and that overrides the recipe."""
+    saved = {"kind": recipe.kind, **recipe.parameters} if recipe else {}
+    for named in (saved.get("kind"), spec_file.fields.get("kind")):
+        if named not in (None, arguments.kind):
+            raise InvalidInput("invalid_parameter", f"These parameters are for `consensa run {named}`.")
+    return merged(merged(saved, spec_file.fields), values_of(arguments, "spec", KINDS[arguments.kind]))
 
 
 def _readers_of_flags(kind: type[Spec[Any]], request: dict[str, Any], recorded: Container[str]) -> list[str]:
@@ -79,7 +87,7 @@ def _readers_of_flags(kind: type[Spec[Any]], request: dict[str, Any], recorded: 
     types = {name: dataset_types(field) for name, field in kind.model_fields.items()}
     words = {name: _words(request.get(name)) for name in types if types[name]}
     files = [name for name in words if any(word in recorded or Path(word).exists() for word in words[name])]
-    return [name for name in files if name == flags.main_input(kind) or "table" in types[name]] or files
+    return [name for name in files if name == main_input(kind) or "table" in types[name]] or files
 
 
 def _words(given: Any) -> list[str]:
@@ -87,7 +95,7 @@ def _words(given: Any) -> list[str]:
     return [value for value in values if value and isinstance(value, str)]
 
 
-def _spec(kind: type[Spec[Any]], request: dict[str, Any], id_of: Callable[[str, str], str]) -> Spec[Any]:
+def _spec(kind: str, request: dict[str, Any], id_of: Callable[[str, str], str]) -> Spec[Any]:
     """With `id_of(its field, the word)` in place of each word that names a dataset or a job."""
 
     def by_id(name: str, given: Any) -> Any:
@@ -97,8 +105,8 @@ def _spec(kind: type[Spec[Any]], request: dict[str, Any], id_of: Callable[[str, 
             return [by_id(name, word) for word in given]
         return id_of(name, given) if given and isinstance(given, str) else given
 
-    inputs = {name for name, field in kind.model_fields.items() if name in flags.JOB_FIELDS or dataset_types(field)}
-    return kind.model_validate({name: by_id(name, v) if name in inputs else v for name, v in request.items()})
+    inputs = [name for name in request if name in dataset_fields(kind) or name in job_fields(kind)]
+    return KINDS[kind].model_validate(request | {name: by_id(name, request[name]) for name in inputs})
 
 
 def _folders(words: list[str]) -> list[str]:
@@ -118,6 +126,8 @@ def saved_result(folder: Path) -> Result:
 
 def _contents(word: str, types: list[DatasetType]) -> list[str]:
     """A folder stands for its files, unless it is a 10x matrix, is to be one `proteins` dataset, or names a job."""
+    if not word:  # As from a shell's variable that is not set. As a path it would be the working folder.
+        raise InvalidInput("invalid_parameter", "INPUT is empty.")
     if not Path(word).is_dir() or not types or "proteins" in types or holds_10x_matrix(Path(word)):
         return [word]
     files = sorted(str(path) for path in Path(word).iterdir() if path.is_file() and not path.name.startswith("."))
@@ -127,9 +137,8 @@ def _contents(word: str, types: list[DatasetType]) -> list[str]:
 
 
 def _dataset(client: Client, word: str, types: list[DatasetType], options: dict[str, Any]) -> str:
-    path, options = Path(word), options if "table" in types else {"type": types[0], **options}
-    if path.exists():
-        return client.upload(path, **options).id
+    if Path(word).exists():
+        return client.upload(word, **implied_reading(types) | options).id
     if word.startswith("ds_"):
         return word
     if word not in (names := [sample.name for sample in client.samples()]):

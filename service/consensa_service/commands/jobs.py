@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
+from consensa_service.commands.arguments import JOB_FILTERS
 from consensa_service.commands.embedded import client_for
-from consensa_service.commands.named import JOB_FILTERS
 
 
 def main(arguments: Namespace) -> None:

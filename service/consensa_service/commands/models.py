@@ -2,10 +2,11 @@
 
 from argparse import Namespace
 
-from consensa.models import SavedModel
+from consensa.models import ModelVersion, SavedModel
 from consensa.wording import counted
 from consensa_service.commands.embedded import client_for
 from consensa_service.commands.inputs import job_named
+from consensa_service.commands.versions import show_delete_or_list
 
 _MOST_MOVES = 20
 """Those that `save` prints. `show` prints them all."""
@@ -17,15 +18,12 @@ def main(arguments: Namespace) -> None:
             job = job_named(arguments.job)
             saved = client.save_model(arguments.name, job, arguments.k, description=arguments.description)
             print(*_account(saved), sep="\n")
-        elif arguments.action == "show":
-            print(client.model(arguments.name).model_dump_json(indent=1))
-        elif arguments.action == "delete":
-            client.delete_model(arguments.name)
-            print(f"Deleted {arguments.name}.")
         else:
-            for version in client.models(name=arguments.name):
-                clusters, note = counted(len(version.sizes), "cluster"), " ".join((version.description or "").split())
-                print(version.reference, f"{version.created_at:%Y-%m-%d}", clusters, version.job, note, sep="\t")
+            show_delete_or_list(arguments, client.model, client.delete_model, client.models, _columns)
+
+
+def _columns(version: ModelVersion) -> list[str]:
+    return [counted(len(version.sizes), "cluster"), version.job]
 
 
 def _account(saved: SavedModel) -> list[str]:

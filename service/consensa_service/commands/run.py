@@ -16,10 +16,12 @@ from pydantic import ValidationError
 from consensa import Client
 from consensa.errors import ConsensaError, Unauthorized, Unavailable
 from consensa.jobs import Job
+from consensa.results import REPORT, whole_file
 from consensa.spec import Result, Spec
 from consensa.wording import listing
 from consensa_service.commands.embedded import client_for
 from consensa_service.commands.inputs import plan, saved_result
+from consensa_service.commands.output import say
 
 
 def main(arguments: Namespace) -> None:
@@ -29,11 +31,12 @@ def main(arguments: Namespace) -> None:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     with client_for(arguments) as client:
         recipe = client.recipe(arguments.recipe) if arguments.recipe else None
-        jobs, failed, results = plan(client, arguments, recipe), [], dict[str, Result]()
+        jobs = plan(client, arguments, recipe)
+        failed, results = list[str](), dict[str, Result]()
         for job in jobs:
             try:
                 if arguments.dry_run:
-                    print(client.dry_run(job.spec(), recipe).model_dump_json(indent=1))
+                    say(client.dry_run(job.spec(), recipe).model_dump_json(indent=1))
                     continue
                 result = _run(client, job.spec(), recipe=recipe, external_id=arguments.external_id)
                 _finish(client, result, arguments.out / job.folder, arguments.all_files)
@@ -41,20 +44,20 @@ def main(arguments: Namespace) -> None:
             except (ConsensaError, PermissionError) as error:
                 if len(jobs) == 1 or isinstance(error, Unauthorized | Unavailable):
                     raise
-                print(f"Error in {job.folder}: {error}", file=sys.stderr)
+                say(f"Error in {job.folder}: {error}", file=sys.stderr)
                 failed.append(job.folder)
     if len(jobs) > 1 and results and arguments.kind == "assign":
         warned = sum(bool(result.warnings) for result in results.values())
-        print(f"All the rows are in {_stack(arguments.out, list(results))}. Jobs with warnings: {warned:,}.")
+        say(f"All the rows are in {_stack(arguments.out, list(results))}. Jobs with warnings: {warned:,}.")
     if failed:
         sys.exit(f"Error: {len(failed):,} of {len(jobs):,} inputs failed: {listing(failed)}.")
 
 
-def _finish(client: Client, result: Result, folder: Path, everything: bool) -> None:
-    print(*result.summary, sep="\n", flush=True)
+def _finish(client: Client, result: Result, folder: Path, all_files: bool) -> None:
+    say(*result.summary)
     for warning in result.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
-    print(f"Job {result.provenance.job}. Report: {_save(client, result, folder, everything)}", flush=True)
+        say(f"Warning: {warning}", file=sys.stderr)
+    say(f"Job {result.provenance.job}. Report: {_save(client, result, folder, all_files)}")
 
 
 def _stack(out: Path, folders: list[str]) -> Path:
@@ -79,7 +82,7 @@ def _run(client: Client, spec: Spec[Any], **envelope: Any) -> Result:
     def log_stage(job: Job) -> None:
         if job.stage and job.stage not in seen:
             seen.add(job.stage)
-            print(f"{job.stage}...", file=sys.stderr)
+            say(f"{job.stage}...", file=sys.stderr)
 
     job = client.submit(spec, **envelope)
     try:
@@ -89,13 +92,13 @@ def _run(client: Client, spec: Spec[Any], **envelope: Any) -> Result:
         raise
 
 
-def _save(client: Client, result: Result, folder: Path, everything: bool) -> Path:
+def _save(client: Client, result: Result, folder: Path, all_files: bool) -> Path:
     """One thread fetches both forms of a figure, so that it is drawn once. The report then finds the figures made."""
-    folder.mkdir(parents=True, exist_ok=True)
-    names = [file.name for file in result.files if everything or not file.on_request]
+    names = [listed.name for listed in result.files if all_files or not listed.on_request]
     if stale := [name for name in _earlier_files(folder) if name not in names]:
-        print(f"Warning: {folder} still holds an earlier job's {listing(stale)}.", file=sys.stderr)
-    (folder / "result.json").write_text(result.model_dump_json(indent=1), encoding="utf-8")
+        say(f"Warning: {folder} still holds an earlier job's {listing(stale)}.", file=sys.stderr)
+    with whole_file(folder / "result.json") as file:
+        file.write(result.model_dump_json(indent=1).encode())
     forms = [list(same) for _, same in groupby(names, lambda name: Path(name).stem)]
     figures_first = sorted(forms, key=lambda same: not same[0].endswith(".svg"))
 
@@ -104,8 +107,8 @@ def _save(client: Client, result: Result, folder: Path, everything: bool) -> Pat
             client.download(result, name, folder)
 
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(fetch, [*figures_first, ["report.html"]]))
-    return folder / "report.html"
+        list(pool.map(fetch, [*figures_first, [REPORT]]))
+    return folder / REPORT
 
 
 def _earlier_files(folder: Path) -> list[str]:

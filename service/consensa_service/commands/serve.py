@@ -9,8 +9,9 @@ from argparse import Namespace
 import uvicorn
 
 from consensa_service.api import metrics
-from consensa_service.api.access import Access, is_loopback
+from consensa_service.api.access import Access
 from consensa_service.api.app import create_app
+from consensa_service.api.loopback import is_loopback
 from consensa_service.backend import server_backend
 from consensa_service.commands.storage import plain_errors, settings_of
 from consensa_worker import logs

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from consensa.kinds import KINDS
-from consensa.validation import dataset_fields, dataset_types
+from consensa.spec_fields import dataset_fields, dataset_types
 from consensa_service.commands.flags import main_input
 from consensa_service.repetition.sources import Source
 

@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import consensa
 from consensa import Consensus, ConsensusClustering, InvalidInput
-from consensa.validation import dataset_types
+from consensa.spec_fields import dataset_types
 from testbed.data import planted
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

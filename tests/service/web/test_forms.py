@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from consensa.kinds import KINDS
-from consensa_service.commands.flags import JOB_FIELDS
 from testbed.requests import csv_of, small
 
 THREE_GROUPS = csv_of((12, 12, 12), features=20)
@@ -27,7 +26,7 @@ def finished_job(user, lab):
 
 def test_every_parameter_that_takes_a_job_says_of_which_kinds(local):
     for kind in local.kinds():
-        for name in set(JOB_FIELDS) & set(kind.parameters["properties"]):
+        for name in {"job", "jobs", "model", "within"} & set(kind.parameters["properties"]):
             assert set(kind.parameters["properties"][name]["x-job-kinds"]) <= set(KINDS), (kind.name, name)
 
 

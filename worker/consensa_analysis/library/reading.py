@@ -10,15 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-from pydantic import ValidationError
-
 from consensa import frames
 from consensa.cell_arrays import cell_arrays, holds_cells
 from consensa.datasets import Dataset, Upload
 from consensa.errors import InvalidInput, NotFound, TooLarge
 from consensa.ids import new_id
 from consensa.local import LocalInput
-from consensa.validation import invalid_parameters
+from consensa.validation import validated
 from consensa_analysis import readers
 from consensa_analysis.data import samples
 from consensa_analysis.library.memory import HeldDataset, MemoryStorage
@@ -77,7 +75,7 @@ def _read_as_file(id: str, data: Any, options: dict[str, Any]) -> HeldDataset:
 
 def _read_cells(id: str, data: Any, options: dict[str, Any]) -> HeldDataset:
     """From the arrays that a client would upload. They may be gigabytes, and so are not written to a file."""
-    limits, upload = current_limits(), _upload({"filename": "table.npz", **options})
+    limits, upload = current_limits(), validated(Upload, {"filename": "table.npz", **options})
     arrays = cell_arrays(data, upload.layer)
     with computing():
         source = Source(Path(os.devnull), upload, limits.upload_limit, limits.item_limit, arrays=arrays)
@@ -96,11 +94,11 @@ def _as_file(data: Any, options: dict[str, Any]) -> Iterator[tuple[Path, Upload]
         if options.get("items") == "columns":
             raise InvalidInput("invalid_parameter", f"`items`: the sample {data!r} has its items in rows.")
         with samples.as_file(data) as (path, upload):
-            yield path, _upload(upload.model_dump(exclude_none=True) | options)
+            yield path, validated(Upload, upload.model_dump(exclude_none=True) | options)
         return
     given = Path(data).expanduser() if isinstance(data, str | os.PathLike) else None
     if given and given.is_file():
-        yield given, _upload({"filename": given.name, **options})
+        yield given, validated(Upload, {"filename": given.name, **options})
         return
     with tempfile.NamedTemporaryFile(prefix="consensa-") as temporary:
         file = cast(BinaryIO, temporary.file)
@@ -109,7 +107,7 @@ def _as_file(data: Any, options: dict[str, Any]) -> Iterator[tuple[Path, Upload]
         else:
             options = frames.write_table(given or data, file, options)
         file.flush()
-        yield Path(temporary.name), _upload(options)
+        yield Path(temporary.name), validated(Upload, options)
 
 
 def _copy(given: Path, file: BinaryIO) -> str:
@@ -120,10 +118,3 @@ def _copy(given: Path, file: BinaryIO) -> str:
     with given.open("rb") as pipe:
         shutil.copyfileobj(pipe, file)
     return given.name
-
-
-def _upload(options: dict[str, Any]) -> Upload:
-    try:
-        return Upload.model_validate(options)
-    except ValidationError as error:
-        raise invalid_parameters(error.errors()) from None

@@ -6,19 +6,18 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any, cast
 
-from pydantic import ValidationError
-
 from consensa.checking import Lookup, accept
 from consensa.datasets import Dataset, DatasetType
 from consensa.errors import InvalidInput
 from consensa.ids import new_id
-from consensa.jobs import DryRun, Job
-from consensa.kinds import KINDS, parse_spec
+from consensa.jobs import DryRun, Job, OnProgress
+from consensa.kinds import parse_spec
 from consensa.local import LocalInput, local_inputs
 from consensa.progress import progress_line
 from consensa.results import Result
 from consensa.spec import ResultT, Spec
-from consensa.validation import dataset_types, invalid_parameters
+from consensa.spec_fields import dataset_types, implied_reading
+from consensa.validation import spec_class, validated
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.jobs.run import run_job
 from consensa_analysis.library.files import LocalFiles
@@ -26,8 +25,6 @@ from consensa_analysis.library.memory import HeldDataset, HeldJob, MemoryStorage
 from consensa_analysis.library.process import computing, current_limits
 from consensa_analysis.library.reading import names_sample, read
 from consensa_analysis.library.serving import as_served
-
-OnProgress = Callable[[Job], None]
 
 _QUIET_SECONDS = 0.5
 """By default, a job that ends sooner shows no bar."""
@@ -132,13 +129,7 @@ def dry_run(spec: Spec[Any] | Mapping[str, Any]) -> DryRun:
 
 def _parsed(request: dict[str, Any]) -> Spec[Any]:
     """A spec is validated again, as by a server, since `model_copy` validates nothing."""
-    kind = request.get("kind")
-    if not isinstance(kind, str) or kind not in KINDS:
-        raise InvalidInput("invalid_parameter", f"`kind` must be one of {', '.join(KINDS)}.")
-    try:
-        return KINDS[request["kind"]].model_validate(request)
-    except ValidationError as error:
-        raise invalid_parameters(error.errors()) from None
+    return validated(spec_class(request.get("kind")), request)
 
 
 def _with_ids(spec: Spec[Any], storage: MemoryStorage) -> Spec[Any]:
@@ -156,7 +147,7 @@ def _with_ids(spec: Spec[Any], storage: MemoryStorage) -> Spec[Any]:
         if not given or given in storage.datasets:
             return given
         data = given.source if isinstance(given, LocalInput) else given
-        dataset = read(data) if "table" in types or names_sample(data) else read(data, type=types[0])
+        dataset = read(data) if names_sample(data) else read(data, **implied_reading(types))
         if earlier and _identity(dataset) in earlier:  # It is given again, beside a result that was made from it.
             return earlier[_identity(dataset)]
         storage.include(cast(LocalInput, dataset.id).source)

@@ -7,21 +7,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from consensa.datasets import Upload
+from consensa.datasets import LabelledDataset, Upload
 from consensa.ids import new_id
 from consensa.models import ModelRequest
 from consensa.previews import Preview
-from consensa.tagging import LabelledDataset
 from consensa_store.datasets import Filing
 from consensa_store.leases import Claim
 from consensa_store.versions import Author
 from consensa_worker.products import Products
 
-Answer = TypeVar("Answer")
+Reply = TypeVar("Reply")
 
 
-class Call(Generic[Answer]):
-    """A request to a subprocess, which answers with an `Answer` or a `ConsensaError`."""
+class Call(Generic[Reply]):
+    """A request to a subprocess, which answers with a `Reply` or a `ConsensaError`."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from sqlalchemy import Engine
 
 from consensa_store.settings import Settings
 from consensa_worker.subprocesses.calls import Progress
-from consensa_worker.subprocesses.pool import Exempt
+from consensa_worker.subprocesses.pipe import Exempt
 
 
 @dataclass(frozen=True)

@@ -17,14 +17,14 @@ from consensa_store.database import OUTAGES, connect
 from consensa_worker import logs
 from consensa_worker.subprocesses import calls
 from consensa_worker.subprocesses.host import Host
-from consensa_worker.subprocesses.pool import Began, Exempt, read_messages, write_message
+from consensa_worker.subprocesses.pipe import Began, Exempt, read_messages, write_message
 
 _PAUSE = 2
 """Seconds without a request, after which memory is given back."""
 
 
 def main() -> None:
-    """Answer one call after another, until the parent goes away."""
+    """Reply one call after another, until the parent goes away."""
     incoming, replies = _private_pipes()
     lock = threading.Lock()
     requests: SimpleQueue[Any] = SimpleQueue()

@@ -1,12 +1,11 @@
 """Warm subprocesses for numerical work, and the supervision of a call to one.
 
 Native code can hold the GIL or crash, so it runs in no server's own process. The subprocesses are started by exec,
-since thread pools do not survive a fork. Messages are pickles on a private pipe.
+since thread pools do not survive a fork.
 """
 
 import math
 import os
-import pickle
 import signal
 import subprocess
 import sys
@@ -14,16 +13,17 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from queue import Empty, SimpleQueue
-from typing import IO, Any, cast
+from typing import Any, cast
 
 import psutil
 
 from consensa.errors import ConsensaError, InvalidInput, Unavailable
 from consensa_store.settings import Settings
 from consensa_worker import logs
-from consensa_worker.subprocesses.calls import Answer, Call, Progress
+from consensa_worker.subprocesses.calls import Call, Progress, Reply
+from consensa_worker.subprocesses.pipe import Began, Exempt, read_messages, write_message
 
 Pulse = Callable[[Progress], None]
 
@@ -42,34 +42,8 @@ class Overran(Exception):
     """A call that was taken for small has used up its budget of processor time."""
 
 
-@dataclass(frozen=True)
-class Began:
-    """A subprocess's first message for each call. On Windows its process is not the one that was launched."""
-
-    pid: int
-
-
-@dataclass(frozen=True)
-class Exempt:
-    """From a subprocess: work that does not count against the budget, such as compiling, begins or ends."""
-
-    begins: bool
-
-
 def server_stopping() -> Unavailable:
     return Unavailable("stopping", "The server is stopping. Try again shortly.")
-
-
-def read_messages(pipe: IO[bytes], messages: SimpleQueue[Any]) -> None:
-    """Queue what arrives, until the other end goes away."""
-    with pipe, suppress(EOFError, OSError, pickle.UnpicklingError):
-        while True:
-            messages.put(pickle.load(pipe))
-
-
-def write_message(pipe: IO[bytes], message: object) -> None:
-    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
-    pipe.flush()
 
 
 class _Meter:
@@ -139,7 +113,7 @@ class Subprocess:
             threading.Thread(target=listen, daemon=True).start()
             self._send((self._settings, list(self._warm_ups)))
 
-    def call(self, call: Call[Answer], pulse: Pulse = lambda _: None, budget: float = math.inf) -> Answer:
+    def call(self, call: Call[Reply], pulse: Pulse = lambda _: None, budget: float = math.inf) -> Reply:
         """Return the call's answer, or raise its `ConsensaError`, or `Overran` after `budget` processor seconds.
 
         `pulse` is called five times a second. If it raises, or a limit is passed, the process is killed.
@@ -159,7 +133,7 @@ class Subprocess:
             raise server_stopping()
         if isinstance(reply, ConsensaError):
             raise reply
-        return cast(Answer, reply)
+        return cast(Reply, reply)
 
     def kill(self) -> None:
         child, self._child = self._child, None
@@ -276,7 +250,7 @@ class Pool:
                 self._returned.notify()
             process.start()
 
-    def call(self, call: Call[Answer], pulse: Pulse = lambda _: None, budget: float = math.inf) -> Answer:
+    def call(self, call: Call[Reply], pulse: Pulse = lambda _: None, budget: float = math.inf) -> Reply:
         with self.borrow() as process:
             return process.call(call, pulse, budget)
 

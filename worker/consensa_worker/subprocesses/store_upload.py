@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from consensa import __version__
+from consensa.datasets import LabelledDataset
 from consensa.errors import InvalidInput
-from consensa.tagging import LabelledDataset
 from consensa_analysis.data import codec, samples
 from consensa_analysis.readers import read
 from consensa_analysis.readers.source import Source
@@ -16,7 +16,7 @@ from consensa_store.datasets import Filing, Origin
 from consensa_store.resources import once
 from consensa_worker.subprocesses.calls import StoreSample, StoreUpload
 from consensa_worker.subprocesses.host import Host
-from consensa_worker.subprocesses.pool import Exempt
+from consensa_worker.subprocesses.pipe import Exempt
 
 
 def store_upload(host: Host, call: StoreUpload) -> LabelledDataset:

@@ -11,12 +11,14 @@ from sqlalchemy.exc import IntegrityError
 
 from consensa import inline
 from consensa.batches import BatchRequest
-from consensa.errors import ConsensaError, Forbidden, InvalidInput, TooLarge, disk_errors
+from consensa.datasets import DatasetType
+from consensa.errors import ConsensaError, Forbidden, InvalidInput, disk_errors
 from consensa.jobs import DryRun, Envelope
 from consensa.kinds import KINDS
 from consensa.local import IDS_ONLY
 from consensa.recipes import Recipe
-from consensa.validation import dataset_fields, dataset_types, invalid_parameters, named_dataset_fields
+from consensa.spec_fields import dataset_fields, dataset_types, implied_reading, named_dataset_fields
+from consensa.validation import invalid_parameters, spec_class
 from consensa_analysis.data import samples
 from consensa_service import recipe_intake
 from consensa_service.backend import Backend
@@ -37,7 +39,7 @@ class Intake:
     backend: Backend
     caller: Caller
     once: Once | None
-    _stored: dict[str, str] = field(default_factory=dict)
+    _inline_ids: dict[str, str] = field(default_factory=dict)
     """The inline datasets' ids, by their JSON or a sample's name. Jobs of one batch that send the same share it."""
     _recipes: dict[str, Recipe] = field(default_factory=dict)
     """Kept so that a name means one version throughout a batch."""
@@ -49,21 +51,21 @@ class Intake:
     def dry_run(self, fields: dict[str, Any]) -> DryRun:
         """What the job would be. Its inline datasets are read, and then deleted."""
         try:
-            spec = self._order(fields).spec
+            spec = self._job_request(fields).spec
             if isinstance(spec, ConsensaError):
                 raise spec
             with self._submitter() as submitter:
                 return submitter.dry_run(spec)
         finally:
-            deletion.discard_inline(self.backend.engine, self.project, list(self._stored.values()))
+            self._discard_inline()
 
     def job(self, fields: dict[str, Any]) -> str:
         def create() -> str:
-            order = self._order(fields)
-            if isinstance(order.spec, ConsensaError):
-                raise order.spec
+            request = self._job_request(fields)
+            if isinstance(request.spec, ConsensaError):
+                raise request.spec
             with self._submitter() as submitter:
-                id, backlog = submitter.submit(order, self.once)
+                id, backlog = submitter.submit(request, self.once)
             self.backend.wakeups.send(backlog)
             return id
 
@@ -84,9 +86,9 @@ class Intake:
         callbacks.check_url(envelope.callback_url, self.backend.settings.callback_hosts)
         with reading(self.backend.engine) as db:
             check_room(db, self.backend.settings, self.project, len(requests))
-        orders = {position: self._order(fields) for position, fields in requests.items()}
+        jobs_asked = {position: self._job_request(fields) for position, fields in requests.items()}
         with self._submitter() as submitter:
-            id = submitter.submit_batch(orders, envelope, self.once, retry_of)
+            id = submitter.submit_batch(jobs_asked, envelope, self.once, retry_of)
             backlog = scheduling.backlog(submitter.db, self.backend.origin)
         self.backend.wakeups.send(backlog)
         return id
@@ -102,10 +104,13 @@ class Intake:
         try:
             return create()
         except (IntegrityError, ConsensaError):
-            deletion.discard_inline(self.backend.engine, self.project, list(self._stored.values()))
+            self._discard_inline()
             if id := self._earlier(table):  # A twin of this request got in first.
                 return id
             raise
+
+    def _discard_inline(self) -> None:
+        deletion.discard_inline(self.backend.engine, self.project, list(self._inline_ids.values()))
 
     def _earlier(self, table: Table) -> str | None:
         if self.once is None:
@@ -123,7 +128,8 @@ class Intake:
         if isinstance(kind, str) and kind in KINDS and self.caller.only_kind not in (None, kind):
             raise self.caller.out_of_scope()
 
-    def _order(self, request: Any) -> JobRequest:
+    def _job_request(self, request: Any) -> JobRequest:
+        """One job's JSON as a spec. If it makes none, the error comes with as much as was understood before it."""
         if not isinstance(request, dict):
             return JobRequest({}, Envelope(), InvalidInput("invalid_json", "A job must be a JSON object."))
         fields, envelope, sent = dict(request), Envelope(), list[str]()
@@ -138,17 +144,12 @@ class Intake:
                 saved = self._recipe(fields["recipe"])
                 self._check_scope(saved.kind)
                 fields, recipe = recipe_intake.filled(saved, fields), saved.reference
-                recipe_intake.check_reading(self.backend.engine, self.project, saved, fields)
+                for name in recipe_intake.named_datasets(fields) if saved.reading else []:
+                    recipe_intake.check_reading(self.backend.engine, self.project, saved, self._id_of_name(name, sent))
             fields.pop("recipe", None)
-            kind = fields.get("kind")
-            if not isinstance(kind, str) or kind not in KINDS:
-                raise InvalidInput("invalid_parameter", f"`kind` must be one of {', '.join(KINDS)}.")
-            for name in (name for name in dataset_fields(kind) if name in fields):
-                if name in named_dataset_fields(kind) and isinstance(fields[name], dict):
-                    fields[name] = {key: self._by_id(kind, name, entry, sent) for key, entry in fields[name].items()}
-                else:
-                    fields[name] = self._by_id(kind, name, fields[name], sent)
-            return JobRequest(fields, envelope, KINDS[kind].model_validate(fields, context=IDS_ONLY), sent, recipe)
+            kind = spec_class(fields.get("kind"))
+            self._put_ids(fields, sent)
+            return JobRequest(fields, envelope, kind.model_validate(fields, context=IDS_ONLY), sent, recipe)
         except Forbidden:
             raise  # The whole request is refused, so a batch never holds a job that its sender may not see.
         except ValidationError as error:
@@ -161,28 +162,41 @@ class Intake:
             self._recipes[str(reference)] = recipe_intake.find(self.backend.engine, self.project, reference)
         return self._recipes[str(reference)]
 
-    def _by_id(self, kind: str, name: str, value: Any, sent: list[str]) -> Any:
-        """The value, with each inline dataset or sample stored and replaced by its id, which is added to `sent`."""
-        if isinstance(value, str) and not value.startswith("ds_") and value in samples.names():
-            if value not in self._stored:
-                call = StoreSample(Filing(self.project, inline=True), value)
-                self._stored[value] = self.backend.helpers.call(call).id
-            sent.append(self._stored[value])
-            return sent[-1]
+    def _put_ids(self, fields: dict[str, Any], sent: list[str]) -> None:
+        """Store each inline dataset and sample in `fields`, and put its id in its place and in `sent`."""
+        kind = fields["kind"]
+        for name in (name for name in dataset_fields(kind) if name in fields):
+            types = dataset_types(KINDS[kind].model_fields[name])
+            if name in named_dataset_fields(kind) and isinstance(fields[name], dict):
+                fields[name] = {key: self._by_id(entry, types, sent) for key, entry in fields[name].items()}
+            else:
+                fields[name] = self._by_id(fields[name], types, sent)
+
+    def _by_id(self, value: Any, types: list[DatasetType], sent: list[str]) -> Any:
+        if isinstance(value, str):
+            return self._id_of_name(value, sent)
         if isinstance(value, list):
-            return [self._by_id(kind, name, entry, sent) for entry in value]
+            return [self._by_id(entry, types, sent) for entry in value]
         if not isinstance(value, dict):
             return value
-        types = dataset_types(KINDS[kind].model_fields[name])
-        table = inline.Inline.model_validate(value if "table" in types else {"type": types[0], **value})
-        if (key := table.model_dump_json()) not in self._stored:
-            self._stored[key] = self._store(table)
-        sent.append(self._stored[key])
-        return sent[-1]
+        table = inline.Inline.model_validate(implied_reading(types) | value)
+        if (key := table.model_dump_json()) not in self._inline_ids:
+            self._inline_ids[key] = self._store(table)
+        sent.append(self._inline_ids[key])
+        return self._inline_ids[key]
+
+    def _id_of_name(self, name: str, sent: list[str]) -> str:
+        """The id of a copy of the sample of this name. Any other text is taken for an id."""
+        if name.startswith("ds_") or name not in samples.names():
+            return name
+        if name not in self._inline_ids:
+            self._inline_ids[name] = self.backend.helpers.call(StoreSample(Filing(self.project, inline=True), name)).id
+        sent.append(self._inline_ids[name])
+        return self._inline_ids[name]
 
     def _store(self, table: inline.Inline) -> str:
         if len(content := table.content()) > inline.MOST_BYTES:
-            raise TooLarge("inline_limit", f"An inline dataset may have {inline.MOST_BYTES:,} bytes. Upload this one.")
+            raise inline.too_large()
         with disk_errors(), scratch_file() as path:
             path.write_bytes(content)
             return self.backend.helpers.call(StoreUpload(Filing(self.project, inline=True), path, table.options())).id

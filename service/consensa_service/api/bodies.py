@@ -1,62 +1,24 @@
-"""What several routes read from a request: a bounded body, an idempotency key, and how long to wait."""
+"""Reading a request's body, within the limits on its size, its time and its depth."""
 
 import asyncio
 import codecs
-import re
 import time
-from collections.abc import AsyncIterator, Callable
-from typing import Annotated, Any, TypeVar
+from collections.abc import AsyncIterator
+from typing import Any, TypeVar
 
-import anyio
 import pydantic_core
-from fastapi import Depends, Header, Query, Request
-from pydantic import AfterValidator, BaseModel, ValidationError
+from fastapi import Request
+from pydantic import BaseModel
 
 from consensa.errors import InvalidInput, RequestTimeout, TooLarge
-from consensa.validation import invalid_parameters
+from consensa.validation import validated
 from consensa_service.api.inline_size import InlineGuard
 
-T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
-LONGEST_WAIT = 300
 DEEPEST_JSON = 16
 _LEAST_PROGRESS = 16 * 2**10
 """The bytes that a body must gain within each timeout, so that dripping does not keep a request open."""
-_THREADS_EACH = 16
-
-
-async def _preferences(
-    request: Request,
-    _: Annotated[
-        str, Header(alias="prefer", description=f"`wait=N` waits up to N seconds ({LONGEST_WAIT} at most) for the end.")
-    ] = "",
-) -> str:
-    return ", ".join(request.headers.getlist("prefer"))
-
-
-def _unquoted(key: str) -> str:
-    """The header's specification has the key in double quotes, and most callers send it bare."""
-    quoted = re.fullmatch(r'"((?:[^"\\]|\\["\\])+)"', key)
-    return re.sub(r"\\(.)", r"\1", quoted[1]) if quoted else key
-
-
-Prefer = Annotated[str, Depends(_preferences)]
-IdempotencyKey = Annotated[
-    str,
-    Header(
-        max_length=255,
-        pattern=r"^[ -~]*$",
-        description="The same request with the same key returns what it created the first time.",
-    ),
-    AfterValidator(_unquoted),
-]
-Cascade = Annotated[bool, Query(description="Cancel and delete the jobs that stand in the way.")]
-
-
-def patience(prefer: str) -> int:
-    asked = re.search(r'\bwait\s*=\s*"?([0-9]{1,9})', prefer, re.IGNORECASE)
-    return min(int(asked[1]), LONGEST_WAIT) if asked else 0
 
 
 async def bounded(request: Request, limit: int, setting: str) -> AsyncIterator[bytes]:
@@ -112,10 +74,7 @@ def json_object(body: bytes) -> dict[str, Any]:
 
 
 def parsed(body: bytes, model: type[M]) -> M:
-    try:
-        return model.model_validate(json_object(body))
-    except ValidationError as error:
-        raise invalid_parameters(error.errors()) from error
+    return validated(model, json_object(body))
 
 
 def documented_body(model: type[BaseModel], example: dict[str, Any]) -> dict[str, Any]:
@@ -127,25 +86,3 @@ def documented_body(model: type[BaseModel], example: dict[str, Any]) -> dict[str
 
 def _too_deep() -> InvalidInput:
     return InvalidInput("json_too_deep", f"The JSON is nested more than {DEEPEST_JSON} levels deep.")
-
-
-class RequestThreads:
-    """Threads for work that may wait. Each project has its own for each sort of request, so none takes another's."""
-
-    def __init__(self) -> None:
-        self._limiters: dict[tuple[str, ...], anyio.CapacityLimiter] = {}
-
-    @property
-    def waiting(self) -> int:
-        return sum(limiter.statistics().tasks_waiting for limiter in list(self._limiters.values()))
-
-    def of(self, *sort: str) -> anyio.CapacityLimiter:
-        if sort not in self._limiters:
-            self._limiters[sort] = anyio.CapacityLimiter(_THREADS_EACH)
-        return self._limiters[sort]
-
-
-async def slowly(request: Request, work: Callable[..., T], *arguments: Any, large: bool = False) -> T:
-    """Run what may wait for a subprocess or a lock. `large` keeps it from the threads of its route's small work."""
-    sort = request.state.project, request.scope["route"].name, "large" if large else "small"
-    return await anyio.to_thread.run_sync(work, *arguments, limiter=request.app.state.request_threads.of(*sort))

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from types import NoneType
 from typing import BinaryIO, Self
-from urllib.parse import quote
 
+from consensa.client.routes import escaped
+from consensa.client.transport import Transport
 from consensa.results import REPORT
-from consensa.transport import Transport
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class RemoteFiles:
     job_path: str
 
     def write(self, name: str, file: BinaryIO) -> None:
-        route = "report" if name == REPORT else f"files/{quote(name, safe='')}"
+        route = "report" if name == REPORT else f"files/{escaped(name)}"
         self.transport.download(f"{self.job_path}/{route}", file)
 
     def __deepcopy__(self, _: object) -> Self:

@@ -1,4 +1,4 @@
-"""A few places that projects take turns at."""
+"""A semaphore for threads, at whose places projects take turns."""
 
 import itertools
 import threading
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class Turns:
+class FairSemaphore:
     """A free place goes to the project that holds the fewest, and of those to the one that has waited longest for one.
 
     A project holds `most_each` at most, so the rest stay free for others.
@@ -15,7 +15,7 @@ class Turns:
 
     def __init__(self, places: int, most_each: int) -> None:
         self._places, self._most_each = places, most_each
-        self._held: Counter[str] = Counter()
+        self._in_use: Counter[str] = Counter()
         self._last_served: dict[str, int] = {}
         self._waiting: dict[int, str] = {}
         """The projects, by their tickets."""
@@ -24,7 +24,7 @@ class Turns:
     @property
     def running(self) -> int:
         with self._changed:
-            return self._held.total()
+            return self._in_use.total()
 
     @property
     def waiting(self) -> int:
@@ -39,22 +39,22 @@ class Turns:
             placed = self._changed.wait_for(lambda: self._next_ticket() == ticket, None if wait else 0)
             del self._waiting[ticket]
             if placed:
-                self._held[project] += 1
+                self._in_use[project] += 1
                 self._last_served[project] = next(self._tickets)
             self._changed.notify_all()
         try:
             yield placed
         finally:
             with self._changed:
-                self._held[project] -= placed
+                self._in_use[project] -= placed
                 self._changed.notify_all()
 
     def _next_ticket(self) -> int | None:
-        if self._held.total() >= self._places:
+        if self._in_use.total() >= self._places:
             return None
         eligible = [
-            (self._held[project], self._last_served.get(project, -1), ticket)
+            (self._in_use[project], self._last_served.get(project, -1), ticket)
             for ticket, project in self._waiting.items()
-            if self._held[project] < self._most_each
+            if self._in_use[project] < self._most_each
         ]
         return min(eligible)[-1] if eligible else None

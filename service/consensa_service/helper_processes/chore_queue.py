@@ -9,13 +9,13 @@ from typing import Any, cast
 
 from sqlalchemy import Engine
 
+from consensa.datasets import LabelledDataset
 from consensa.errors import ConsensaError, Problem
-from consensa.tagging import LabelledDataset
 from consensa_store import chores
 from consensa_store.database import OUTAGES, reading
 from consensa_store.scheduling import Backlog
 from consensa_worker.chore_slot import CHORE_CALL
-from consensa_worker.subprocesses.calls import Answer, Call, RenderFile, StoreUpload
+from consensa_worker.subprocesses.calls import Call, RenderFile, Reply, StoreUpload
 from consensa_worker.subprocesses.pool import server_stopping
 
 _POLL = 0.25
@@ -28,7 +28,7 @@ class NoWorker(Exception):
 
 
 @dataclass(frozen=True)
-class Delegator:
+class ChoreQueue:
     engine: Engine
     wake: Callable[[Backlog], None]
     stop: threading.Event
@@ -40,7 +40,7 @@ class Delegator:
         """Whether this or another replica has already left the same file to the workers."""
         return isinstance(call, RenderFile) and chores.find(self.engine, _subject(call)) is not None
 
-    def call(self, project: str, call: Call[Answer]) -> Answer:
+    def call(self, project: str, call: Call[Reply]) -> Reply:
         assert isinstance(call, StoreUpload | RenderFile)
         subject = _subject(call) if isinstance(call, RenderFile) else None
         with call.path.open("rb") if isinstance(call, StoreUpload) else nullcontext() as upload:
@@ -52,7 +52,7 @@ class Delegator:
                 chores.withdraw(self.engine, id)
         if "problem" in outcome:
             raise ConsensaError.of(Problem.model_validate(outcome["problem"]))
-        return cast(Answer, outcome["answer"] and LabelledDataset.model_validate(outcome["answer"]))
+        return cast(Reply, outcome["answer"] and LabelledDataset.model_validate(outcome["answer"]))
 
     def _await(self, id: str) -> dict[str, Any]:
         """An outage of the database is waited out for as long as the chore lasts without renewal."""

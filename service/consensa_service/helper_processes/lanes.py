@@ -20,16 +20,16 @@ from typing import cast
 
 from sqlalchemy import Engine
 
-from consensa_service.delegation import Delegator, NoWorker
-from consensa_service.turns import Turns
+from consensa_service.helper_processes.chore_queue import ChoreQueue, NoWorker
+from consensa_service.helper_processes.fair_semaphore import FairSemaphore
 from consensa_store import blobs
 from consensa_store.database import reading
 from consensa_worker.subprocesses.calls import (
-    Answer,
     Call,
     PreviewDataset,
     PreviewFile,
     RenderFile,
+    Reply,
     SaveModel,
     StoreSample,
     StoreUpload,
@@ -53,10 +53,10 @@ class Helpers:
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     @property
-    def lanes(self) -> dict[str, Turns]:
+    def lanes(self) -> dict[str, FairSemaphore]:
         return {}
 
-    def call(self, call: Call[Answer]) -> Answer:
+    def call(self, call: Call[Reply]) -> Reply:
         """The call's answer. Requests for a file that is being made wait for that one."""
         if not isinstance(call, RenderFile):
             return self._place(call)
@@ -70,9 +70,9 @@ class Helpers:
                 mine.set_exception(error)
             with self._lock:
                 del self._making[call]
-        return cast(Answer, making.result())
+        return cast(Reply, making.result())
 
-    def is_small(self, call: Call[Answer]) -> bool:
+    def is_small(self, call: Call[Reply]) -> bool:
         match call:
             case StoreUpload() | PreviewFile():
                 return call.path.stat().st_size <= _SMALL_UPLOAD
@@ -83,16 +83,16 @@ class Helpers:
                     return blobs.job_size(db, call.job_id) <= _SMALL_JOB
         return not isinstance(call, WriteBatchTable)
 
-    def _place(self, call: Call[Answer]) -> Answer:
+    def _place(self, call: Call[Reply]) -> Reply:
         return self._run(self.pool, call)
 
     def _run(
-        self, pool: Pool, call: Call[Answer], budget: float = math.inf, pulse: Callable[[object], None] = lambda _: None
-    ) -> Answer:
+        self, pool: Pool, call: Call[Reply], budget: float = math.inf, pulse: Callable[[object], None] = lambda _: None
+    ) -> Reply:
         if not isinstance(call, StoreUpload):
             return pool.call(call, pulse, budget)
         with discarding_on_failure(self.engine, call) as attempt:
-            return cast(Answer, pool.call(attempt, pulse, budget))
+            return cast(Reply, pool.call(attempt, pulse, budget))
 
 
 @dataclass
@@ -100,39 +100,40 @@ class LanedHelpers(Helpers):
     """A server's. `pool` is for the small lane, and `large_pool` has a subprocess for each of the other two."""
 
     large_pool: Pool
-    delegator: Delegator | None
+    chore_queue: ChoreQueue | None
     budget: float
     """A trial's seconds of processor time. The small lane allows twice that, for reports with many figures."""
 
     def __post_init__(self) -> None:
-        self._small = Turns(self.pool.size, most_each=self.pool.size - 1)
-        self._trial, self._large = Turns(1, 1), Turns(1, 1)
+        self._small = FairSemaphore(self.pool.size, most_each=self.pool.size - 1)
+        self._trial, self._large = FairSemaphore(1, 1), FairSemaphore(1, 1)
 
     @property
-    def lanes(self) -> dict[str, Turns]:
+    def lanes(self) -> dict[str, FairSemaphore]:
         return {"small": self._small, "trial": self._trial, "large": self._large}
 
-    def _place(self, call: Call[Answer]) -> Answer:
+    def _place(self, call: Call[Reply]) -> Reply:
         project = _project_of(call)
+        workers = self.chore_queue if self.chore_queue and self.chore_queue.can_take(call) else None
         with suppress(Overran):
             if self.is_small(call):
                 with self._small.place(project):  # While this one is busy, the next caller's is kept warm.
                     return self._run(self.pool, call, 2 * self.budget, lambda _: self.pool.start(1))
-            if not (self.delegator and self.delegator.can_take(call)):
+            if workers is None:
                 with self._large.place(project, wait=False) as placed:
                     if placed:
                         return self._run(self.large_pool, call)
-            if not (self.delegator and self.delegator.is_under_way(call)):
+            if not (workers and workers.is_under_way(call)):
                 with self._trial.place(project):
                     return self._run(self.large_pool, call, self.budget)
-        if self.delegator and self.delegator.can_take(call):
+        if workers:
             with suppress(NoWorker):
-                return self.delegator.call(project, call)
+                return workers.call(project, call)
         with self._large.place(project):
             return self._run(self.large_pool, call)
 
 
-def _project_of(call: Call[Answer]) -> str:
+def _project_of(call: Call[Reply]) -> str:
     match call:
         case StoreUpload() | StoreSample():
             return call.filing.project

@@ -39,7 +39,7 @@ _SENDERS_PER_RECEIVER, _SENDERS_PER_PROJECT = 4, 64
 log = logging.getLogger(__name__)
 
 
-class Courier:
+class CallbackSender:
     def __init__(self, settings: Settings, engine: Engine) -> None:
         self._settings, self._engine = settings, engine
         self._senders: dict[asyncio.Task[None], Receiver] = {}

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import secrets
 import ssl
 import time
@@ -14,11 +15,12 @@ import certifi
 import httpx
 import truststore
 
-from consensa.errors import ConsensaError, Problem, Unavailable
+from consensa.errors import ConsensaError, Problem, Unauthorized, Unavailable
 
 T = TypeVar("T")
 
 _PASSING = {502, 503, 504}
+"""The statuses after which a request is repeated."""
 _FIRST_CONTACT = 2.0
 """Seconds of retries at most for a server that has never answered, since its address may be wrong."""
 
@@ -35,7 +37,9 @@ class _Pieces:
 
 
 class Transport:
-    def __init__(self, url: str, api_key: str | None, retry_for: float) -> None:
+    def __init__(self, url: str, api_key: str, retry_for: float) -> None:
+        if not re.fullmatch(r"[ -~]*", api_key):  # httpx would refuse it too, but quote it in its message.
+            raise Unauthorized("key_invalid", "The API key holds a line break or another character that no key has.")
         address = httpx.URL(url)
         local = address.scheme == "http" and address.host in ("127.0.0.1", "localhost", "::1")
         self._retry_for, self._answered = retry_for, False
@@ -95,7 +99,8 @@ class Transport:
                 if response.status_code not in _PASSING or error.code == "schema_outdated":
                     raise error
             except httpx.TransportError as cause:
-                error = Unavailable("unreachable", f"No answer from {self._http.base_url}: {cause}")
+                without_password = self._http.base_url.copy_with(userinfo=b"")
+                error = Unavailable("unreachable", f"No answer from {without_password}: {cause}")
                 error.__cause__ = cause
             failing_since = failing_since or time.monotonic()
             patience = self._retry_for if self._answered else min(self._retry_for, _FIRST_CONTACT)
