@@ -79,8 +79,7 @@ class ItemsSpec(Spec[ResultT]):
             return sparse_bytes(dataset) + 32 * n * preprocess.width(dataset) + products
         if dataset.type != "molecules":
             return (12 if dataset.type == "distances" else 32) * n * dataset.n_features
-        fixed = {None: dataset.n_features, "maccs": 166, "crippen": 72}
-        width = fixed.get(self.fingerprint, self.fingerprint_bits)
+        width = fingerprint_length(dataset, self.fingerprint, self.fingerprint_bits)
         unpacked = self.fingerprint == "crippen" or preprocess.changes_values or preprocess.top_features
         return n * (600 + 60 * len(dataset.annotations) + (32 * width if unpacked else width // 2))
 
@@ -126,6 +125,11 @@ class ItemsResult(Result):
 def has_structures(dataset: Dataset) -> bool:
     """False for ready fingerprints, and for every type but molecules."""
     return dataset.type == "molecules" and dataset.facts.counts.get("structures", 0) > 0
+
+
+def fingerprint_length(dataset: Dataset, fingerprint: Fingerprint | None, bits: int) -> int:
+    """`bits`, unless this fingerprint has a length of its own. None stands for those that were uploaded."""
+    return {None: dataset.n_features, "maccs": 166, "crippen": 72}.get(fingerprint, bits)
 
 
 def check_metric(dataset: Dataset, metric: Metric, preprocess: Preprocess) -> None:

@@ -1,5 +1,6 @@
 """What an undersample job's report says."""
 
+from consensa.schemas.clustering import fingerprint_length
 from consensa_analysis.kinds.undersample.views import Job, by_class, comparison
 from consensa_analysis.preparation.molecules import fingerprint_phrase
 from consensa_analysis.report.page import Figures, Grid, Page, Section
@@ -58,8 +59,8 @@ def _methods(job: Job) -> str:
     spec, result = job.spec, job.result
     dataset, features = job.storage.dataset(spec.dataset), "z-scores"
     if dataset.type == "molecules":
-        lengths = {None: dataset.n_features, "maccs": 166, "crippen": 72}
-        features = fingerprint_phrase(spec.fingerprint, lengths.get(spec.fingerprint, spec.fingerprint_bits))
+        length = fingerprint_length(dataset, spec.fingerprint, spec.fingerprint_bits)
+        features = fingerprint_phrase(spec.fingerprint, length)
     text = (
         f"Each class with more than {spec.ratio:g} times the rows of the smallest was cut to that number. It was "
         f"clustered by k-means on {features}{', with k at the elbow' if len(spec.ks) > 1 else ''}, and its rows were "
