@@ -132,3 +132,12 @@ def test_a_model_belongs_to_its_project_and_needs_a_plain_name(embedded, bench):
     assert refusal(other.post("/v1/models", json={"name": "mine", "job": job})) == (404, "job_not_found")
     for name in ("job_1", "a@1", "a b", "", "x" * 65, "a\n"):
         assert refusal(other.post("/v1/models", json={"name": name, "job": job})) == (422, "invalid_parameter")
+
+
+def test_a_saved_version_has_its_address_as_location(embedded):
+    http = embedded.http(embedded.new_project())
+    assert http.post("/v1/recipes", json={"name": "a", "kind": "cluster"}).headers["location"] == "/v1/recipes/a@1"
+    job = http.post(
+        "/v1/jobs", json={"kind": "cluster", "dataset": "wine", "k": 3}, headers={"Prefer": "wait=200"}
+    ).json()
+    assert http.post("/v1/models", json={"name": "a", "job": job["id"]}).headers["location"] == "/v1/models/a@1"
