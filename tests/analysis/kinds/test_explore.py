@@ -69,6 +69,15 @@ def test_noise_has_a_best_silhouette_but_no_clusters(local, tmp_path):
     assert b"no evidence of clusters" in file_of(local, result, "report.html", tmp_path)
 
 
+def test_the_headline_counts_the_clusters_that_the_report_lists(local, tmp_path):
+    points = planted([30, 25], 12, separation=8)[0]
+    result = local.run(Explore(dataset=local.upload(np.vstack([points, points.mean(axis=0) + 40])).id))
+    report = file_of(local, result, "report.html", tmp_path).decode()
+    assert result.verdict.k == 2
+    assert "3 clusters: 2 distinct, and 1 of stray samples" in report
+    assert "fall into 3 clusters" in report
+
+
 def test_distances_get_no_gap_and_pam_for_k_means(local, tmp_path):
     ids = [f"s{i}" for i in range(30)]
     distances = pd.DataFrame(squareform(pdist(planted([15, 15], 5)[0])), ids, ids)

@@ -12,10 +12,13 @@ def answering_k(result: ExploreResult) -> int:
 
 
 def answer(result: ExploreResult) -> str:
-    """In a few words."""
-    if result.verdict and (shown := _verdicts_cut(result)):
-        return headline(result.verdict) + (", and stray items" if shown > result.verdict.k else "")
-    return f"{result.k} clusters, {'not confirmed' if result.verdict else 'untested'}"
+    """In a few words. It counts the clusters of the cut at `answering_k`, which the report goes on to list."""
+    verdict, shown = result.verdict, _verdicts_cut(result)
+    if verdict is None or shown is None:
+        return f"{result.k} clusters, {'not confirmed' if verdict else 'untested'}"
+    if shown == verdict.k:
+        return headline(verdict)
+    return f"{shown} clusters: {verdict.k} {verdict.evidence or 'main'}, and {shown - verdict.k} of stray items"
 
 
 def reasons(result: ExploreResult) -> list[str]:
@@ -31,7 +34,7 @@ def reasons(result: ExploreResult) -> list[str]:
         ]
     lines = [verdict.reason]
     if shown != verdict.k:
-        lines.append(f"The tree reaches them at k = {shown}, where its other clusters hold only stray items.")
+        lines.append(f"The tree gives them at k = {shown}, since it also sets stray items apart as clusters.")
     others = {"silhouette": result.k, "gap statistic": result.gap and result.gap.one_standard_error}
     if agreeing := [name for name, k in others.items() if k == shown]:
         lines.append(f"The {' and the '.join(agreeing)} agree{'s' * (len(agreeing) == 1)}.")
