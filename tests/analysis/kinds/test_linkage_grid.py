@@ -1,6 +1,7 @@
 """The `linkage_grid` kind, as a user meets it."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
@@ -145,7 +146,7 @@ def test_the_genes_of_a_gct_file_are_clustered_and_can_be_characterized(local, t
     assert result.ids[:2] == ["g0", "g1"]
     assert adjusted_rand_score(labels, result.clusters) == 1
     assert len(sheet_of(local, result, "heatmap.csv", tmp_path)) == 35
-    assert "20 and 15 samples" in local.run(Characterize(job=result.provenance.job)).summary[0]
+    assert "20 and 15 genes" in local.run(Characterize(job=result.provenance.job)).summary[0]
 
 
 def test_lymphoma_runs_at_the_defaults_and_says_what_was_imputed(local, shared_data):
@@ -166,3 +167,9 @@ def test_the_outlying_samples_of_a_gct_file_are_not_called_outlying_genes(local,
     dataset = local.upload(shared_data / "formats/p100_v1.3.gct")
     assert any("Outlying" in warning for warning in dataset.warnings)
     assert not any("Outlying" in warning for warning in local.run(LinkageGrid(dataset=dataset.id, k=3)).warnings)
+
+
+@pytest.mark.parametrize(("pattern", "noun"), [("ENSG0000{}", "genes"), ("bottle {}", "items")])
+def test_rows_are_called_genes_only_where_they_seem_so(local, pattern, noun):
+    table = pd.DataFrame(planted([10, 10], 4)[0]).rename(index=pattern.format, columns="f{}".format)
+    assert f"20 {noun}" in local.run(LinkageGrid(dataset=local.upload(table).id, k=2)).summary[0]

@@ -35,13 +35,16 @@ class Pairing:
 
 
 def rows_of(ids: list[str], listed: list[str], what: str) -> Pairing:
-    """Pair the items with the `listed` ids of another table, which messages call `what`. Ids must match exactly."""
+    """Pair the items with the `listed` ids of another table, which messages call `what`. Ids must match exactly.
+
+    A table that names none of the items is refused, unless a subset has left it without rows.
+    """
     rows = {id: row for row, id in enumerate(listed)}
     known = set(ids)
     without_rows = [id for id in ids if id not in rows]
     without_items = [id for id in listed if id not in known]
     hint = near_miss(without_rows, without_items)
-    if len(without_rows) == len(ids):
+    if listed and len(without_rows) == len(ids):
         raise InvalidInput(
             "no_shared_ids",
             f"No id of the {what} ({listing(without_items, 3)}) names an item ({listing(ids, 3)}). "
@@ -62,9 +65,14 @@ def rows_of(ids: list[str], listed: list[str], what: str) -> Pairing:
     return Pairing([rows.get(id, -1) for id in ids], mismatches, warnings)
 
 
+def are_row_numbers(ids: list[str], start: int = 1) -> bool:
+    """Whether the ids only count the rows, and so need not mean the same items in two files."""
+    return all(id == str(number) for number, id in enumerate(ids, start))
+
+
 def _counts_from_one(ids: list[str], others: list[str]) -> bool:
     """Whether `ids` are 1 to n, as rows without ids get, and `others` are among 0 to n − 1, as pandas numbers them."""
-    if "0" not in others or any(id != str(number) for number, id in enumerate(ids, 1)):
+    if "0" not in others or not are_row_numbers(ids):
         return False
     return {"0", *ids[:-1]}.issuperset(others)
 

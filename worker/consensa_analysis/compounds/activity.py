@@ -1,6 +1,5 @@
 """Reading a column of activities: who was tested, and who is a hit."""
 
-import operator
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 
 from consensa.errors import InvalidInput
 from consensa.schemas.clustering import ItemsSpec
-from consensa.schemas.compounds import COMPARISON
+from consensa.schemas.comparisons import COMPARISON, OPERATORS
 from consensa.wording import counted, listing
 from consensa_analysis.annotations.join import join
 from consensa_analysis.data.molecules import Molecules
@@ -22,7 +21,7 @@ _UNKNOWN = {"", "-", "untested", "not tested", "nt", "n.t.", "nd", "n.d.", "unkn
 _MEASUREMENT = re.compile(r"([<>]?)([=~]?)\s*([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _NAMED_AS_CODES = re.compile("class|label|target", re.IGNORECASE)
-_OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
 
 Hits = list[list[str] | None]
 """Each compound's classes; None if it was not tested. With one kind of hit, its class is the empty text."""
@@ -85,8 +84,8 @@ def _labelled(column: str, cells: list[str], hit: str | None) -> Activities:
     wanted = {hit.strip().casefold()} if hit else _YES
     matching = [cell for cell in dict.fromkeys(cells) if wanted & {name.casefold() for name in [cell, *_classes(cell)]}]
     if hit and not matching:
-        held = listing(sorted(set(cells) - {""})) or "nothing"
-        raise InvalidInput("invalid_parameter", f"`hit` is {hit!r}, but column {column!r} holds {held}.")
+        values = listing(sorted(set(cells) - {""})) or "nothing"
+        raise InvalidInput("invalid_parameter", f"`hit` is {hit!r}, but column {column!r} holds {values}.")
     rule, hits = f"{column} is {hit or next(iter(matching), 'yes')}", set(matching)
     return Activities(column, rule, _as_hits([cell in hits for cell in cells], [bool(cell) for cell in cells]))
 
@@ -100,8 +99,8 @@ def _compared(column: str, cells: list[str], sign: str, threshold: float) -> Act
     low, high, warnings = _bounds(column, cells)
     if np.isnan(low).all():
         raise InvalidInput("invalid_parameter", f"`hit` is a comparison, but column {column!r} holds no number.")
-    hit = _OPERATORS[sign](low, threshold)
-    tested = ~np.isnan(low) & (hit == _OPERATORS[sign](high, threshold))
+    hit = OPERATORS[sign](low, threshold)
+    tested = ~np.isnan(low) & (hit == OPERATORS[sign](high, threshold))
     if undecided := int((~np.isnan(low) & ~tested).sum()):
         doubt = "a hit, so it counts" if undecided == 1 else "hits, so they count"
         warnings.append(f"{counted(undecided, 'bound')} in {column!r} may or may not be {doubt} as untested.")

@@ -19,7 +19,7 @@ from consensa_engine.sparse.features import Features
 from consensa_engine.statistics.association import compare_classes
 
 _LEVEL, _PARTLY, _WHOLLY = 0.01, 0.3, 0.9
-"""A class follows the batches at this p-value and the first Cramér's V, or at the second whatever the p-value."""
+"""A p-value, and two values of Cramér's V."""
 
 
 def read_batches(column: str, ids: list[str], columns: dict[str, Cells]) -> list[str]:
@@ -46,6 +46,11 @@ def read_batches(column: str, ids: list[str], columns: dict[str, Cells]) -> list
     return [classes.levels[code] for code in classes.codes]
 
 
+def follows_batches(cramers_v: float, p_value: float) -> bool:
+    """Whether classes or clusters go with the batches. A few items can be split wholly without reaching any level."""
+    return cramers_v >= (_PARTLY if p_value < _LEVEL else _WHOLLY)
+
+
 def uncorrected(table: Table, transform: Transform) -> Floats | Features:
     """The features that were used, as they would be with the batch effect left in."""
     return before_pca(table, replace(transform, combat=None))
@@ -61,7 +66,7 @@ def correction_of(
     for name, cells in columns.items():
         if name != column and isinstance(known := interpret(name, cells), Classes):
             test = compare_classes(combat.batches, known.codes, np.random.default_rng(0))
-            if test and test.effect_size >= (_PARTLY if test.p_value < _LEVEL else _WHOLLY):
+            if test and follows_batches(test.effect_size, test.p_value):
                 confounded[name] = float(test.effect_size)
     return BatchCorrection(
         column=column,

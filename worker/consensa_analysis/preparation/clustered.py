@@ -9,8 +9,8 @@ from consensa_analysis.annotations.join import Cells
 from consensa_analysis.data.model import Model
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.storage import Storage
-from consensa_analysis.preparation.items import described
 from consensa_analysis.preparation.mixed import coded_table
+from consensa_analysis.preparation.stored_items import items_in
 from consensa_analysis.preparation.view_join import join_views
 from consensa_analysis.preparation.views import feature_name
 
@@ -40,7 +40,7 @@ def clustered_items(storage: Storage, model: Model) -> tuple[list[str], dict[str
     if model.views:
         joined = join_views({name: storage.data(view.dataset, Table) for name, view in model.views.items()})
         return joined.ids, joined.annotations
-    items, used = described(storage, model.dataset), {coding.name for coding in model.codings}
+    items, used = items_in(storage, model.dataset), {coding.name for coding in model.codings}
     return items.ids, {name: cells for name, cells in items.annotations.items() if name not in used}
 
 

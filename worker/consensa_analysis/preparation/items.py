@@ -14,11 +14,10 @@ from consensa.preprocess import Preprocessed
 from consensa.schemas.clustering import ItemsSpec, may_be_transposed
 from consensa.schemas.study import StudySpec
 from consensa.wording import counted, listing
-from consensa_analysis.annotations.join import Cells, join
+from consensa_analysis.annotations.join import join
 from consensa_analysis.annotations.roles import survival_columns
 from consensa_analysis.data.model import Coding
 from consensa_analysis.data.molecules import Molecules
-from consensa_analysis.data.partitions import Partitions
 from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.storage import Storage
@@ -28,7 +27,7 @@ from consensa_analysis.preparation.genes import items_are_genes
 from consensa_analysis.preparation.mixed import codings_of, prepare_mixed
 from consensa_analysis.preparation.molecules import prepare_molecules
 from consensa_analysis.preparation.sparse import prepare_sparse
-from consensa_analysis.preparation.tables import Prepared, Purpose, prepare_table
+from consensa_analysis.preparation.tables import Prepared, prepare_table
 from consensa_analysis.preparation.views import Fused, fuse, joint_points, view_warnings
 from consensa_analysis.readers.facts import describe
 from consensa_analysis.report.phrases import table_phrase
@@ -78,64 +77,59 @@ class Items(Prepared):
 
 def prepare(storage: Storage, spec: ItemsSpec[Any]) -> Items:
     """The spec's dataset, under its preprocessing and its metric."""
-    if isinstance(spec, StudySpec) and (spec.views or spec.metric == "gower"):
-        return _views(storage, spec) if spec.views else _mixed(storage, spec)
+    if isinstance(spec, StudySpec) and spec.views:
+        return _views(storage, spec)
+    if isinstance(spec, StudySpec) and spec.metric == "gower":
+        return _mixed(storage, spec)
     dataset = storage.dataset(spec.dataset)
     if dataset.type == "molecules":
         return _molecules(storage.data(spec.dataset, Molecules), dataset, spec)
-    if spec.stays_sparse(dataset):
-        return _sparse(storage, dataset, spec)
-    table = storage.data(spec.dataset, Table)
     if dataset.type == "distances":
-        space = Space.precomputed(Distances.of(table.values))
-        prepared = Prepared(space, Transform(), Preprocessed(n_features=0, scale="none"))
-        description = f"{len(space):,} items by the distances in {dataset.filename}"
-    else:
-        assert spec.metric
-        annotations = _describing(storage, spec, table)
-        purpose: Purpose = "factors" if isinstance(spec, StudySpec) and spec.traits.factorises else "distances"
-        genes, listed = items_are_genes(dataset, table), listed_features(storage, spec, table)
-        by_steps = partial(
-            prepare_table, table, metric=spec.metric, items_are_genes=genes, annotations=annotations, listed=listed
-        )
-        prepared = by_steps(spec.preprocess, purpose=purpose)
-        if purpose == "factors":
-            prepared = compared_as_usual(prepared, spec.preprocess, by_steps)
-        with naming(table.ids):
-            check_range(prepared.before_pca or prepared.space)
-        description = table_phrase(dataset)
-    warnings = [*([_ROWS_TAKEN] if may_be_transposed(dataset) else []), *dataset.warnings, *prepared.record.repairs]
+        return _distances(storage.data(spec.dataset, Table), dataset)
+    return _table(storage, dataset, spec)
+
+
+def _distances(table: Table, dataset: Dataset) -> Items:
     return Items(
-        **vars(prepared),
+        Space.precomputed(Distances.of(table.values)),
+        Transform(),
+        Preprocessed(n_features=0, scale="none"),
         ids=table.ids,
         annotations=table.annotations,
-        description=description,
-        warnings=[*warnings, *batch_warnings(prepared.record.batch)],
-        table=table if dataset.type == "table" else None,
+        description=f"{len(table.ids):,} items by the distances in {dataset.filename}",
+        warnings=list(dataset.warnings),
     )
 
 
-def _describing(storage: Storage, spec: ItemsSpec[Any], table: Table | SparseTable) -> dict[str, Cells]:
-    """The columns among which the batches are."""
-    others = getattr(spec, "annotations", None) if spec.preprocess.batch else None
-    return join(storage, table.ids, table.annotations, others).columns
-
-
-def _sparse(storage: Storage, dataset: Dataset, spec: ItemsSpec[Any]) -> Items:
+def _table(storage: Storage, dataset: Dataset, spec: ItemsSpec[Any]) -> Items:
     assert spec.metric
-    table = storage.data(spec.dataset, SparseTable)
+    table = storage.data(dataset.id, SparseTable) if spec.stays_sparse(dataset) else storage.data(dataset.id, Table)
+    with_batches = getattr(spec, "annotations", None) if spec.preprocess.batch else None
+    columns = join(storage, table.ids, table.annotations, with_batches).columns
     genes, listed = items_are_genes(dataset, table), listed_features(storage, spec, table)
-    prepared = prepare_sparse(table, spec.preprocess, spec.metric, genes, _describing(storage, spec, table), listed)
-    warnings = [*([_ROWS_TAKEN] if may_be_transposed(dataset) else []), *dataset.warnings, *prepared.record.repairs]
+    if isinstance(table, SparseTable):
+        prepared = prepare_sparse(table, spec.preprocess, spec.metric, genes, columns, listed)
+        in_memory = prepared.space
+    else:
+        by_steps = partial(
+            prepare_table, table, metric=spec.metric, items_are_genes=genes, annotations=columns, listed=listed
+        )
+        if isinstance(spec, StudySpec) and spec.traits.factorises:
+            prepared = compared_as_usual(by_steps(spec.preprocess, purpose="factors"), spec.preprocess, by_steps)
+        else:
+            prepared = by_steps(spec.preprocess)
+        in_memory = prepared.before_pca or prepared.space
     with naming(table.ids):
-        check_range(prepared.space)
+        check_range(in_memory)
+    orientation = [_ROWS_TAKEN] if may_be_transposed(dataset) else []
     return Items(
         **vars(prepared),
         ids=table.ids,
         annotations=table.annotations,
         description=table_phrase(dataset),
-        warnings=[*warnings, *batch_warnings(prepared.record.batch)],
-        sparse=table,
+        warnings=[*orientation, *dataset.warnings, *prepared.record.repairs, *batch_warnings(prepared.record.batch)],
+        table=table if isinstance(table, Table) else None,
+        sparse=table if isinstance(table, SparseTable) else None,
     )
 
 
@@ -184,16 +178,6 @@ def _molecules(molecules: Molecules, dataset: Dataset, spec: ItemsSpec[Any]) -> 
         description=f"{len(molecules.ids):,} molecules from {dataset.filename}",
         warnings=list(dataset.warnings),
     )
-
-
-def described(storage: Storage, dataset: str) -> Table | SparseTable | Molecules | Partitions:
-    """A dataset of items in its stored form, for its `ids` and `annotations`."""
-    type = storage.dataset(dataset).type
-    if storage.dataset(dataset).is_sparse:
-        return storage.data(dataset, SparseTable)
-    if type == "partitions":
-        return storage.data(dataset, Partitions)
-    return storage.data(dataset, Molecules) if type == "molecules" else storage.data(dataset, Table)
 
 
 @contextmanager

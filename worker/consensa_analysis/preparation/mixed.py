@@ -23,6 +23,7 @@ from consensa_analysis.preparation.grades import in_order
 from consensa_analysis.preparation.latent import as_continuum, latent
 from consensa_analysis.preparation.tables import Prepared
 from consensa_analysis.readers import names
+from consensa_analysis.report.phrases import in_prose
 from consensa_engine.arrays import Flags, Floats
 from consensa_engine.distances.gower import gower
 from consensa_engine.distances.matrix import Distances
@@ -232,5 +233,4 @@ def _sentence(codings: list[Coding]) -> str:
     for type, words in _TYPES.items():
         if columns := [coding.name for coding in codings if coding.type == type]:
             groups.append(f"{counted(len(columns), *words)} ({listing(columns, 6)})")
-    listed = " and ".join(filter(None, [", ".join(groups[:-1]), groups[-1]]))
-    return f"Compared the items by Gower's distance over {listed}."
+    return f"Compared the items by Gower's distance over {in_prose(groups)}."

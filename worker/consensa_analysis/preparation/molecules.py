@@ -7,7 +7,8 @@ import numpy as np
 from consensa.preprocess import Preprocess, Preprocessed
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.table import Table
-from consensa_analysis.preparation.tables import Prepared, named_steps_only, prepare_table
+from consensa_analysis.preparation.plans import named_steps_only
+from consensa_analysis.preparation.tables import Prepared, prepare_table
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.bits import Bits
 from consensa_engine.preprocess.transform import Transform
@@ -33,11 +34,9 @@ def fingerprints(molecules: Molecules, name: str | None, bits: int) -> Bits | Fl
 def fingerprint_phrase(name: str | None, length: int) -> str:
     if name == "crippen":
         return f"counts of {length} Crippen atom types"
-    return (
-        f"{length} MACCS keys"
-        if name == "maccs"
-        else f"{length:,}-bit {(name or '').upper() or 'uploaded'} fingerprints"
-    )
+    if name == "maccs":
+        return f"{length} MACCS keys"
+    return f"{length:,}-bit {name.upper() if name else 'uploaded'} fingerprints"
 
 
 def prepare_molecules(

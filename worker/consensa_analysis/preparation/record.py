@@ -7,6 +7,7 @@ import numpy as np
 from consensa.preprocess import Preprocess, Preprocessed
 from consensa.wording import counted, listing
 from consensa_analysis.data.table import Table
+from consensa_analysis.report.phrases import in_prose
 from consensa_engine.arrays import Ints
 from consensa_engine.preprocess.automatic import Plan
 from consensa_engine.preprocess.fitting import Fitted
@@ -56,7 +57,7 @@ def _sentence(clause: str) -> str:
 
 
 def _summary(plan: Plan | None, clauses: list[str]) -> str | None:
-    done = " and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))
+    done = in_prose(clauses, len(clauses)) if clauses else ""
     if plan is None:
         return _sentence(done) if done else None
     genes = ", with genes as the items" if plan.items_are_genes else ""

@@ -34,10 +34,10 @@ class Properties:
 
 def built_in(name: str) -> Properties:
     """A set of labels becomes an indicator for each label."""
-    built_in = descriptor_sets.get(name)
-    if not built_in.numeric:
+    published = descriptor_sets.get(name)
+    if not published.numeric:
         return Properties([f"is_{residue}" for residue in RESIDUES], np.eye(len(RESIDUES)))
-    return Properties(built_in.components, np.array([built_in.values[residue] for residue in RESIDUES], np.float64))
+    return Properties(published.components, np.array([published.values[residue] for residue in RESIDUES], np.float64))
 
 
 def uploaded(context: Context, dataset: str) -> Properties:

@@ -10,7 +10,8 @@ from consensa_analysis.annotations.join import Cells
 from consensa_analysis.data.sparse_table import SparseTable, sparse_form
 from consensa_analysis.data.table import Table
 from consensa_analysis.preparation.batches import correction_of, read_batches
-from consensa_analysis.preparation.tables import Prepared, named_steps, prepare_table, prepared_from
+from consensa_analysis.preparation.plans import named_steps
+from consensa_analysis.preparation.tables import Prepared, prepare_table, prepared_from
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.lazy_space import LazySpace
 from consensa_engine.preprocess.fitting import Steps, fit_transform

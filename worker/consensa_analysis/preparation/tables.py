@@ -3,21 +3,19 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
-
 from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess, Preprocessed
 from consensa.working_sizes import COMPONENTS
 from consensa_analysis.annotations.join import Cells
 from consensa_analysis.data.table import Table
 from consensa_analysis.preparation.batches import correction_of, read_batches
-from consensa_analysis.preparation.cytometry import cytometry_plan
+from consensa_analysis.preparation.plans import plan_of
 from consensa_analysis.preparation.record import record_of
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.distances.incomplete import pairwise_complete
 from consensa_engine.distances.matrix import Distances
 from consensa_engine.errors import DataError
-from consensa_engine.preprocess.automatic import Named, Plan, complete, from_zero, has_one_main_axis
+from consensa_engine.preprocess.automatic import Plan, from_zero, has_one_main_axis
 from consensa_engine.preprocess.fitting import Fitted, fit_transform
 from consensa_engine.preprocess.recognise import Measurement
 from consensa_engine.preprocess.transform import Transform
@@ -61,7 +59,7 @@ def prepare_table(
     cluster by.
     """
     annotations = table.annotations if annotations is None else annotations
-    plan = _suited(_plan(table, preprocess, metric, items_are_genes, listed), purpose, preprocess, len(table.ids))
+    plan = _suited(plan_of(table, preprocess, metric, items_are_genes, listed), purpose, preprocess, len(table.ids))
     steps = replace(plan.steps, impute=preprocess.impute or "median", neighbours=preprocess.neighbours)
     if preprocess.batch:
         steps = replace(steps, batches=read_batches(preprocess.batch, table.ids, annotations))
@@ -104,35 +102,9 @@ def prepared_from(
     )
 
 
-def named_steps_only(preprocess: Preprocess, scale: bool = True) -> Preprocess:
-    """Without automatic depth and logarithm. Mixed units are still z-scored, unless `scale` is false."""
-    chosen = preprocess.scale
-    if preprocess.scales_mixed_units:
-        chosen = "auto" if scale else "none"
-    return preprocess.model_copy(update={"auto": False, "reduce": False, "scale": chosen})
-
-
 def _suited(plan: Plan, purpose: Purpose, preprocess: Preprocess, n_items: int) -> Plan:
     """Every view ends in principal components, however narrow it is."""
     if purpose == "view":
         count = plan.steps.pca or max(min(COMPONENTS, n_items - 1), 1)
         return replace(plan, steps=replace(plan.steps, pca=count, rare_axes=False), by_direction=False)
     return from_zero(plan, bool(preprocess.log2)) if purpose == "factors" else plan
-
-
-def _plan(table: Table, preprocess: Preprocess, metric: str, items_are_genes: bool | None, listed: Ints | None) -> Plan:
-    named, reduce = named_steps(preprocess, metric, listed)
-    if table.cofactors:
-        return cytometry_plan(table, named, reduce)
-    with np.errstate(all="ignore"):
-        return complete(table.values, named, reduce, items_are_genes)
-
-
-def named_steps(preprocess: Preprocess, metric: str, listed: Ints | None = None) -> tuple[Named, bool]:
-    """And whether to reduce. Metrics that ask only whether two values are equal take no automatic step."""
-    if metric in ("jaccard", "hamming"):
-        preprocess = named_steps_only(preprocess, scale=False)
-    named = Named(preprocess.normalize, preprocess.log2, preprocess.top_features, preprocess.scale, preprocess.pca)
-    if not preprocess.auto:
-        named = replace(named, normalize=named.normalize or "none", log2=bool(named.log2), scale=named.scale or "none")
-    return replace(named, listed=listed), bool(preprocess.reduce)

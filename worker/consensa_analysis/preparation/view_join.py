@@ -6,7 +6,7 @@ import numpy as np
 
 from consensa.errors import InvalidInput
 from consensa.wording import counted, listing
-from consensa_analysis.annotations.join import Cells, near_miss
+from consensa_analysis.annotations.join import Cells, are_row_numbers, near_miss
 from consensa_analysis.data.table import Table
 from consensa_engine.arrays import Ints
 
@@ -32,19 +32,32 @@ class ViewJoin:
 
 
 def join_views(tables: dict[str, Table]) -> ViewJoin:
-    """A row without any value stands for an item that lacks the view."""
+    """Match the items that have values in any of the views."""
     positions, rows, items = dict[str, int](), {}, {}
     for name, table in tables.items():
-        rows[name] = np.flatnonzero(~np.isnan(table.values).all(axis=1))
+        rows[name] = rows_with_values(table)
         items[name] = np.array([positions.setdefault(table.ids[row], len(positions)) for row in rows[name]], np.int64)
-    annotations: dict[str, Cells] = {}
-    for table in tables.values():
-        for column, cells in table.annotations.items():
-            merged = annotations.setdefault(column, [None] * len(positions))
-            for id, cell in zip(table.ids, cells, strict=True):
-                if id in positions and merged[positions[id]] is None:
-                    merged[positions[id]] = cell
-    return ViewJoin(list(positions), rows, items, annotations)
+    ids = list(positions)
+    annotations = merged_columns(ids, [(table.ids, table.annotations) for table in tables.values()])
+    return ViewJoin(ids, rows, items, annotations)
+
+
+def merged_columns(ids: list[str], sources: list[tuple[list[str], dict[str, Cells]]]) -> dict[str, Cells]:
+    """The columns of several tables, each given with its own ids, for these items. The first value given counts."""
+    positions = {id: position for position, id in enumerate(ids)}
+    merged: dict[str, Cells] = {}
+    for source_ids, columns in sources:
+        for name, cells in columns.items():
+            column = merged.setdefault(name, [None] * len(ids))
+            for id, cell in zip(source_ids, cells, strict=True):
+                if id in positions and column[positions[id]] is None:
+                    column[positions[id]] = cell
+    return merged
+
+
+def rows_with_values(table: Table) -> Ints:
+    """Any other row stands for an item that lacks the view."""
+    return np.flatnonzero(~np.isnan(table.values).all(axis=1))
 
 
 def with_values(table: Table, rows: Ints) -> Table:
@@ -56,8 +69,8 @@ def with_values(table: Table, rows: Ints) -> Table:
 
 def check_ids(tables: dict[str, Table]) -> None:
     """Refuse views that go by row numbers, unless they all have the same ones."""
-    numbered = [name for name, table in tables.items() if table.ids == [str(n + 1) for n in range(len(table.ids))]]
-    from_zero = any(table.ids == [str(n) for n in range(len(table.ids))] for table in tables.values())
+    numbered = [name for name, table in tables.items() if are_row_numbers(table.ids)]
+    from_zero = any(are_row_numbers(table.ids, start=0) for table in tables.values())
     if numbered and from_zero:
         raise InvalidInput(
             "ambiguous_file",

@@ -174,18 +174,17 @@ def feature_name(view: str, feature: str) -> str:
 
 def view_warnings(fused: Fused) -> list[str]:
     warnings = mismatch_warnings(fused.joined)
-    held = np.zeros(len(fused.joined.ids))
+    weight_known = np.zeros(len(fused.joined.ids))
     for view, weight in zip(fused.views, fused.weights, strict=True):
-        held[view.block.items] += weight
-        own = [*view.dataset.warnings, *view.prepared.record.repairs]
-        warnings += [f"{view.name}: {warning}" for warning in own]
+        weight_known[view.block.items] += weight
+        warnings += [f"{view.name}: {warning}" for warning in (*view.dataset.warnings, *view.prepared.record.repairs)]
         warnings += batch_warnings(view.prepared.record.batch)
         if not view.weighed.stands_out and weight < _SLIGHT_WEIGHT / len(fused.views):
             warnings.append(
                 f"The features of {view.name!r} vary together no more than noise does, so the view has next to no "
                 "weight. To make it count, name it in `view_weights`."
             )
-    if guessed := [fused.joined.ids[item] for item in np.flatnonzero(held < _SLIGHT_WEIGHT)]:
+    if guessed := [fused.joined.ids[item] for item in np.flatnonzero(weight_known < _SLIGHT_WEIGHT)]:
         warnings.append(
             f"The items {listing(guessed)} have only views of little weight, so their clusters are guesses."
         )

@@ -14,7 +14,7 @@ import numpy as np
 from consensa.datasets import Dataset
 from consensa.errors import NotFound
 from consensa.schemas.descriptors import RESIDUES
-from consensa.schemas.genes import is_wide, with_genes_as_items
+from consensa.schemas.genes import is_tall, turned_by_format
 from consensa.spec import Result, Spec
 from consensa.wording import counted
 from consensa_analysis.data.table import Table
@@ -89,9 +89,9 @@ class Noun:
 
 def noun_of(spec: Spec[Any], result: Result, storage: Storage) -> Noun:
     """The word for the items of the job's dataset or, without one, for those of the job that it builds on."""
-    dataset = None
+    dataset, kind = None, spec.kind
     with suppress(NotFound):  # The earlier job may have been deleted.
-        dataset = _dataset_of(vars(spec), storage)
+        dataset, kind = _dataset_of(vars(spec), storage)
     if dataset is None:
         return Noun("sample")
     names = [dataset.filename, *dataset.annotations]
@@ -100,24 +100,29 @@ def noun_of(spec: Spec[Any], result: Result, storage: Storage) -> Noun:
             added = storage.dataset(annotations)
             names += [added.filename, *added.annotations]
     preparation = getattr(getattr(result, "preprocessing", None), "summary", None) or ""
-    grid_of_genes = spec.kind == "linkage_grid" and not is_wide(with_genes_as_items(dataset))
-    one = "gene" if grid_of_genes or "genes as the items" in preparation else _word_for(dataset)
+    if "genes as the items" in preparation:
+        one = "gene"
+    elif kind == "linkage_grid":  # Its items are seldom samples, so unknown ones stay items.
+        one = "gene" if turned_by_format(dataset) else _word_for(dataset, "gene" if is_tall(dataset) else "item")
+    else:
+        one = _word_for(dataset, "sample")
     return Noun(one, tuple(name for name in names if re.search(_ITEM, name)))
 
 
-def _dataset_of(fields: Mapping[str, Any], storage: Storage) -> Dataset | None:
+def _dataset_of(fields: Mapping[str, Any], storage: Storage) -> tuple[Dataset | None, str]:
+    """And the kind of the job that names it."""
     if id := fields.get("dataset") or _first(fields.get("views")):
-        return storage.dataset(id)
+        return storage.dataset(id), fields["kind"]
     if job := fields.get("job") or _first(fields.get("jobs")):
         return _dataset_of(storage.job(job).spec, storage)
-    return None
+    return None, fields["kind"]
 
 
 def _first(ids: Iterable[str] | Mapping[str, str] | None) -> str | None:
     return next(iter(ids.values() if isinstance(ids, Mapping) else ids or []), None)
 
 
-def _word_for(dataset: Dataset) -> str:
+def _word_for(dataset: Dataset, otherwise: str) -> str:
     """By the dataset's type, then its format, then the heading of its ids, then the look of the ids."""
     ids = dataset.first_ids
     if dataset.type in _BY_TYPE:
@@ -133,4 +138,4 @@ def _word_for(dataset: Dataset) -> str:
     if dataset.n_items == len(RESIDUES) and set(ids) <= set(RESIDUES):
         return "amino acid"
     names_alone = Table(ids, dataset.first_features, np.empty((0, 0)))
-    return "gene" if "rows_seem_genes" in dataset.facts.counts or items_are_genes(dataset, names_alone) else "sample"
+    return "gene" if "rows_seem_genes" in dataset.facts.counts or items_are_genes(dataset, names_alone) else otherwise

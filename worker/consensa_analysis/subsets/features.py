@@ -1,6 +1,6 @@
 """Finding the features of a list in a table."""
 
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from consensa_analysis.data.gene_sets import GeneSets, gene_key, keys_of
 from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.storage import Storage
-from consensa_analysis.subsets.narrowed import items_in
 from consensa_engine.arrays import Ints
 
 
@@ -39,7 +38,7 @@ def listed_features(storage: Storage, spec: Spec[Any], table: Table | SparseTabl
 def absent_names(storage: Storage, spec: Subset) -> list[str]:
     """The listed names that no feature of the job's tables has. Raises `InvalidInput` if that is all of them."""
     names = listed_names(storage, spec)
-    tables = [cast(Table | SparseTable, items_in(storage, dataset)) for dataset in item_datasets(dict(spec))]
+    tables = [storage.data(dataset, Table) for dataset in item_datasets(dict(spec))]
     by_table = [_positions(names, table) for table in tables]
     absent = [name for name, *positions in zip(names, *by_table, strict=True) if not any(positions)]
     if len(absent) == len(names):

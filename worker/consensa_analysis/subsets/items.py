@@ -1,24 +1,28 @@
 """Choosing the items of a subset: by the clusters of an earlier job, and by annotations."""
 
 import math
-import operator
 from collections import defaultdict
 from typing import Any, cast
 
 from consensa.errors import InvalidInput
+from consensa.schemas.comparisons import OPERATORS
 from consensa.schemas.subsets import Condition, ItemSubset, item_datasets
 from consensa.wording import counted, listing
 from consensa_analysis.annotations.columns import Unusable, as_classes, as_numbers
 from consensa_analysis.annotations.join import Cells, join, rows_of
+from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
-from consensa_analysis.subsets.narrowed import all_ids, items_in
-
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+from consensa_analysis.preparation.stored_items import items_in
+from consensa_analysis.preparation.view_join import check_ids, merged_columns
+from consensa_analysis.subsets.narrowed import all_ids
 
 
 def choose_items(spec: ItemSubset, context: Context) -> list[str]:
     """The ids that the spec's `within` and `where` leave, in the dataset's order."""
-    ids = all_ids(context, dict(spec))
+    fields = dict(spec)
+    if views := fields.get("views"):  # A part of the ids would no longer look like row numbers.
+        check_ids({name: context.data(id, Table) for name, id in views.items()})
+    ids = all_ids(context, fields)
     tests = [_in_clusters(spec, context, ids)] if spec.within else []
     if spec.where:
         tests += _meeting_conditions(spec, context, ids)
@@ -61,7 +65,9 @@ def _in_clusters(spec: ItemSubset, context: Context, ids: list[str]) -> list[boo
 
 def _meeting_conditions(spec: ItemSubset, context: Context, ids: list[str]) -> list[list[bool]]:
     """For each condition, the items that meet it. The values that one column may equal make one condition."""
-    columns = join(context, ids, own_columns(spec, context, ids), spec.annotations).columns
+    holders = [items_in(context, dataset) for dataset in item_datasets(dict(spec))]
+    item_columns = merged_columns(ids, [(holder.ids, holder.annotations) for holder in holders])
+    columns = join(context, ids, item_columns, spec.annotations).columns
     spec.check_conditions(list(columns))
     tests, allowed = [], defaultdict[str, set[str]](set)
     for condition in spec.conditions:
@@ -77,16 +83,6 @@ def _meeting_conditions(spec: ItemSubset, context: Context, ids: list[str]) -> l
         if unknown := [id for id, cell in zip(ids, columns[name], strict=True) if cell is None]:
             context.warn(f"Left out {counted(len(unknown), 'item')} with no value for {name!r}: {listing(unknown)}.")
     return tests + [[cell in values for cell in columns[name]] for name, values in allowed.items()]
-
-
-def own_columns(spec: ItemSubset, context: Context, ids: list[str]) -> dict[str, Cells]:
-    """The annotations of the datasets that hold the items. Where two give an item a value, the first counts."""
-    by_id = defaultdict[str, dict[str, str]](dict)
-    for dataset in reversed(item_datasets(dict(spec))):
-        data = items_in(context, dataset)
-        for name, cells in data.annotations.items():
-            by_id[name] |= {id: cell for id, cell in zip(data.ids, cells, strict=True) if cell is not None}
-    return {name: [cells.get(id) for id in ids] for name, cells in by_id.items()}
 
 
 def _spellings(condition: Condition, cells: Cells) -> set[str]:
@@ -106,5 +102,5 @@ def _compared(condition: Condition, cells: Cells) -> list[bool]:
     column = as_numbers(cells)
     if isinstance(column, Unusable):
         raise InvalidInput("invalid_parameter", f"`where` compares {condition.column!r} with a number. {column.reason}")
-    compare, limit = _COMPARISONS[condition.sign], float(condition.value)
+    compare, limit = OPERATORS[condition.sign], float(condition.value)
     return [not math.isnan(value) and compare(value, limit) for value in column.values.tolist()]

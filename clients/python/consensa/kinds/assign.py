@@ -16,7 +16,7 @@ from consensa.schemas.feature_names import pair_features
 from consensa.schemas.genes import with_genes_as_items
 from consensa.schemas.sparse import is_large_sparse, sparse_bytes
 from consensa.schemas.subsets import ItemSubset
-from consensa.schemas.views import Views, check_one_source, clustered_dataset, joint_dataset, new_views
+from consensa.schemas.views import Views, check_one_source, clustered_dataset, new_views, side_by_side
 from consensa.spec import Cost, Inputs, Result, Spec, job_of, upload_as
 from consensa.versions import Reference, is_job_id
 from consensa.vocabulary import IdOrEmpty, K
@@ -127,8 +127,7 @@ class Assign(ItemSubset, Spec[AssignResult]):
         check_one_source(self.dataset, self.views)
         job, old = self.trained(inputs)
         if self.views or job.spec.get("views"):
-            views = new_views(inputs, self.views, job)
-            return joint_dataset(views).model_copy(update={"n_features": sum(view.n_features for view in views)})
+            return side_by_side(new_views(inputs, self.views, job))
         if job.spec.get("metric") == "gower":
             return inputs.dataset(self.dataset, "table", "annotations")
         return inputs.dataset(self.dataset, old.type)
@@ -231,10 +230,10 @@ def check_overlap(
 
 
 def _check_molecules(old: Dataset, new: Dataset) -> None:
-    def held(dataset: Dataset) -> str:
+    def contents(dataset: Dataset) -> str:
         return "structures" if has_structures(dataset) else f"ready fingerprints of {dataset.n_features:,} bits"
 
-    if held(old) != held(new):
+    if contents(old) != contents(new):
         raise InvalidInput(
-            "incompatible_model", f"The model was made from {held(old)}, but the dataset holds {held(new)}."
+            "incompatible_model", f"The model was made from {contents(old)}, but the dataset holds {contents(new)}."
         )

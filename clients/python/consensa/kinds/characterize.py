@@ -6,10 +6,10 @@ from pydantic import BaseModel, Field
 
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
-from consensa.schemas.annotations import AnnotationsId, Mismatches, annotations_of
+from consensa.schemas.annotations import AnnotationsId, Mismatches, annotations_of, annotations_sentence
 from consensa.schemas.meaning import COX, Cox, Enrichment, Reproduction
 from consensa.schemas.sparse import is_large_sparse, sparse_bytes
-from consensa.schemas.subsets import LABELLING_KINDS
+from consensa.schemas.subsets import LABELLING_KINDS, batch_columns
 from consensa.schemas.views import clustered_dataset
 from consensa.spec import Cost, Inputs, Result, Spec, job_of, upload_as
 from consensa.vocabulary import Id, K, as_list
@@ -174,8 +174,8 @@ class Characterize(Spec[CharacterizeResult]):
         named = [*self.categorical_columns, *self.numeric_columns, *(self.batch_columns or []), *self.covariates]
         named += filter(None, [self.time_column, self.event_column])
         if unknown := [name for name in named if name not in known]:
-            there = f"The annotations are {listing(known, 20)}." if known else "There are no annotations."
-            raise InvalidInput("unknown_column", f"There is no annotation {listing(unknown)}. {there}")
+            message = f"There is no annotation {listing(unknown)}. {annotations_sentence(known)}"
+            raise InvalidInput("unknown_column", message)
 
     def source(self, inputs: Inputs) -> Dataset:
         return clustered_dataset(inputs, self._clustering(inputs))
@@ -194,14 +194,15 @@ class Characterize(Spec[CharacterizeResult]):
         if self.k and job.kind == "assign":
             raise InvalidInput("invalid_parameter", "`k` is for a clustering. Give it to the assign job instead.")
         self._check_genes(inputs, dataset)
-        is_open = not job.spec.get("k") and (job.spec.get("within") or job.spec.get("where"))
-        if self.k and self.k not in as_list(job.spec.get("k")) and not (is_open or job.spec.get("recursive")):
+        if self.k and not _may_have_tried(job.spec, self.k):
             raise InvalidInput("invalid_parameter", f"Job {self.job} did not try `k` = {self.k}.")
         if bool(self.time_column) != bool(self.event_column) or (self.event_value and not self.event_column):
             raise InvalidInput("invalid_parameter", "Survival needs both `time_column` and `event_column`.")
         if not extra and (dataset.type == "partitions" or (dataset.type == "distances" and not dataset.annotations)):
             raise InvalidInput("no_features", f"The job's {dataset.type} have no features, so give `annotations`.")
-        if not (extra and extra.n_features):
+        # Columns of numbers, in `annotations` or set aside by the job, are known only when this one runs.
+        sets_features_aside = job.kind == "assign" or job.spec.get("metric") == "gower" or batch_columns(job.spec)
+        if not (sets_features_aside or (extra and extra.n_features)):
             self.check_columns([*dataset.annotations, *(extra.annotations if extra else [])])
         return self
 
@@ -248,3 +249,9 @@ class Characterize(Spec[CharacterizeResult]):
             "American Statistical Association 53:457–481.",
             COX,
         ]
+
+
+def _may_have_tried(job: dict[str, Any], k: int) -> bool:
+    """By a job's parameters. Where they name no k, or let its range grow, only the result says which were tried."""
+    ks = as_list(job.get("k"))
+    return not ks or k in ks or ks[-1] < k <= (job.get("largest_k") or 0) or bool(job.get("recursive"))

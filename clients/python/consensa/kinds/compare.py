@@ -148,8 +148,8 @@ class Compare(Spec[CompareResult]):
         if any(dataset.type == "partitions" for dataset in datasets):
             raise _invalid("The job combined uploaded partitions, so it cannot be rerun. Give a second one in `jobs`.")
         reduces = original.preprocess.reduce or original.views
-        own_count = original.preprocess.top_features or (TOP_FEATURES if reduces else width)
-        counts = [count for count in _FEATURE_COUNTS if count < width and count != own_count] or [width // 2]
+        job_count = original.preprocess.top_features or (TOP_FEATURES if reduces else width)
+        counts = [count for count in _FEATURE_COUNTS if count < width and count != job_count] or [width // 2]
         if width < WIDE or original.takes_some_features or original.metric == "gower":
             counts = []
         counts = [count for count in counts if _can_run(_with_features(original, count), inputs)]
@@ -206,7 +206,8 @@ def _rerunnable(job: Job) -> Cluster | Consensus:
         return spec.model_copy(update={"rcsi": False})
     if isinstance(spec, Cluster):
         return spec.model_copy(update={"gap_references": 0, "branch_support": False, "folds": None})
-    return Cluster(**{name: value for name, value in spec if name in ItemsSpec.model_fields and name != "kind"})
+    preparation = {*ItemsSpec.model_fields, "annotations"} - {"kind"}
+    return Cluster(**{name: value for name, value in spec if name in preparation})
 
 
 def _with_algorithm(original: Cluster | Consensus, algorithm: str) -> Cluster | Consensus:
@@ -215,8 +216,8 @@ def _with_algorithm(original: Cluster | Consensus, algorithm: str) -> Cluster | 
     fields = type(original).model_fields
     changes = {name: fields[name].default for name in (*settings, "covariance") if name in fields}
     if isinstance(original, Consensus):
-        own_default = algorithm in ("pooled", "nmf")
-        changes["resamples"] = None if own_default else min(original.resamples or FIRST_RESAMPLES, FIRST_RESAMPLES)
+        has_default = algorithm in ("pooled", "nmf")
+        changes["resamples"] = None if has_default else min(original.resamples or FIRST_RESAMPLES, FIRST_RESAMPLES)
     if original.metric == "gower" and original.preprocess.impute == "pairwise":  # The default, where it can be had.
         changes["preprocess"] = original.preprocess.model_copy(update={"impute": None})
     return original.model_copy(update=changes | {"algorithm": algorithm})

@@ -218,12 +218,8 @@ class Consensus(StudySpec[ConsensusResult]):
             possible = preprocess.auto and dataset.type == "table" and preprocess.impute != "pairwise"
             preprocess = preprocess.model_copy(update={"reduce": nothing_named and possible})
         # In few features, a median can put an item between the clusters, and several such items make another.
-        if (
-            preprocess.reduce
-            and dataset.facts.n_missing
-            and dataset.n_features < WIDE
-            and dataset.n_items <= EXACT_UP_TO
-        ):
+        is_narrow_and_short = dataset.n_features < WIDE and dataset.n_items <= EXACT_UP_TO
+        if preprocess.reduce and dataset.facts.n_missing and is_narrow_and_short:
             preprocess = preprocess.model_copy(update={"impute": preprocess.impute or "knn"})
         slow, until_settled = self.traits.factorises, algorithm == "pooled" or self.metric == "gower"
         defaults = {

@@ -107,9 +107,8 @@ class EncodeSequences(Spec[EncodeSequencesResult]):
             raise InvalidInput("invalid_parameter", "Give `descriptors` or `descriptor_table`, not both.")
         if self.descriptor_table:
             residue_table(inputs, self.descriptor_table)
-        spec = (
-            self if self.descriptor_table or self.descriptors else self.model_copy(update={"descriptors": _DEFAULT_SET})
-        )
+        names_a_set = self.descriptor_table or self.descriptors
+        spec = self if names_a_set else self.model_copy(update={"descriptors": _DEFAULT_SET})
         if self.sequence_column in dataset.annotations:
             return spec
         if dataset.type != "sequences":

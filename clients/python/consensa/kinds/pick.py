@@ -9,6 +9,7 @@ from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.kinds import stored_preprocess
 from consensa.preprocess import Preprocess, Preprocessed
+from consensa.schemas.annotations import annotations_of
 from consensa.schemas.clustering import CLUSTERING_KINDS, ItemsSpec, has_structures
 from consensa.schemas.compounds import ANALOGUE_DISTANCE, butina_bytes
 from consensa.schemas.filters import PROPERTIES, FilterText, check_filters, parse_filter
@@ -119,6 +120,11 @@ class Pick(ItemsSpec[PickResult]):
     exclude_pains: bool = Field(False, description="Bar the compounds that match RDKit's PAINS catalogue.")
     plate_wells: Literal[24, 48, 96, 384, 1536] = Field(96, description="The plates of the plate map.")
     empty_columns: list[int] = Field([], max_length=48, description="Columns of each plate to keep free for controls.")
+    annotations: Id | None = Field(
+        None,
+        description="For `preprocess.batch`: a table that has the batches; by default that of `job`.",
+        json_schema_extra=upload_as("annotations"),
+    )
 
     example: ClassVar[dict[str, Any]] = {"dataset": "drugs", "count": 12, "max_distance": 0.7, "include": ["aspirin"]}
 
@@ -142,6 +148,7 @@ class Pick(ItemsSpec[PickResult]):
         if not spec.dataset:
             raise InvalidInput("invalid_parameter", "Give a `dataset`, or a `job` that clustered one.")
         dataset = spec.source(inputs)
+        annotations_of(inputs, spec.annotations, dataset)
         spec = spec.resolve_items(dataset)
         spec._check_filters(dataset)
         spec._check_plates()
@@ -181,6 +188,8 @@ class Pick(ItemsSpec[PickResult]):
             return self
         taken["fingerprint_bits"] = job.get("fingerprint_bits", self.fingerprint_bits)
         taken["preprocess"] = Preprocess.model_validate(stored_preprocess(job))
+        if taken["preprocess"].batch:
+            taken["annotations"] = job.get("annotations")
         defaults = Pick()
         return self.model_copy(
             update={name: value for name, value in taken.items() if getattr(self, name) == getattr(defaults, name)}

@@ -8,6 +8,7 @@ from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.spec import Inputs, upload_as
 from consensa.vocabulary import Id
+from consensa.wording import listing
 
 AnnotationsId = Annotated[
     Id | None,
@@ -43,3 +44,8 @@ def annotations_of(inputs: Inputs, id: str | None, items: Dataset) -> Dataset | 
     if annotations:
         by_position(annotations, items.n_items)
     return annotations
+
+
+def annotations_sentence(known: list[str]) -> str:
+    """To follow the message that a column is not among them."""
+    return f"The annotations are {listing(known, 20)}." if known else "There are no annotations."

@@ -8,7 +8,9 @@ from pydantic import Field
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess, Preprocessed
-from consensa.schemas.compounds import COMPARISON, Compounds, activity_column
+from consensa.schemas.comparisons import COMPARISON
+from consensa.schemas.compounds import Compounds, activity_column
+from consensa.schemas.genes import is_tall
 from consensa.schemas.sparse import sparse_bytes
 from consensa.spec import Inputs, Result, ResultT, Spec, upload_as
 from consensa.vocabulary import Fingerprint, Id, Metric
@@ -160,8 +162,8 @@ def check_metric(dataset: Dataset, metric: Metric, preprocess: Preprocess) -> No
 
 def may_be_transposed(dataset: Dataset) -> bool:
     """Whether a table that was uploaded without `items` may well be genes × samples."""
-    tall = dataset.n_items >= 2000 and dataset.n_items >= 10 * dataset.n_features
-    return dataset.type == "table" and dataset.items is None and (tall or "rows_seem_genes" in dataset.facts.counts)
+    seems_genes = is_tall(dataset) or "rows_seem_genes" in dataset.facts.counts
+    return dataset.type == "table" and dataset.items is None and seems_genes
 
 
 def check_orientation(dataset: Dataset) -> None:

@@ -10,8 +10,6 @@ MOST_CLUSTERS = 1000
 ANALOGUE_DISTANCE = 0.35
 """The usual Jaccard distance for Butina's clusters: a Tanimoto similarity of 0.65."""
 
-COMPARISON = re.compile(r"(<=|>=|<|>)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
-
 _ACTIVITY_NAMES = (r"(is[ _]?)?(active|hit)", r"(.*[ _])?(activity[ _]?class|outcome)", r"activity|class|label|target")
 
 

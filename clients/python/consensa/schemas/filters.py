@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from consensa.errors import InvalidInput
-from consensa.schemas.compounds import COMPARISON
+from consensa.schemas.comparisons import COMPARISON
 from consensa.wording import listing
 
 PROPERTIES = (

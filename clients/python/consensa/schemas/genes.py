@@ -11,8 +11,17 @@ _OF_ONE_SIDE = ("Outlying items", "Duplicate items", "Constant features")
 
 
 def is_wide(dataset: Dataset) -> bool:
-    """Whether the table has the shape of samples × genes: 2,000 features or more, and ten for each item."""
-    return dataset.n_features >= max(2000, 10 * dataset.n_items)
+    """Whether the table has the shape of samples × genes."""
+    return _may_be_genes(dataset.n_features, dataset.n_items)
+
+
+def is_tall(dataset: Dataset) -> bool:
+    """Whether the table has the shape of genes × samples."""
+    return _may_be_genes(dataset.n_items, dataset.n_features)
+
+
+def _may_be_genes(count: int, n_samples: int) -> bool:
+    return count >= max(2000, 10 * n_samples)
 
 
 def turned_by_format(dataset: Dataset) -> bool:

@@ -10,8 +10,6 @@ Route = Literal["exact", "sampled"]
 
 EXACT_UP_TO = 10_000
 """Beyond this many items, an algorithm that needs no matrix takes the sampled route unless told otherwise."""
-TREES_UP_TO = 20_000
-"""Beyond this many items, k-means is the default where it can be: a tree's time grows with the square of the items."""
 
 
 def needs_matrix(spec: ItemsSpec[Any], algorithm: str, dataset: Dataset) -> bool:

@@ -10,9 +10,9 @@ from consensa.algorithms import Traits
 from consensa.datasets import Dataset, Facts
 from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocess
-from consensa.schemas.annotations import annotations_of
+from consensa.schemas.annotations import annotations_of, annotations_sentence
 from consensa.schemas.clustering import ItemsResult, ItemsSpec, check_orientation
-from consensa.schemas.subsets import Subset
+from consensa.schemas.subsets import Subset, batch_columns
 from consensa.schemas.views import ViewName, ViewResult, Views, check_one_source, check_view_names, joint_dataset
 from consensa.spec import Inputs, ResultT, upload_as
 from consensa.vocabulary import IdOrEmpty, Metric
@@ -203,10 +203,10 @@ class StudySpec(Subset, ItemsSpec[ResultT], Generic[ResultT]):
             "scale": steps.scale in ("center", "zscore"),
             "pca": steps.pca is not None,
         }
-        for name in (name for name, is_named in centring.items() if is_named):
-            raise _invalid(
-                f"`preprocess.{name}` {getattr(steps, name)} gives negative values, which `algorithm` nmf cannot take."
-            )
+        for name, is_named in centring.items():
+            if is_named:
+                step = f"`preprocess.{name}` {getattr(steps, name)}"
+                raise _invalid(f"{step} gives negative values, which `algorithm` nmf cannot take.")
         if facts.zero_items:
             message = f"Items {listing(facts.zero_items)} are 0 throughout, so NMF has no metagene for them."
             raise InvalidInput("constant_items", f"{message} Remove them.", ids=facts.zero_items)
@@ -214,8 +214,9 @@ class StudySpec(Subset, ItemsSpec[ResultT], Generic[ResultT]):
     def _refuse(self, parameters: tuple[str, ...], beside: str) -> None:
         """Those of the parameters that this kind has must be at their defaults."""
         fields = type(self).model_fields
-        for name in (name for name in parameters if name in fields and getattr(self, name) != fields[name].default):
-            raise _invalid(f"`{name}` does not go with {beside}. Leave it out.")
+        for name in parameters:
+            if name in fields and getattr(self, name) != fields[name].default:
+                raise _invalid(f"`{name}` does not go with {beside}. Leave it out.")
 
     def study_cost(self, inputs: Inputs) -> tuple[float, float]:
         """The bytes and the seconds that views and mixed columns take, beyond those of the points that they give."""
@@ -229,7 +230,7 @@ class StudySpec(Subset, ItemsSpec[ResultT], Generic[ResultT]):
         return memory, seconds
 
     def study_citations(self) -> list[str]:
-        batches = any(steps.batch for steps in [self.preprocess, *(self.view_preprocess or {}).values()])
+        batches = bool(batch_columns(dict(self)))
         used = {_COMBAT: batches, _GOWER: self.metric == "gower", _KIM_AND_PARK: self.traits.factorises}
         return [citation for citation, is_used in used.items() if is_used]
 
@@ -240,11 +241,10 @@ def in_view(name: str, error: InvalidInput) -> InvalidInput:
 
 
 def no_batch_column(column: str, known: list[str]) -> InvalidInput:
-    there = f"The annotations are {listing(known, 20)}." if known else "There are no annotations."
     return InvalidInput(
         "unknown_column",
-        f"`preprocess.batch` names {column!r}, which is no annotation. {there} Give a table that has it as "
-        "`annotations`, or upload the dataset with it in `annotation_columns`.",
+        f"`preprocess.batch` names {column!r}, which is no annotation. {annotations_sentence(known)} Give a table that "
+        "has it as `annotations`, or upload the dataset with it in `annotation_columns`.",
     )
 
 

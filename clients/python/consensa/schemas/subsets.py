@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 from consensa.errors import InvalidInput
 from consensa.schemas.annotations import AnnotationsId
 from consensa.schemas.clustering import CLUSTERING_KINDS
+from consensa.schemas.comparisons import NUMBER
 from consensa.spec import Cost, Inputs, Parameters, Spec, job_of, upload_as
 from consensa.vocabulary import Id
 from consensa.wording import listing
@@ -20,7 +21,6 @@ DEPEND_ON_SIZE = ("k", "largest_k", "route", "min_samples", "min_cluster_size")
 """The parameters whose defaults follow from the number of items, which for a subset only the running job knows."""
 
 _CONDITION = re.compile(r"\s*(\S.*?)\s*(!=|<=|>=|==|=|<|>)\s*(\S.*?)\s*", re.DOTALL)
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Condition:
         parts = _CONDITION.fullmatch(text)
         if parts is None:
             raise ValueError(f"{text!r} is no condition like lineage=B, site!=Oslo or age>=60")
-        if parts[2][0] in "<>" and not _NUMBER.fullmatch(parts[3]):
+        if parts[2][0] in "<>" and not NUMBER.fullmatch(parts[3]):
             raise ValueError(f"{text!r} needs a number after {parts[2]}")
         return cls(parts[1], parts[2].replace("==", "="), parts[3])
 
@@ -66,7 +66,7 @@ class ItemSubset(Parameters):
 
     @property
     def takes_some_items(self) -> bool:
-        return bool(self.within or self.where)
+        return takes_some_items(dict(self))
 
     @property
     def conditions(self) -> list[Condition]:
@@ -87,9 +87,8 @@ class ItemSubset(Parameters):
         holders = [*item_datasets(dict(self)), *filter(None, [self.annotations])]
         datasets = [inputs.dataset(id, "table", "distances", "molecules", "annotations") for id in holders]
         if not (self.annotations and datasets[-1].n_features):  # Otherwise not all of its columns are known yet.
-            batch = getattr(dict(self).get("preprocess"), "batch", None)  # It may have been read as a feature.
             known = [name for dataset in datasets for name in dataset.annotations]
-            self.check_conditions([*known, batch] if batch and batch not in known else known)
+            self.check_conditions([*known, *sorted(batch_columns(dict(self)).difference(known))])
 
     def check_conditions(self, known: list[str]) -> None:
         """Refuse a condition on a column that is not among these."""
@@ -120,12 +119,14 @@ class Subset(ItemSubset):
         super().check_subset(inputs)
         if self.feature_list:
             inputs.dataset(self.feature_list, "gene_sets")
-        if self.takes_some_features and dict(self).get("metric") == "gower":
+        if not self.takes_some_features:
+            return
+        if dict(self).get("metric") == "gower":
             raise InvalidInput(
                 "invalid_parameter",
                 "With `metric` gower, choose the columns by `ignore_columns`, not by `features`.",
             )
-        for id in item_datasets(dict(self)) if self.takes_some_features else []:
+        for id in item_datasets(dict(self)):
             if (type := inputs.dataset(id, "table", "distances", "molecules").type) != "table":
                 raise InvalidInput("invalid_parameter", f"`features` and `feature_list` are for a table, not {type}.")
 
@@ -150,3 +151,14 @@ def settle(spec: Spec[Any], inputs: Inputs) -> tuple[Spec[Any], Cost]:
 def item_datasets(fields: dict[str, Any]) -> list[str]:
     """The ids of the datasets that hold a job's items, from its parameters."""
     return [fields["dataset"]] if fields.get("dataset") else list((fields.get("views") or {}).values())
+
+
+def takes_some_items(fields: dict[str, Any]) -> bool:
+    """Whether the job with these parameters is confined to some of the items."""
+    return bool(fields.get("within") or fields.get("where"))
+
+
+def batch_columns(fields: dict[str, Any]) -> set[str]:
+    """Those whose effects the job with these parameters removes. One of numbers may have been read as a feature."""
+    all_steps = [fields.get("preprocess") or {}, *(fields.get("view_preprocess") or {}).values()]
+    return {column for steps in all_steps if (column := dict(steps).get("batch"))}

@@ -61,10 +61,15 @@ def joint_dataset(views: list[Dataset]) -> Dataset:
     )
 
 
+def side_by_side(views: list[Dataset]) -> Dataset:
+    """The views as one table of all their features."""
+    return joint_dataset(views).model_copy(update={"n_features": sum(view.n_features for view in views)})
+
+
 def clustered_dataset(inputs: Inputs, job: dict[str, Any]) -> Dataset:
     """What a finished job clustered, from its parameters. Views stand as one table of all their features."""
     if views := [inputs.dataset(id, "table") for id in (job.get("views") or {}).values()]:
-        return joint_dataset(views).model_copy(update={"n_features": sum(view.n_features for view in views)})
+        return side_by_side(views)
     if job.get("metric") == "gower":
         return inputs.dataset(job["dataset"], "table", "annotations").model_copy(update={"type": "table"})
     return inputs.dataset(job["dataset"], "table", "molecules", "distances", "partitions")

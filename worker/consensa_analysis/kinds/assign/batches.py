@@ -14,6 +14,7 @@ from consensa_analysis.jobs.context import Context
 from consensa_analysis.preparation.batches import read_batches
 from consensa_analysis.preparation.frozen_sparse import values_of
 from consensa_analysis.preparation.mixed import cells_of
+from consensa_analysis.preparation.view_join import merged_columns
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.preprocess.combat import ComBat, fit_combat
 from consensa_engine.preprocess.transform import Transform
@@ -61,17 +62,11 @@ def without_own_batches(spec: Assign, context: Context, column: str, cohort: Tab
 
 
 def _batch_cells(spec: Assign, context: Context, column: str, ids: list[str]) -> Cells:
+    """From `annotations`; or else from the new dataset or, where that gives an item none, from another new view."""
     context.used_columns.add(column)
-    return join(context, ids, {column: _own_cells(spec, context, column, ids)}, spec.annotations).columns[column]
-
-
-def _own_cells(spec: Assign, context: Context, column: str, ids: list[str]) -> Cells:
-    """The column in the new dataset or, where that gives an item no value, in another of the new views."""
-    known: dict[str, str] = {}
-    for dataset in [spec.dataset, *(spec.views or {}).values()]:
-        table = context.data(dataset, Table)
-        known = {id: cell for id, cell in zip(table.ids, cells_of(table, column), strict=True) if cell} | known
-    return [known.get(id) for id in ids]
+    tables = [context.data(dataset, Table) for dataset in (spec.dataset, *(spec.views or {}).values())]
+    in_tables = merged_columns(ids, [(table.ids, {column: cells_of(table, column)}) for table in tables])
+    return join(context, ids, in_tables, spec.annotations).columns[column]
 
 
 def _as_spelled(combat: ComBat, cells: Cells) -> Cells:

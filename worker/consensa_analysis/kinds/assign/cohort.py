@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from consensa.errors import InvalidInput
-from consensa.kinds import stored_preprocess
 from consensa.kinds.assign import Assign
 from consensa.preprocess import Preprocess
 from consensa.wording import counted
@@ -15,12 +14,13 @@ from consensa_analysis.jobs.context import Context
 from consensa_analysis.kinds.assign.batches import without_own_batches
 from consensa_analysis.kinds.assign.features import Aligned, align
 from consensa_analysis.kinds.assign.frozen import Frozen
+from consensa_analysis.preparation.plans import named_steps, plan_of
 from consensa_analysis.preparation.sparse import fit_normalisation, recognisable
-from consensa_analysis.preparation.tables import named_steps
-from consensa_analysis.preparation.view_join import with_values
+from consensa_analysis.preparation.view_join import rows_with_values, with_values
+from consensa_engine.arrays import Ints
 from consensa_engine.assign.standardize import standardized
 from consensa_engine.numeric.moments import moments
-from consensa_engine.preprocess.automatic import complete, from_zero
+from consensa_engine.preprocess.automatic import from_zero
 from consensa_engine.preprocess.fitting import Steps
 from consensa_engine.preprocess.recognise import recognise
 from consensa_engine.preprocess.transform import Transform
@@ -30,7 +30,9 @@ FEWEST_TO_STANDARDIZE = 10
 
 
 def standardize(spec: Assign, context: Context, frozen: Frozen, cohort: Table) -> tuple[Table, Aligned]:
-    """The training table under the model's normalisation, and the cohort in its features and on its scale.
+    """The training table under the model's normalisation, and the cohort in its features.
+
+    Those of the cohort's features that reach the model's distances are on the training table's scale.
 
     In a tree the whole cohort stands for all the training items, and not for those of one group. So it is matched
     to those, and then takes the change that the group's own normalisation makes to the group's items.
@@ -44,18 +46,24 @@ def standardize(spec: Assign, context: Context, frozen: Frozen, cohort: Table) -
     training = _normalised_training(frozen)
     whole = _normalised_training(frozen.root) if frozen.root else training
     cohort = replace(cohort, values=own_normalisation(cohort, frozen.root or frozen).apply(cohort.values), limits=[])
-    if frozen.model.transform.combat:
-        cohort = without_own_batches(spec, context, frozen.job.spec["preprocess"]["batch"], cohort)
-    used = frozen.model.transform.used_names(training.features)
-    aligned = align(context, training, cohort, used, by_gene=True)
-    values = standardized(aligned.values, whole.values)
+    if frozen.model.transform.combat and (batch := frozen.steps.batch):
+        cohort = without_own_batches(spec, context, batch, cohort)
+    aligned = align(context, training, cohort, frozen.model.transform.used_names(training.features), by_gene=True)
+
+    needed = _needed_features(frozen, len(training.features))
+    reference = whole.values.take(needed, axis=1)
+    values = standardized(aligned.values.take(needed, axis=1), reference)
     if frozen.root:
-        old_means, old_spreads = moments(whole.values[np.isin(whole.ids, training.ids)])
-        means, spreads = moments(training.values)
+        old_means, old_spreads = moments(reference[np.isin(whole.ids, training.ids)])
+        means, spreads = moments(training.values.take(needed, axis=1))
         values = (values - old_means) * spreads / np.where(old_spreads > 0, old_spreads, np.inf) + means
-    if frozen.job.spec.get("algorithm") == "nmf":
-        values = np.maximum(values, 0)
-    return training, replace(aligned, values=values)
+    aligned.values[:, needed] = np.maximum(values, 0) if frozen.is_nmf else values
+    return training, aligned
+
+
+def _needed_features(frozen: Frozen, n_features: int) -> Ints:
+    """Those that the model uses; or all, where the nearest items by all of them fill a missing value."""
+    return np.arange(n_features) if frozen.steps.impute == "knn" else frozen.model.transform.used(n_features)
 
 
 def own_normalisation(cohort: Table, frozen: Frozen) -> Transform:
@@ -63,14 +71,16 @@ def own_normalisation(cohort: Table, frozen: Frozen) -> Transform:
 
     They are the model's steps if the two tables hold the same sort of values, and otherwise follow from the cohort.
     """
-    steps = Preprocess.model_validate(stored_preprocess(frozen.job.spec))
+    steps = frozen.steps
     if steps.reduce is None and frozen.job.spec.get("views"):
         steps = steps.model_copy(update={"reduce": steps.auto})
     if recognise(recognisable(cohort)) != recognise(recognisable(frozen.training(Table))):
         steps = Preprocess(reduce=steps.reduce)
-    sparse, named = sparse_form(cohort), named_steps(steps, frozen.model.metric)
-    plan = plan_for(sparse.rows, *named, False) if sparse else complete(cohort.values, *named, items_are_genes=False)
-    if frozen.job.spec.get("algorithm") == "nmf":
+    if sparse := sparse_form(cohort):
+        plan = plan_for(sparse.rows, *named_steps(steps, frozen.model.metric), False)
+    else:
+        plan = plan_of(cohort, steps, frozen.model.metric, items_are_genes=False)
+    if frozen.is_nmf:
         plan = from_zero(plan, bool(steps.log2))
     first = ("normalize", "log2", "softened", "logged_features", "centre_items", "from_zero")
     return fit_normalisation(cohort, Steps(**{name: getattr(plan.steps, name) for name in first}))
@@ -79,7 +89,7 @@ def own_normalisation(cohort: Table, frozen: Frozen) -> Transform:
 def _normalised_training(frozen: Frozen) -> Table:
     """Without the items that lack this view."""
     table = frozen.training(Table)
-    table = with_values(table, np.flatnonzero(~np.isnan(table.values).all(axis=1)))
+    table = with_values(table, rows_with_values(table))
     return replace(table, values=frozen.model.transform.normalisation.apply(table.values))
 
 

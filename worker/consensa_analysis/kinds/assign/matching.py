@@ -46,7 +46,7 @@ class Matched:
     points: Points | Features
     imputed: Ints
     usable: Flags
-    """False for an item that lacks over half of the values that the model uses."""
+    """See `are_usable`."""
     features: Aligned | None = None
     """How a table's features were matched."""
     gaps: Flags | None = None
@@ -60,6 +60,11 @@ def match(spec: Assign, context: Context, frozen: Frozen, rows: Ints | None = No
     if context.dataset(spec.dataset).type == "molecules":
         return _molecules(spec, context, frozen)
     return _tables(spec, context, frozen, rows)
+
+
+def are_usable(imputed: Ints, n_values: int) -> Flags:
+    """Whether each item has at least half of the values that the model uses."""
+    return 2 * imputed <= n_values
 
 
 def _molecules(spec: Assign, context: Context, frozen: Frozen) -> Matched:
@@ -93,31 +98,29 @@ def _tables(spec: Assign, context: Context, frozen: Frozen, rows: Ints | None) -
     gaps = np.isnan(values)[:, used]
     imputed = gaps.sum(axis=1)
     transform = _able_to_fill(context, frozen, fitted, old, new.ids, aligned.missing, gaps)
-    batch = frozen.job.spec["preprocess"].get("batch")
-    transform = in_their_batches(spec, context, transform, batch, old, new.ids, values.__getitem__)
+    transform = in_their_batches(spec, context, transform, frozen.steps.batch, old, new.ids, values.__getitem__)
     if transform.log_floor is not None and (raised := int(transform.floored(values)[:, used].sum())):
         context.warn(
             f"Raised {counted(raised, 'value')} to {transform.log_floor:g}, the floor of the model's logarithm."
         )
     training, points = _lazy_if_projected(before_pca(old, fitted), fitted), transform.before_pca.apply(values)
-    usable = 2 * imputed <= len(used)
+    usable = are_usable(imputed, len(used))
     return Matched(old.ids, training, new.ids, points, imputed, usable, aligned, gaps if gaps.any() else None)
 
 
 def _sparse_items(spec: Assign, context: Context, frozen: Frozen, old: Table, new: Table) -> Matched | None:
     """None unless the new table is large and sparse, and the model's steps can leave it so."""
     fitted, used = frozen.model.transform, frozen.model.transform.used(len(old.features))
-    rows = None if frozen.job.spec["preprocess"].get("impute") == "knn" else sparse_rows(new, fitted)
+    rows = None if frozen.steps.impute == "knn" else sparse_rows(new, fitted)
     if rows is None or not (aligned := align_sparse(context, old, new, rows, fitted.used_names(old.features))):
         return None
     gaps = np.broadcast_to(~aligned.known[used], (len(new.ids), len(used)))
     imputed = np.full(len(new.ids), gaps[0].sum())
     transform = _able_to_fill(context, frozen, fitted, old, new.ids, aligned.features.missing, gaps[:1])
-    batch = frozen.job.spec["preprocess"].get("batch")
-    transform = in_their_batches(spec, context, transform, batch, old, new.ids, aligned.values_of)
+    transform = in_their_batches(spec, context, transform, frozen.steps.batch, old, new.ids, aligned.values_of)
     features = Features(normalised(aligned.rows, transform, aligned.known), transform, aligned.known)
     training, points = (_lazy_if_projected(each, fitted) for each in (before_pca(old, fitted), features))
-    usable = 2 * imputed <= len(used)
+    usable = are_usable(imputed, len(used))
     return Matched(old.ids, training, new.ids, points, imputed, usable, aligned.features, gaps if imputed[0] else None)
 
 
@@ -131,7 +134,7 @@ def _able_to_fill(
     """With stand-ins for the `gaps` among the used features, which are reported. Those `missing` are gaps in all."""
     if not gaps.any():
         return fitted
-    steps = Preprocess.model_validate(frozen.job.spec["preprocess"])
+    steps = frozen.steps
     _report_gaps(context, steps, missing, [ids[item] for item in np.flatnonzero(gaps.sum(axis=1) > len(missing))])
     with_gaps = fitted.used(len(old.features))[gaps.any(axis=0)]
     return with_stand_ins(fitted, old, with_gaps, steps.impute or "median", steps.neighbours)

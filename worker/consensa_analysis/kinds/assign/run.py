@@ -48,9 +48,10 @@ def _place(spec: Assign, context: Context, frozen: Frozen) -> AssignResult:
     training, points = (projected(each, model) for each in (new.training, new.points))
     with context.stage("Calibrating", 0.3):
         rule = fit_rule(training, model.metric, model.reference_labels, model.core, model.by_landmarks)
-    usable, novel, groups = new.usable & measurable(points, model.metric), np.zeros(len(new.ids), np.bool_), []
+    usable = new.usable & measurable(points, model.metric)
+    novel, groups = np.zeros(len(new.ids), np.bool_), []
     with context.stage("Placing", 1):
-        placed = _by_own_views(model, new, usable, rule, rule.place(points[usable]))
+        placed = _unaided_by_filled_views(model, new, usable, rule, rule.place(points[usable]))
         near = judged(model, new, usable, rule, placed)
         if frozen.cutoff is not None and usable.any():
             novel[usable] = beyond_cutoff(points[usable], training, model.metric, frozen.cutoff)
@@ -99,7 +100,7 @@ def _widest_limit(frozen: Frozen, usable: Flags) -> Array:
     return np.where(usable & applies, frozen.cutoff or 0, np.nan)
 
 
-def _by_own_views(model: Model, new: Matched, usable: Flags, rule: Rule, placed: Placed) -> Placed:
+def _unaided_by_filled_views(model: Model, new: Matched, usable: Flags, rule: Rule, placed: Placed) -> Placed:
     """A view that was filled from neighbours agrees with them, so it must not add to an item's confidence."""
     if new.unfilled is None:
         return placed

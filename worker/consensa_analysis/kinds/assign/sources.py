@@ -13,7 +13,7 @@ from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.kinds.assign.features import Aligned, align
 from consensa_analysis.kinds.assign.frozen import Frozen
-from consensa_analysis.kinds.assign.matching import Matched, match
+from consensa_analysis.kinds.assign.matching import Matched, are_usable, match
 from consensa_analysis.preparation.mixed import cells_of, coded_table, column_codes, feature_columns, unknown_levels
 from consensa_analysis.preparation.view_join import check_ids, join_views
 from consensa_analysis.preparation.views import about_view, feature_name
@@ -27,7 +27,7 @@ def match_items(spec: Assign, context: Context, frozen: Frozen) -> Matched:
         return _views(spec, context, frozen)
     if frozen.model.codings:
         return _mixed(spec, context, frozen)
-    needs_positive = frozen.job.spec.get("algorithm") == "nmf" and not spec.standardize
+    needs_positive = frozen.is_nmf and not spec.standardize
     if needs_positive and (context.dataset(spec.dataset).facts.minimum or 0) < 0:
         filename = context.dataset(spec.dataset).filename
         raise InvalidInput(
@@ -45,7 +45,7 @@ def _views(spec: Assign, context: Context, frozen: Frozen) -> Matched:
     check_ids(tables)
     ids = list(dict.fromkeys(id for table in tables.values() for id in table.ids))
     positions = {id: position for position, id in enumerate(ids)}
-    known, blocks, gaps, aligned = [], [], [], {}
+    trained, blocks, gaps, aligned = [], [], [], {}
     for name, view in model.views.items():
         components, items = view.transform.components, np.empty(0, np.int64)
         assert components
@@ -59,12 +59,13 @@ def _views(spec: Assign, context: Context, frozen: Frozen) -> Matched:
             aligned[name] = matched.features
         else:
             training = view.transform.before_pca.apply(frozen.storage.data(view.dataset, Table).values[old.rows[name]])
-        known.append(Block(old.items[name], training, components))
+        trained.append(Block(old.items[name], training, components))
         blocks.append(Block(items, features, components))
         gaps.append(missing)
     usable = ~np.all([block.lacking(len(ids)) for block in blocks], axis=0)
     _warn_of_lacking(context, frozen, ids, blocks)
-    training, points, filled = completed(known, len(old.ids)), completed(blocks, len(ids), known), np.hstack(gaps)
+    training, points = completed(trained, len(old.ids)), completed(blocks, len(ids), trained)
+    filled = np.hstack(gaps)
     widths = [block.features.shape[1] for block in blocks]
     lacking = np.repeat([block.lacking(len(ids)) for block in blocks], widths, axis=0).T
     unfilled = np.where(lacking, 0, points) if lacking.any() else None
@@ -74,10 +75,10 @@ def _views(spec: Assign, context: Context, frozen: Frozen) -> Matched:
 def _one_view(spec: Assign, context: Context, frozen: Frozen, name: str, rows: Ints) -> Matched:
     """As if the view were a model by itself. `rows` are those of its training table that hold values."""
     assert spec.views
-    own = replace(context, warnings=[])
+    of_view = replace(context, warnings=[])
     with about_view(name):
-        matched = match(spec.model_copy(update={"dataset": spec.views[name]}), own, frozen.view(name), rows)
-    context.warnings += [f"{name}: {warning}" for warning in own.warnings]
+        matched = match(spec.model_copy(update={"dataset": spec.views[name]}), of_view, frozen.view(name), rows)
+    context.warnings += [f"{name}: {warning}" for warning in of_view.warnings]
     return matched
 
 
@@ -117,12 +118,12 @@ def _mixed(spec: Assign, context: Context, frozen: Frozen) -> Matched:
     gaps = np.isnan(column_codes(new, model.codings))
     if incomplete := [new.ids[item] for item in np.flatnonzero(gaps.any(axis=1))]:
         where = f"There are missing values in {counted(len(incomplete), 'item')}: {listing(incomplete)}."
-        if frozen.job.spec["preprocess"]["impute"] == "none":
+        if frozen.steps.impute == "none":
             raise InvalidInput("missing_values", f"{where} The model's `preprocess.impute` is none.", ids=incomplete)
         context.warn(f"{where} Each was filled from the training items.")
     training, points = (model.transform.apply(coded_table(table, model.codings).values) for table in (old, new))
     imputed, filled = gaps.sum(axis=1), gaps[:, feature_columns(model.codings)]
-    return Matched(old.ids, training, new.ids, points, imputed, 2 * imputed <= gaps.shape[1], aligned, filled)
+    return Matched(old.ids, training, new.ids, points, imputed, are_usable(imputed, gaps.shape[1]), aligned, filled)
 
 
 def _in_models_columns(context: Context, frozen: Frozen, old: Table, new: Table) -> tuple[Table, Aligned]:

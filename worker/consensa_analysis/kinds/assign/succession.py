@@ -10,6 +10,7 @@ from consensa.errors import InvalidInput
 from consensa.kinds.assign import Assign, training_of
 from consensa.models import Changes, ModelContents, ModelVersion, Move
 from consensa.schemas.clustering import ItemsResult
+from consensa_analysis.annotations.join import are_row_numbers
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.jobs.storage import Storage
 from consensa_analysis.kinds.assign.frozen import Frozen, load_frozen
@@ -76,7 +77,7 @@ def _under_last_version(
     by_ids = np.array([old_labels.get(id, 0) for id in new_ids])
     if storage.dataset(old.model.dataset).sha256 == storage.dataset(new.model.dataset).sha256 and by_ids.any():
         return "ids", by_ids
-    if _are_row_numbers(old_ids) and _are_row_numbers(new_ids):
+    if are_row_numbers(old_ids) and are_row_numbers(new_ids):
         by_ids[:] = 0
     enough_shared = 2 * np.count_nonzero(by_ids) >= len(new_ids)
     if enough_shared and _agreement(by_ids, labels) >= _CHANCE:
@@ -104,10 +105,6 @@ def _placed(storage: Storage, lookup: Lookup, last: ModelVersion, new: Frozen) -
 def _agreement(earlier: Ints, labels: Ints) -> float:
     """NaN if no item has a cluster in both."""
     return ari(earlier - 1, labels - 1)
-
-
-def _are_row_numbers(ids: list[str]) -> bool:
-    return all(id == str(number) for number, id in enumerate(ids, 1))
 
 
 def _ids(storage: Storage, frozen: Frozen) -> list[str]:

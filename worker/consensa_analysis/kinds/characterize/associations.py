@@ -8,8 +8,9 @@ import numpy as np
 from consensa.errors import InvalidInput
 from consensa.kinds.characterize import Categorical, Characterize, Curve, Numeric, Survival, Untested
 from consensa_analysis.annotations import roles
-from consensa_analysis.annotations.columns import Classes, Numbers, Unusable, as_classes, as_numbers, interpret
+from consensa_analysis.annotations.columns import Classes, Numbers, Unusable, as_numbers
 from consensa_analysis.annotations.join import Cells
+from consensa_analysis.kinds.characterize.columns import read_column
 from consensa_analysis.kinds.characterize.groups import Groups
 from consensa_analysis.kinds.characterize.hazards import Covariates, cox_model, read_covariates
 from consensa_analysis.results.numbers import number
@@ -28,7 +29,7 @@ _NO_CONTRAST = Unusable("Its values do not vary, or are known in one cluster alo
 def associate(spec: Characterize, groups: Groups, columns: dict[str, Cells]) -> tuple[list[Tested], list[Untested]]:
     """The tests by rising p-value, and the columns that could not be tested."""
     tested, untested = [], []
-    for name, outcome in _each(spec, groups, columns):
+    for name, outcome in _outcomes(spec, groups, columns):
         if isinstance(outcome, Unusable):
             untested.append(Untested(annotation=name, reason=outcome.reason))
         else:
@@ -44,7 +45,7 @@ def associate(spec: Characterize, groups: Groups, columns: dict[str, Cells]) -> 
     return sorted(tested, key=lambda entry: entry.p_value), untested
 
 
-def _each(spec: Characterize, groups: Groups, columns: dict[str, Cells]) -> Iterator[tuple[str, Tested | Unusable]]:
+def _outcomes(spec: Characterize, groups: Groups, columns: dict[str, Cells]) -> Iterator[tuple[str, Tested | Unusable]]:
     forced, covariates = [*spec.categorical_columns, *spec.numeric_columns], read_covariates(spec, columns)
     if not spec.time_column:
         kept = {name: columns[name] for name in forced}
@@ -64,24 +65,11 @@ def _each(spec: Characterize, groups: Groups, columns: dict[str, Cells]) -> Iter
         if name in taken:
             continue
         batch = roles.is_batch(name) if spec.batch_columns is None else name in spec.batch_columns
-        column = _read(spec, name, cells, batch)
+        column = read_column(spec, name, cells, batch)
         if isinstance(column, Classes):
             yield name, _categorical(name, column, groups.tested, batch, spec.seed)
         else:
             yield name, _numeric(name, column, groups.tested) if isinstance(column, Numbers) else column
-
-
-def _read(spec: Characterize, name: str, cells: Cells, batch: bool) -> Classes | Numbers | Unusable:
-    """A column that is a batch by its name alone holds classes if its values repeat: a run's number, not its time."""
-    if name in spec.categorical_columns:
-        return as_classes(cells)
-    if name in spec.numeric_columns:
-        return as_numbers(cells)
-    if batch:
-        classes = as_classes(cells)
-        if spec.batch_columns or 2 * len(classes.levels) <= len(cells):
-            return classes
-    return interpret(name, cells)
 
 
 def _common(name: str, n_items: int, test: Test) -> dict[str, Any]:
@@ -115,20 +103,22 @@ def _numeric(name: str, column: Numbers, labels: Ints) -> Numeric | Unusable:
 def _survival(
     spec: Characterize, time: str, event: str, columns: dict[str, Cells], groups: Groups, covariates: Covariates
 ) -> Survival | Unusable:
-    for name in covariates.keys() & {time, event}:
-        raise InvalidInput("invalid_covariate", f"{name!r} is the survival itself, so it is none of the `covariates`.")
+    if both := [name for name in (time, event) if name in covariates]:
+        message = f"{both[0]!r} is the survival itself, so it is none of the `covariates`."
+        raise InvalidInput("invalid_covariate", message)
     durations, outcomes = as_numbers(columns[time]), roles.read_events(event, columns[event], spec.event_value)
     if isinstance(durations, Unusable):
         return durations
     if isinstance(outcomes, Unusable):
         return outcomes
+    event_codes, event_values = outcomes
     if (durations.values < 0).any():
         return Unusable("Some times are negative.")
-    censored = outcomes[0] == 0
+    censored = event_codes == 0
     if censored.any() and np.isnan(durations.values[censored]).all():
         return Unusable("No censored item has a time. The column must hold the last follow-up for them.")
-    known = (groups.tested >= 0) & ~np.isnan(durations.values + outcomes[0])
-    times, events = durations.values[known], outcomes[0][known] == 1
+    known = (groups.tested >= 0) & ~np.isnan(durations.values + event_codes)
+    times, events = durations.values[known], event_codes[known] == 1
     present, labels = np.unique(groups.tested[known], return_inverse=True)
     test, expected = log_rank(labels, times, events) if len(present) > 1 else (None, np.empty(0))
     if not test:
@@ -147,6 +137,6 @@ def _survival(
             )
         )
     clusters = np.array([*groups.numbers, -1])[groups.tested]
-    cox = cox_model(clusters, durations.values, outcomes[0], covariates, spec.reference_cluster, time)
+    cox = cox_model(clusters, durations.values, event_codes, covariates, spec.reference_cluster, time)
     common = _common(time, len(times), test)
-    return Survival(**common, event_column=event, event_values=outcomes[1], curves=curves, cox=cox)
+    return Survival(**common, event_column=event, event_values=event_values, curves=curves, cox=cox)

@@ -1,17 +1,13 @@
 """The gene that each feature measures."""
 
-from typing import cast
-
 from consensa.errors import InvalidInput
 from consensa.kinds.characterize import Characterize
 from consensa.wording import listing
 from consensa_analysis.annotations.join import Cells
 from consensa_analysis.data.model import Model
-from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.storage import Storage
 from consensa_analysis.readers.gene_names import gene_names_among
-from consensa_analysis.subsets.narrowed import items_in
 
 
 def gene_names(spec: Characterize, storage: Storage, model: Model) -> list[str | None] | None:
@@ -19,7 +15,7 @@ def gene_names(spec: Characterize, storage: Storage, model: Model) -> list[str |
     if model.codings or storage.dataset(model.dataset).type != "table":
         return None
     datasets = [view.dataset for view in model.views.values()] or [model.dataset]
-    tables = [cast(Table | SparseTable, items_in(storage, dataset)) for dataset in datasets]
+    tables = [storage.data(dataset, Table) for dataset in datasets]
     ids = [feature for table in tables for feature in table.features]
     given = _uploaded(storage, spec.gene_names, ids) if spec.gene_names else {}
     names = [given.get(feature) or table.gene_names.get(feature) for table in tables for feature in table.features]

@@ -11,6 +11,7 @@ from consensa.kinds.explore import ExploreResult
 from consensa.schemas.verdict import Verdict
 from consensa_analysis.data.model import Model
 from consensa_analysis.jobs.context import Context
+from consensa_analysis.kinds.assign.at_k import clusters_at
 from consensa_analysis.preparation.clustered import clustered_items
 from consensa_engine.arrays import Ints
 
@@ -34,8 +35,9 @@ class Groups:
 
 def labels_of(spec: Characterize, context: Context, model: Model) -> Ints:
     """Each item's cluster, as the job numbers them at the spec's k."""
-    at_own_k = not spec.k or spec.k == getattr(context.result(spec.job), "k", None)
-    return model.labels if at_own_k else _at_k(spec, context)
+    if not spec.k or spec.k == getattr(context.result(spec.job), "k", None):
+        return model.labels
+    return clusters_at(context, context.job(spec.job), spec.k)[0]
 
 
 def groups_of(spec: Characterize, context: Context, model: Model) -> Groups:
@@ -75,11 +77,3 @@ def _outliers_of(spec: Characterize, context: Context) -> list[str]:
     result = context.result(spec.job)
     verdict = result.verdict if isinstance(result, ExploreResult) else result
     return verdict.outliers if isinstance(verdict, Verdict) else []
-
-
-def _at_k(spec: Characterize, context: Context) -> Ints:
-    result = context.result(spec.job)
-    for entry in getattr(result, "by_k", []):
-        if entry.k == spec.k and hasattr(entry, "labels"):
-            return np.array(entry.labels)
-    raise InvalidInput("invalid_parameter", f"Job {spec.job} keeps no clusters by k for `k` = {spec.k}. Leave `k` out.")

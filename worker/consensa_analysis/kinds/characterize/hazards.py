@@ -8,8 +8,9 @@ from consensa.errors import InvalidInput
 from consensa.kinds.characterize import Characterize
 from consensa.schemas.meaning import Cox, Hazard
 from consensa.wording import counted, listing
-from consensa_analysis.annotations.columns import Classes, Numbers, Unusable, as_classes, as_numbers, interpret
+from consensa_analysis.annotations.columns import Classes, Numbers, Unusable
 from consensa_analysis.annotations.join import Cells
+from consensa_analysis.kinds.characterize.columns import read_column
 from consensa_analysis.report.phrases import p_phrase
 from consensa_analysis.results.numbers import number
 from consensa_engine.arrays import Flags, Floats, Ints
@@ -34,10 +35,7 @@ def read_covariates(spec: Characterize, columns: dict[str, Cells]) -> Covariates
     """Each is read as it is when it is tested by itself. One that cannot be read is refused."""
     covariates: Covariates = {}
     for name in dict.fromkeys(spec.covariates):
-        if name in spec.categorical_columns:
-            column: Classes | Numbers | Unusable = as_classes(columns[name])
-        else:
-            column = as_numbers(columns[name]) if name in spec.numeric_columns else interpret(name, columns[name])
+        column = read_column(spec, name, columns[name])
         if isinstance(column, Classes) and len(column.levels) > _MOST_CLASSES:
             column = Unusable(f"It has more than {_MOST_CLASSES} classes.")
         if isinstance(column, Unusable):
@@ -47,7 +45,7 @@ def read_covariates(spec: Characterize, columns: dict[str, Cells]) -> Covariates
 
 
 def cox_model(
-    clusters: Ints, times: Floats, events: Floats, covariates: Covariates, reference: int | None, seen: str
+    clusters: Ints, times: Floats, events: Floats, covariates: Covariates, reference: int | None, time_column: str
 ) -> Cox | None:
     """None if the complete items have no event, or are all in one cluster.
 
@@ -61,8 +59,8 @@ def cox_model(
         An item that lacks one is left out.
     reference
         The cluster that the others are compared with; by default the largest that has an event.
-    seen
-        The column of times, for messages.
+    time_column
+        Its name, for messages.
     """
     complete = (clusters > 0) & ~np.isnan(times + events)
     for column in covariates.values():
@@ -71,7 +69,7 @@ def cox_model(
     if not happened.any() or np.ptp(clusters) == 0:
         return None
     if reference is not None and reference not in clusters:
-        message = f"`reference_cluster` {reference} has no item with {seen!r} and every covariate."
+        message = f"`reference_cluster` {reference} has no item with {time_column!r} and every covariate."
         raise InvalidInput("invalid_parameter", message)
     reference = reference or _largest_with_an_event(clusters, happened)
     others = [cluster for cluster in np.unique(clusters).tolist() if cluster != reference]
@@ -85,7 +83,8 @@ def cox_model(
     }
     for name in covariates:
         if name not in telling:
-            raise _unfit(name, f"Among the items with {seen!r} it is constant, or follows from the clusters or others.")
+            where = f"Among the items with {time_column!r}"
+            raise _unfit(name, f"{where} it is constant, or follows from the clusters or others.")
     figures = zip(np.exp(fit.coefficients), *fit.interval(), fit.p_values, strict=True)
     hazards = [
         Hazard(

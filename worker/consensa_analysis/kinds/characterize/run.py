@@ -16,6 +16,7 @@ from consensa_analysis.kinds.characterize.hazards import cox_warnings, hazard_se
 from consensa_analysis.kinds.characterize.markers import MARKED, Marked, in_turns, mark, strongest
 from consensa_analysis.kinds.characterize.subject import subject_of
 from consensa_analysis.kinds.characterize.validation import reproduction_sentence
+from consensa_analysis.preparation.batches import follows_batches
 from consensa_analysis.preparation.clustered import files_phrase
 from consensa_analysis.report.phrases import p_phrase, sizes_phrase
 
@@ -23,9 +24,8 @@ _CAVEAT = (
     "The clusters were made from these features, so the markers' p-values and FDRs are optimistic: even pure noise "
     "gives significant ones. Use them to rank the features, not as evidence that the clusters are real."
 )
-_BATCH_LEVEL = 0.01
-_BATCH_PARTLY, _BATCH_LARGELY, _BATCH_WHOLLY = 0.3, 0.5, 0.9
-"""Values of Cramér's V."""
+_BATCH_LARGELY = 0.5
+"""A value of Cramér's V."""
 
 
 def run(spec: Characterize, context: Context) -> Outcome[CharacterizeResult]:
@@ -45,23 +45,19 @@ def run(spec: Characterize, context: Context) -> Outcome[CharacterizeResult]:
     if subject.cohort:
         with context.stage("Testing reproduction", 1):
             reproduction = subject.cohort.reproduction(spec, context)
-    survivals = [entry for entry in associations if isinstance(entry, Survival)]
-    for entry in survivals if spec.covariates else []:
-        context.warnings += cox_warnings(entry.annotation, entry.n_items, entry.cox)
+    for entry in associations:
+        if spec.covariates and isinstance(entry, Survival):
+            context.warnings += cox_warnings(entry.annotation, entry.n_items, entry.cox)
     caveat = _CAVEAT.replace("clusters were made from", "items were placed by") if subject.cohort else _CAVEAT
     batches = [entry for entry in associations if isinstance(entry, Categorical) and _is_batch_effect(entry)]
-    skipped = f"Could not test {listing([entry.annotation for entry in untested])}; `untested` says why."
+    warnings = [*map(_batch_warning, batches), *joined.warnings]
+    if untested:
+        warnings.append(f"Could not test {listing([entry.annotation for entry in untested])}; `untested` says why.")
+    if marked:
+        warnings.append(caveat)
     result = CharacterizeResult(
-        summary=[
-            f"Characterised {sizes_phrase([profile.size for profile in profiles])} from "
-            f"{files_phrase(context, context.job(spec.job).spec)}."
-        ],
-        warnings=[
-            *map(_batch_warning, batches),
-            *joined.warnings,
-            *[skipped] * bool(untested),
-            *[caveat] * bool(marked),
-        ],
+        summary=[],
+        warnings=warnings,
         k=groups.k,
         clusters=profiles,
         markers=markers,
@@ -73,15 +69,9 @@ def run(spec: Characterize, context: Context) -> Outcome[CharacterizeResult]:
         enrichment=enrichment,
         reproduction=reproduction,
     )
+    result.summary = _summary(spec, context, result, groups, marked)
     if reproduction:
-        result.summary.append(reproduction_sentence(reproduction))
         result.provenance.citations = [KAPP]
-    if groups.outliers:
-        left_out = counted(len(groups.outliers), "outlier")
-        result.summary.append(f"Left out the job's {left_out}: {listing(groups.outliers)}.")
-    result.summary += _summary(spec, result, marked)
-    result.summary += [hazard_sentence(entry.annotation, entry.cox) for entry in survivals[:3] if entry.cox]
-    result.summary += [enrichment_sentence(enrichment)] if enrichment else []
     return Outcome(result, {MARKED: marked} if marked else {})
 
 
@@ -97,9 +87,7 @@ def _profiles(spec: Characterize, groups: Groups, marked: Marked | None) -> tupl
 
 
 def _is_batch_effect(entry: Categorical) -> bool:
-    """A few items can be split wholly by batch without reaching any level."""
-    least = _BATCH_PARTLY if entry.p_value < _BATCH_LEVEL else _BATCH_WHOLLY
-    return entry.batch and (entry.effect_size or 0) >= least
+    return entry.batch and follows_batches(entry.effect_size or 0, entry.p_value)
 
 
 def _batch_warning(entry: Categorical) -> str:
@@ -111,18 +99,33 @@ def _batch_warning(entry: Categorical) -> str:
     )
 
 
-def _summary(spec: Characterize, result: CharacterizeResult, marked: Marked | None) -> list[str]:
-    lines = []
+def _summary(
+    spec: Characterize, context: Context, result: CharacterizeResult, groups: Groups, marked: Marked | None
+) -> list[str]:
+    sizes = sizes_phrase([profile.size for profile in result.clusters])
+    lines = [f"Characterised {sizes} from {files_phrase(context, context.job(spec.job).spec)}."]
+    if result.reproduction:
+        lines.append(reproduction_sentence(result.reproduction))
+    if groups.outliers:
+        lines.append(f"Left out the job's {counted(len(groups.outliers), 'outlier')}: {listing(groups.outliers)}.")
     if marked:
-        marking = int((marked.tests.fdr <= spec.fdr).any(axis=0).sum())
-        lines.append(
-            f"{marking:,} of {counted(len(marked.features), 'feature')} mark a cluster at an FDR of {spec.fdr:g}."
-        )
-        if marked.views:
-            counts = Counter(np.array(marked.views)[(marked.tests.fdr <= spec.fdr).any(axis=0)].tolist())
-            lines.append(f"By view: {', '.join(f'{view} {counts[view]:,}' for view in dict.fromkeys(marked.views))}.")
+        lines += _marker_counts(marked, spec.fdr)
     if tested := result.associations:
         linked = [entry.annotation for entry in tested if entry.fdr <= spec.fdr]
-        verdict = f"differ in {listing(linked)}" if linked else "differ in none"
-        lines.append(f"Of {counted(len(tested), 'annotation')} tested, the clusters {verdict}.")
+        differences = listing(linked) or "none"
+        lines.append(f"Of {counted(len(tested), 'annotation')} tested, the clusters differ in {differences}.")
+    survivals = [entry for entry in result.associations if isinstance(entry, Survival)]
+    lines += [hazard_sentence(entry.annotation, entry.cox) for entry in survivals[:3] if entry.cox]
+    if result.enrichment:
+        lines.append(enrichment_sentence(result.enrichment))
+    return lines
+
+
+def _marker_counts(marked: Marked, fdr: float) -> list[str]:
+    is_marker = (marked.tests.fdr <= fdr).any(axis=0)
+    features = counted(len(marked.features), "feature")
+    lines = [f"{is_marker.sum():,} of {features} mark a cluster at an FDR of {fdr:g}."]
+    if marked.views:
+        counts = Counter(np.array(marked.views)[is_marker].tolist())
+        lines.append(f"By view: {', '.join(f'{view} {counts[view]:,}' for view in dict.fromkeys(marked.views))}.")
     return lines

@@ -54,9 +54,9 @@ class Cohort:
             model = replace(model, transform=trained.transform, codings=trained.codings)
         elif views:
             parts = {name: self._prepared(id, name) for name, id in views.items()}
-            own = {name: FrozenView(views[name], transform) for name, (transform, _) in parts.items()}
+            frozen_views = {name: FrozenView(views[name], transform) for name, (transform, _) in parts.items()}
             used = np.concatenate([flags for _, flags in parts.values()])
-            model = replace(model, transform=Transform(kept=np.flatnonzero(used)), views=own)
+            model = replace(model, transform=Transform(kept=np.flatnonzero(used)), views=frozen_views)
         elif self._storage.dataset(model.dataset).type == "table":
             transform, used = self._prepared(model.dataset, None)
             model = replace(model, transform=replace(transform, kept=np.flatnonzero(used)))
@@ -106,7 +106,7 @@ class Cohort:
             matched = match_items(self.spec, Context(self._storage), frozen)
             old, new = _sample(trained, rng), _sample(labels, rng)
             training, cohort = _coordinates(matched.training, old), _coordinates(matched.points, new)
-            found = reproduction(
+            test = reproduction(
                 training,
                 np.searchsorted(clusters, trained[old]),
                 cohort,
@@ -114,7 +114,7 @@ class Cohort:
                 spec.permutations,
                 spec.seed,
             )
-            figures = np.stack([found.in_group_proportion, found.by_chance, found.p_value])
+            figures = np.stack([test.in_group_proportion, test.by_chance, test.p_value])
             if cohort.shape[1] < _FEW_FEATURES:
                 context.warn(
                     f"With {counted(cohort.shape[1], 'feature')} to shuffle, the test of reproduction has little "

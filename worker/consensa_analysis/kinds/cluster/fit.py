@@ -21,6 +21,8 @@ from consensa_engine.consensus.numbering import carry_through
 from consensa_engine.consensus.votes import Votes
 from consensa_engine.space import Space
 
+HEIGHT_PRECISION = 2**-22
+"""A tree's heights come from float32, so two that differ by less than this share are equal."""
 _MOST_CLUSTERS = 2**16
 """A cut's labels have 16 bits."""
 
@@ -91,8 +93,8 @@ def _factorised(spec: Cluster, space: Space, advance: Callable[[int], None]) -> 
 
 
 def _clusters_at(tree: Floats, height: float) -> int:
-    """Merges are made in order until one lies above the height. Heights have the precision of float32."""
-    k = len(tree) + 1 - int((np.maximum.accumulate(tree[:, 2]) <= height * (1 + 2**-22)).sum())
+    """Merges are made in order until one lies above the height."""
+    k = len(tree) + 1 - int((np.maximum.accumulate(tree[:, 2]) <= height * (1 + HEIGHT_PRECISION)).sum())
     if k > _MOST_CLUSTERS:
         message = f"`max_distance` cuts the tree into {k:,} clusters, and the most is {_MOST_CLUSTERS:,}. Raise it."
         raise InvalidInput("k_too_large", message)

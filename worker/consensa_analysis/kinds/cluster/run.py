@@ -9,7 +9,7 @@ from consensa_analysis.annotations.agreement import agreement_sentence
 from consensa_analysis.annotations.join import join
 from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.jobs.context import Context, Outcome
-from consensa_analysis.kinds.cluster.fit import Fit, fit, method_of
+from consensa_analysis.kinds.cluster.fit import HEIGHT_PRECISION, Fit, fit, method_of
 from consensa_analysis.kinds.cluster.neighbour_views import leakage_sentence
 from consensa_analysis.kinds.cluster.neighbours import cutoffs_of, folds_of, nearest_neighbours
 from consensa_analysis.kinds.cluster.views import STRONG_SUPPORT
@@ -30,18 +30,18 @@ _EXACT_WORK, _SAMPLE_WORK, _LEAST_SAMPLE = 4 * 10**10, 10**10, 1000
 
 
 def run(spec: Cluster, context: Context) -> Outcome[ClusterResult]:
-    pace = 0.2 if spec.branch_support or spec.gap_references else 1
-    with context.stage("Preparing", 0.05 * pace):
+    share = 0.2 if spec.branch_support or spec.gap_references else 1  # Of the progress, before those two.
+    with context.stage("Preparing", 0.05 * share):
         items = prepare(context, spec)
         joined = join(context, items.ids, items.annotations, spec.annotations)
     space, gap, branches, cophenetic = items.space, None, None, None
     sample = None if spec.needs_matrix(spec.as_one_dataset(context.dataset)) else _sample(space, spec.seed)
     with naming(items.ids):
-        with context.stage("Clustering", 0.8 * pace, len(space)) as advance:
+        with context.stage("Clustering", 0.8 * share, len(space)) as advance:
             fits = fit(spec, space, advance)
         by_cutoff = cutoffs_of(fits) if len(spec.cutoffs) > 1 else []
         fits = _distinct(fits[:1] if by_cutoff else fits, spec, context)
-        with context.stage("Scoring", pace):
+        with context.stage("Scoring", share):
             scored = score(space, np.stack([each.labels for each in fits]), sample)
             chosen, best, widths = fits[scored.best], scored.partitions[scored.best], scored.silhouettes[scored.best]
             if (tree := chosen.tree) is not None:
@@ -108,14 +108,13 @@ def _distinct(fits: list[Fit], spec: Cluster, context: Context) -> list[Fit]:
 
 
 def _warn_of_tree(context: Context, tree: Floats, k: int) -> None:
-    """Heights have the precision of float32, so those that close are equal."""
     heights = tree[:, 2]
-    if 1 < k <= len(tree) and np.isclose(heights[-k], heights[1 - k], rtol=2**-22, atol=0):
+    if 1 < k <= len(tree) and np.isclose(heights[-k], heights[1 - k], rtol=HEIGHT_PRECISION, atol=0):
         context.warn(
             f"The cut into {k} clusters falls among merges tied at a height of {heights[-k]:.4g}, so the order of the "
             "items decides the clusters. Try another `k` or `linkage`."
         )
-    if inversions := int((heights[1:] < heights[:-1] * (1 - 2**-22)).sum()):
+    if inversions := int((heights[1:] < heights[:-1] * (1 - HEIGHT_PRECISION)).sum()):
         context.warn(
             f"The tree has {counted(inversions, 'inversion')}: a merge that is lower than the one before it, as "
             "centroid and median linkage can make. It is cut in the order of its merges, not by height."

@@ -1,9 +1,11 @@
 """The clusterings to compare: those of finished jobs, and reruns of one."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal, cast
+from typing import Any, Literal, cast, get_args
 
+from consensa.algorithms import AlgorithmWithK
 from consensa.errors import InvalidInput
+from consensa.jobs import Job
 from consensa.kinds.cluster import Cluster
 from consensa.kinds.compare import Compare, Rerun
 from consensa.kinds.consensus import Consensus, ConsensusResult
@@ -30,12 +32,18 @@ def finished(spec: Compare, context: Context) -> list[Labelled]:
     """The clusterings of the spec's jobs."""
     clusterings = []
     for place, id in enumerate(spec.jobs):
-        job, result = context.job(id), cast(Any, context.result(id))
-        algorithm = job.spec.get("algorithm")
-        name = algorithm if job.kind == "cluster" else f"{job.kind} {algorithm or ''}".removesuffix("pooled").strip()
-        default = f"{place + 1}. {name}" if len(spec.jobs) > 1 else "original"
+        result = cast(Any, context.result(id))
+        default = f"{place + 1}. {_method_name(context.job(id))}" if len(spec.jobs) > 1 else "original"
         clusterings.append(Labelled(spec.names[place] if spec.names else default, result.ids, result.clusters, id))
     return clusterings
+
+
+def _method_name(job: Job) -> str:
+    """Such as `kmeans`, `consensus` or `consensus pam`."""
+    algorithm = job.spec.get("algorithm")
+    if algorithm in (None, "pooled"):
+        return job.kind
+    return str(algorithm) if job.kind == "cluster" else f"{job.kind} {algorithm}"
 
 
 def reruns(spec: Compare, context: Context, original: Labelled) -> list[Labelled]:
@@ -62,7 +70,7 @@ def _at_k(rerun: Rerun, k: int, settled: dict[str, Any]) -> Rerun:
     """A `cluster` is cut at the job's k. A consensus tries the job's range, and that k too."""
     spec = rerun.spec
     if isinstance(spec, Cluster):
-        takes_k = spec.algorithm not in ("dbscan", "hdbscan", "butina") and spec.max_distance is None
+        takes_k = spec.algorithm in get_args(AlgorithmWithK) and spec.max_distance is None
         return replace(rerun, spec=spec.model_copy(update={"k": [max(k, 2)]})) if takes_k else rerun
     changes = {name: settled[name] for name in DEPEND_ON_SIZE if name in settled and name != "route"}
     if k > 1 and not spec.recursive:

@@ -8,7 +8,7 @@ from consensa.errors import InvalidInput
 from consensa.kinds.compare import DISSOLVED, RECOVERED, SURVIVING_SHARE, Clustering, Compare, CompareResult, Fate
 from consensa.schemas.subsets import item_datasets
 from consensa.wording import counted, listing
-from consensa_analysis.annotations.join import rows_of
+from consensa_analysis.annotations.join import are_row_numbers, rows_of
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.compare import gather
 from consensa_analysis.kinds.compare.gather import Labelled
@@ -86,7 +86,7 @@ def _check_items(context: Context, first: Labelled, other: Labelled) -> None:
     files = [
         {context.dataset(id).sha256 for id in item_datasets(context.job(job).spec)} for job in (first.job, other.job)
     ]
-    if files[0] != files[1] and all(id == str(row) for row, id in enumerate(other.ids, 1)):
+    if files[0] != files[1] and are_row_numbers(other.ids):
         context.warn(f"The items of {other.name!r} go by row numbers in another file, and were paired by those.")
 
 

@@ -15,8 +15,8 @@ from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.data.tree import ROOT, SPLITS, Split, Splits, path_of
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.consensus.run import run as run_once
+from consensa_analysis.preparation.clustered import clustered_items
 from consensa_analysis.report.phrases import in_prose, p_phrase, sizes_phrase
-from consensa_analysis.subsets.items import own_columns
 from consensa_analysis.subsets.narrowed import narrow
 from consensa_analysis.subsets.running import settled_in
 from consensa_engine.arrays import Ints
@@ -24,6 +24,7 @@ from consensa_engine.verdict.constants import SMALLEST_P, UNTRUSTWORTHY
 
 FEWEST_TO_SPLIT = 10
 """A smaller cluster is left whole."""
+_MOST_DESCRIBED = 6
 _FIRST_SHARE = 0.4
 """Of the job's progress, the part that the first split takes."""
 
@@ -132,26 +133,20 @@ def _result(grower: _Grower, first: ConsensusResult) -> ConsensusResult:
         unsplit = ["No cluster splits further."] if splits else []
         return first.model_copy(update={"tree": tree, "summary": [*first.summary[:2], *unsplit, *first.summary[2:]]})
     spec, context, leaves = grower.spec, grower.context, tree.leaves
-    known = join(context, first.ids, own_columns(spec, context, first.ids), spec.annotations).columns
-    agreement = compare_with_known(grower.leaves, known)
+    ids, columns = clustered_items(context, grower.splits[ROOT].model)
+    agreement = compare_with_known(grower.leaves, join(context, ids, columns, spec.annotations).columns)
     outliers = [first.ids[item] for item in np.flatnonzero(grower.outliers).tolist()]
     sizes = [leaf.size for leaf in leaves]
     reason = f"Splitting each cluster until the verdict finds none gives {sizes_phrase(sizes)}."
-    summary = [
-        first.summary[0],
-        reason,
-        " ".join(map(_split_sentence, splits[:6])) + " The table `tree` has the other splits." * (len(splits) > 6),
-        *(
-            [f"{counted(len(outliers), 'item is an outlier', 'items are outliers')}: {listing(outliers)}."]
-            if outliers
-            else []
-        ),
-        *agreement_sentence(agreement),
-        *([f"For the first split: {first.preprocessing.summary}"] if first.preprocessing.summary else []),
-    ]
+    summary = [first.summary[0], reason, _splits_paragraph(splits)]
+    if outliers:
+        summary.append(f"{counted(len(outliers), 'item is an outlier', 'items are outliers')}: {listing(outliers)}.")
+    summary += agreement_sentence(agreement)
+    if first.preprocessing.summary:
+        summary.append(f"For the first split: {first.preprocessing.summary}")
     if weak := [str(leaf.cluster) for leaf in leaves if (leaf.jaccard or 0) < UNTRUSTWORTHY]:
         context.warn(
-            f"The Jaccard stability is below {UNTRUSTWORTHY} for {'clusters' if weak[1:] else 'cluster'} "
+            f"The Jaccard stability is below {UNTRUSTWORTHY} for {'clusters' if len(weak) > 1 else 'cluster'} "
             f"{in_prose(weak, 10)}. A compare job says which clusters survive other methods."
         )
     touching = _touching_leaves(grower.touching, leaves)
@@ -171,6 +166,13 @@ def _result(grower: _Grower, first: ConsensusResult) -> ConsensusResult:
         "agreement": agreement,
     }
     return first.model_copy(update=of_the_leaves | {"tree": tree, "summary": summary})
+
+
+def _splits_paragraph(splits: list[Node]) -> str:
+    sentences = [_split_sentence(node) for node in splits[:_MOST_DESCRIBED]]
+    if len(splits) > _MOST_DESCRIBED:
+        sentences.append("The table `tree` has the other splits.")
+    return " ".join(sentences)
 
 
 def _split_sentence(node: Node) -> str:

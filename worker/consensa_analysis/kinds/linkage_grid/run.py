@@ -13,7 +13,8 @@ from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.linkage_grid.stored import STORED, Stored, by_size, clusters_at, gene_table, tree_name
 from consensa_analysis.kinds.linkage_grid.wording import summary
 from consensa_analysis.preparation.items import naming
-from consensa_analysis.preparation.tables import named_steps_only, prepare_table
+from consensa_analysis.preparation.plans import named_steps_only
+from consensa_analysis.preparation.tables import prepare_table
 from consensa_analysis.results.numbers import number, numbers
 from consensa_engine.arrays import Floats
 from consensa_engine.cluster.hierarchical import cut_tree

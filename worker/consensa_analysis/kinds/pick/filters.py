@@ -1,27 +1,25 @@
 """The items that a pick job's filters bar, and why."""
 
-import operator
 from collections.abc import Callable
 
 import numpy as np
 
 from consensa.kinds.pick import Pick
+from consensa.schemas.comparisons import OPERATORS
 from consensa.schemas.filters import Filter, check_filters, parse_filter
 from consensa_analysis.compounds.activity import cleaned, interpret
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
-from consensa_analysis.preparation.items import described
+from consensa_analysis.preparation.stored_items import items_in
 
-_OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _STEP = 20_000
 """Structures between two reports of progress."""
 
 
 def failures(spec: Pick, context: Context, advance: Callable[[int], None]) -> dict[int, str]:
     """By position, each barred item's first failure. PAINS are sought last, among the items that pass the rest."""
-    data, filters = described(context, spec.dataset), [parse_filter(text) for text in spec.filters]
-    assert isinstance(data, Table | Molecules)
+    data, filters = items_in(context, spec.dataset), [parse_filter(text) for text in spec.filters]
     smiles = data.smiles if isinstance(data, Molecules) else None
     columns = [*data.annotations, *(data.features if isinstance(data, Table) else [])]
     check_filters(filters, columns, has_structures=smiles is not None)
@@ -45,7 +43,7 @@ def _on_column(test: Filter, data: Table | Molecules, context: Context) -> dict[
     if test.name not in data.annotations:
         assert isinstance(data, Table)
         values = data.values[:, data.features.index(test.name)]
-        failing = np.flatnonzero(~_OPERATORS[test.sign](values, test.limit)).tolist()
+        failing = np.flatnonzero(~OPERATORS[test.sign](values, test.limit)).tolist()
         return {item: test.failure("missing" if np.isnan(values[item]) else f"{values[item]:g}") for item in failing}
     cells = [cleaned(cell) for cell in data.annotations[test.name]]
     passed = interpret(test.name, cells, f"{test.sign}{test.limit!r}").hits or []
@@ -61,7 +59,7 @@ def _on_properties(tests: list[Filter], smiles: dict[int, str]) -> dict[int, str
     rows = properties(list(smiles.values()), [test.name.lower() for test in tests])
     for item, values in zip(smiles, rows, strict=True):
         for test, value in zip(tests, values, strict=True):
-            if not _OPERATORS[test.sign](value, test.limit):
+            if not OPERATORS[test.sign](value, test.limit):
                 barred[item] = test.failure(f"{value:.5g}")
                 break
     return barred

@@ -10,7 +10,8 @@ from consensa_analysis.kinds.pick.choose import Clusters, Request, choose, clust
 from consensa_analysis.kinds.pick.filters import failures
 from consensa_analysis.kinds.pick.reasons import reasons
 from consensa_analysis.kinds.pick.views import BARRED, COVERAGE, Barred, rounded
-from consensa_analysis.preparation.items import described, naming, prepare
+from consensa_analysis.preparation.items import naming, prepare
+from consensa_analysis.preparation.stored_items import items_in
 from consensa_engine.arrays import Ints
 from consensa_engine.distances.blocks import check_defined
 from consensa_engine.pick.backups import backups
@@ -103,7 +104,7 @@ def _picks(
     covered: Coverage,
     reserves: list[list[tuple[int, float]]],
 ) -> list[Picked]:
-    data, count, inside = described(context, spec.dataset), len(chosen), covered.first >= 0
+    data, count, inside = items_in(context, spec.dataset), len(chosen), covered.first >= 0
     smiles = data.smiles if isinstance(data, Molecules) else None
     covers = np.bincount(covered.nearest[inside], minlength=count)
     shares = np.cumsum(np.bincount(covered.first[inside], minlength=count)) / len(inside)

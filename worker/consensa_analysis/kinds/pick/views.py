@@ -11,7 +11,7 @@ from consensa.kinds.pick import Pick, PickResult
 from consensa.schemas.clustering import has_structures
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.kinds.pick.plates import plate_layout, plate_map
-from consensa_analysis.preparation.items import described
+from consensa_analysis.preparation.stored_items import items_in
 from consensa_analysis.report.figures.style import ACCENT, INK, MUTED
 from consensa_analysis.report.sheets import Columns, rows_at
 from consensa_analysis.report.users_columns import with_users_columns
@@ -93,13 +93,13 @@ def pick_columns(job: Job) -> Columns:
 
 def _annotated(job: Job, columns: Columns) -> Columns:
     """The picks' columns, then the dataset's annotations."""
-    data = described(job.storage, job.spec.dataset)
+    data = items_in(job.storage, job.spec.dataset)
     position = {id: index for index, id in enumerate(data.ids)}
     return with_users_columns(columns, rows_at(data.annotations, [position[id] for id in columns["id"]]), "input_{}")
 
 
 def filtered_columns(job: Job) -> Columns:
-    barred, ids = job.artifact(BARRED, Barred), described(job.storage, job.spec.dataset).ids
+    barred, ids = job.artifact(BARRED, Barred), items_in(job.storage, job.spec.dataset).ids
     return {"id": [ids[item] for item in barred.items], "reason": barred.reasons}
 
 
@@ -120,7 +120,7 @@ def _backups(job: Job) -> Columns:
         "replaces": [pick.id for pick, _ in pairs],
         "distance": [backup.distance for _, backup in pairs],
     }
-    data = described(job.storage, job.spec.dataset)
+    data = items_in(job.storage, job.spec.dataset)
     if isinstance(data, Molecules) and data.smiles:
         smiles = dict(zip(data.ids, data.smiles, strict=True))
         columns["smiles"] = [smiles[id] for id in columns["id"]]
@@ -130,7 +130,7 @@ def _backups(job: Job) -> Columns:
 def _coverage(job: Job) -> Columns:
     covered, picks = job.artifact(COVERAGE, Coverage), job.result.picks
     return {
-        "id": described(job.storage, job.spec.dataset).ids,
+        "id": items_in(job.storage, job.spec.dataset).ids,
         "nearest_pick": [picks[place].id for place in covered.nearest.tolist()],
         "distance": [rounded(distance) for distance in covered.distances.tolist()],
         "covered": (covered.first >= 0).tolist(),

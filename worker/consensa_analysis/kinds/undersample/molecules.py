@@ -1,7 +1,5 @@
 """Undersampling molecules: their fingerprints as features, and the kept ones as a dataset and a table."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from consensa.datasets import Contents, Dataset
@@ -9,8 +7,7 @@ from consensa.kinds.undersample import Undersample
 from consensa_analysis.compounds.activity import cleaned_column, interpret
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.preparation.molecules import fingerprints
-from consensa_analysis.report.sheets import NamedColumns, rows_at
-from consensa_engine.arrays import Ints
+from consensa_analysis.report.sheets import NamedColumns
 from consensa_engine.balance.scaling import z_scores
 from consensa_engine.distances.bits import Bits
 from consensa_engine.learn.network import FeatureRows
@@ -32,20 +29,6 @@ def label_cells(spec: Undersample, molecules: Molecules) -> tuple[list[str | Non
         return [cell or None for cell in cells], []
     known = interpret(spec.label, cells, spec.hit)
     return [None if hits is None else "hit" if hits else "miss" for hits in known.hits or []], known.warnings
-
-
-def kept_molecules(molecules: Molecules, rows: Ints) -> Molecules:
-    """These records. Of duplicates, the first that is kept becomes the original."""
-    originals = np.where(molecules.duplicate_of[rows] < 0, rows, molecules.duplicate_of[rows])
-    _, firsts, structures = np.unique(originals, return_index=True, return_inverse=True)
-    return replace(
-        molecules,
-        ids=[molecules.ids[row] for row in rows],
-        smiles=molecules.smiles and [molecules.smiles[row] for row in rows],
-        words=molecules.words[rows],
-        duplicate_of=np.where(firsts[structures] == np.arange(len(rows)), -1, firsts[structures]),
-        annotations=rows_at(molecules.annotations, rows.tolist()),
-    )
 
 
 def kept_contents(source: Dataset, kept: Molecules) -> Contents:

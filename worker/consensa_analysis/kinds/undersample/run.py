@@ -14,9 +14,8 @@ from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.undersample.classes import Classes, classes_of, classes_of_text
-from consensa_analysis.kinds.undersample.molecules import fingerprint_rows, kept_contents, kept_molecules, label_cells
-from consensa_analysis.preparation.items import described
-from consensa_analysis.report.sheets import rows_at
+from consensa_analysis.kinds.undersample.molecules import fingerprint_rows, kept_contents, label_cells
+from consensa_analysis.preparation.stored_items import as_annotations, items_in, some_items
 from consensa_analysis.results.balancing import against_random, sampling_of, strategy_scores
 from consensa_engine.arrays import Array, Flags, Ints
 from consensa_engine.balance.comparison import compare
@@ -44,32 +43,23 @@ class Kept:
 def run(spec: Undersample, context: Context) -> Outcome[UndersampleResult]:
     assert spec.label
     with context.stage("Preparing", 0.1):
-        data = described(context, spec.dataset)
-        assert isinstance(data, Table | Molecules)
+        data = items_in(context, spec.dataset)
         classes, features = _classes_and_features(spec, context, data)
         rows = np.flatnonzero(classes.codes >= 0)
         balancer = Balancer(features, rows, classes.codes[rows], sampling_of(spec))
         smallest = int(np.bincount(balancer.classes)[-1])
         _check(spec, context, classes, smallest)
     with context.stage("Undersampling", 0.2 if spec.compare else 0.9):
-        kept, by_class = _described(balancer, classes, balancer.kept(spec.strategy))
+        kept, by_class = _kept_by_class(balancer, classes, balancer.kept(spec.strategy))
     folds = min(spec.folds, smallest) if spec.compare else None
     comparison = _comparison(context, balancer, folds) if folds else []
     saved = None
     if spec.save:
         name = f"{PurePath(context.dataset(spec.dataset).filename).stem}-balanced"
         saved = _save(context, spec.dataset, name, balanced(data, spec.label, classes.names, kept))
-    ratio, cut = by_class[0].n_kept / smallest, sum(each.clustering is not None for each in by_class)
-    summary = [
-        f"{len(rows):,} rows fall into {len(by_class)} classes of {spec.label!r}, with the largest "
-        f"{by_class[0].n_items / smallest:,.1f} times the smallest.",
-        f"Kept {len(kept.rows):,} rows, at {ratio:.4g}:1: {counted(cut, 'class was', 'classes were')} cut "
-        f"by the strategy {spec.strategy!r}, and every row of the rest stays."
-        if cut
-        else f"No class is over {spec.ratio:g} times the smallest, so every labelled row is kept.",
-    ]
+    ratio = by_class[0].n_kept / smallest
     result = UndersampleResult(
-        summary=summary + ([against_random(comparison, folds)] if folds else []),
+        summary=_summary(spec, by_class, ratio) + ([against_random(comparison, folds)] if folds else []),
         label=spec.label,
         n_items=len(data.ids),
         n_kept=len(kept.rows),
@@ -81,6 +71,23 @@ def run(spec: Undersample, context: Context) -> Outcome[UndersampleResult]:
         comparison=comparison,
     )
     return Outcome(result, {KEPT: kept})
+
+
+def _summary(spec: Undersample, classes: list[BalancedClass], ratio: float) -> list[str]:
+    """`classes` have the largest first."""
+    before = (
+        f"{sum(each.n_items for each in classes):,} rows fall into {len(classes)} classes of {spec.label!r}, with the "
+        f"largest {classes[0].n_items / classes[-1].n_items:,.1f} times the smallest."
+    )
+    n_cut = sum(each.clustering is not None for each in classes)
+    if not n_cut:
+        return [before, f"No class is over {spec.ratio:g} times the smallest, so every labelled row is kept."]
+    after = (
+        f"Kept {sum(each.n_kept for each in classes):,} rows, at {ratio:.4g}:1: "
+        f"{counted(n_cut, 'class was', 'classes were')} cut by the strategy {spec.strategy!r}, and every row of the "
+        "rest stays."
+    )
+    return [before, after]
 
 
 def _save(context: Context, source: str, name: str, data: Table | Molecules) -> str:
@@ -119,10 +126,11 @@ def _check(spec: Undersample, context: Context, classes: Classes, smallest: int)
         )
 
 
-def _described(balancer: Balancer, classes: Classes, rows: Ints) -> tuple[Kept, list[BalancedClass]]:
+def _kept_by_class(balancer: Balancer, classes: Classes, rows: Ints) -> tuple[Kept, list[BalancedClass]]:
     codes, chosen = classes.codes[rows].astype(np.uint8), np.zeros(len(classes.codes), bool)
     kept = Kept(rows, codes, np.zeros(len(rows), np.uint8), np.full((2, len(rows)), np.nan, np.float32))
-    chosen[rows], by_class = True, []
+    chosen[rows] = True
+    by_class = []
     for label, name in enumerate(classes.names):
         is_kept, clustering = chosen[balancer.members(label)], None
         if not is_kept.all():
@@ -162,17 +170,11 @@ def _comparison(context: Context, balancer: Balancer, folds: int) -> list[Strate
 
 def balanced(data: Table | Molecules, label: str, names: list[str], kept: Kept) -> Table | Molecules:
     """The kept rows as they were. Labels that were a feature become an annotation."""
-    return kept_molecules(data, kept.rows) if isinstance(data, Molecules) else _kept_table(data, label, names, kept)
-
-
-def _kept_table(table: Table, label: str, names: list[str], kept: Kept) -> Table:
-    rows = kept.rows.tolist()
-    annotations = rows_at(table.annotations, rows)
-    if label in annotations:
-        return Table(
-            [table.ids[row] for row in rows], table.features, table.values[kept.rows], annotations, table.units
-        )
-    columns = np.delete(np.arange(len(table.features)), table.features.index(label))
-    annotations[label] = [names[code] for code in kept.classes.tolist()]
-    features, values = [table.features[column] for column in columns], table.values[np.ix_(kept.rows, columns)]
-    return Table([table.ids[row] for row in rows], features, values, annotations, table.units)
+    if isinstance(data, Molecules):
+        return some_items(data, kept.rows)
+    table = some_items(data, kept.rows)
+    if label in table.annotations:
+        return table
+    table = as_annotations(table, {label})
+    table.annotations[label] = [names[code] for code in kept.classes.tolist()]
+    return table

@@ -11,7 +11,7 @@ from consensa_analysis.data.table import Table
 from consensa_analysis.kinds.undersample import figures
 from consensa_analysis.kinds.undersample.run import KEPT, Kept, balanced
 from consensa_analysis.kinds.undersample.table_csv import table_columns, table_csv
-from consensa_analysis.preparation.items import described
+from consensa_analysis.preparation.stored_items import items_in
 from consensa_analysis.report.figures.strategies import strategies_plot
 from consensa_analysis.report.sheets import Columns, columns_of
 from consensa_analysis.report.views import Finished, LargeSheet, Plot, Sheet, View
@@ -103,6 +103,5 @@ def _kept(job: Job) -> Columns:
 
 
 def _balanced(job: Job) -> Table | Molecules:
-    data, names = described(job.storage, job.spec.dataset), [each.label for each in job.result.classes]
-    assert isinstance(data, Table | Molecules)
+    data, names = items_in(job.storage, job.spec.dataset), [each.label for each in job.result.classes]
     return balanced(data, job.result.label, names, job.artifact(KEPT, Kept))
