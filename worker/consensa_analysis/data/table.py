@@ -46,7 +46,9 @@ class Table:
 
     def features_as_text(self) -> dict[str, list[str | None]]:
         """In the form of `annotations`."""
-        return {
-            name: [None if math.isnan(value) else f"{value:.15g}" for value in column]
-            for name, column in zip(self.features, self.values.T.tolist(), strict=True)
-        }
+        return dict(zip(self.features, map(numbers_as_text, self.values.T), strict=True))
+
+
+def numbers_as_text(values: Floats) -> list[str | None]:
+    """As the cells of an annotation."""
+    return [None if math.isnan(value) else f"{value:.15g}" for value in values.tolist()]

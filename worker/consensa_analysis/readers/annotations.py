@@ -1,20 +1,16 @@
 """Reading a table of text by item id, or a CLS file, whose labels go by position."""
 
 import re
-from collections.abc import Collection
 
 import numpy as np
-import polars as pl
 
-from consensa.datasets import Contents, Facts, Upload
+from consensa.datasets import Contents, Facts
 from consensa_analysis.data.table import Table
-from consensa_analysis.readers import decimals
-from consensa_analysis.readers.cells import MISSING, MISSING_LABELS, Annotations, Cells
+from consensa_analysis.readers.annotation_text import annotations_of
 from consensa_analysis.readers.facts import even_text
 from consensa_analysis.readers.formats import binary_format, opening, read_cells
 from consensa_analysis.readers.ids import read_ids, row_numbers
 from consensa_analysis.readers.record import contents_of
-from consensa_analysis.readers.repeats import same_spelling
 from consensa_analysis.readers.source import Source, no_rows, unreadable
 
 _CATEGORICAL = re.compile(r"\s*(\d{1,9})[ \t]+(\d{1,9})[ \t]+1[ \t]*\n\s*#(.*)\n")
@@ -35,32 +31,6 @@ def read(source: Source) -> tuple[Contents, Table]:
         if length := even_text(text):
             facts.counts["even_text"] = length
     return contents_of("annotations", ids, text, facts), Table(ids, [], np.empty((len(ids), 0)), text)
-
-
-def annotations_of(cells: Cells, columns: list[int], options: Upload) -> Annotations:
-    """The columns that hold anything, by name. The others are recorded as empty."""
-    annotations: Annotations = {}
-    for column, text in zip(columns, cells.text(columns), strict=True):
-        is_typed = column in cells.strings
-        values = labels(text if is_typed else _with_points(text, cells), options, {""} if is_typed else MISSING_LABELS)
-        if any(values):
-            annotations[cells.record.titles[column]] = values
-        else:
-            cells.record.assign([column], "unused", "empty")
-    return annotations
-
-
-def _with_points(text: pl.Series, cells: Cells) -> pl.Series:
-    """A column of numbers with decimal commas, such as ages, gets decimal points."""
-    filled = text.filter(~text.is_in(list(MISSING)))
-    if cells.separator == "," or not filled.str.contains(r"^-?[0-9]+(,[0-9]+)?$").all():
-        return text
-    return text if filled.str.contains(decimals.pattern(".")).all() else text.str.replace(",", ".", literal=True)
-
-
-def labels(text: pl.Series, options: Upload, missing: Collection[str] = MISSING_LABELS) -> list[str | None]:
-    """None where missing."""
-    return same_spelling(text).set(text.is_in([*missing, *(options.missing_values or [])]), None).to_list()
 
 
 def is_cls(text: str) -> bool:

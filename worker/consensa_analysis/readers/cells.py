@@ -34,11 +34,6 @@ def folded(name: str) -> str:
     return re.sub(r"[\s_]+", "", name).casefold()
 
 
-def annotation(cells: list[str]) -> list[str | None]:
-    """None where missing."""
-    return [None if cell in MISSING_LABELS else cell for cell in cells]
-
-
 def unnamed_columns(count: int) -> list[str]:
     """The header of a file that has none."""
     return [f"V{number}" for number in range(1, count + 1)]
@@ -68,8 +63,8 @@ class Cells:
     """Whether the format gives every column its role, and has no rows but those of measurements."""
     is_nameless: bool = False
     """Whether the header only numbers the columns, so that no name says anything."""
-    column_annotations: Annotations = field(default_factory=dict)
-    """What is said of the columns; each list is as long as the header."""
+    column_annotations: dict[str, list[str]] = field(default_factory=dict)
+    """What is said of the columns, as the file has it; each list is as long as the header."""
     wanted_rows: dict[str, Role] = field(default_factory=dict)
     """The roles that the user gave to rows, by their names in the record."""
     check_height: Callable[[int], None] = lambda _: None
@@ -99,7 +94,8 @@ class Cells:
         """The blocks, without the rows that were dropped."""
         for block in self.blocks():
             remaining = block.take(~np.isin(block.lines, self._dropped)) if self._dropped else block
-            yield from [remaining] if len(remaining.lines) else []
+            if len(remaining.lines):
+                yield remaining
 
     @cached_property
     def first(self) -> Block:
@@ -169,8 +165,8 @@ class Cells:
             if titles := list(leaving.values()):
                 stays[list(leaving)] = False
                 self.record.add_rows(titles, reason, role)
-                self.record.notes.append(f"Rows {'left out' if role == 'unused' else 'read as annotations'} "
-                                         f"({reason}): {listing(titles)}.")  # fmt: skip
+                outcome = "left out" if role == "unused" else "read as annotations"
+                self.record.notes.append(f"Rows {outcome} ({reason}): {listing(titles)}.")
         if not stays.any():
             raise no_rows()
         if not stays.all():

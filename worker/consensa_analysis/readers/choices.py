@@ -1,7 +1,7 @@
 """The roles that the user gives to columns and rows, by options or in an earlier reading's record."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -59,8 +59,8 @@ def columns_named(titles: list[str], names: Iterable[str]) -> list[int]:
             raise ambiguous(f"Columns {matches[0] + 1} and {matches[1] + 1} are both named {name!r}. Rename one.")
         if not matches and len(parts) > 1 and all(parts):
             matches = columns_named(titles, parts)
-        if not matches and re.fullmatch(r"V[1-9]\d{0,8}", name):  # As a file without a header has them.
-            matches = list(range(len(titles))[int(name[1:]) - 1 :][:1])
+        if not matches and re.fullmatch(r"V[1-9]\d{0,8}", name) and int(name[1:]) <= len(titles):
+            matches = [int(name[1:]) - 1]  # As a file without a header has them.
         matches = matches or [column for column, title in enumerate(titles) if fnmatchcase(title.casefold(), pattern)]
         if not matches:
             raise unreadable(f"The header has no column {name!r}. Its columns are {listing(titles, 10)}.")
@@ -99,9 +99,11 @@ def wanted_rows(options: Upload) -> dict[str, Role]:
     return {name: group.role for group in _reading(options).rows for name in group.names}
 
 
-def rows_named_anew(options: Upload) -> list[str]:
+def check_rows_exist(options: Upload, known: Container[str]) -> None:
     """A group with a reason is an earlier reading's, whose rows may be gone already or lie above the table."""
-    return [name for group in _reading(options).rows if not group.reason for name in group.names]
+    named = (name for group in _reading(options).rows if not group.reason for name in group.names)
+    if unknown := [name for name in named if name not in known]:
+        raise unreadable(f"`reading` names the rows {listing(unknown)}, and no single row is called so.")
 
 
 def choose_rows(cells: Cells, naming_column: int, options: Upload) -> None:
@@ -109,9 +111,7 @@ def choose_rows(cells: Cells, naming_column: int, options: Upload) -> None:
     (names,) = cells.text([naming_column])
     rows = {title: row for row, title in enumerate(cells.row_titles(names, range(len(names))))}
     rows |= {f"line {line}": row for row, line in enumerate(cells.lines)}
-    known = {*rows, *(name for group in cells.record.rows.values() for name in group)}
-    if unknown := [name for name in rows_named_anew(options) if name not in known]:
-        raise unreadable(f"`reading` names the rows {listing(unknown)}, and no single row is called so.")
+    check_rows_exist(options, {*rows, *(name for group in cells.record.rows.values() for name in group)})
     unused = [rows[name] for name, role in cells.wanted_rows.items() if role == "unused" and name in rows]
     cells.leave_out(names, {BY_RECORD: unused})
 

@@ -1,5 +1,7 @@
 """Numbers as people write them: with either decimal mark, thousands separators, a typographic minus, or censored."""
 
+import re
+
 import polars as pl
 
 _GAPS = "'’ \u00a0\u202f\u2009"
@@ -12,6 +14,10 @@ ABOVE = r"aloq|alq|uloq|above\s+(the\s+)?(uloq|limit|range)|oor\s*>|undetermined
 """The last are qPCR's: the signal did not rise within the last cycle."""
 SIGN = r"^[<>≤≥]=?\s*"
 CENSORED = rf"(?i){SIGN}([-+−]?[0-9.,'’\s]*[0-9](e[-+]?[0-9]+)?|[a-z]{{2,5}})?$|^({_BELOW}|{ABOVE})$"
+NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?([eE][-+]?\d+)?")
+"""A cell that may be a number under either mark, for use before the mark is known."""
+LIKE_NUMBER = r"^[-+−(<>]?\s*[\d.,]*\d\.?([eE][-+]?\d+)?\)?%?$"
+"""The same, or such a number in brackets, censored or as a percentage: a measurement rather than a name."""
 
 
 def pattern(mark: str) -> str:

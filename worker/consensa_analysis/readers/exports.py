@@ -7,7 +7,7 @@ import numpy as np
 
 from consensa.datasets import Role, Upload
 from consensa.wording import listing
-from consensa_analysis.readers.cells import Cells, annotation
+from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.choices import columns_named, measurements_named
 from consensa_analysis.readers.ids import keep_only_id
 from consensa_analysis.readers.known_exports import EXPORTS, Export
@@ -63,7 +63,8 @@ def clean(cells: Cells, export: Export) -> None:
     rules = [(column, cell, why) for heading, cell, why in export.drops for column in _matching(cells, heading)]
     if not rules:
         return
-    names, *texts = cells.text([*cells.record.having("id", "sample"), 0][:1] + [column for column, _, _ in rules])
+    naming = min(cells.record.having("id", "sample"), default=0)
+    names, *texts = cells.text([naming, *(column for column, _, _ in rules)])
     reasons: dict[str, list[int]] = {}
     for (_, cell, reason), text in zip(rules, texts, strict=True):
         fits = ~text.is_first_distinct() if cell is None else text.str.contains(f"(?is)^(?:{cell})$")
@@ -109,7 +110,7 @@ def _read_header_rows(cells: Cells, export: Export, options: Upload) -> None:
             record.units = dict(enumerate(row))
         annotates = parts.get("name") and options.items != "rows"
         if annotates:
-            cells.column_annotations[parts["name"]] = annotation(row)
+            cells.column_annotations[parts["name"]] = row
         record.add_rows([f"line {block.lines[0]}"], "part of the header", "annotation" if annotates else "unused")
         cells.drop([int(block.lines[0])])
 

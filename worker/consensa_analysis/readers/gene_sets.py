@@ -11,7 +11,7 @@ from consensa.wording import counted, listing
 from consensa_analysis.data.gene_sets import GeneSets
 from consensa_analysis.readers.formats import binary_format, format_of
 from consensa_analysis.readers.record import contents_of
-from consensa_analysis.readers.repeats import made_unique, repeated
+from consensa_analysis.readers.repeats import numbered_if_repeated
 from consensa_analysis.readers.source import Source, unreadable
 
 _HEADER = re.compile(r"x|id|name|(gene|feature|probe|protein|symbol)s?([\s_.-]*(id|name|symbol|list))?", re.IGNORECASE)
@@ -35,9 +35,7 @@ def read(source: Source) -> tuple[Contents, GeneSets]:
     if not any(len(row) > 2 for row in rows):
         raise unreadable(f"The file names no gene. {_LAYOUT}")
     names = [row[0] for row in rows]
-    if repeats := repeated(names):
-        notes.append(f"The set names {listing(repeats)} are duplicates. All were kept, and numbered.")
-    sets = _indexed(made_unique(names), rows)
+    sets = _indexed(numbered_if_repeated(names, "set names", notes), rows)
     summary = f"{counted(len(names), 'set')} of {counted(len(sets.genes), 'gene')}, starting with {listing(names[:3])}."
     shape = {"n_features": len(sets.genes), "first_features": sets.genes[:10], "summary": summary}
     return contents_of("gene_sets", sets.names, [], Facts(), **shape), sets

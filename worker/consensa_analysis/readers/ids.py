@@ -9,10 +9,10 @@ from consensa.errors import InvalidInput
 from consensa.wording import listing
 from consensa_analysis.readers import names
 from consensa_analysis.readers.cells import Cells
+from consensa_analysis.readers.decimals import LIKE_NUMBER
 from consensa_analysis.readers.repeats import are_distinct, repeated
 
 NUMBERED = "No column holds ids, so the rows are numbered from 1. To choose one, give `id_column`."
-_NUMBER = r"^[-+−(<>]?\s*[\d.,]*\d([eE][-+]?\d+)?\)?%?$"
 
 
 def id_candidates(cells: Cells) -> list[int]:
@@ -36,7 +36,7 @@ def id_column(cells: Cells, features: Collection[int] = ()) -> int | None:
     if unnamed:
         # pandas and R write the rows' numbers, which sorting and filtering leave in any order.
         named = [column for column in distinct if names.SURE_ID.fullmatch(cells.header[column])]
-        named += [column for column in distinct if column and not text[column].str.contains(_NUMBER).all()]
+        named += [column for column in distinct if column and not text[column].str.contains(LIKE_NUMBER).all()]
         if named and text[0].str.contains("^(0|[1-9][0-9]*)$").all():
             return named[0]
         if not _counts_rows(text[0]):
@@ -48,7 +48,7 @@ def id_column(cells: Cells, features: Collection[int] = ()) -> int | None:
     if 0 in text and not names.LABEL.fullmatch(cells.header[0]):
         if unnamed or names.ID.fullmatch(cells.header[0]):
             return 0
-        mostly_words = 2 * text[0].str.contains(_NUMBER).sum() < (text[0] != "").sum()
+        mostly_words = 2 * text[0].str.contains(LIKE_NUMBER).sum() < (text[0] != "").sum()
         if mostly_words and (0 in distinct or 2 * text[0].n_unique() > len(text[0])):
             return 0
     return next((column for column in distinct if names.ID.fullmatch(cells.header[column])), None)

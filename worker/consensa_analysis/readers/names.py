@@ -123,3 +123,8 @@ VALUE = re.compile(r"(result|value|concentration|conc\.?|measurement|amount)([\s
 UNIT = re.compile(r"((result|value)[\s_.-]*)?(units?|uom)", re.IGNORECASE)
 QUALIFIER = re.compile(r"(.*[\s_.-])?(qualifiers?|qual|flags?|sign|operator|relation|modifier|prefix)", re.IGNORECASE)
 LIMIT = re.compile(r"lod|loq|lloq|mdl|dl|rl|(detection|reporting)[\s_.-]*limit", re.IGNORECASE)
+
+
+def stem(name: str) -> str:
+    """What the names of a series share: `S1` and `S12` both give `S0`."""
+    return re.sub(r"\d+", "0", name)

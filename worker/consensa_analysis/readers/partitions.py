@@ -8,7 +8,7 @@ import polars as pl
 from consensa.datasets import Contents, Facts, Upload
 from consensa.wording import listing
 from consensa_analysis.data.partitions import Partitions
-from consensa_analysis.readers.annotations import annotations_of
+from consensa_analysis.readers.annotation_text import annotations_of
 from consensa_analysis.readers.cells import MISSING, Cells
 from consensa_analysis.readers.choices import choose_columns
 from consensa_analysis.readers.formats import read_cells

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
+from consensa.wording import listing
 from consensa_engine.arrays import Ints
 
 
@@ -35,6 +36,14 @@ def made_unique(names: list[str]) -> list[str]:
         while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
             seen[name] += 1
         unique.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return unique
+
+
+def numbered_if_repeated(names: list[str], what: str, notes: list[str]) -> list[str]:
+    """`made_unique`, with a note that calls the names `what`."""
+    unique = made_unique(names)
+    if unique is not names:
+        notes.append(f"The {what} {listing(repeated(names))} are duplicates. All were kept, and numbered.")
     return unique
 
 

@@ -11,7 +11,7 @@ from consensa.schemas.descriptors import RESIDUES, THREE_LETTERS
 from consensa.wording import listing
 from consensa_analysis.data.sequences import Gathered, Sequences
 from consensa_analysis.readers import names
-from consensa_analysis.readers.annotations import annotations_of
+from consensa_analysis.readers.annotation_text import annotations_of
 from consensa_analysis.readers.cells import MISSING, Annotations
 from consensa_analysis.readers.fasta import parse_fasta
 from consensa_analysis.readers.formats import binary_format, opening, read_cells

@@ -7,16 +7,14 @@ import lzma
 import math
 import re
 import sys
-import tarfile
 import tempfile
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePath
-from typing import Any, BinaryIO, TextIO
+from typing import IO, Any, TextIO
 
 import charset_normalizer
 
@@ -26,7 +24,7 @@ from consensa_analysis.readers.record import Record
 
 _PIECE = 2**18
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_OPENERS: dict[bytes, Callable[[BinaryIO], Any]] = {
+_OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ\0": lzma.open,
@@ -34,8 +32,6 @@ _OPENERS: dict[bytes, Callable[[BinaryIO], Any]] = {
 COMPRESSED = r"\.(gz|bz2|xz)$"
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)
 """What reading a damaged compressed file raises."""
-ARCHIVE_DAMAGE = (*DAMAGE, ValueError, NotImplementedError, zipfile.BadZipFile, tarfile.TarError)
-"""The same for a zip or a tar."""
 
 
 def unreadable(detail: str, lines: Sequence[int] = (), ids: Sequence[str] = ()) -> InvalidInput:
@@ -64,7 +60,7 @@ class Source:
     """In place of the file, the arrays of `consensa.cell_arrays`."""
     record: Record = field(default_factory=Record)
     kept: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
-    """What was made from the file. `readers.read` frees it at the end."""
+    """Its `cells` and its `unpacked` copy, once made. Clearing this frees both, as `readers.read` does at the end."""
 
     @property
     def suffix(self) -> str:
@@ -89,7 +85,8 @@ class Source:
             if content is file:
                 return self.path
             plain = self.kept["unpacked"] = tempfile.NamedTemporaryFile(dir=self.scratch or self.path.parent)  # noqa: SIM115
-            while plain.write(_next_piece(content)):
+            for piece in _undamaged(pieces(content)):
+                plain.write(piece)
                 self.check_size(plain.tell())
         plain.flush()
         return Path(plain.name)
@@ -100,15 +97,21 @@ class Source:
         with self.file.open("rb") as file:
             return file.read(4096)
 
-    @cached_property
-    def content(self) -> bytes:
-        return self.file.read_bytes()
+    @property
+    def is_zip(self) -> bool:
+        """Workbooks and .npz files are zips too."""
+        return self.start.startswith((b"PK\3\4", b"PK\5\6"))
+
+    @property
+    def is_archive(self) -> bool:
+        """Whether it is a zip or a tar."""
+        return self.is_zip or self.start[257:].startswith((b"ustar\0", b"ustar  \0"))
 
     @cached_property
     def encoding(self) -> str:
         """The one that the upload names, or else UTF-8, UTF-16 or cp1252."""
         with self.file.open("rb") as file:
-            if self.options.encoding or all(piece.isascii() for piece in iter(lambda: file.read(_PIECE), b"")):
+            if self.options.encoding or all(piece.isascii() for piece in pieces(file)):
                 return self.options.encoding or "utf_8"  # So a large table of plain numbers is never held whole.
         # Tables are not prose, so they are not judged as prose: any encoding that decodes the file will do.
         match = charset_normalizer.from_path(
@@ -139,14 +142,20 @@ class Source:
             return stream.read()
 
 
-def _next_piece(content: BinaryIO) -> bytes:
+def pieces(file: IO[bytes]) -> Iterator[bytes]:
+    """The rest of a file, a part at a time."""
+    return iter(partial(file.read, _PIECE), b"")
+
+
+def _undamaged(decompressed: Iterator[bytes]) -> Iterator[bytes]:
+    """Only reading is guarded, so a full disk is never taken for a damaged upload."""
     try:
-        return content.read(_PIECE)
+        yield from decompressed
     except DAMAGE as error:
         raise unreadable(f"The compressed file is damaged or cut short: {error}.") from error
 
 
-def unpacked(file: BinaryIO) -> BinaryIO:
+def unpacked(file: IO[bytes]) -> IO[bytes]:
     """A stream of what a file holds, or the file itself if it is not compressed. It must be at its start."""
     start = file.read(10)
     file.seek(0)

@@ -1,11 +1,11 @@
 """Opening a tabular file: its format gives the cells, then a known export and the user give them roles."""
 
 import re
-import zipfile
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import cast
 
 from consensa_analysis.readers import choices, exports
+from consensa_analysis.readers.archives import file_sizes
 from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.ids import id_column, keep_only_id
 from consensa_analysis.readers.record import Record
@@ -23,29 +23,35 @@ _TEXT = {
     "arff": r"(?i)(\s*%.*\n)*+\s*@relation\b",
     "records": r"\s*(\[\s*[\[{\]]|\{\s*\")",
 }
-_MODULES = {"npy": "typed", "parquet": "typed", "gct": "expression", "res": "expression", "geo": "expression"}
-"""Where `read_FORMAT` is, if not in the module of the format's name."""
+_READERS = {
+    "arff": "arff:read_arff",
+    "delimited": "delimited:read_delimited",
+    "excel": "excel:read_excel",
+    "gct": "expression:read_gct",
+    "geo": "expression:read_geo",
+    "npy": "typed:read_npy",
+    "parquet": "typed:read_parquet",
+    "phylip": "phylip:read_phylip",
+    "records": "records:read_records",
+    "res": "expression:read_res",
+}
+"""By format, the module and function that give its cells. Each is imported when it is first needed."""
 _NOT_ITEMS = 100
 """Rows or columns that may turn out to hold units, totals, notes or descriptions."""
 
 
 def binary_format(source: Source) -> str | None:
-    if not source.start.startswith(b"PK\3\4"):
+    """None for text, and for an archive that is neither a workbook nor an .npz."""
+    if not source.is_zip:
         format = next((name for magic, name in _BINARY.items() if source.start.startswith(magic)), None)
-        return format if b"\0" in source.start else None
-    try:
-        with zipfile.ZipFile(source.file) as archive:
-            members = archive.namelist()
-            if any(name.startswith("xl/workbook") or name == "content.xml" for name in members):
-                format = "excel"
-            elif all(name.endswith(".npy") for name in members):
-                format = "npy"
-            else:
-                return None
-            source.check_size(sum(member.file_size for member in archive.infolist()))
-    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        raise unreadable("The workbook or archive is damaged or cut short.") from error
-    return format
+        return format if b"\0" in source.start else None  # A header may start with the gene PAR1.
+    sizes = file_sizes(source)
+    is_workbook = any(name.startswith("xl/workbook") or name == "content.xml" for name in sizes)
+    is_npz = sizes and all(name.endswith(".npy") for name in sizes)
+    if not (is_workbook or is_npz):
+        return None
+    source.check_size(sum(sizes.values()))
+    return "excel" if is_workbook else "npy"
 
 
 def opening(source: Source) -> str:
@@ -79,8 +85,7 @@ def read_cells(source: Source) -> Cells:
     if "cells" in source.kept:
         return cast(Cells, source.kept["cells"])
     record = source.record = Record(format_of(source))
-    module = import_module(f"{__name__}.{_MODULES.get(record.format, record.format)}")
-    cells: Cells = getattr(module, f"read_{record.format}")(source)
+    cells: Cells = resolve_name(f"{__name__}.{_READERS[record.format]}")(source)
     cells.wanted_rows = choices.wanted_rows(source.options)
     export = exports.declare(cells, source)
     options = source.options

@@ -21,7 +21,7 @@ _ERROR = re.compile(rb'<c r="([A-Z]{1,3}[1-9]\d*)"[^<>]* t="e"[^<>]*>(?:<f[^<]*(
 
 def read_excel(source: Source) -> Cells:
     try:
-        book = fastexcel.read_excel(source.content)
+        book = fastexcel.read_excel(source.file.read_bytes())
         name = source.record.detected["sheet"] = _choose(book, source)
         xml = _checked_xml(source, name)
         errors = _ERROR.findall(xml) if b't="e"' in xml else []
@@ -75,7 +75,7 @@ def _checked_xml(source: Source, name: str) -> bytes:
 
     The library fills in the whole rectangle around a sheet's cells, so one that lies far from the rest is refused.
     """
-    if not source.start.startswith(b"PK"):
+    if not source.is_zip:
         return b""
     with zipfile.ZipFile(source.file) as archive:
         if "xl/workbook.xml" not in archive.namelist():

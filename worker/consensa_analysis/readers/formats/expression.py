@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from consensa_analysis.readers.blocks import Block
-from consensa_analysis.readers.cells import MISSING_LABELS, Annotations, Cells
+from consensa_analysis.readers.cells import MISSING_LABELS, Cells
 from consensa_analysis.readers.formats.fields import read_blocks
 from consensa_analysis.readers.formats.layout import Row, rows_of
 from consensa_analysis.readers.repeats import made_unique
 from consensa_analysis.readers.source import Source, no_rows, unreadable
 
-_NULL = MISSING_LABELS | {"-666"}
-"""Connectivity Map files write -666 for a missing annotation."""
+_CMAP_MISSING = "-666"
+"""What Connectivity Map files write for a missing annotation."""
 _GEO_END = "!series_matrix_table_end"
 _KEPT = re.compile(r"!Sample_(title|source_name_ch\d|characteristics_ch\d|organism_ch\d|description|platform_id)")
 _CHARACTERISTIC = re.compile(r"([^:]{1,80}):\s*(.*)", re.DOTALL)
@@ -38,7 +38,7 @@ def read_gct(source: Source) -> Cells:
         if not row.extent <= width <= len(row.cells):
             raise unreadable(f"Line {row.line} has {len(row.cells)} fields, and the header has {width}.", [row.line])
     names = made_unique([row.cells[0] for row in top[1:]])
-    labels = ([None if cell in _NULL else cell for cell in row.cells[:width]] for row in top[1:])
+    labels = (["" if cell == _CMAP_MISSING else cell for cell in row.cells[:width]] for row in top[1:])
     cells = _cells(source, top[0].cells[:width], separator, top[-1].line, n_rows, "Line 2 of the GCT file")
     cells.column_annotations = dict(zip(names, labels, strict=True))
     source.record.assign(range(1, 1 + n_details), "annotation", "the format")
@@ -98,15 +98,15 @@ def _cells(source: Source, header: list[str], separator: str, after: int, n_rows
     return Cells(header, blocks, source.record, separator, items="columns", is_all_data=True)
 
 
-def _annotations(rows: list[Row], width: int) -> Annotations:
+def _annotations(rows: list[Row], width: int) -> dict[str, list[str]]:
     """A characteristic is named by its own key (`tissue: liver`), since one line may mix several."""
-    annotations: Annotations = {}
+    annotations: dict[str, list[str]] = {}
     for row in rows:
         field = row.cells[0].removeprefix("!Sample_").removesuffix("_ch1")
         for column, cell in enumerate(row.cells[1:width], 1):
             pair = _CHARACTERISTIC.fullmatch(cell) if field.startswith("characteristics") else None
             name, value = (pair[1].strip() + field.removeprefix("characteristics"), pair[2]) if pair else (field, cell)
             if value not in MISSING_LABELS:
-                values = annotations.get(name) or annotations.setdefault(name, [None] * width)
+                values = annotations.get(name) or annotations.setdefault(name, [""] * width)
                 values[column] = f"{values[column]}; {value}" if values[column] else value
     return annotations

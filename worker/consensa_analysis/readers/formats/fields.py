@@ -105,7 +105,8 @@ def read_blocks(
     Empty rows are passed over. A row that does not fit the header is refused, unless it is a `#` comment, or is among
     notes that follow an empty line, start without a number and run to the end of the file.
     """
-    offsets, last_line, footer = np.array(fields), after, None
+    offsets, last_line = np.array(fields), after
+    misfit, misfit_line = None, 0  # The error for the first such row, held back while it may still begin the notes.
     with source.open_text() as stream:
         for _ in islice(stream, after):
             pass
@@ -114,15 +115,16 @@ def read_blocks(
             filled, misfits = _filled_and_misfits(rows, offsets)
             fitting = np.setdiff1d(filled, misfits, assume_unique=True) if len(misfits) else filled
             for row in misfits.tolist():
-                line, cells, earlier = int(rows.lines[row]), rows[row], filled[: np.searchsorted(filled, row)]
-                if not footer and not _COMMENT.match(cells[0]):
-                    footer = line, _misfit(line, cells, separator, fields)
+                line, cells = int(rows.lines[row]), rows[row]
+                if not misfit and not _COMMENT.match(cells[0]):
+                    misfit, misfit_line = _misfit(line, cells, separator, fields), line
+                    earlier = filled[filled < row]
                     is_apart = line > 1 + (rows.lines[earlier[-1]] if len(earlier) else last_line)
                     if not is_apart or any(re.fullmatch(r"[-+\d.,eE]+", cell.strip()) for cell in cells[1:]):
-                        raise footer[1]
+                        raise misfit
                 source.record.skipped_lines[line] = " ".join(cells).strip()[:60]
-            if footer and len(fitting) and rows.lines[fitting[-1]] > footer[0]:
-                raise footer[1]
+            if misfit and len(fitting) and rows.lines[fitting[-1]] > misfit_line:
+                raise misfit
             yield Block(rows.lines[fitting], rows.starts[fitting], offsets, rows.cells)
             after, last_line = int(rows.lines[-1]), int(rows.lines[filled[-1]]) if len(filled) else last_line
 

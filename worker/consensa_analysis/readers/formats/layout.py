@@ -11,14 +11,14 @@ from consensa.wording import counted
 from consensa_analysis.readers import names
 from consensa_analysis.readers.blocks import SPACES
 from consensa_analysis.readers.cells import MISSING, unnamed_columns
+from consensa_analysis.readers.decimals import NUMBER
 from consensa_analysis.readers.exports import recognise
 from consensa_analysis.readers.formats.fields import split
 from consensa_analysis.readers.record import Record
 from consensa_analysis.readers.source import ambiguous, no_rows, unreadable
 from consensa_engine.arrays import Flags, Floats
 
-NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?([eE][-+]?\d+)?")
-WHOLE = re.compile(r"\d+")
+_WHOLE = re.compile(r"\d+")
 
 
 class Row(NamedTuple):
@@ -146,7 +146,7 @@ def _lacks_corner(head: Row, body: list[Row], commas: bool) -> bool:
     if commas and all(map(NUMBER.fullmatch, firsts)) and all(map(NUMBER.fullmatch, seconds)):
         counted = firsts == [str(number) for number in range(1, len(firsts) + 1)]
         return counted and length > 2 and not names.ID.fullmatch(head.cells[0])
-    ids_are_first = (names.ID if commas else names.SURE_ID).fullmatch(head.cells[0]) and not WHOLE.fullmatch(firsts[0])
+    ids_are_first = (names.ID if commas else names.SURE_ID).fullmatch(head.cells[0]) and not _WHOLE.fullmatch(firsts[0])
     return not (ids_are_first and all(map(NUMBER.fullmatch, seconds)))
 
 
@@ -183,7 +183,7 @@ def _reads_as_data(head: list[str], body: list[list[str]], columns: list[int]) -
     """By the numbers in these columns, beside the rows below. None if they may be names: of times, doses or bands."""
     numbers, rows = [head[i] for i in columns], [row for row in body if len(row) > columns[-1]]
     heading, rest = _floats([head], columns)[0], _floats(rows, columns[:50])
-    stems = {re.sub(r"\d+", "0", row[0]) for row in (head, body[0])}
+    stems = {names.stem(row[0]) for row in (head, body[0])}
     labelled, count, steps = columns[0] > 0, len(heading), np.diff(heading)
     mirrored = min(len(rest), count - 1)
     if (
@@ -192,9 +192,9 @@ def _reads_as_data(head: list[str], body: list[list[str]], columns: list[int]) -
         or (mirrored > 1 and np.array_equal(heading[1 : 1 + mirrored], rest[:mirrored, 0]))
     ):
         return True
-    whole = all(map(WHOLE.fullmatch, numbers))
+    whole = all(map(_WHOLE.fullmatch, numbers))
     counts = whole and heading[0] in ((0, 1) if count > 2 else (0,)) and (steps == 1).all()
-    if whole and (count > 2 or counts) and not any(WHOLE.fullmatch(body[0][i]) for i in columns):
+    if whole and (count > 2 or counts) and not any(_WHOLE.fullmatch(body[0][i]) for i in columns):
         return False
     ordered, usual = bool(_ordered(heading)), 2 * _ordered(rest).sum() > len(rest)
     inside = (np.fmin.reduce(rest) <= heading[:50]) & (heading[:50] <= np.fmax.reduce(rest))

@@ -8,7 +8,7 @@ from typing import Any
 from consensa.wording import listing
 from consensa_analysis.readers.blocks import Block
 from consensa_analysis.readers.cells import MISSING, Cells, unnamed_columns
-from consensa_analysis.readers.formats.layout import NUMBER
+from consensa_analysis.readers.decimals import NUMBER
 from consensa_analysis.readers.repeats import repeated
 from consensa_analysis.readers.source import Source, ambiguous, unreadable
 
@@ -86,7 +86,8 @@ def _nested(data: dict[str, dict[str, Any]], source: Source) -> tuple[list[str],
     source.check_size(8 * len(outer) * len(inner))
     by_outer = [[entry.get(key) for key in inner] for entry in data.values()]
     by_inner = [list(cells) for cells in zip(*by_outer, strict=True)]
-    lean = _has_text(by_outer) - _has_text(by_inner) or _counts(inner) - _counts(outer)
+    # 1 if the outer keys are the columns, -1 if the inner ones are, and 0 if nothing tells.
+    lean = (_has_text(by_outer) - _has_text(by_inner)) or (_counts(inner) - _counts(outer))
     if not lean and inner and not source.options.items:
         raise ambiguous(
             f"Which keys of this nested JSON name the items? For the inner ones ({listing(inner, 3)}), as pandas "

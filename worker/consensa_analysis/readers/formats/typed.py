@@ -19,15 +19,10 @@ from consensa_engine.arrays import Array
 
 Texts = dict[int, pl.Series]
 NUMPY_DAMAGE = (
-    ValueError,
-    EOFError,
-    OverflowError,
-    MemoryError,
-    SyntaxError,
-    TokenError,
-    zipfile.BadZipFile,
-    zlib.error,
+    *(ValueError, EOFError, OverflowError, MemoryError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error),
+    *(TypeError, KeyError, AttributeError, RecursionError),
 )
+"""What reading a damaged .npy or .npz raises, and then the JSON that the clients put into one."""
 
 
 def typed_cells(
@@ -78,7 +73,7 @@ def read_npy(source: Source) -> Cells:
         types: Any = {"index": "", "floats": [], "texts": {}} if frame is None else json.loads(frame.tobytes())
         texts = {int(column): pl.Series(text, dtype=pl.String) for column, text in types["texts"].items()}
         index, floats = str(types["index"]), list(map(int, types["floats"]))
-    except (*NUMPY_DAMAGE, TypeError, KeyError, AttributeError, RecursionError) as error:
+    except NUMPY_DAMAGE as error:
         raise unreadable("The NumPy file is damaged, or holds Python objects and not numbers.") from error
     if len(arrays) != 1:
         raise ambiguous(f"The file must hold one matrix besides `ids` and `features`, and has {listing(list(arrays))}.")

@@ -35,7 +35,8 @@ def read(source: Source) -> tuple[Contents, Molecules]:
 
 
 def _records(source: Source) -> Records:
-    options, source.record = source.options, Record()
+    options = source.options
+    source.record = Record()
     if binary_format(source):
         return read_columns(read_cells(source), options)
     start = opening(source)
@@ -75,7 +76,8 @@ def _assemble(records: Records) -> tuple[Contents, Molecules]:
             lines_of(left_out),
             [record.id for record in left_out],
         )
-    packed, smiles = [row for row in rows if isinstance(row, bytes)], [entry.smiles for entry in parsed] or None
+    packed = [row for row in rows if isinstance(row, bytes)]
+    smiles = [entry.smiles for entry in parsed] or None
     molecules = Molecules(
         ids=[ids[index] for index in kept],
         smiles=smiles,

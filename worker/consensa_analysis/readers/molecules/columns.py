@@ -4,11 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+import polars as pl
+
 from consensa.datasets import Upload
 from consensa.wording import listing
-from consensa_analysis.readers.cells import MISSING, Cells, annotation, unnamed_columns
+from consensa_analysis.readers.annotation_text import annotation
+from consensa_analysis.readers.cells import MISSING, Cells, unnamed_columns
+from consensa_analysis.readers.decimals import LIKE_NUMBER
 from consensa_analysis.readers.molecules.records import MOSTLY, Form, Records, best_id, id_names
-from consensa_analysis.readers.names import FINGERPRINT
+from consensa_analysis.readers.names import FINGERPRINT, stem
 from consensa_analysis.readers.source import unreadable
 from consensa_engine.chem.structures import is_smiles
 
@@ -20,7 +24,7 @@ _FORMS: dict[Form, Callable[[str], object]] = {
     "hex": re.compile(r"(0x)?([0-9a-f]{2}){8,}", re.IGNORECASE).fullmatch,
 }
 _BIT = {"0": "0", "1": "1", "0.0": "0", "1.0": "1", "False": "0", "True": "1", "false": "0", "true": "1"}
-_NUMBER = re.compile(r"[-+<>]?[\d.,]+([eE][-+]?\d+)?")
+_NUMBER = re.compile(LIKE_NUMBER)
 _SAMPLE = 100
 _LEAST_BIT_COLUMNS = 8
 _LONGER_THAN_AN_ID = 12
@@ -34,13 +38,7 @@ def read_columns(cells: Cells, options: Upload, header_line: int | None = None) 
     record, names, columns, lines = cells.record, cells.header, cells.columns, cells.lines.tolist()
     form, chosen = _structure_columns(cells, options)
     record.assign(chosen, "structure", f"holds {form}")
-    told = options.smiles_column or options.id_column or options.annotation_columns or options.header_line is not None
-    title = names[chosen[0]]
-    titled = _TITLE.fullmatch(title) or FINGERPRINT.fullmatch(title) or (not header_line and "smiles" in title.lower())
-    unsure = len(chosen) == 1 and not (told or titled)
-    headless = _is_record(cells, form, chosen[0]) if unsure else not told and all(names[i] in _BIT for i in chosen)
-    if header_line and unsure and not headless:
-        record.notes.append(f"Line {header_line}, which holds {title[:60]!r}, was read as the header.")
+    headless = _is_headless(cells, options, form, chosen, header_line)
     if headless:
         columns = [[name, *column] for name, column in zip(names, columns, strict=True)]
         lines = [header_line or (lines[0] - 1 if lines else 1), *lines]
@@ -56,9 +54,29 @@ def read_columns(cells: Cells, options: Upload, header_line: int | None = None) 
     others = [*record.undecided(), *record.having("feature")]
     record.assign(others, "annotation", "the dataset's type")
     record.assign([i for i in others if not any(columns[i]) and (headless or not names[i])], "unused", "empty")
-    annotations = {record.titles[index]: annotation(columns[index]) for index in record.having("annotation")}
+    annotations = {
+        record.titles[index]: annotation(
+            pl.Series(columns[index], dtype=pl.String), cells, options, is_typed=index in cells.strings
+        )
+        for index in record.having("annotation")
+    }
     ids = next((columns[index] for index in record.having("id")), [""] * len(texts))
     return Records(form, texts, ids, lines, annotations)
+
+
+def _is_headless(cells: Cells, options: Upload, form: Form, chosen: list[int], header_line: int | None) -> bool:
+    """Whether the supposed header is the first record. `chosen` are the columns of structures or bits."""
+    if options.smiles_column or options.id_column or options.annotation_columns or options.header_line is not None:
+        return False
+    if len(chosen) > 1:
+        return all(cells.header[index] in _BIT for index in chosen)
+    title = cells.header[chosen[0]]
+    if _TITLE.fullmatch(title) or FINGERPRINT.fullmatch(title) or (not header_line and "smiles" in title.lower()):
+        return False
+    is_record = _is_record(cells, form, chosen[0])
+    if header_line and not is_record:
+        cells.record.notes.append(f"Line {header_line}, which holds {title[:60]!r}, was read as the header.")
+    return is_record
 
 
 def _structure_columns(cells: Cells, options: Upload) -> tuple[Form, list[int]]:
@@ -90,13 +108,13 @@ def _structure_columns(cells: Cells, options: Upload) -> tuple[Form, list[int]]:
 
 def _bit_columns(cells: Cells, binary: list[int], free: list[int]) -> list[int]:
     """Where most columns of 0 and 1 are numbered alike, one that is not, such as `active` or `CYP3A4`, is no bit."""
-    stems = [re.sub(r"\d+", "#", name) for name in cells.header]
+    stems = list(map(stem, cells.header))
     counts = Counter(stems[index] for index in binary)
-    series = {stem for stem, count in counts.items() if "#" in stem and count >= _LEAST_BIT_COLUMNS}
+    series = {shared for shared, count in counts.items() if "0" in shared and count >= _LEAST_BIT_COLUMNS}
     numbered = [index for index in binary if stems[index] in series]
     if 2 * len(numbered) <= len(binary):
         return binary
-    if counted := [cells.header[i] for i in sorted(set(free) - set(binary)) if stems[i] in series - {"#"}]:
+    if counted := [cells.header[i] for i in sorted(set(free) - set(binary)) if stems[i] in series - {"0"}]:
         raise unreadable(
             f"Columns {listing(counted)} are named like the bits, but hold other values than 0 and 1. Upload "
             "fingerprints of counts with `type=table`."
@@ -107,7 +125,8 @@ def _bit_columns(cells: Cells, binary: list[int], free: list[int]) -> list[int]:
 def _share(cells: Cells, index: int, fits: Callable[[str], object]) -> float:
     """Of the first cells that are filled. The header counts where it fits, since it may be a record."""
     fitting = [bool(fits(cell)) for cell in cells.columns[index][:_SAMPLE] if cell not in MISSING]
-    fitting += [True] * bool(fits(cells.header[index]))
+    if fits(cells.header[index]):
+        fitting.append(True)
     return sum(fitting) / max(len(fitting), 1)
 
 

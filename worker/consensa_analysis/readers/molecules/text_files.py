@@ -3,9 +3,12 @@
 import re
 from statistics import mode
 
+import polars as pl
+
 from consensa.datasets import Upload
 from consensa.errors import InvalidInput
-from consensa_analysis.readers.cells import Cells, annotation
+from consensa_analysis.readers.annotation_text import labels
+from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.choices import choose_columns
 from consensa_analysis.readers.molecules.records import MOSTLY, Records, best_id, id_names
 from consensa_analysis.readers.record import Record
@@ -45,7 +48,7 @@ def split_lines(text: str, record: Record) -> tuple[Cells, int]:
         usual = mode(map(len, words))
         names = {"".join(row[1:2]) for row in words if len(row) == usual}
         regular = len(names) >= max(2, MOSTLY * len(words))
-        width = max(2, len(words[0]) if "smiles" in first[0].lower() else usual * regular)
+        width = max(2, len(words[0]) if "smiles" in first[0].lower() else usual if regular else 2)
         fields = [_words(row, width) for row in rows]
     columns = [[row[index].strip() if index < len(row) else "" for row in fields] for index in range(width)]
     return Cells.of([column[0] for column in columns], [column[1:] for column in columns], lines[1:], record), lines[0]
@@ -96,7 +99,8 @@ def read_sdf(text: str, options: Upload, record: Record) -> Records:
     if name and (given or len(set(columns[name]) - {""}) > len(set(ids) - {""})):
         ids = columns.pop(name)
         record.assign([] if given else [names.index(name)], "id", "its name")
-    return Records("mol", blocks, ids, lines, {name: annotation(cells) for name, cells in columns.items()})
+    annotations = {name: labels(pl.Series(cells, dtype=pl.String), options) for name, cells in columns.items()}
+    return Records("mol", blocks, ids, lines, annotations)
 
 
 def _aligned(block: str) -> str:

@@ -22,10 +22,12 @@ from consensa_engine.protein.residues import GAP, encode
 
 def read(source: Source) -> tuple[Contents, Proteins]:
     files = collect(source)
-    done = _assemble(files)
-    chains, left_out = done.chains, files.left_out + done.left_out
+    assembly = _assemble(files)
+    chains, left_out = assembly.chains, files.left_out + assembly.left_out
     if not chains:
         message = f"The upload holds no usable protein chain.{first_causes(left_out)}"
+        if source.is_archive and source.options.type != "proteins" and not files.parts:
+            message += " An archive is read as protein files or single cells. Upload any other file unpacked."
         raise unreadable(message, lines_of(left_out), [entry.id for entry in left_out])
     profiled = [chain for chain in chains if chain.has_profile]
     solved = [chain for chain in profiled if chain.coordinates is not None]
@@ -42,8 +44,8 @@ def read(source: Source) -> tuple[Contents, Proteins]:
     )
     notes = [
         ("Could not use {}; `left_out` gives each cause.", [entry.id for entry in left_out]),
-        (f"The alignments of {{}} were thinned evenly to {MOST_ROWS:,} rows.", done.sampled),
-        ("The structures of {} have no side chains, so their contacts are those of Cα atoms.", done.backbones),
+        (f"The alignments of {{}} were thinned evenly to {MOST_ROWS:,} rows.", assembly.sampled),
+        ("The structures of {} have no side chains, so their contacts are those of Cα atoms.", assembly.backbones),
     ]
     warnings = [note.format(listing(names)) for note, names in notes if names]
     ids, facts = [chain.name for chain in chains], Facts(counts=counts.model_dump())
@@ -62,7 +64,7 @@ class Assembly:
 
 def _assemble(files: Collection) -> Assembly:
     """One chain for each stem with a profile, alignment or sequence, and one for each chain of a lone structure."""
-    done, owners = Assembly(), _structure_owners(files.parts)
+    assembly, owners = Assembly(), _structure_owners(files.parts)
     for stem, parts in sorted(files.parts.items()):
         if stem in owners:
             each = [replace(parts, structures=files.parts[owners[stem]].structures)]
@@ -70,13 +72,13 @@ def _assemble(files: Collection) -> Assembly:
             each = [] if stem in owners.values() else _split(parts)
         for one in each:
             try:
-                chain = _chain(one, done)
+                chain = _chain(one, assembly)
             except InvalidInput as error:
-                done.left_out.append(LeftOut(id=one.name, reason=error.detail))
+                assembly.left_out.append(LeftOut(id=one.name, reason=error.detail))
             else:
                 family = files.families.get(one.name.lower(), files.families.get(stem))
-                done.chains.append(replace(chain, family=family))
-    return done
+                assembly.chains.append(replace(chain, family=family))
+    return assembly
 
 
 def _structure_owners(parts: dict[str, Parts]) -> dict[str, str]:
@@ -102,7 +104,7 @@ def _split(parts: Parts) -> list[Parts]:
     return [Parts(name, [each]) for name, each in zip(names, parts.structures, strict=False)]
 
 
-def _chain(parts: Parts, done: Assembly) -> Chain:
+def _chain(parts: Parts, assembly: Assembly) -> Chain:
     stated = parts.profile.sequence if parts.profile else parts.sequence
     rows = parts.alignment.rows if parts.alignment else []
     if not rows and not parts.profile and parts.sequence and not parts.listed:
@@ -117,9 +119,9 @@ def _chain(parts: Parts, done: Assembly) -> Chain:
     alignment = _columns(sequence, query, rows) if rows else None
     if alignment is not None and len(alignment) > MOST_ROWS:
         alignment = alignment[np.arange(MOST_ROWS) * len(alignment) // MOST_ROWS]
-        done.sampled.append(parts.name)
+        assembly.sampled.append(parts.name)
     chain = Chain(parts.name, sequence, parts.profile.scores if parts.profile else None, alignment)
-    return _placed(chain, parts.structures, done) if parts.structures else chain
+    return _placed(chain, parts.structures, assembly) if parts.structures else chain
 
 
 def _columns(sequence: str, query: str, rows: list[str]) -> Array:
@@ -135,18 +137,18 @@ def _columns(sequence: str, query: str, rows: list[str]) -> Array:
     return np.frombuffer(b"".join(distinct), np.uint8).reshape(-1, len(sequence))
 
 
-def _placed(chain: Chain, structures: list[Structure], done: Assembly) -> Chain:
+def _placed(chain: Chain, structures: list[Structure], assembly: Assembly) -> Chain:
     """With the coordinates of the matching chain that its name ends in; failing that, of the most complete."""
     matches = [(each, match(chain.sequence, each.sequence, each.breaks)) for each in structures]
     fitting = [(each, places) for each, places in matches if places is not None and (places >= 0).sum() >= SHORTEST]
     if not fitting:
         reason = "No chain of its structure has the sequence of its profile, so the structure is not used."
-        done.left_out.append(LeftOut(id=chain.name, reason=reason))
+        assembly.left_out.append(LeftOut(id=chain.name, reason=reason))
         return chain
     named = re.sub(r"^.*[-_.]|^\d[A-Za-z\d]{3}", "", chain.name)
     structure, places = max(fitting, key=lambda fit: (fit[0].label == named, (fit[1] >= 0).sum()))
     if not structure.has_side_chains:
-        done.backbones.append(chain.name)
+        assembly.backbones.append(chain.name)
     coordinates = structure.coordinates[places]
     coordinates[places < 0] = np.nan
     return replace(chain, coordinates=coordinates)

@@ -8,7 +8,7 @@ from typing import Any
 
 from consensa.datasets import LeftOut
 from consensa.errors import InvalidInput
-from consensa_analysis.readers.proteins.archive import Member, members
+from consensa_analysis.readers.proteins.members import Member, open_members
 from consensa_analysis.readers.proteins.parts import Alignment, Parts, read_hssp, read_pssm, read_sequences
 from consensa_analysis.readers.proteins.structures import read_structures
 from consensa_analysis.readers.source import Source, unreadable
@@ -55,13 +55,16 @@ def collect(source: Source) -> Collection:
 
     Hidden files, which macOS adds to every archive, are passed over.
     """
-    files, everything = Collection(), [member for member in members(source) if not member.path.name.startswith(".")]
-    stems = {_stem(member).lower() for member in everything}
-    for member in sorted(everything, key=lambda member: (member.path.suffix.lower() == ".hssp", member.name)):
-        try:
-            _read(member, files, stems, alone=len(everything) == 1)
-        except InvalidInput as error:
-            files.left_out.append(LeftOut(id=member.name, line=min(error.lines, default=None), reason=error.detail))
+    files = Collection()
+    with open_members(source) as members:
+        shown = [member for member in members if not member.path.name.startswith(".")]
+        stems = {_stem(member).lower() for member in shown}
+        for member in sorted(shown, key=lambda member: (member.path.suffix.lower() == ".hssp", member.name)):
+            try:
+                _read(member, files, stems, alone=len(shown) == 1)
+            except InvalidInput as error:
+                line = min(error.lines, default=None)
+                files.left_out.append(LeftOut(id=member.name, line=line, reason=error.detail))
     return files
 
 

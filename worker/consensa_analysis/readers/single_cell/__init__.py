@@ -4,11 +4,11 @@ Each format's module gives a `Matrix`. `table.finish` then heeds the upload's op
 """
 
 import re
-import zipfile
 from importlib import import_module
 
 from consensa.datasets import Contents
-from consensa_analysis.readers.single_cell import archive
+from consensa_analysis.readers.archives import file_sizes
+from consensa_analysis.readers.single_cell.members import samples_among
 from consensa_analysis.readers.source import Source
 
 _SIGNS = {"hdf5": rb"\x89HDF\r\n", "market": rb"(?i)(\xef\xbb\xbf)?\s*%%MatrixMarket", "fcs": rb"FCS\d\.\d    "}
@@ -20,10 +20,10 @@ def reader_of(source: Source) -> str | None:
         return "npz"
     if name := next((name for name, sign in _SIGNS.items() if re.match(sign, source.start)), None):
         return name
-    names = archive.names(source)
-    if {"format.npy", "shape.npy", "data.npy"} <= set(names) and zipfile.is_zipfile(source.file):
+    names = file_sizes(source).keys()
+    if {"format.npy", "shape.npy", "data.npy"} <= names and source.is_zip:
         return "npz"
-    return "samples" if source.options.type != "proteins" and archive.samples_among(names) else None
+    return "samples" if source.options.type != "proteins" and samples_among(names) else None
 
 
 def read(source: Source, reader: str) -> tuple[Contents, object]:

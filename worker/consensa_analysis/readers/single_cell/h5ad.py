@@ -7,7 +7,7 @@ import numpy as np
 from consensa.cell_arrays import layer_path
 from consensa.wording import listing
 from consensa_analysis.readers.single_cell.hdf5 import Group, decoded, text
-from consensa_analysis.readers.single_cell.matrix import Matrix, Texts, from_compressed, from_dense, transposed
+from consensa_analysis.readers.single_cell.matrix import COMPRESSED_ARRAYS, Matrix, Texts, from_csr_or_csc, from_dense
 from consensa_analysis.readers.source import unreadable
 from consensa_engine.arrays import Floats
 from consensa_engine.sparse.rows import SparseRows
@@ -40,15 +40,10 @@ def _values(root: Group, path: str) -> SparseRows | Floats:
     if not isinstance(stored, Group):
         return from_dense(root.source, stored)
     form = text(stored.attrs.get("encoding-type", stored.attrs.get("h5sparse_format", "")))[:3]
-    if form not in ("csr", "csc"):
+    if form not in ("csr", "csc") or any(isinstance(stored[name], Group) for name in COMPRESSED_ARRAYS):
         raise unreadable(f"{path!r} in the h5ad file is not a matrix.")
     shape = tuple(stored.attrs.get("shape", stored.attrs.get("h5sparse_shape", ())))
-    arrays = stored["data"], stored["indices"], stored["indptr"]
-    if any(isinstance(array, Group) for array in arrays):
-        raise unreadable(f"{path!r} in the h5ad file is not a matrix.")
-    if form == "csr":
-        return from_compressed(root.source, *arrays, shape)
-    return transposed(from_compressed(root.source, *arrays, shape[::-1]))
+    return from_csr_or_csc(root.source, form, stored, shape)
 
 
 def _frame(root: Group, path: str, length: int) -> tuple[list[str], dict[str, Texts], list[str]]:

@@ -1,5 +1,6 @@
 """Matrix Market files, which name neither their rows nor their columns."""
 
+import codecs
 import io
 import re
 from pathlib import Path
@@ -10,10 +11,8 @@ import scipy.io
 from scipy import sparse
 
 from consensa_analysis.readers.single_cell.matrix import Matrix, check_shape, from_scipy
-from consensa_analysis.readers.source import Source, unreadable
+from consensa_analysis.readers.source import Source, pieces, unreadable
 from consensa_engine.sparse.rows import narrowed
-
-_BOM = b"\xef\xbb\xbf"
 
 
 def read(source: Source) -> Matrix:
@@ -62,11 +61,11 @@ def _plain(source: Source) -> Path | bytes:
     is_named_plain = source.file.suffix not in (".gz", ".bz2")
     if is_ended and is_named_plain and source.start.startswith(b"%%") and not is_mislabelled:
         return source.file
-    banner, _, rest = source.file.read_bytes().removeprefix(_BOM).lstrip().partition(b"\n")
+    banner, _, rest = source.file.read_bytes().removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")
     return b"".join([re.sub(rb"(?i)integer", b"real", banner), b"\n", rest, b"\n"])
 
 
 def _has_decimals(path: Path) -> bool:
     with path.open("rb") as file:
         next((line for line in file if line.strip() and b"%" not in line), None)  # Past the comments and the sizes.
-        return any(sign in piece for piece in iter(lambda: file.read(2**20), b"") for sign in (b".", b"e", b"E"))
+        return any(sign in piece for piece in pieces(file) for sign in (b".", b"e", b"E"))

@@ -17,6 +17,7 @@ from consensa_engine.sparse.rows import SparseRows, column_type, is_mostly_zeros
 Texts = list[str | None]
 
 MOST_FEATURES = 2_000_000
+COMPRESSED_ARRAYS = ("data", "indices", "indptr")
 _BLOCK_VALUES = 2**21
 
 
@@ -81,6 +82,14 @@ def from_compressed(source: Source, data: Any, indices: Any, indptr: Any, shape:
             yield sparse.csr_array((values, columns.astype(np.int32, copy=False), block_starts), (bottom - top, width))
 
     return _joined(blocks(), int(starts[-1]), width)
+
+
+def from_csr_or_csc(source: Source, form: str, arrays: Any, shape: Any) -> SparseRows | Floats:
+    """`arrays` gives the `COMPRESSED_ARRAYS` by name."""
+    data, indices, indptr = (arrays[name] for name in COMPRESSED_ARRAYS)
+    if form == "csr":
+        return from_compressed(source, data, indices, indptr, shape)
+    return transposed(from_compressed(source, data, indices, indptr, shape[::-1]))
 
 
 def from_scipy(source: Source, matrix: Any) -> SparseRows:

@@ -1,39 +1,35 @@
 """SciPy's `save_npz`, to which the clients add the names and annotations of an AnnData or of an R matrix."""
 
 import json
-import zipfile
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from consensa_analysis.readers.archives import file_sizes
 from consensa_analysis.readers.formats.typed import NUMPY_DAMAGE
 from consensa_analysis.readers.single_cell.matrix import (
     Matrix,
     Texts,
     check_shape,
-    from_compressed,
+    from_csr_or_csc,
     from_dense,
     from_scipy,
-    transposed,
 )
 from consensa_analysis.readers.source import Source, unreadable
 from consensa_engine.arrays import Floats
 from consensa_engine.sparse.rows import SparseRows
 
-_DAMAGE = (*NUMPY_DAMAGE, TypeError, KeyError, AttributeError, RecursionError)
-
 
 def read(source: Source) -> Matrix:
     if source.arrays is not None:
         return _from_arrays(source, source.arrays)
+    source.check_size(sum(file_sizes(source).values()))
     try:
-        with zipfile.ZipFile(source.file) as archive:
-            source.check_size(sum(member.file_size for member in archive.infolist()))
         with np.load(source.file, allow_pickle=False) as arrays:
             return _from_arrays(source, arrays)
-    except _DAMAGE as error:
+    except NUMPY_DAMAGE as error:
         raise unreadable("The sparse matrix's .npz file is damaged, or holds Python objects.") from error
 
 
@@ -67,10 +63,7 @@ def _values(source: Source, arrays: Mapping[str, Any]) -> SparseRows | Floats:
     if form == "dense":
         return from_dense(source, arrays["data"])
     if form in ("csr", "csc"):
-        compressed = arrays["data"], arrays["indices"], arrays["indptr"]
-        if form == "csr":
-            return from_compressed(source, *compressed, shape)
-        return transposed(from_compressed(source, *compressed, shape[::-1]))
+        return from_csr_or_csc(source, form, arrays, shape)
     matrix = sparse.load_npz(source.file)
     if form == "bsr":
         matrix.check_format()

@@ -3,35 +3,32 @@
 from dataclasses import replace
 from importlib import import_module
 
-from consensa.errors import InvalidInput
 from consensa.folders import sample_of
 from consensa.wording import listing
+from consensa_analysis.readers.archives import Archive, open_archive
 from consensa_analysis.readers.repeats import made_unique
 from consensa_analysis.readers.single_cell import reader_of, tenx
-from consensa_analysis.readers.single_cell.archive import Archive, samples_among
 from consensa_analysis.readers.single_cell.matrix import Matrix, Texts, stacked
+from consensa_analysis.readers.single_cell.members import member, samples_among
 from consensa_analysis.readers.source import Source, unreadable
 
 
 def read(source: Source) -> Matrix:
-    archive = Archive(source)
-    names, parts = sorted(samples_among(archive.names)), list[Matrix]()
-    for name in names:
-        parts.append(_read_sample(archive, name))
-        source.check_items(sum(len(part.values) for part in parts))
+    with open_archive(source) as archive:
+        names, parts = sorted(samples_among(archive.sizes)), list[Matrix]()
+        for name in names:
+            parts.append(_read_sample(archive, name))
+            source.check_items(sum(len(part.values) for part in parts))
     return parts[0] if len(parts) == 1 else _joined(names, parts)
 
 
 def _read_sample(archive: Archive, name: str) -> Matrix:
     if name.lower().endswith((".mtx", ".mtx.gz")):
         return tenx.read_folder(archive, name)
-    with archive.member(name) as member:
-        if (reader := reader_of(member)) not in ("hdf5", "fcs"):
-            raise unreadable(f"{name!r} in the archive is not in the format that its name says.")
-        try:
-            matrix: Matrix = import_module(f"{__package__}.{reader}").read(member)
-        except InvalidInput as error:
-            raise InvalidInput(error.code, f"In {name!r}: {error.detail}") from error
+    with member(archive, name) as source:
+        if (reader := reader_of(source)) not in ("hdf5", "fcs"):
+            raise unreadable("It is not in the format that its name says.")
+        matrix: Matrix = import_module(f"{__package__}.{reader}").read(source)
     return matrix
 
 

@@ -11,12 +11,12 @@ from consensa.schemas.sparse import MOST_DENSE_CELLS
 from consensa.wording import counted, listing
 from consensa.working_sizes import WIDE
 from consensa_analysis.data.sparse_table import SparseTable
-from consensa_analysis.data.table import Table
+from consensa_analysis.data.table import Table, numbers_as_text
 from consensa_analysis.readers import choices
 from consensa_analysis.readers.cells import folded, unnamed_columns
 from consensa_analysis.readers.facts import describe
 from consensa_analysis.readers.record import Record
-from consensa_analysis.readers.repeats import made_unique, repeated
+from consensa_analysis.readers.repeats import made_unique, numbered_if_repeated
 from consensa_analysis.readers.single_cell.arcsinh import arcsinh_notes, take_arcsinh
 from consensa_analysis.readers.single_cell.facts import describe_sparse
 from consensa_analysis.readers.single_cell.matrix import MOST_FEATURES, Matrix, Texts, transposed
@@ -62,16 +62,18 @@ def finish(source: Source, matrix: Matrix) -> tuple[Contents, Table | SparseTabl
 
 
 def _check_options(options: Upload, matrix: Matrix) -> None:
-    unfit = [name for name in _FOR_OTHER_TABLES if getattr(options, name)]
-    unfit += ["zeros"] * (options.zeros == "missing") + ["type"] * (options.type not in (None, "table"))
-    unfit += ["layer"] * (options.layer is not None and matrix.format not in ("h5ad", "anndata"))
-    unfit += ["feature_types"] * (bool(options.feature_types) and matrix.feature_types is None)
-    if matrix.format != "fcs":
-        unfit += [name for name in ("compensate", "cofactor") if getattr(options, name) is not None]
-    elif options.items == "columns":
-        unfit.append("items")
-    if unfit:
-        raise InvalidInput("invalid_parameter", f"`{unfit[0]}` cannot be applied to this file ({matrix.format}).")
+    is_fcs = matrix.format == "fcs"
+    is_unfit = {name: getattr(options, name) for name in _FOR_OTHER_TABLES} | {
+        "zeros": options.zeros == "missing",
+        "type": options.type not in (None, "table"),
+        "layer": options.layer is not None and matrix.format not in ("h5ad", "anndata"),
+        "feature_types": options.feature_types and matrix.feature_types is None,
+        "compensate": options.compensate is not None and not is_fcs,
+        "cofactor": options.cofactor is not None and not is_fcs,
+        "items": options.items == "columns" and is_fcs,
+    }
+    if option := next((name for name in is_unfit if is_unfit[name]), None):
+        raise InvalidInput("invalid_parameter", f"`{option}` cannot be applied to this file ({matrix.format}).")
 
 
 def _turned(matrix: Matrix) -> Matrix:
@@ -94,8 +96,7 @@ def _assign_roles(record: Record, matrix: Matrix, options: Upload) -> Ints:
         raise unreadable(f"No feature is left of {listing(names)}. Name some in `use_columns`.")
     if described := [column for column in features if column >= width]:
         raise unreadable(f"{record.listed(described)} describe the cells, and only the matrix can give features.")
-    if repeats := repeated([names[column] for column in features]):
-        record.notes.append(f"The feature names {listing(repeats)} are duplicates. All were kept, and numbered.")
+    numbered_if_repeated([names[column] for column in features], "feature names", record.notes)  # For its note.
     for column in record.undecided():  # They can be 100,000 peaks, and only a record's rows are cut short.
         record.add_rows([record.titles[column]], f"its type is {(matrix.feature_types or [])[column]}")
     return np.array(features)
@@ -128,7 +129,7 @@ def _as_text(matrix: Matrix, column: int) -> Texts:
         return list(matrix.annotations.values())[column - width]
     values = _part(matrix.values, np.arange(n_items), np.array([column]))
     dense = values.dense() if isinstance(values, SparseRows) else values
-    return Table([], [""], dense).features_as_text()[""]
+    return numbers_as_text(dense[:, 0])
 
 
 def _id_column(record: Record) -> str | None:
@@ -142,10 +143,7 @@ def _ids(record: Record, matrix: Matrix) -> list[str]:
         ids = matrix.ids or list(map(str, range(1, len(matrix.values) + 1)))
     if "" in ids:
         raise InvalidInput("missing_id", f"Item {ids.index('') + 1:,} has no id. Name it, or give `id_column`.")
-    unique = made_unique(ids)
-    if unique is not ids:  # The same barcode often marks different cells in different runs.
-        record.notes.append(f"The ids {listing(repeated(ids))} are duplicates. All were kept, and numbered.")
-    return unique
+    return numbered_if_repeated(ids, "ids", record.notes)  # One barcode often marks different cells in different runs.
 
 
 def _wanted_rows(record: Record, ids: list[str], options: Upload) -> Ints:
@@ -153,8 +151,7 @@ def _wanted_rows(record: Record, ids: list[str], options: Upload) -> Ints:
     wanted = choices.wanted_rows(options)
     if not wanted:
         return np.arange(len(ids))
-    if unknown := sorted(set(choices.rows_named_anew(options)) - set(ids)):
-        raise unreadable(f"`reading` names the rows {listing(unknown)}, and no single row is called so.")
+    choices.check_rows_exist(options, set(ids))
     unused = np.array([wanted.get(id) == "unused" for id in ids])
     if unused.all():
         raise unreadable("`reading` leaves out every row.")
@@ -173,8 +170,8 @@ def _part(values: SparseRows | Floats, rows: Ints, features: Ints) -> SparseRows
 
 
 def _check_finite(values: SparseRows | Floats, ids: list[str], features: list[str]) -> None:
-    held = values.values if isinstance(values, SparseRows) else values.ravel()
-    if held.dtype.kind != "f" or not (infinite := np.flatnonzero(np.isinf(held))).size:
+    stored = values.values if isinstance(values, SparseRows) else values.ravel()
+    if stored.dtype.kind != "f" or not (infinite := np.flatnonzero(np.isinf(stored))).size:
         return
     if isinstance(values, SparseRows):
         row, column = int(np.searchsorted(values.starts, infinite[0], "right")) - 1, values.columns[infinite[0]]
@@ -188,24 +185,18 @@ def _stored_form(
     ids: list[str], features: list[str], values: SparseRows | Floats, annotations: dict[str, Texts], may_be_sparse: bool
 ) -> Table | SparseTable:
     """Sparse if the table is wide, mostly zeros and complete, however the file held it."""
-    n_cells = len(ids) * len(features)
-    held = values.values if isinstance(values, SparseRows) else values
-    n_nonzero = len(held) if isinstance(values, SparseRows) else int(np.count_nonzero(held))
-    is_complete = n_nonzero == 0 or not np.isnan(held.min())
-    is_huge = isinstance(values, SparseRows) and n_cells > MOST_DENSE_CELLS
-    fits_sparse = (
-        n_nonzero and is_complete and len(features) >= WIDE and (is_mostly_zeros(n_nonzero, n_cells) or is_huge)
-    )
-    if fits_sparse and may_be_sparse:
-        return SparseTable(
-            ids, features, values if isinstance(values, SparseRows) else SparseRows.of(values), annotations
-        )
-    if isinstance(values, np.ndarray):
-        return Table(ids, features, values, annotations)
-    if is_huge and len(features) >= WIDE:
-        held_here = "missing values" if n_nonzero else "only zeros"
-        raise unreadable(f"The sparse matrix holds {held_here}, and is too large to be made dense.")
-    return Table(ids, features, values.dense(), annotations)
+    size, is_wide = len(ids) * len(features), len(features) >= WIDE
+    stored = values.values if isinstance(values, SparseRows) else values
+    n_nonzero = len(stored) if isinstance(values, SparseRows) else int(np.count_nonzero(stored))
+    is_huge = isinstance(values, SparseRows) and size > MOST_DENSE_CELLS
+    suits_sparse = may_be_sparse and is_wide and (is_mostly_zeros(n_nonzero, size) or is_huge)
+    if suits_sparse and n_nonzero and not np.isnan(stored.min()):
+        rows = values if isinstance(values, SparseRows) else SparseRows.of(values)
+        return SparseTable(ids, features, rows, annotations)
+    if is_huge and is_wide:
+        obstacle = "missing values" if n_nonzero else "only zeros"
+        raise unreadable(f"The sparse matrix holds {obstacle}, and is too large to be made dense.")
+    return Table(ids, features, values.dense() if isinstance(values, SparseRows) else values, annotations)
 
 
 def _channels_left_out(record: Record) -> list[str]:

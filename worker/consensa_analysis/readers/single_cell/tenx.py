@@ -5,10 +5,11 @@ import re
 import numpy as np
 
 from consensa.folders import sample_of
+from consensa_analysis.readers.archives import Archive
 from consensa_analysis.readers.single_cell import market
-from consensa_analysis.readers.single_cell.archive import Archive
 from consensa_analysis.readers.single_cell.hdf5 import Group
 from consensa_analysis.readers.single_cell.matrix import Matrix, from_compressed, from_scipy, stacked, transposed
+from consensa_analysis.readers.single_cell.members import member
 from consensa_analysis.readers.source import Source, ambiguous, unreadable
 from consensa_engine.sparse.rows import SparseRows
 
@@ -49,12 +50,12 @@ def read_folder(archive: Archive, name: str) -> Matrix:
     """The Matrix Market file of this name, with the barcodes and the features that lie beside it."""
     barcodes, features = (_beside(archive, name, words) for words in ("barcodes", "features|genes"))
     if barcodes is None and features is None:
-        with archive.member(name) as source:
+        with member(archive, name) as source:
             return market.read(source)
     if barcodes is None or features is None:
         lacking = "barcodes.tsv" if barcodes is None else "features.tsv or genes.tsv"
         raise unreadable(f"The archive has no {lacking} beside {name!r}.")
-    with archive.member(name) as source:
+    with member(archive, name) as source:
         entries = market.entries(source)
     if (len(features), len(barcodes)) != entries.shape and (len(barcodes), len(features)) == entries.shape:
         entries = entries.T  # Some other pipelines write the cells as rows.
@@ -76,12 +77,12 @@ def _beside(archive: Archive, matrix: str, words: str) -> list[list[str]] | None
     """The fields on each line of the matrix's own file that is named by one of these words."""
     folder = matrix.rpartition("/")[0]
     pattern = re.compile(rf"(?i)(?!\._).*({words}).*\.tsv(\.gz)?")
-    near = [name for name in archive.names if name.rpartition("/")[0] == folder]
+    near = [name for name in archive.sizes if name.rpartition("/")[0] == folder]
     near = [name for name in near if pattern.fullmatch(name.rpartition("/")[2])]
     same_sample = [name for name in near if sample_of(name) == sample_of(matrix)]
     if not same_sample and len(near) != 1:
         return None
-    with archive.member((same_sample or near)[0]) as source:
+    with member(archive, (same_sample or near)[0]) as source:
         return [[cell.strip('" ') for cell in line.split("\t")] for line in source.text.splitlines() if line.strip()]
 
 

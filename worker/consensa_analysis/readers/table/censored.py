@@ -39,7 +39,8 @@ def stand_ins(
     above = is_above(text).to_numpy()
     stated = text.str.replace(SIGN, "")
     limits = parse(stated, mark).to_numpy(writable=True)
-    for cell in np.flatnonzero(np.isnan(limits) & stated.str.contains("[0-9]").to_numpy())[:1].tolist():
+    if (garbled := np.isnan(limits) & stated.str.contains("[0-9]").to_numpy()).any():
+        cell = int(garbled.argmax())
         raise unreadable(f"{cells.place(*places.row(cell))}: {text[cell]!r} has no number as its limit.", [lines[cell]])
     needed = (policy != "missing") & (above | (policy != "zero"))
     unstated = np.isnan(limits) & needed

@@ -12,7 +12,7 @@ from consensa.schemas.units import is_unit_per_unit
 from consensa.wording import counted, listing
 from consensa_analysis.data.table import Table
 from consensa_analysis.readers import names
-from consensa_analysis.readers.annotations import annotations_of
+from consensa_analysis.readers.annotation_text import annotations_of
 from consensa_analysis.readers.blocks import Block
 from consensa_analysis.readers.cells import MISSING, Cells, folded
 from consensa_analysis.readers.choices import LONG_ROLES

@@ -76,7 +76,7 @@ def unnamed_id(cells: Cells, scan: Scan, texts: set[int], by_columns: bool) -> i
     # Rows of samples may be sorted by a measurement. Rows of a spectrum or a time course follow its axis.
     is_sample = names.VARIABLE.fullmatch(cells.header[0]) and cells.header[0][-1].isdigit()
     axis = by_columns and not is_sample and len(first) >= 5 and np.ptp(steps) < 0.05 * np.abs(steps).min()
-    start = f"Column {cells.name(0)} holds a different {'whole ' * bool(whole)}number in each row"
+    start = f"Column {cells.name(0)} holds a different {'whole number' if whole else 'number'} in each row"
     is_typed = cells.record.format in ("npy", "parquet") and not by_columns
     unlike = _are_ids(first, rest, is_typed) and not _names_measurement(cells.header[0], by_columns)
     if axis or (whole and (cells.text([0])[0].str.contains("^0[0-9]").any() or unlike)):

@@ -95,14 +95,14 @@ def _quantities(name: str) -> list[str]:
 
 def _unlike(header: list[str], is_far: Flags) -> list[int]:
     """The places of names that are in no series, and are those of a statistic or stand over values unlike the rest."""
-    shapes = [re.sub(r"\d+", "0", name) for name in header]
-    counts, has_digit = Counter(shapes), np.array(["0" in shape for shape in shapes])
+    stems = [names.stem(name) for name in header]
+    counts, has_digit = Counter(stems), np.array(["0" in stem for stem in stems])
     names_quantity = np.array([bool(_quantities(name)) for name in header])
     if has_digit.mean() > 0.5:
         is_far = is_far & ~has_digit
     elif is_far.mean() > 0.2 or len(header) > 30:
         is_far = np.zeros_like(is_far)
-    in_series = np.array([counts[shape] > 1 for shape in shapes])
+    in_series = np.array([counts[stem] > 1 for stem in stems])
     is_statistic = names_quantity & (names_quantity[in_series if in_series.any() else slice(None)].mean() < 0.5)
     return np.flatnonzero((is_far | is_statistic) & ~in_series).tolist()
 

@@ -7,7 +7,8 @@ import polars as pl
 
 from consensa.datasets import Upload
 from consensa_analysis.readers import names
-from consensa_analysis.readers.cells import Cells
+from consensa_analysis.readers.cells import MISSING, Cells
+from consensa_analysis.readers.decimals import CENSORED
 from consensa_analysis.readers.ids import id_candidates, id_column
 from consensa_analysis.readers.table.decimal_mark import scan_numbers
 from consensa_analysis.readers.table.numeric_labels import numeric_labels, unnamed_id
@@ -20,6 +21,7 @@ _MISWRITTEN = (
 """Numbers under the other decimal mark, in accountants' brackets, in full-width digits, infinite, or #DIV/0!."""
 _WITH_UNIT = r"^([$€£]\s*[\d.,]+|[-+−~]?\d[\d.,]*\s*([%°µμ\pL][\pL/%²³ ]*|(±|\+/-|\().*))$"
 """Numbers with a currency, a unit or an error."""
+_MANY_WORDS = 21
 
 
 def scan_columns(cells: Cells, options: Upload, by_columns: bool) -> Scan:
@@ -34,9 +36,18 @@ def scan_columns(cells: Cells, options: Upload, by_columns: bool) -> Scan:
     }
     if not by_columns:
         keep |= {*record.having("annotation"), *cells.named(names.LABEL)[:200], *cells.strings}
-    worded = [column for column, text in texts.items() if text.n_unique() > 20 and text.str.contains(r"^\pL").all()]
+    worded = [column for column, text in texts.items() if _is_surely_text(cells, column, text)]
     columns = sorted({*undecided.tolist(), *record.having("feature")} - set(worded))
     return scan_numbers(cells, options, columns, keep - set(record.having("feature", "unused")))
+
+
+def _is_surely_text(cells: Cells, column: int, first_cells: pl.Series) -> bool:
+    """Many different words show it. A wide table's first block has few rows, which do if the column is the ids'."""
+    name = cells.header[column]
+    could_be_result = first_cells[0] in MISSING or re.search(CENSORED, first_cells[0])
+    holds_ids = column == 0 and (not name or names.ID.fullmatch(name)) and not could_be_result
+    enough = min(_MANY_WORDS, len(first_cells)) if holds_ids else _MANY_WORDS
+    return first_cells.n_unique() >= enough and first_cells.str.contains(r"^\pL").all()
 
 
 def text_columns(cells: Cells, scan: Scan, by_columns: bool) -> set[int]:
@@ -61,8 +72,8 @@ def _has_failed(cells: Cells, scan: Scan, column: int, words: pl.Series, by_colu
         return False
     if words.str.contains(names.FAILURE).all() and (len(words) == scan.height or scan.n_numbers(column)):
         return True
-    neighbours = {re.sub(r"\d+", "0", other) for other in cells.header[column - 1 : column + 2 : 2]}
-    is_sample = by_columns and re.search(r"\d", name) and re.sub(r"\d+", "0", name) in neighbours
+    neighbours = {names.stem(other) for other in cells.header[column - 1 : column + 2 : 2]}
+    is_sample = by_columns and re.search(r"\d", name) and names.stem(name) in neighbours
     return bool(is_sample) or not is_whole(scan.column(column))
 
 

@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from consensa.datasets import Upload
 from consensa.wording import listing
 from consensa_analysis.readers import names
-from consensa_analysis.readers.annotations import labels
 from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.repeats import made_unique
 from consensa_analysis.readers.table.scan import Scan, is_whole
@@ -107,16 +105,16 @@ def describing_rows(cells: Cells, scan: Scan, row_names: pl.Series, numeric: lis
     return [*range(start), *range(stop, scan.height)]
 
 
-def take_annotation_rows(cells: Cells, row_names: pl.Series, rows: list[int], options: Upload) -> dict[str, list[int]]:
-    """Make annotations of these rows and of those that the user wants so. Returns them as `Cells.leave_out` asks."""
-    titles = cells.row_titles(row_names, range(len(row_names)) if cells.wanted_rows else rows)
+def take_annotation_rows(cells: Cells, row_names: pl.Series, rows: list[int]) -> list[int]:
+    """Make annotations of these rows and of those that the user wants so. Returns them all."""
     if cells.wanted_rows:
+        titles = cells.row_titles(row_names, range(len(row_names)))
         roles = [cells.wanted_rows.get(title) for title in titles]
         rows = [row for row, role in enumerate(roles) if role == "annotation" or (role is None and row in rows)]
     headings = made_unique([row_names[row] or f"row {cells.lines[row]}" for row in rows])
     for heading, text in zip(headings, cells.rows(rows, range(len(cells.header))), strict=True):
-        cells.column_annotations[heading] = labels(text, options)
-    return {"they describe the samples": rows}
+        cells.column_annotations[heading] = text.to_list()
+    return rows
 
 
 def without_totals(cells: Cells, scan: Scan, row_names: pl.Series, numeric: list[int]) -> Scan:

@@ -10,11 +10,12 @@ from consensa.errors import InvalidInput
 from consensa.wording import counted, listing
 from consensa_analysis.data.table import Limit, Table
 from consensa_analysis.readers import names
-from consensa_analysis.readers.annotations import annotations_of
+from consensa_analysis.readers.annotation_text import annotation, annotations_of
 from consensa_analysis.readers.cells import Cells
 from consensa_analysis.readers.gene_names import gene_names_of
 from consensa_analysis.readers.ids import check_ids, row_numbers
-from consensa_analysis.readers.repeats import factorised, made_unique, repeated
+from consensa_analysis.readers.record import Record
+from consensa_analysis.readers.repeats import factorised, numbered_if_repeated, repeated
 from consensa_analysis.readers.source import unreadable
 from consensa_analysis.readers.table import censored, roles, rows
 from consensa_analysis.readers.table.decimal_mark import check_numbers
@@ -35,7 +36,8 @@ def read_wide(cells: Cells, options: Upload) -> Table:
     del scan  # The ids of a tall table need the room.
     if by_columns:
         record.roles |= {column: ("unused", record.roles[column][1]) for column in record.having("annotation")}
-        annotations = {name: [labels[i] for i in numbers] for name, labels in cells.column_annotations.items()}
+        rows_of_text = {name: pl.Series(text).gather(numbers) for name, text in cells.column_annotations.items()}
+        annotations = {name: annotation(text, cells, options) for name, text in rows_of_text.items()}
         table = Table(column_names, row_names.to_list(), values, annotations)
     else:
         annotations = annotations_of(cells, record.having("annotation"), options)
@@ -80,40 +82,48 @@ def _with_roles(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> 
     censored.assign_signs(cells, scan)
     texts = roles.text_columns(cells, scan, by_columns)
     id = roles.assign_id(cells, scan, texts, by_columns)
-
-    def row_names() -> pl.Series:
-        return row_numbers(len(cells.lines)) if id is None else cells.text([id])[0]
-
-    def numeric() -> list[int]:
-        return sorted({*record.having("feature"), *record.undecided()} - texts)
-
-    if not cells.is_all_data and numeric():
-        others = rows.other_rows(cells, scan, row_names(), numeric())
-        if others["units"]:
-            record.units = dict(enumerate(cells.rows(others["units"], range(len(cells.header)))[0]))
-        scan = scan.only(cells.leave_out(row_names(), others))
-        described = [] if id is None else rows.describing_rows(cells, scan, row_names(), numeric(), by_columns)
-        if by_columns:
-            reasons = rows.take_annotation_rows(cells, row_names(), described, options)
-            scan = scan.only(cells.leave_out(row_names(), reasons, "annotation"))
-        else:
-            scan = scan.only(cells.leave_out(row_names(), {"they describe the columns": described}))
+    if not cells.is_all_data and (numeric := sorted(set(_measured(record)) - texts)):
+        scan = _without_other_rows(cells, scan, id, numeric, by_columns)
     roles.assign_descriptions(cells, scan, id, by_columns)
-    texts.clear()
-    if not numeric():
+    if not _measured(record):
         raise unreadable(
             f"The table has no numeric column of measurements; its columns are {listing(cells.header)}. If it holds "
             "labels, upload it with `type=annotations` or `type=partitions`; if peptides, with `type=sequences`. If it "
             "was cut wrongly, give `separator` or `header_line`; to choose the columns, `use_columns`."
         )
     if not cells.is_all_data:
-        scan = rows.without_totals(cells, scan, row_names(), numeric())
+        scan = rows.without_totals(cells, scan, _row_names(cells, id), _measured(record))
     check_columns(cells, scan, options, by_columns)
     if not by_columns and record.detected.get("zeros") == "missing" and options.zeros != "measured":
-        unmeasured = np.flatnonzero(~np.nan_to_num(scan.part(numeric())).any(axis=1))
-        scan = scan.only(cells.leave_out(row_names(), {"no value in any sample": unmeasured}))
+        unmeasured = np.flatnonzero(~np.nan_to_num(scan.part(_measured(record))).any(axis=1))
+        scan = scan.only(cells.leave_out(_row_names(cells, id), {"no value in any sample": unmeasured}))
     record.assign(record.undecided(), "feature", "holds numbers")
-    return scan, row_names()
+    return scan, _row_names(cells, id)
+
+
+def _without_other_rows(cells: Cells, scan: Scan, id: int | None, numeric: list[int], by_columns: bool) -> Scan:
+    """Drop the units and the footer, and then the rows that describe the columns."""
+    row_names = _row_names(cells, id)
+    others = rows.other_rows(cells, scan, row_names, numeric)
+    if others["units"]:
+        cells.record.units = dict(enumerate(cells.rows(others["units"], range(len(cells.header)))[0]))
+    scan = scan.only(cells.leave_out(row_names, others))
+    row_names = _row_names(cells, id)
+    described = [] if id is None else rows.describing_rows(cells, scan, row_names, numeric, by_columns)
+    if not by_columns:
+        return scan.only(cells.leave_out(row_names, {"they describe the columns": described}))
+    described = rows.take_annotation_rows(cells, row_names, described)
+    return scan.only(cells.leave_out(row_names, {"they describe the samples": described}, "annotation"))
+
+
+def _row_names(cells: Cells, id: int | None) -> pl.Series:
+    """Of the rows that have not been dropped so far."""
+    return row_numbers(len(cells.lines)) if id is None else cells.text([id])[0]
+
+
+def _measured(record: Record) -> list[int]:
+    """The columns that are features, or may yet be."""
+    return sorted(record.having("feature") + record.undecided())
 
 
 def _values(cells: Cells, scan: Scan, options: Upload, by_columns: bool) -> tuple[Floats, list[AnalyteLimit]]:
@@ -152,7 +162,4 @@ def _with_named_features(table: Table, notes: list[str]) -> Table:
     if "" in table.features:
         which = counted(table.features.count(""), "feature has", "features have")
         notes.append(f"{which} no name, so the position serves as one.")
-    unique = made_unique(features)
-    if unique is not features:
-        notes.append(f"The feature names {listing(repeated(features))} are duplicates. All were kept, and numbered.")
-    return Table(table.ids, unique, table.values, table.annotations)
+    return replace(table, features=numbered_if_repeated(features, "feature names", notes))
