@@ -241,6 +241,18 @@ def test_an_upload_without_a_chain_is_refused(read, content):
         read(content)
 
 
+def test_a_zipped_table_is_told_to_be_unpacked(tmp_path):
+    (path := tmp_path / "counts.zip").write_bytes(zipped({"counts.csv": "id,x\na,1\n"}))
+    with pytest.raises(InvalidInput, match="unpacked"):
+        readers.read(Source(path, Upload(filename=path.name), 10**6))
+
+
+def test_a_table_is_no_tar_though_its_words_spell_the_mark_of_one(tmp_path):
+    (path := tmp_path / "food.csv").write_text(f"id,x\n{'a' * 248},1\nmustard,2\n")
+    assert path.read_bytes()[257:262] == b"ustar"
+    assert readers.read(Source(path, Upload(), 10**6))[1].ids[1] == "mustard"
+
+
 def test_the_public_chains_have_the_contacts_and_families_of_their_index(read, shared_data, tmp_path):
     archive = shutil.make_archive(tmp_path / "all", "tar", shared_data / "proteins")
     chains, _ = read((tmp_path / archive).read_bytes(), "all.tar")

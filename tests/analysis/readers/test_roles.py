@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import consensa
 from consensa.schemas.clustering import may_be_transposed
@@ -129,6 +130,43 @@ def test_a_clean_table_has_no_warning_and_counts_are_noted(read):
     logs = pd.DataFrame(np.random.default_rng(1).normal(5, 2, (200, 12))).add_prefix("s")
     assert read(logs.to_csv(), items="columns")[0].warnings == []
     assert read((2**logs).astype(int).to_csv(), items="columns")[0].facts.raw_counts
+
+
+@pytest.mark.parametrize("depth", [0.1, 30])
+def test_a_sample_of_counts_is_outlying_by_its_profile_and_not_by_its_depth(read, depth):
+    rng = np.random.default_rng(0)
+    means = np.tile(np.geomspace(5, 5000, 400), (30, 1)) * rng.gamma(20, 1 / 20, (30, 400))
+    means[3] *= depth
+    means[7] = rng.permutation(means[7])
+    assert read(pd.DataFrame(rng.poisson(means)).add_prefix("g").to_csv())[0].facts.outlying_items == ["7"]
+
+
+def test_an_item_in_the_wrong_unit_is_outlying_where_no_job_corrects_for_depth(read):
+    values = np.random.default_rng(0).normal(10, 1, (30, 12)) * np.geomspace(0.01, 100, 12)
+    values[3] *= 30
+    assert read(pd.DataFrame(values).add_prefix("x").to_csv())[0].facts.outlying_items == ["3"]
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame, sparse.csr_array])
+def test_tumours_with_the_same_few_mutations_are_no_duplicates_but_a_copied_one_is(form):
+    rng = np.random.default_rng(0)
+    mutations = (rng.random((1500, 3000)) < np.r_[0.4, 0.3, 0.2, np.full(2997, 0.0003)]).astype(float)
+    dataset = consensa.read(form(mutations), items="rows")
+    assert dataset.facts.n_distinct == len({row.tobytes() for row in mutations}) < 1400
+    assert not any("Duplicate" in warning for warning in dataset.warnings)
+    mutations[[1400, 1450]] = rng.random(3000) < 0.01
+    assert len(consensa.read(form(mutations), items="rows").facts.duplicate_items) == 1
+
+
+def test_a_row_of_annotations_gets_decimal_points_and_heeds_missing_values(read):
+    rows = ["gene;a;b;c", "Age;61,5;999;70", *(f"g{n};1,{n};2,{n}5;{n},3" for n in range(9))]
+    _, table = read("\n".join(rows), items="columns", missing_values=["999"])
+    assert table.annotations == {"Age": ["61.5", None, "70"]}
+
+
+def test_the_activities_of_molecules_get_decimal_points(read):
+    _, molecules = read("id;smiles;pIC50\na;CCO;7,15\nb;c1ccccc1;n.t.\nc;CCN;6\n", missing_values=["n.t."])
+    assert molecules.annotations == {"pIC50": ["7.15", None, "6"]}
 
 
 @pytest.mark.parametrize("type", ["table", "annotations"])

@@ -25,7 +25,7 @@ def annotation(text: pl.Series, cells: Cells, options: Upload, is_typed: bool = 
     """Of some of a table's cells. Those that have the type of text in the file are taken as they are."""
     if is_typed:
         return labels(text, options, missing={""})
-    return labels(text if cells.separator == "," else _with_points(text), options)
+    return labels(text if cells.separator == "," else _with_points(text, options), options)
 
 
 def labels(text: pl.Series, options: Upload, missing: Collection[str] = MISSING_LABELS) -> list[str | None]:
@@ -33,11 +33,11 @@ def labels(text: pl.Series, options: Upload, missing: Collection[str] = MISSING_
     return same_spelling(text).set(text.is_in([*missing, *(options.missing_values or [])]), None).to_list()
 
 
-def _with_points(text: pl.Series) -> pl.Series:
+def _with_points(text: pl.Series, options: Upload) -> pl.Series:
     """Numbers with decimal commas, such as ages, get decimal points."""
     if not text.str.contains(",", literal=True).any():
         return text
-    filled = text.filter(~text.is_in(list(MISSING)))
+    filled = text.filter(~text.is_in([*MISSING, *(options.missing_values or [])]))
     are_numbers = filled.str.contains(r"^-?[0-9]+(,[0-9]+)?$").all()
     may_be_thousands = filled.str.contains(decimals.pattern(".")).all()
     return text.str.replace(",", ".", literal=True) if are_numbers and not may_be_thousands else text

@@ -8,12 +8,16 @@ from consensa.datasets import Contents, DatasetType, Facts, Orientation
 from consensa.wording import counted, listing, shape_phrase
 from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.data.table import Table
-from consensa_engine.arrays import Array, Floats, Ints
-from consensa_engine.numeric.oddities import looks_like_counts, outlying, twins, two_valued
+from consensa_engine.arrays import Array, Flags, Floats, Ints
+from consensa_engine.numeric.oddities import equal_by_chance, looks_like_counts, outlying, twins, two_valued
 from consensa_engine.runtime.threads import in_blocks
 
+FEWEST_GENES = 100
+"""A table with fewer rows is never suspected of being genes × samples."""
+_MOST_NAMED = 100
 _ABOUT_VALUES = re.compile(
     r"[\d,]+ values? \(.*%\) (is|are) missing|The items .* have no values|Constant features|(Duplicate|Outlying) items"
+    r"|[\d,]+ of the items are 0 throughout"
 )
 
 
@@ -24,41 +28,79 @@ def describe(
     counts: dict[str, int] | None = None,
     id_column: str | None = None,
 ) -> Contents:
-    """`counts` are the reader's; what deserves a look is added to them."""
+    """A dense table's summary, facts and warnings. `counts` are the reader's, to which more are added."""
     values, (n, width) = table.values, table.values.shape
     low, high, gaps, least, most = _extremes(values)
     twin = twins(values)
-    repeats = np.flatnonzero(twin != np.arange(n))
-    features = type == "table"
-
-    constant = (least == most) & features & (n > 1)
-    far = outlying(values, low, high) if features else np.zeros(n, bool)
-    tally = {"constant_features": constant.sum(), "duplicate_items": len(repeats), "outlying_items": far.sum()}
-    tally["even_text"] = even_text(table.annotations)
-    empty = gaps.sum() == values.size
-    facts = Facts(
-        n_distinct=n - len(repeats),
-        n_missing=int(gaps.sum()),
-        minimum=None if empty else float(np.nanmin(low)),
-        maximum=None if empty else float(np.nanmax(high)),
-        counts=(counts or {}) | {name: int(count) for name, count in tally.items() if count},
-        constant_items=first_flagged(table.ids, low == high),
-        zero_items=first_flagged(table.ids, (low == 0) & (high == 0)),
-        incomplete_items=first_flagged(table.ids, gaps),
-        empty_items=first_flagged(table.ids, gaps == width),
-        empty_features=first_flagged(table.features, np.isnan(least)),
-        n_complete_features=width - int(np.isnan(values.min(axis=0)).sum()) if gaps.any() else width,
-        constant_features=first_flagged(table.features, constant),
-        binary_features=[table.features[i] for i in two_valued(values, least, most)] if features else [],
-        duplicate_items=[(table.ids[twin[item]], table.ids[item]) for item in repeats[:100]],
-        outlying_items=first_flagged(table.ids, far),
-        raw_counts=features and not empty and looks_like_counts(values, np.nanmin(low), np.nanmax(high)),
-    )
+    copies = np.flatnonzero(twin != np.arange(n))
+    has_features = type == "table"
+    if has_features:
+        copies = copies[~equal_by_chance(values, copies)]
+    constant = (least == most) & has_features & (n > 1)
+    facts = common_facts(table, low, high, constant, twin, copies, counts or {})
+    facts.n_missing = int(gaps.sum())
+    facts.incomplete_items = _first_flagged(table.ids, gaps)
+    facts.empty_items = _first_flagged(table.ids, gaps == width)
+    facts.empty_features = _first_flagged(table.features, np.isnan(least))
+    if gaps.any():
+        facts.n_complete_features = width - int(np.isnan(values.min(axis=0)).sum())
+    if has_features and facts.minimum is not None and facts.maximum is not None:
+        facts.binary_features = [table.features[i] for i in two_valued(values, least, most)]
+        facts.raw_counts = looks_like_counts(values, facts.minimum, facts.maximum)
+        if (far := _outlying_at_any_depth(values, low, high)).any():
+            facts.outlying_items, facts.counts["outlying_items"] = _first_flagged(table.ids, far), int(far.sum())
     return contents_of_table(table, type, items, facts, id_column, int(np.count_nonzero(gaps)))
 
 
-def first_flagged(names: list[str], flags: Array) -> list[str]:
-    return [names[position] for position in np.flatnonzero(flags)[:100]]
+def common_facts(
+    table: Table | SparseTable,
+    low: Floats,
+    high: Floats,
+    constant: Flags,
+    twin: Ints,
+    copies: Ints,
+    counts: dict[str, int],
+) -> Facts:
+    """Those that dense and sparse tables have alike.
+
+    `low` and `high` are each item's extremes, and `constant` marks features. `twin` has for each item the first that
+    is equal to it, and `copies` are the later ones that deserve a look.
+    """
+    ids, is_empty = table.ids, np.isnan(low).all()
+    tally = {
+        "constant_features": int(constant.sum()),
+        "duplicate_items": len(copies),
+        "even_text": even_text(table.annotations),
+    }
+    return Facts(
+        n_distinct=int((twin == np.arange(len(ids))).sum()),
+        minimum=None if is_empty else float(np.nanmin(low)),
+        maximum=None if is_empty else float(np.nanmax(high)),
+        counts=counts | {name: count for name, count in tally.items() if count},
+        constant_items=_first_flagged(ids, low == high),
+        zero_items=_first_flagged(ids, (low == 0) & (high == 0)),
+        n_complete_features=len(table.features),
+        constant_features=_first_flagged(table.features, constant),
+        duplicate_items=[(ids[twin[item]], ids[item]) for item in copies[:_MOST_NAMED]],
+    )
+
+
+def _outlying_at_any_depth(values: Floats, low: Floats, high: Floats) -> Flags:
+    """Jobs correct amounts for depth or loading, so in such a table an item must stand out after that too."""
+    far = outlying(values, low, high)
+    if not far.any():
+        return far
+    # These load numba, which most uploads can do without.
+    from consensa_engine.preprocess.depth import fit_depth
+    from consensa_engine.preprocess.recognise import AMOUNTS, items_are_like_genes, recognise
+
+    if recognise(values) not in AMOUNTS or items_are_like_genes(values):
+        return far
+    return far & outlying(values, low, high, fit_depth(values, "total").size_factors(values))
+
+
+def _first_flagged(names: list[str], flags: Array) -> list[str]:
+    return [names[position] for position in np.flatnonzero(flags)[:_MOST_NAMED]]
 
 
 def contents_of_table(
@@ -111,7 +153,7 @@ def _extremes(values: Floats) -> tuple[Floats, Floats, Ints, Floats, Floats]:
 
 
 def is_about_values(warning: str) -> bool:
-    """Whether a dataset's warning is one of `describe`'s, and no note on how its file was read."""
+    """Whether a dataset's warning describes its values, and is no note on how its file was read."""
     return bool(_ABOUT_VALUES.match(warning))
 
 

@@ -5,21 +5,19 @@ import numpy as np
 from consensa.datasets import Contents, Facts, Orientation
 from consensa.schemas.sparse import SMALL_CELLS
 from consensa_analysis.data.sparse_table import SparseTable
-from consensa_analysis.readers.facts import contents_of_table, describe, even_text, first_flagged
+from consensa_analysis.readers.facts import FEWEST_GENES, common_facts, contents_of_table, describe
 from consensa_engine.arrays import Floats
-from consensa_engine.numeric.oddities import first_alike, looks_like_counts
+from consensa_engine.numeric.oddities import TELLING_FEATURES, first_alike, looks_like_counts
 from consensa_engine.numeric.spacing import spread_over
 from consensa_engine.sparse.parts import dense_part
 from consensa_engine.sparse.survey import Survey, survey
-
-_FEWEST_GENES = 100
 
 
 def describe_sparse(table: SparseTable, items: Orientation | None, id_column: str | None = None) -> Contents:
     """As `describe` does. Where nothing says which way the items lie, they are the rows unless those seem genes."""
     rows, seen = table.rows, survey(table.rows)
     counts = {"nonzero": len(rows.values), "sparse_bytes": rows.values.nbytes + rows.columns.nbytes}
-    if items is None and len(rows) >= _FEWEST_GENES and _rows_seem_genes(seen):
+    if items is None and len(rows) >= FEWEST_GENES and _rows_seem_genes(seen):
         counts["rows_seem_genes"] = 1
     else:
         items = items or "rows"
@@ -45,25 +43,10 @@ def _rows_seem_genes(seen: Survey) -> bool:
 
 
 def _facts(table: SparseTable, seen: Survey, counts: dict[str, int]) -> Facts:
-    ids, items, features = table.ids, seen.items, seen.features
-    twin = first_alike(seen.hashes)
-    repeats, constant = np.flatnonzero(twin != np.arange(len(ids))), features.least == features.most
-    tally = {
-        "constant_features": constant.sum(),
-        "duplicate_items": len(repeats),
-        "even_text": even_text(table.annotations),
-    }
-    least, most = float(items.least.min()), float(items.most.max())
-    some = dense_part(table.rows, spread_over(len(ids), 500), spread_over(table.rows.width, 128))
-    return Facts(
-        n_distinct=len(ids) - len(repeats),
-        minimum=least,
-        maximum=most,
-        counts=counts | {name: int(count) for name, count in tally.items() if count},
-        constant_items=first_flagged(ids, items.least == items.most),
-        zero_items=first_flagged(ids, items.n_nonzero == 0),
-        n_complete_features=table.rows.width,
-        constant_features=first_flagged(table.features, constant),
-        duplicate_items=[(ids[twin[item]], ids[item]) for item in repeats[:100]],
-        raw_counts=looks_like_counts(some, least, most),
-    )
+    items, twin = seen.items, first_alike(seen.hashes)
+    copies = np.flatnonzero((twin != np.arange(len(twin))) & (items.n_nonzero >= TELLING_FEATURES))
+    constant = seen.features.least == seen.features.most
+    facts = common_facts(table, items.least, items.most, constant, twin, copies, counts)
+    some = dense_part(table.rows, spread_over(len(twin), 500), spread_over(table.rows.width, 128))
+    facts.raw_counts = looks_like_counts(some, items.least.min(), items.most.max())
+    return facts

@@ -5,7 +5,7 @@ A wide one goes through `scan`, which sorts the cells, then `roles` for the colu
 
 from consensa.datasets import Contents
 from consensa_analysis.data.table import Table
-from consensa_analysis.readers.facts import describe
+from consensa_analysis.readers.facts import FEWEST_GENES, describe
 from consensa_analysis.readers.formats import read_cells
 from consensa_analysis.readers.ids import NUMBERED
 from consensa_analysis.readers.source import Source, ambiguous
@@ -13,8 +13,6 @@ from consensa_analysis.readers.table.long import is_long, read_long
 from consensa_analysis.readers.table.questions import rows_seem_genes
 from consensa_analysis.readers.table.square import as_distances, symmetric
 from consensa_analysis.readers.table.wide import read_wide
-
-_FEWEST_GENES = 100
 
 
 def read(source: Source) -> tuple[Contents, Table]:
@@ -46,11 +44,7 @@ def read(source: Source) -> tuple[Contents, Table]:
         record.counts["turned_by_format"] = 1
     if items != "columns" and not naming:
         record.notes.append(NUMBERED)
-    if (
-        items is None
-        and len(table.ids) >= _FEWEST_GENES
-        and rows_seem_genes(id_column or "", table.ids, table.features)
-    ):
+    if items is None and len(table.ids) >= FEWEST_GENES and rows_seem_genes(id_column or "", table.ids, table.features):
         record.counts["rows_seem_genes"] = 1
     source.kept.clear()
     del cells  # Its text is no longer needed, and the facts of a tall table need the room.
