@@ -131,7 +131,9 @@ class Facts(BaseModel):
     n_complete_features: int | None = Field(None, description="Features with no missing value.")
     constant_features: list[str] = Field([], description="Features with one value throughout (the first 100).")
     binary_features: list[str] = Field([], description="Features with exactly two values (the first five).")
-    duplicate_items: list[tuple[str, str]] = Field([], description="An item and a later copy (the first 100 pairs).")
+    duplicate_items: list[tuple[str, str]] = Field(
+        [], description="An item and a later copy, unless chance explains it (the first 100 pairs)."
+    )
     outlying_items: list[str] = Field([], description="Items far from the rest (the first 100).")
     raw_counts: bool = Field(False, description="Whether the values look like counts that were not normalised.")
 

@@ -80,3 +80,12 @@ def test_the_item_limit_counts_items_and_not_rows(read, refusal):
     ]:
         assert read(text, item_limit=3, **options)[0].n_items == 3
         assert refusal(text, item_limit=2, **options).startswith("item_limit")
+
+
+def test_the_first_column_of_a_table_whose_first_block_is_one_row_holds_ids_or_results(read):
+    def table(name, firsts):
+        rows = [[name, *(f"x{n}" for n in range(20_000))], *([first, *["1.25"] * 20_000] for first in firsts)]
+        return read("\n".join(map(",".join, rows)), censored="missing")[1]
+
+    assert table("sample", ["blank", "17", "18"]).ids == ["blank", "17", "18"]
+    np.testing.assert_array_equal(table("protein", ["ND", "1.5", "2.5"]).values[:, 0], [np.nan, 1.5, 2.5])
