@@ -20,6 +20,7 @@ from consensa_analysis.library.memory import HeldDataset, MemoryStorage
 from consensa_analysis.library.process import computing
 from consensa_analysis.library.reading import read
 from consensa_analysis.library.running import run
+from consensa_analysis.readers.cells import unnamed_columns
 from consensa_engine.arrays import Ints
 
 
@@ -202,7 +203,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         ids = [str(label) for label in X.index] if hasattr(X, "iloc") else []
         if len(set(ids)) < n_items:
             ids = [str(row) for row in range(1, n_items + 1)]
-        features = getattr(self, "feature_names_in_", [f"V{column}" for column in range(1, n_features + 1)])
+        features = getattr(self, "feature_names_in_", unnamed_columns(n_features))
         table, id = Table(ids, list(features), values), new_id("ds")
         with computing():
             return LocalInput.of(id, MemoryStorage({id: HeldDataset.of_table(id, "X", table)}))

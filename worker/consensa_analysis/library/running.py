@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any, cast
 
-from consensa.checking import Lookup, accept
+from consensa.checking import Accepted, Lookup, accept
 from consensa.datasets import Dataset, DatasetType
 from consensa.errors import InvalidInput
 from consensa.ids import new_id
@@ -72,10 +72,8 @@ def run(spec: Spec[ResultT] | Mapping[str, Any], progress: OnProgress | bool | N
     True
     """
     storage = MemoryStorage()
-    limits = current_limits()
     with computing(), _pointing_to_read():
-        by_id = _with_ids(_parsed(dict(spec)), storage)
-        accepted = accept(by_id, Lookup(storage.dataset, storage.job, limits.memory_limit, limits.threads))
+        accepted = _accepted(spec, storage)
         job = _started_job(accepted.spec)
         with _reporter(job, progress) as report:
             context = Context(storage, report)
@@ -120,16 +118,16 @@ def dry_run(spec: Spec[Any] | Mapping[str, Any]) -> DryRun:
     >>> consensa.dry_run(consensa.Cluster(dataset="wine")).spec["k"]
     [2, 3, 4, 5, 6, 7, 8, 9, 10]
     """
-    storage, limits = MemoryStorage(), current_limits()
     with computing(), _pointing_to_read():
-        by_id = _with_ids(_parsed(dict(spec)), storage)
-        accepted = accept(by_id, Lookup(storage.dataset, storage.job, limits.memory_limit, limits.threads))
-    return accepted.as_dry_run(limits.memory_limit)
+        return _accepted(spec, MemoryStorage()).as_dry_run(current_limits().memory_limit)
 
 
-def _parsed(request: dict[str, Any]) -> Spec[Any]:
-    """A spec is validated again, as by a server, since `model_copy` validates nothing."""
-    return validated(spec_class(request.get("kind")), request)
+def _accepted(spec: Spec[Any] | Mapping[str, Any], storage: MemoryStorage) -> Accepted:
+    """Read the inputs into `storage`, and check the job as a server does."""
+    request, limits = dict(spec), current_limits()
+    parsed = validated(spec_class(request.get("kind")), request)  # Even a spec: `model_copy` validates nothing.
+    lookup = Lookup(storage.dataset, storage.job, limits.memory_limit, limits.threads)
+    return accept(_with_ids(parsed, storage), lookup)
 
 
 def _with_ids(spec: Spec[Any], storage: MemoryStorage) -> Spec[Any]:
