@@ -164,6 +164,14 @@ def test_a_row_of_annotations_gets_decimal_points_and_heeds_missing_values(read)
     assert table.annotations == {"Age": ["61.5", None, "70"]}
 
 
+def test_titles_of_groups_of_columns_are_no_header(read):
+    _, molecules = read(
+        "Compound details,,Assay\nname,smiles,pIC50\na,CCO,7.1\nb,c1ccccc1,5.2\nc,CCN,6\n", filename="a.csv"
+    )
+    assert (molecules.ids, list(molecules.annotations)) == (["a", "b", "c"], ["pIC50"])
+    assert read("Animal details,,Plasma\nid,diet,glucose\na,chow,7.1\nb,fat,5.2\nc,fat,6\n")[1].features == ["glucose"]
+
+
 def test_the_activities_of_molecules_get_decimal_points(read):
     _, molecules = read("id;smiles;pIC50\na;CCO;7,15\nb;c1ccccc1;n.t.\nc;CCN;6\n", missing_values=["n.t."])
     assert molecules.annotations == {"pIC50": ["7.15", None, "6"]}

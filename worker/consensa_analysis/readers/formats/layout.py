@@ -125,12 +125,19 @@ def _could_head(row: Row, above: Row, typical: Row) -> bool:
 
 
 def _is_preamble(row: Row, below: Row, typical: Row, last: Row) -> bool:
-    """A comment, a short line such as `Date, 2024-01-05`, or words set apart from other words by an empty line."""
+    """Whether a row stands above the header.
+
+    Such are a comment, a short line like `Date, 2024-01-05`, the titles of groups of columns, and words that an empty
+    line sets apart from other words.
+    """
     adjacent = below.line == row.line + 1
     if row.cells[0].startswith("#"):
         return below.cells[0].startswith("#") or (not below.has_numbers and row.extent != typical.extent)
     if row.filled <= 2 and row.extent < typical.extent:
         return not (adjacent and below.has_numbers and len(below.cells) == len(row.cells) + 1)
+    spans_columns = "" in row.cells[1 : row.extent] and row.filled < below.filled
+    if spans_columns and names.ID.fullmatch(below.cells[0]) and not names.ID.fullmatch(row.cells[0]):
+        return not below.has_numbers
     return not adjacent and not below.has_numbers and last.has_numbers and not names.ID.fullmatch(row.cells[0])
 
 

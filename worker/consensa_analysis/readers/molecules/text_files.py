@@ -47,8 +47,10 @@ def split_lines(text: str, record: Record) -> tuple[Cells, int]:
         words = [_WORD.findall(row) for row in first]
         usual = mode(map(len, words))
         names = {"".join(row[1:2]) for row in words if len(row) == usual}
-        regular = len(names) >= max(2, MOSTLY * len(words))
-        width = max(2, len(words[0]) if "smiles" in first[0].lower() else usual if regular else 2)
+        has_columns = len(names) >= max(2, MOSTLY * len(words))
+        width = max(2, usual) if has_columns else 2
+        if "smiles" in first[0].lower():
+            width = max(2, len(words[0]))
         fields = [_words(row, width) for row in rows]
     columns = [[row[index].strip() if index < len(row) else "" for row in fields] for index in range(width)]
     return Cells.of([column[0] for column in columns], [column[1:] for column in columns], lines[1:], record), lines[0]
