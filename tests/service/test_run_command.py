@@ -140,6 +140,24 @@ def test_the_input_overrides_the_spec_files_dataset(local, tmp_path):
     assert (local.dataset(spec.dataset).filename, spec.seed) == ("wine", 4)
 
 
+def test_a_result_saved_by_an_earlier_release_is_repeated_as_it_ran(local, table):
+    """Releases up to 0.2.0 wrote neither `preprocess.auto` nor how each input was read."""
+    result = local.run({"kind": "cluster", "dataset": local.upload(table, items="columns").id, "k": 2})
+    saved = result.model_dump(mode="json")
+    (record,) = saved["provenance"]["inputs"]
+    del record["reading"]
+    saved["provenance"]["parameters"]["preprocess"] = {"log2": False, "impute": "median", "scale": "auto"}
+    (table.parent / "result.json").write_text(json.dumps(saved))
+    (spec,) = planned(local, "cluster", "--spec", table.parent)
+    assert (spec.dataset, spec.preprocess.auto, spec.preprocess.scale) == (record["id"], False, "auto")
+
+    local.delete(record["id"], cascade=True)
+    with pytest.raises(InvalidInput, match=r"does not say how .*samples\.tsv was read"):
+        planned(local, "cluster", "--spec", table.parent)
+    (spec,) = planned(local, "cluster", "--spec", table.parent, "--items", "columns")
+    assert local.dataset(spec.dataset).n_items == 18
+
+
 def test_a_port_past_the_range_is_refused(capsys):
     with pytest.raises(SystemExit):
         parse(["serve", "--port", "99999"])

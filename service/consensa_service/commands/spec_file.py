@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from consensa.errors import InvalidInput, NotFound
+from consensa.kinds import stored_parameters
 from consensa.results import InputRecord, Provenance
 
 if TYPE_CHECKING:
@@ -37,6 +38,11 @@ class SpecFile:
         name = Path(record.filename).name
         candidates = [folder / name for folder in (Path(), self.folder, self.folder.resolve().parent)]
         files = [path for path in candidates if path.is_file()]
+        if files and record.reading is None and not read_anew:
+            raise InvalidInput(
+                "reading_unknown",
+                f"The result does not say how {files[0]} was read. Name it in the command, with its reading flags.",
+            )
         for path in files:
             with path.open("rb") as file:
                 if hashlib.file_digest(file, "sha256").hexdigest() == record.sha256:
@@ -66,7 +72,8 @@ def read_spec_file(path: Path | None) -> SpecFile:
     if "provenance" not in fields:
         return SpecFile(fields)
     provenance = Provenance.model_validate(fields["provenance"])
-    return SpecFile(provenance.parameters, {record.id: record for record in provenance.inputs}, path.parent)
+    inputs = {record.id: record for record in provenance.inputs}
+    return SpecFile(stored_parameters(provenance.parameters), inputs, path.parent)
 
 
 def with_kind(words: list[str]) -> list[str]:

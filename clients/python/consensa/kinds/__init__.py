@@ -33,9 +33,12 @@ KINDS = _Kinds()
 
 def parse_spec(fields: dict[str, Any]) -> "Spec[Any]":
     """The spec of a stored job."""
-    if "preprocess" in fields:
-        fields = fields | {"preprocess": stored_preprocess(fields)}
-    return KINDS[fields["kind"]].model_validate(fields)
+    return KINDS[fields["kind"]].model_validate(stored_parameters(fields))
+
+
+def stored_parameters(fields: dict[str, Any]) -> dict[str, Any]:
+    """A stored job's parameters, as a request for the same job."""
+    return fields | {"preprocess": stored_preprocess(fields)} if "preprocess" in fields else fields
 
 
 def stored_preprocess(fields: dict[str, Any]) -> dict[str, Any]:
