@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from consensa.working_sizes import WIDE
 from consensa_engine.arrays import Flags, Floats
 from consensa_engine.distances.embedding import CORRELATIONS, SQUARED_ALREADY, on_sphere
 from consensa_engine.numeric.pca import double_centred, principal_components, principal_coordinates
@@ -41,8 +40,7 @@ def cloud_of(space: Space, depths: Floats | None, rng: np.random.Generator, fair
     space
         At least six items, which are not all equal.
     depths
-        If the features are counts corrected for depth, each item's size factor. The features are evened by it, and in
-        a wide table by nothing else, since the ranks of many would bring the depth back.
+        If the features are counts corrected for depth, each item's size factor.
     rng
         Breaks ties.
     fair
@@ -64,9 +62,7 @@ def cloud_of(space: Space, depths: Floats | None, rng: np.random.Generator, fair
     if bits:
         return Cloud(points, None)
     evened = features[some] if depths is None else at_one_depth(features[some], depths[some])
-    if depths is None or features.shape[1] < WIDE:
-        evened = normal_scores(evened, rng)
-    return Cloud(points, _on_axes(evened, axes, centre_rows))
+    return Cloud(points, _on_axes(normal_scores(evened, rng), axes, centre_rows))
 
 
 def _features(space: Space) -> Floats | None:

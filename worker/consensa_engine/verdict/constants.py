@@ -27,6 +27,8 @@ STRUCTURE_ITEMS = 400
 STRUCTURE_AXES = 10
 ITEMS_PER_AXIS = 4
 """The items lie on up to the first many principal axes, and each axis needs the second many items."""
+TIE_WIDTH = 0.75
+"""In standard deviations: the uniform noise added to a wide table before ranking. It has 5% of the variance."""
 FIRST_REFERENCES = 20
 CLOSE_EFFECTS = (2, 6)
 """The rest of the references are drawn only if the first leave an effect between these."""

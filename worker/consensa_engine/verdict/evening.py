@@ -7,6 +7,7 @@ from consensa.working_sizes import WIDE
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.runtime.jit import kernel
 from consensa_engine.runtime.threads import in_blocks
+from consensa_engine.verdict.constants import TIE_WIDTH
 
 
 def normal_scores(features: Floats, rng: np.random.Generator) -> Floats:
@@ -14,12 +15,15 @@ def normal_scores(features: Floats, rng: np.random.Generator) -> Floats:
 
     In a wide table a value takes the normal quantile of its rank. In a narrow one a single feature may hold the
     clusters, so the quantile is that of the nearest distribution with one mode, and a valley stays a valley.
+
+    Close values of a wide table count as ties. Zeros and floors differ by each item's correction for depth or level,
+    alike in every feature, and ranks would blow that up into a factor.
     """
     n, narrow = len(features), features.shape[1] < WIDE
     quantiles = ndtri((np.arange(n) + 0.5) / n)
     columns = np.array(features.T, order="C")
     spreads = columns.std(axis=1, keepdims=True)
-    columns += 1e-9 * spreads * rng.random(columns.shape, np.float32)
+    columns += (1e-9 if narrow else TIE_WIDTH) * spreads * rng.random(columns.shape, np.float32)
 
     def replace_by_scores(start: int, stop: int) -> None:
         block = columns[start:stop]
