@@ -1,6 +1,6 @@
 """The default answer on the public sets with known classes, beside its peers.
 
-    python -m benchmarks.accuracy [--part ours|peers|tuning] [--spectrum RSCRIPT]
+    python -m benchmarks.accuracy [--part ours|shuffled|peers|tuning] [--spectrum RSCRIPT]
 
 We get each file as it is. The peers get our prepared values, of at most 500 items. Spectrum is on conda-forge as
 `r-spectrum`; `--spectrum` names that environment's Rscript. ARIs are averaged within each study, then over studies.
@@ -9,6 +9,7 @@ We get each file as it is. The peers get our prepared values, of at most 500 ite
 import argparse
 import subprocess
 import tempfile
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -19,8 +20,10 @@ from sklearn.neighbors import kneighbors_graph
 
 import consensa
 from benchmarks.harness import header, row
+from consensa.working_sizes import WIDE
 from consensa_engine.preprocess.automatic import Named, complete
 from consensa_engine.preprocess.fitting import fit_transform
+from testbed.calibration import shuffled_job
 from testbed.data import SHARED_DATA
 
 FOLDER = SHARED_DATA / "benchmark"
@@ -84,6 +87,17 @@ def ours(sets):
     row("of those, the same k at another seed", real.same.sum())
     row(f"mean ARI on {len(shapes)} synthetic shapes", f"{by_study(shapes.ari, sets).mean():.3f}")
     row(f"of {len(certain)} designed and population nulls, called distinct", (certain.evidence == "distinct").sum())
+
+
+def shuffled(sets, seeds=range(100, 105)):
+    """In a narrow table one feature with two modes is still two clusters, so only the wide ones are taken."""
+    header("set, each feature shuffled", f"of {len(seeds)}, with k above 1")
+    passed = []
+    for name in sets.index[(sets.group == "real") & (sets.features >= WIDE)]:
+        frame = pd.read_csv(FOLDER / sets.family[name] / f"{name}.csv.gz", index_col=0)
+        passed.append(sum(shuffled_job(frame, seed).k > 1 for seed in seeds))
+        row(name, passed[-1])
+    row(f"all {len(passed)} sets", f"{sum(passed)} of {len(passed) * len(seeds)}")
 
 
 def leiden(points):
@@ -177,13 +191,13 @@ def tuning(sets):
 
 def main():
     parser = argparse.ArgumentParser()
-    parser.add_argument("--part", choices=["ours", "peers", "tuning"])
+    parser.add_argument("--part", choices=["ours", "shuffled", "peers", "tuning"])
     parser.add_argument("--spectrum", default="Rscript")
     options, sets = parser.parse_args(), index()
-    parts = {"ours": lambda: ours(sets), "peers": lambda: peers(sets, options.spectrum), "tuning": lambda: tuning(sets)}
+    parts = {"ours": ours, "shuffled": shuffled, "peers": partial(peers, rscript=options.spectrum), "tuning": tuning}
     for name, part in parts.items():
         if options.part in (None, name):
-            part()
+            part(sets)
             print()
 
 

@@ -114,6 +114,13 @@ def default_job(values, **options):
     return consensa.run(consensa.Consensus(dataset=consensa.read(values, items="rows"), **options), progress=False)
 
 
+def shuffled_job(frame, seed):
+    """The default job on up to 200 of the rows, with each column shuffled by itself: real values, and no groups."""
+    rng = np.random.default_rng(seed)
+    values = rng.permutation(frame.select_dtypes("number").to_numpy(float))[:200]
+    return default_job(rng.permuted(values, axis=0), seed=seed)
+
+
 def table_of(family, seed, sizes=None):
     """One of the family's tables, its true k, and the options of its job."""
     rng = np.random.default_rng([seed, zlib.crc32(family.name.encode())])

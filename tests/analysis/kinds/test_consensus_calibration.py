@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import consensa
-from testbed.calibration import CONTINUA, NOISE, PLANTED, trial
+from testbed.calibration import CONTINUA, NOISE, PLANTED, shuffled_job, trial
 
 SETS = 12
 """Of each family. At an error rate of 3 in 100, one wrong verdict is common and three are not."""
@@ -61,6 +61,12 @@ def test_raw_files_give_their_classes(shared_data, name, k):
 def test_replicates_and_one_population_are_not_distinct(shared_data, name):
     table = consensa.read(shared_data / f"benchmark/{name}.csv.gz", items="rows")
     assert consensa.run(consensa.Consensus(dataset=table)).evidence != "distinct"
+
+
+def test_real_features_with_floors_or_zeros_have_no_clusters_once_shuffled(shared_data):
+    names = ["bulk/ds_gordon_2002", "bulk/ds_pomeroy_2002_v2", "cells/pbmc68k_reduced", "tables/microbiome_hmp"]
+    tables = [pd.read_csv(shared_data / f"benchmark/{name}.csv.gz", index_col=0) for name in names]
+    assert sum(shuffled_job(table, seed).k > 1 for table in tables for seed in range(3)) <= 2
 
 
 def test_depth_alone_makes_no_clusters_and_is_named_where_it_does(shared_data):
