@@ -194,7 +194,7 @@ def main():
     parser.add_argument("--part", choices=["ours", "shuffled", "peers", "tuning"])
     parser.add_argument("--spectrum", default="Rscript")
     options, sets = parser.parse_args(), index()
-    parts = {"ours": ours, "shuffled": shuffled, "peers": partial(peers, rscript=options.spectrum), "tuning": tuning}
+    parts = {"ours": ours, "shuffled": shuffled, "peers": partial(peers, spectrum=options.spectrum), "tuning": tuning}
     for name, part in parts.items():
         if options.part in (None, name):
             part(sets)

@@ -32,13 +32,14 @@ def cluster_directions(vectors: Floats, ks: Ints, labels: Array) -> None:
                     best[i] = max(best[i], cosines[i])
             if np.array_equal(row, previous):
                 break
-            previous[:] = row
             centres[:] = 0
             for i in range(m):
+                previous[i] = row[i]
                 for f in range(k):
                     centres[row[i], f] += directions[f, i]
             for cluster in range(k):
-                centres[cluster] /= np.sqrt(np.square(centres[cluster]).sum()) + 1e-300
+                centre = centres[cluster]
+                centre /= np.sqrt(np.square(centre).sum()) + 1e-300
 
 
 @summing_kernel
@@ -49,10 +50,10 @@ def _spanning_directions(residuals: Floats, directions: Floats) -> Floats:
     for cluster in range(k):
         _lengths(residuals, lengths)
         pivot = lengths.argmax()
-        centres[cluster] = directions[:, pivot]
         axis = residuals[:, pivot] / lengths[pivot]
         _project(residuals, axis, along)
         for f in range(k):
+            centres[cluster, f] = directions[f, pivot]
             for i in range(m):
                 residuals[f, i] -= axis[f] * along[i]
     return centres

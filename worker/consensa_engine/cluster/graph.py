@@ -104,7 +104,9 @@ def _spectra(tables: Floats, start: Floats, count: int) -> Floats:
             squares[i] = np.inf
             _select_least(squares, candidates, items[i], distances[i])
         starts, columns_of, weights, _ = _link(items, np.sqrt(distances), everyone, neighbours)
-        out[table] = 1 - eigenpairs(starts, columns_of, weights, start, count, 0.3, _ROUGH_TOLERANCE)[0][:count]
+        eigenvalues = eigenpairs(starts, columns_of, weights, start, count, 0.3, _ROUGH_TOLERANCE)[0]
+        for rank in range(count):
+            out[table, rank] = 1 - eigenvalues[rank]
     return out
 
 
@@ -144,7 +146,8 @@ def _link(items: Ints, distances: Singles, members: Ints, neighbours: int) -> tu
     """The `Graph` of the members. Each links to the first so many of its listed `items` that are members too."""
     m = len(members)
     positions = np.full(len(items), -1)
-    positions[members] = np.arange(m)
+    for i in range(m):
+        positions[members[i]] = i
     chosen, lengths = np.empty((m, neighbours + 1), np.int64), np.empty((m, neighbours + 1))
     counts, scales, starts = np.zeros(m, np.int64), np.zeros(m), np.zeros(m + 1, np.int64)
     for i in range(m):

@@ -2,6 +2,9 @@
 
 numba caches beside the source, or in the user's cache folder where the install is read-only. It notices
 a change to a kernel's own file alone: after editing one that other files call, delete the `*.nbi` files.
+
+Assigning an array to a slice adds seconds to a first run, for the code of its error message. So the default job's
+kernels copy in loops.
 """
 
 from collections.abc import Callable

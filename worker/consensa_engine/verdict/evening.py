@@ -46,7 +46,8 @@ def _unimodal_shares(rows: Floats) -> Floats:
         mode = np.argmin(_falling_fit(spacings)[1] + _falling_fit(backwards)[1][::-1])
         fitted = np.concatenate((_falling_fit(spacings[:mode])[0], _falling_fit(backwards[: n - 1 - mode])[0][::-1]))
         shares[row, 0] = 0.5
-        shares[row, 1:] = 0.5 + np.cumsum(spacings / fitted)
+        for i, passed in enumerate(np.cumsum(spacings / fitted)):
+            shares[row, i + 1] = 0.5 + passed
     shares /= n
     return shares
 
@@ -66,7 +67,11 @@ def _falling_fit(spacings: Floats) -> tuple[Floats, Floats]:
         running[blocks + 1] = running[blocks] + sizes[blocks] * np.log(totals[blocks] / sizes[blocks])
         blocks += 1
         deviances[i + 1] = running[blocks]
-    return np.repeat(totals[:blocks] / sizes[:blocks], sizes[:blocks]), deviances
+    fitted, start = np.empty(n), 0
+    for block in range(blocks):
+        fitted[start : start + sizes[block]] = totals[block] / sizes[block]
+        start += sizes[block]
+    return fitted, deviances
 
 
 def at_one_depth(features: Floats, depths: Floats) -> Floats:
