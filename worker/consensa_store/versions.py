@@ -11,8 +11,8 @@ from sqlalchemy import Connection, Engine, Row, Select, Table, bindparam, func, 
 
 from consensa.errors import InvalidInput, NotFound
 from consensa.ids import new_id
+from consensa.named_versions import NewVersion, split_reference
 from consensa.tagging import Label
-from consensa.versions import NewVersion, split_reference
 from consensa_store import resources, tables
 from consensa_store.database import in_project, now
 from consensa_store.resources import Once, Search

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError, ValidationInfo, ValidatorFunctionWrapHandler
 
-from consensa.versions import Version
+from consensa.named_versions import Version
 
 IDS_ONLY = {"ids_only": True}
 """The validation context of a request to a server, in which nothing but an id names an input."""

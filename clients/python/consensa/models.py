@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from consensa.versions import NewVersion, Version
+from consensa.named_versions import NewVersion, Version
 from consensa.vocabulary import Id, K
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from consensa.datasets import Upload
-from consensa.versions import NewVersion, Version
+from consensa.named_versions import NewVersion, Version
 from consensa.vocabulary import Id
 
 

@@ -7,8 +7,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from consensa.datasets import LabelledDataset, Upload
+from consensa.named_versions import Reference
 from consensa.tagging import Labels
-from consensa.versions import Reference
 from consensa_service import recipe_intake
 from consensa_service.api.threads import call_helper
 from consensa_service.backend import Backend

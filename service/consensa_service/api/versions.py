@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from fastapi import Request, Response
 
-from consensa.versions import NewVersion, Version
+from consensa.named_versions import NewVersion, Version
 from consensa_service.api.bodies import body_of, parsed
 from consensa_service.api.threads import in_thread
 from consensa_store.keys import Caller

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from consensa.versions import Version
+from consensa.named_versions import Version
 
 V = TypeVar("V", bound=Version)
 

@@ -14,7 +14,7 @@ from sklearn.metrics import average_precision_score
 
 from consensa.kinds.undersample import Undersample
 from consensa_engine.balance.comparison import stratified_folds
-from consensa_engine.balance.scaling import z_scores
+from consensa_engine.balance.scaling import z_scorer
 from consensa_engine.balance.selection import LEANINGS, Balancer, Sampling, systematic
 from consensa_engine.balance.survey import survey
 
@@ -25,7 +25,7 @@ STRATEGIES = ["random", *LEANINGS]
 
 def balancer(values, classes, ratio=4, rows=None):
     rows = np.arange(len(values)) if rows is None else rows
-    return Balancer(z_scores(values), rows, classes[rows], Sampling(ratio, DEFAULTS.tilt, KS, 0))
+    return Balancer(z_scorer(values), rows, classes[rows], Sampling(ratio, DEFAULTS.tilt, KS, 0))
 
 
 def blobs(k, size):
@@ -37,7 +37,7 @@ def test_z_scores_pass_over_missing_constant_and_ignored_columns():
     values[::7, 0] = values[:, 4] = np.nan
     expected = np.zeros_like(values)
     expected[:, :2] = np.nan_to_num(zscore(values[:, :2] - [1e9, 0], nan_policy="omit"))
-    np.testing.assert_allclose(z_scores(values, ignored=3)(np.arange(40_000)), expected, atol=1e-5)
+    np.testing.assert_allclose(z_scorer(values, ignored=3)(np.arange(40_000)), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("k", [2, 3, 5])

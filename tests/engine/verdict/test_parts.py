@@ -16,7 +16,7 @@ from consensa_engine.consensus.resample import Resampling, resample
 from consensa_engine.consensus.summary import summarise
 from consensa_engine.space import Space
 from consensa_engine.verdict.cloud import Cloud, cloud_of
-from consensa_engine.verdict.constants import LINE_CHANCES, LINE_RATIOS
+from consensa_engine.verdict.constants import LINE_CHANCES, LINE_RATIOS, TIE_WIDTH
 from consensa_engine.verdict.evening import _falling_fit, at_one_depth, normal_scores, without_steps
 from consensa_engine.verdict.gaps import Gaps, chance_on_a_line
 from consensa_engine.verdict.structure import _within_squares, weigh_structure
@@ -33,13 +33,21 @@ def test_the_cloud_is_the_leading_principal_components(rng):
     np.testing.assert_allclose(ours / ours.mean(), theirs / theirs.mean())
 
 
-@pytest.mark.parametrize("width", [3, 120])
-def test_normal_scores_take_out_skew_and_keep_order_and_spread(rng, width):
+@pytest.mark.parametrize(("width", "tie"), [(3, 0), (120, TIE_WIDTH)])
+def test_normal_scores_take_out_skew_and_keep_spread_and_the_order_of_all_but_ties(rng, width, tie):
     values = rng.lognormal(size=(300, width))
     scores = normal_scores(values, rng)
     assert np.abs(stats.skew(scores)).max() < 0.15
-    np.testing.assert_array_equal(scores.argsort(axis=0), values.argsort(axis=0))
+    is_above = values[:, np.newaxis] - values > tie * values.std(axis=0)
+    assert (scores[:, np.newaxis] > scores)[is_above].all()
     np.testing.assert_allclose(scores.std(axis=0), values.std(axis=0), rtol=0.1)
+
+
+def test_a_slight_level_of_each_item_does_not_become_a_factor_among_zeros(rng):
+    levels = rng.normal(0, 0.01, 200)
+    values = (rng.random((200, 300)) < 0.2) + levels[:, np.newaxis]
+    first_share = [PCA(1).fit(table).explained_variance_ratio_[0] for table in (values, normal_scores(values, rng))]
+    assert first_share[1] < 1.5 * first_share[0]
 
 
 def test_a_valley_in_a_narrow_table_survives_its_normal_scores(rng):

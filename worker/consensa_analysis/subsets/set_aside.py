@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from consensa.datasets import Dataset
+from consensa.named_versions import is_job_id
 from consensa.schemas.subsets import batch_columns, item_datasets
-from consensa.versions import is_job_id
 from consensa_analysis.annotations.roles import survival_columns
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.storage import Storage

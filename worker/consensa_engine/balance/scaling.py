@@ -8,7 +8,7 @@ from consensa_engine.numeric.moments import moments
 from consensa_engine.runtime.jit import kernel
 
 
-def z_scores(values: Floats, ignored: int | None = None) -> FeatureRows:
+def z_scorer(values: Floats, ignored: int | None = None) -> FeatureRows:
     """A function that gives any rows of the table as z-scores.
 
     Parameters

@@ -1,6 +1,6 @@
 """Writing one table of all the jobs of a batch, inside a subprocess."""
 
-from consensa_analysis.report.stacked import write_stacked
+from consensa_analysis.jobs.stacked import write_stacked
 from consensa_store import batches
 from consensa_store.database import reading
 from consensa_store.project_storage import ProjectStorage

@@ -6,8 +6,8 @@ from consensa.batches import BatchBrief
 from consensa.datasets import Dataset
 from consensa.jobs import JobBrief
 from consensa.kept_files import KeptFile
+from consensa.named_versions import Version
 from consensa.spec import Result
-from consensa.versions import Version
 
 AnyJob = JobBrief | Result | str
 Stored = KeptFile | Dataset | BatchBrief | AnyJob

@@ -10,6 +10,7 @@ from consensa.errors import InvalidInput
 from consensa.jobs import Job
 from consensa.kinds.cluster import Cluster
 from consensa.local import id_or_local
+from consensa.named_versions import Reference, is_job_id
 from consensa.schemas.annotations import annotations_of
 from consensa.schemas.clustering import CLUSTERING_KINDS, has_structures
 from consensa.schemas.feature_names import pair_features
@@ -18,7 +19,6 @@ from consensa.schemas.sparse import is_large_sparse, sparse_bytes
 from consensa.schemas.subsets import ItemSubset
 from consensa.schemas.views import Views, check_one_source, clustered_dataset, new_views, side_by_side
 from consensa.spec import Cost, Inputs, Result, Spec, job_of, upload_as
-from consensa.versions import Reference, is_job_id
 from consensa.vocabulary import IdOrEmpty, K
 from consensa.wording import listing
 from consensa.working_sizes import JUDGING_CELLS, SAMPLED_NEIGHBOURS, WIDE

@@ -8,9 +8,9 @@ from consensa.jobs import Job
 from consensa.kinds import stored_preprocess
 from consensa.kinds.cluster import ClusterResult
 from consensa.models import ModelVersion
+from consensa.named_versions import is_job_id
 from consensa.preprocess import Preprocess
 from consensa.schemas.clustering import ItemsResult
-from consensa.versions import is_job_id
 from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.data.tree import ROOT, SPLITS, Split, Splits
 from consensa_analysis.jobs.storage import Storage

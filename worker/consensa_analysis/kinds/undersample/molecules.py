@@ -8,7 +8,7 @@ from consensa_analysis.compounds.activity import cleaned_column, interpret
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.preparation.molecules import fingerprints
 from consensa_analysis.report.sheets import NamedColumns
-from consensa_engine.balance.scaling import z_scores
+from consensa_engine.balance.scaling import z_scorer
 from consensa_engine.distances.bits import Bits
 from consensa_engine.learn.network import FeatureRows
 
@@ -18,7 +18,7 @@ def fingerprint_rows(spec: Undersample, molecules: Molecules) -> FeatureRows:
     points = fingerprints(molecules, spec.fingerprint, spec.fingerprint_bits)
     if isinstance(points, Bits):
         return lambda rows: points[rows].unpack().astype(np.float32)
-    return z_scores(points)
+    return z_scorer(points)
 
 
 def label_cells(spec: Undersample, molecules: Molecules) -> tuple[list[str | None], list[str]]:

@@ -19,7 +19,7 @@ from consensa_analysis.preparation.stored_items import as_annotations, items_in,
 from consensa_analysis.results.balancing import against_random, sampling_of, strategy_scores
 from consensa_engine.arrays import Array, Flags, Ints
 from consensa_engine.balance.comparison import compare
-from consensa_engine.balance.scaling import z_scores
+from consensa_engine.balance.scaling import z_scorer
 from consensa_engine.balance.selection import Balancer
 from consensa_engine.balance.survey import Survey
 from consensa_engine.learn.network import FeatureRows
@@ -100,7 +100,7 @@ def _classes_and_features(spec: Undersample, context: Context, data: Table | Mol
     assert spec.label
     if isinstance(data, Table):
         classes = classes_of(data, spec.label)
-        return classes, z_scores(data.values, classes.feature)
+        return classes, z_scorer(data.values, classes.feature)
     cells, warnings = label_cells(spec, data)
     context.warnings += [*context.dataset(spec.dataset).warnings, *warnings]
     advice = ", or say in `hit` what parts its values, such as >=7"
