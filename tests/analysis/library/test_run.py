@@ -159,6 +159,11 @@ def test_a_missing_file_and_an_unknown_option_are_named():
         consensa.read(FRAME, itmes="rows")
 
 
+def test_an_empty_path_is_not_the_working_folder():
+    with pytest.raises(InvalidInput, match="path to read is empty"):
+        consensa.read("")
+
+
 def test_a_question_about_the_reading_says_where_to_answer_it():
     tall = np.random.default_rng(0).normal(size=(2000, 10))
     with pytest.raises(InvalidInput, match=r"consensa\.read\(data, items=") as error:

@@ -96,6 +96,8 @@ def _as_file(data: Any, options: dict[str, Any]) -> Iterator[tuple[Path, Upload]
         with samples.as_file(data) as (path, upload):
             yield path, validated(Upload, upload.model_dump(exclude_none=True) | options)
         return
+    if isinstance(data, str) and not data:  # As a path it would be the working folder.
+        raise InvalidInput("invalid_parameter", "The path to read is empty.")
     given = Path(data).expanduser() if isinstance(data, str | os.PathLike) else None
     if given and given.is_file():
         yield given, validated(Upload, {"filename": given.name, **options})
