@@ -72,9 +72,8 @@ def _typed(column: Any) -> Any:
     inferred = infer_dtype(column.dropna()) if column.dtype == object else ""
     if inferred in ("decimal", "floating", "mixed-integer-float"):
         numbers = column.map(float, na_action="ignore").astype("Float64")
-        return (
-            column if inferred == "decimal" and (numbers.abs() >= 1e15).any() else numbers
-        )  # A barcode keeps its digits.
+        holds_barcodes = inferred == "decimal" and (numbers.abs() >= 1e15).any()  # Floats would lose their digits.
+        return column if holds_barcodes else numbers
     return column.convert_dtypes() if inferred in ("integer", "boolean") else column
 
 

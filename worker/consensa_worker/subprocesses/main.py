@@ -24,7 +24,7 @@ _PAUSE = 2
 
 
 def main() -> None:
-    """Reply one call after another, until the parent goes away."""
+    """Answer one call after another, until the parent goes away."""
     incoming, replies = _private_pipes()
     lock = threading.Lock()
     requests: SimpleQueue[Any] = SimpleQueue()
