@@ -12,6 +12,7 @@ from consensa.ids import new_id
 from consensa.jobs import Job
 from consensa.models import ModelVersion
 from consensa.spec import Result, ResultT
+from consensa.value_warnings import RAW_COUNTS
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.storage import Storage
 
@@ -69,7 +70,10 @@ class Context:
     _done_elsewhere: Callable[[float], None] = lambda share: None
 
     def dataset(self, id: str) -> Dataset:
-        return self.storage.dataset(id)
+        """Without the outdated warning of an earlier release, which the job would pass on to its result."""
+        stored = self.storage.dataset(id)
+        warnings = [text for text in stored.warnings if not text.startswith(RAW_COUNTS)]
+        return stored.model_copy(update={"warnings": warnings})
 
     def job(self, id: str) -> Job:
         return self.storage.job(id)

@@ -13,6 +13,7 @@ from consensa.errors import InvalidInput
 from consensa.preprocess import Preprocessed
 from consensa.schemas.clustering import ItemsSpec, may_be_transposed
 from consensa.schemas.study import StudySpec
+from consensa.value_warnings import is_about_values
 from consensa.wording import counted, listing
 from consensa_analysis.annotations.join import join
 from consensa_analysis.annotations.roles import survival_columns
@@ -29,7 +30,6 @@ from consensa_analysis.preparation.molecules import prepare_molecules
 from consensa_analysis.preparation.sparse import prepare_sparse
 from consensa_analysis.preparation.tables import Prepared, prepare_table
 from consensa_analysis.preparation.views import Fused, fuse, joint_points, view_warnings
-from consensa_analysis.readers.facts import describe
 from consensa_analysis.report.phrases import table_phrase
 from consensa_analysis.subsets.features import listed_features
 from consensa_engine.arrays import Floats, Ints
@@ -153,8 +153,7 @@ def _mixed(storage: Storage, spec: StudySpec[Any]) -> Items:
     codings = codings_of(spec, dataset, table)
     with naming(table.ids):
         prepared, coded, continuum = prepare_mixed(spec, table, codings)
-    on_numbers = describe(table, "table", None).warnings if table.features else []
-    warnings = [warning for warning in dataset.warnings if warning not in on_numbers]
+    warnings = [warning for warning in dataset.warnings if not is_about_values(warning)]
     if outcomes := survival_columns(list(coded.annotations)):
         warnings.append(f"Left {listing(outcomes)} out of the distances, so that survival can test the clusters.")
     return Items(

@@ -1,10 +1,9 @@
 """What is worth knowing of a table before any job runs on it."""
 
-import re
-
 import numpy as np
 
 from consensa.datasets import Contents, DatasetType, Facts, Orientation
+from consensa.value_warnings import CONSTANT_FEATURES, DUPLICATE_ITEMS, OUTLYING_ITEMS
 from consensa.wording import counted, listing, shape_phrase
 from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.data.table import Table
@@ -15,10 +14,6 @@ from consensa_engine.runtime.threads import in_blocks
 FEWEST_GENES = 100
 """A table with fewer rows is never suspected of being genes × samples."""
 _MOST_NAMED = 100
-_ABOUT_VALUES = re.compile(
-    r"[\d,]+ values? \(.*%\) (is|are) missing|The items .* have no values|Constant features|(Duplicate|Outlying) items"
-    r"|[\d,]+ of the items are 0 throughout"
-)
 
 
 def describe(
@@ -152,12 +147,8 @@ def _extremes(values: Floats) -> tuple[Floats, Floats, Ints, Floats, Floats]:
     return np.concatenate(low), np.concatenate(high), np.concatenate(gaps), np.fmin.reduce(least), np.fmax.reduce(most)
 
 
-def is_about_values(warning: str) -> bool:
-    """Whether a dataset's warning describes its values, and is no note on how its file was read."""
-    return bool(_ABOUT_VALUES.match(warning))
-
-
 def _warnings(facts: Facts, cells: int, incomplete: int) -> list[str]:
+    """Each must be one that `value_warnings.is_about_values` knows."""
     warnings, counts = [], facts.counts
     if facts.n_missing:
         share = f"({facts.n_missing / cells:.1%})"
@@ -166,15 +157,16 @@ def _warnings(facts: Facts, cells: int, incomplete: int) -> list[str]:
     if facts.empty_items:
         warnings.append(f"The items {listing(facts.empty_items)} have no values.")
     if facts.constant_features:
-        warnings.append(f"Constant features ({counts['constant_features']:,}): {listing(facts.constant_features[:5])}.")
+        first = listing(facts.constant_features[:5])
+        warnings.append(f"{CONSTANT_FEATURES} ({counts['constant_features']:,}): {first}.")
     if facts.duplicate_items:
         original, copy = facts.duplicate_items[0]
         warnings.append(
-            f"Duplicate items ({counts['duplicate_items']:,}): {listing([original, copy])} have the same values."
+            f"{DUPLICATE_ITEMS} ({counts['duplicate_items']:,}): {listing([original, copy])} have the same values."
         )
     if facts.outlying_items:
         warnings.append(
-            f"Outlying items ({counts['outlying_items']:,}), which may take clusters of their own: "
+            f"{OUTLYING_ITEMS} ({counts['outlying_items']:,}), which may take clusters of their own: "
             f"{listing(facts.outlying_items[:5])}."
         )
     return warnings

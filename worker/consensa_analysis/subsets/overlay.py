@@ -7,11 +7,12 @@ from consensa.datasets import Dataset
 from consensa.jobs import Job
 from consensa.models import ModelVersion
 from consensa.spec import Result
+from consensa.value_warnings import is_about_values
 from consensa_analysis.data.molecules import Molecules
 from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.jobs.storage import Storage
 from consensa_analysis.preparation.stored_items import ItemData
-from consensa_analysis.readers.facts import describe, is_about_values
+from consensa_analysis.readers.facts import describe
 from consensa_analysis.readers.single_cell.facts import describe_sparse
 
 T = TypeVar("T")

@@ -1,12 +1,13 @@
 """What the kinds whose items are genes share."""
 
 from consensa.datasets import Dataset, Facts
+from consensa.value_warnings import CONSTANT_FEATURES, DUPLICATE_ITEMS, OUTLYING_ITEMS
 
 CHOUDHURY = (
     "Choudhury J, Ashraf FB (2022). An analysis of different distance-linkage methods for clustering gene expression "
     "data and observing pleiotropy: empirical study. JMIR Bioinformatics and Biotechnology 3:e30890."
 )
-_OF_ONE_SIDE = ("Outlying items", "Duplicate items", "Constant features")
+_OF_ONE_SIDE = (CONSTANT_FEATURES, DUPLICATE_ITEMS, OUTLYING_ITEMS)
 """An upload's warnings that a turn makes untrue."""
 
 

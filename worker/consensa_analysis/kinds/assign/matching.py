@@ -8,10 +8,10 @@ from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
 from consensa.kinds.assign import Assign
 from consensa.preprocess import Preprocess
+from consensa.value_warnings import is_about_values
 from consensa.wording import counted, listing
 from consensa_analysis.data.model import Model
 from consensa_analysis.data.molecules import Molecules
-from consensa_analysis.data.sparse_table import sparse_form
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context
 from consensa_analysis.kinds.assign.batches import in_their_batches
@@ -22,8 +22,6 @@ from consensa_analysis.kinds.assign.sparse import align_sparse
 from consensa_analysis.preparation.frozen_sparse import as_array, before_pca, sparse_rows, with_stand_ins
 from consensa_analysis.preparation.molecules import fingerprints
 from consensa_analysis.preparation.view_join import with_values
-from consensa_analysis.readers.facts import describe
-from consensa_analysis.readers.single_cell.facts import describe_sparse
 from consensa_engine.arrays import Flags, Floats, Ints
 from consensa_engine.assign.references import Points
 from consensa_engine.cluster.nmf import shares_of
@@ -85,7 +83,7 @@ def _tables(spec: Assign, context: Context, frozen: Frozen, rows: Ints | None) -
     model = frozen.model
     old, new = frozen.training(Table), context.data(spec.dataset, Table)
     old = old if rows is None else with_values(old, rows)
-    context.warnings += _reading_warnings(frozen.storage.dataset(model.dataset), context.dataset(spec.dataset), new)
+    context.warnings += _reading_warnings(frozen.storage.dataset(model.dataset), context.dataset(spec.dataset))
     fitted, used = model.transform, model.transform.used(len(old.features))
     if rows is None and not spec.standardize and (matched := _sparse_items(spec, context, frozen, old, new)):
         return matched
@@ -140,13 +138,9 @@ def _able_to_fill(
     return with_stand_ins(fitted, old, with_gaps, steps.impute or "median", steps.neighbours)
 
 
-def _reading_warnings(training: Dataset, dataset: Dataset, table: Table) -> list[str]:
+def _reading_warnings(training: Dataset, dataset: Dataset) -> list[str]:
     """The upload's notes, but for advice on clustering its values, and for how the training file was read too."""
-    warnings = [text for text in dataset.warnings if text not in training.warnings]
-    if warnings:
-        sparse = sparse_form(table)
-        advice = (describe_sparse(sparse, "rows") if sparse else describe(table, "table", None)).warnings
-        warnings = [text for text in warnings if text not in advice]
+    warnings = [text for text in dataset.warnings if text not in training.warnings and not is_about_values(text)]
     if all(each.reading and each.facts.counts.get("censored") for each in (training, dataset)):
         then, now = (each.reading and each.reading.options.get("censored") for each in (training, dataset))
         if then != now:

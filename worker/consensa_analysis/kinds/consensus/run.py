@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from consensa.kinds.consensus import Consensus, ConsensusAtK, ConsensusResult
+from consensa.value_warnings import OUTLYING_ITEMS
 from consensa.wording import counted, listing
 from consensa_analysis.annotations.agreement import agreement_sentence, compare_with_known
 from consensa_analysis.annotations.join import Joined, join
@@ -25,9 +26,6 @@ from consensa_engine.consensus.sampled import SHARE_ERROR
 from consensa_engine.consensus.scores import RCSI_REFERENCES, rcsi
 from consensa_engine.consensus.summary import CORE_CONSENSUS, ConsensusSummary, delta_areas
 from consensa_engine.verdict.judge import Judgement
-
-_UPLOAD_OUTLIERS = "Outlying items"
-"""How an upload's warning of them starts. It goes by the raw values, so the verdict's list takes its place."""
 
 
 def run(spec: Consensus, context: Context) -> Outcome[ConsensusResult]:
@@ -79,7 +77,8 @@ def _result(spec: Consensus, items: Items, joined: Joined, design: Design, analy
     how = f", by {spec.algorithm} on the sampled route" if spec.route == "sampled" else ""
     if spec.route == "sampled" and spec.traits.uses_landmarks and cuts[0].sample is not None:
         how = f", through {len(cuts[0].sample):,} of them as landmarks"
-    warnings = [text for text in items.warnings if not (spec.null_references and text.startswith(_UPLOAD_OUTLIERS))]
+    # The upload's outliers go by the raw values, so the verdict's list takes their place.
+    warnings = [text for text in items.warnings if not (spec.null_references and text.startswith(OUTLYING_ITEMS))]
     if len(flat := constant_in_some_draws(items.space, design.features)):
         warnings.append(
             f"The items {listing([items.ids[item] for item in flat])} have one value in so many features that some "

@@ -7,6 +7,7 @@ import numpy as np
 from consensa.errors import InvalidInput
 from consensa.kinds.pleiotropy import Condition, NearMatch, Pleiotropy, PleiotropyResult, SharedGene
 from consensa.schemas.genes import turned_by_format
+from consensa.value_warnings import DUPLICATE_ITEMS, OUTLYING_ITEMS
 from consensa.wording import counted, listing
 from consensa_analysis.data.table import Table
 from consensa_analysis.jobs.context import Context, Outcome
@@ -26,7 +27,7 @@ from consensa_engine.grid.conditions import (
 )
 from consensa_engine.runtime.threads import parallel_map
 
-_ON_CLUSTERING = ("Outlying items", "Duplicate items", "The values look like raw counts")
+_ON_CLUSTERING = (DUPLICATE_ITEMS, OUTLYING_ITEMS)
 """An upload's warnings that do not bear on this job."""
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from consensa.datasets import Contents, Facts, Orientation
 from consensa.schemas.sparse import SMALL_CELLS
+from consensa.value_warnings import CONSTANT_FEATURES, OUTLYING_ITEMS
 from consensa_analysis.data.sparse_table import SparseTable
 from consensa_analysis.readers.facts import FEWEST_GENES, common_facts, contents_of_table, describe
 from consensa_engine.arrays import Floats
@@ -26,7 +27,7 @@ def describe_sparse(table: SparseTable, items: Orientation | None, id_column: st
     else:
         contents = contents_of_table(table, "table", items, _facts(table, seen, counts), id_column)
     # Nearly every such table has genes that no cell shows, and cells that differ in the few genes that are looked at.
-    contents.warnings = [text for text in contents.warnings if not text.startswith(("Constant", "Outlying"))]
+    contents.warnings = [text for text in contents.warnings if not text.startswith((CONSTANT_FEATURES, OUTLYING_ITEMS))]
     if empty := int((seen.items.n_nonzero == 0).sum()):
         contents.warnings.append(f"{empty:,} of the items are 0 throughout, and may take a cluster of their own.")
     return contents
