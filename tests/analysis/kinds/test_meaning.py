@@ -71,6 +71,18 @@ def test_bad_covariates_are_refused_by_name(patients, columns, parameters, named
         cox_of(patients, PATIENTS.assign(**columns), **parameters)
 
 
+@pytest.mark.parametrize("where", [[], ["os_months>1"]])
+def test_the_jobs_annotations_are_the_default_and_others_take_their_place(where):
+    values, clinical = 10.0 * PATIENTS[["cluster"]].set_axis(["x"], axis=1), PATIENTS.drop(columns="cluster")
+    job = run(Cluster(dataset=values.assign(y=0.1), k=3, annotations=clinical, where=where))
+    by_default = run(Characterize(job=job, covariates=["age"]))
+    assert "survival" in {entry.type for entry in by_default.associations}
+    assert by_default.associations == run(Characterize(job=job, annotations=clinical, covariates=["age"])).associations
+    assert len(by_default.table("annotated")["stage"]) == job.n_items
+    other = run(Characterize(job=job, annotations=clinical[["stage"]]))
+    assert [entry.annotation for entry in other.associations] == ["stage"]
+
+
 def test_the_cross_tables_and_the_joined_table_download(patients):
     result = cox_of(patients, PATIENTS.sample(frac=1, random_state=0))[1]
     expected = pd.crosstab(PATIENTS.cluster, PATIENTS.stage)

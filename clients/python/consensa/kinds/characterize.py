@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from consensa.datasets import Dataset
 from consensa.errors import InvalidInput
-from consensa.schemas.annotations import AnnotationsId, Mismatches, annotations_of, annotations_sentence
+from consensa.schemas.annotations import Mismatches, annotations_of, annotations_sentence
 from consensa.schemas.meaning import COX, Cox, Enrichment, Reproduction
 from consensa.schemas.sparse import is_large_sparse, sparse_bytes
 from consensa.schemas.subsets import LABELLING_KINDS, batch_columns
@@ -129,7 +129,12 @@ class Characterize(Spec[CharacterizeResult]):
         json_schema_extra=job_of(*LABELLING_KINDS),
     )
     k: K | None = Field(None, description="Take the job's clusters at this k, not at the one that it chose.")
-    annotations: AnnotationsId = None
+    annotations: Id | None = Field(
+        None,
+        description="The id of a table that describes the items, joined by id; by default that of `job`. The dataset's "
+        "own annotation columns are used too.",
+        json_schema_extra=upload_as("annotations"),
+    )
     test: Literal["wilcoxon", "welch"] = Field("wilcoxon", description="For markers: the rank-sum test, or Welch's t.")
     fdr: float = Field(0.05, gt=0, le=1, description="The false discovery rate up to which a feature is a marker.")
     top_markers: int = Field(
@@ -190,7 +195,8 @@ class Characterize(Spec[CharacterizeResult]):
 
     def resolve(self, inputs: Inputs) -> Self:
         dataset, job = self.source(inputs), inputs.job(self.job, *LABELLING_KINDS)
-        extra = annotations_of(inputs, self.annotations, dataset)
+        annotations = self.annotations or job.spec.get("annotations")
+        extra = annotations_of(inputs, annotations, dataset)
         if self.k and job.kind == "assign":
             raise InvalidInput("invalid_parameter", "`k` is for a clustering. Give it to the assign job instead.")
         self._check_genes(inputs, dataset)
@@ -204,7 +210,7 @@ class Characterize(Spec[CharacterizeResult]):
         sets_features_aside = job.kind == "assign" or job.spec.get("metric") == "gower" or batch_columns(job.spec)
         if not (sets_features_aside or (extra and extra.n_features)):
             self.check_columns([*dataset.annotations, *(extra.annotations if extra else [])])
-        return self
+        return self.model_copy(update={"annotations": annotations})
 
     def _check_genes(self, inputs: Inputs, dataset: Dataset) -> None:
         if self.gene_sets:
