@@ -78,6 +78,19 @@ def test_the_headline_counts_the_clusters_that_the_report_lists(local, tmp_path)
     assert "fall into 3 clusters" in report
 
 
+def test_a_warning_about_the_silhouettes_cut_is_not_put_beside_the_verdicts(local, tmp_path):
+    points, truth = planted([30, 25], 12, separation=8)
+    dataset = local.upload(np.vstack([points, points.mean(axis=0) + 400]))
+    result = local.run(Explore(dataset=dataset.id))
+    assert (result.k, sorted(result.by_k[0].sizes)) == (2, [1, 55])
+    (warning,) = [warning for warning in result.warnings if "holds nearly every" in warning]
+    assert warning.startswith("At the silhouette's k = 2, which the column `cluster` keeps to, one cluster")
+    assert "The test's clusters are column `k3`, and `k` = 3 in characterize and assign." in result.summary
+    assert adjusted_rand_score(sheet_of(local, result, "assignments.csv", tmp_path)["k3"][:-1], truth) == 1
+    at_two = local.run(Explore(dataset=dataset.id, k=2))
+    assert any(warning.startswith("One cluster holds nearly every") for warning in at_two.warnings)
+
+
 def test_distances_get_no_gap_and_pam_for_k_means(local, tmp_path):
     ids = [f"s{i}" for i in range(30)]
     distances = pd.DataFrame(squareform(pdist(planted([15, 15], 5)[0])), ids, ids)

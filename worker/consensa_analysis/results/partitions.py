@@ -88,14 +88,9 @@ def add_gap(
 
 
 def result_fields(items: Items, joined: Joined, best: Partition) -> dict[str, Any]:
-    """What `cluster` and `explore` both say of the partition that they chose."""
+    """What `cluster` and `explore` both say of the partition that they chose, but for `partition_warnings`."""
     return {
-        "warnings": [
-            *items.warnings,
-            *joined.warnings,
-            *artefact_warnings(items, np.array(best.labels)),
-            *_doubts(best),
-        ],
+        "warnings": [*items.warnings, *joined.warnings],
         "n_items": len(items.ids),
         "preprocessing": items.record,
         "ids": items.ids,
@@ -103,6 +98,11 @@ def result_fields(items: Items, joined: Joined, best: Partition) -> dict[str, An
         "k": best.k,
         "agreement": compare_with_known(np.array(best.labels), joined.columns),
     }
+
+
+def partition_warnings(items: Items, partition: Partition) -> list[str]:
+    """For clusters that follow how the items were measured, or that divide next to nothing."""
+    return [*artefact_warnings(items, np.array(partition.labels)), *_doubts(partition)]
 
 
 def _doubts(best: Partition) -> list[str]:

@@ -17,7 +17,7 @@ from consensa_analysis.preparation.items import naming, prepare
 from consensa_analysis.report import phrases
 from consensa_analysis.results.metagenes import numbered_like, with_metagenes
 from consensa_analysis.results.numbers import number
-from consensa_analysis.results.partitions import FITTED, Fitted, add_gap, result_fields, score
+from consensa_analysis.results.partitions import FITTED, Fitted, add_gap, partition_warnings, result_fields, score
 from consensa_analysis.results.study import with_preparation
 from consensa_engine.arrays import Floats, Ints
 from consensa_engine.runtime import draws
@@ -72,6 +72,7 @@ def run(spec: Cluster, context: Context) -> Outcome[ClusterResult]:
         nearest_neighbours=histogram,
         folds=folds,
     )
+    result.warnings += partition_warnings(items, best)
     result.summary += [*_summary(spec, result), *items.preparation]
     core = (labels > 0) & ~(widths < 0) if chosen.core is None else chosen.core
     model = Model(spec.dataset, space.metric, items.transform, labels, core)

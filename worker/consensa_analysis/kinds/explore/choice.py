@@ -41,7 +41,11 @@ def reasons(result: ExploreResult) -> list[str]:
     if differing := [f"the {name} would take k = {k}" for name, k in others.items() if k and k != shown]:
         lines.append(f"By itself {', and '.join(differing)}, but a best score is no test, so the test decides.")
     if shown != result.k:
-        lines.append(f"The column `cluster` of the assignments keeps to the silhouette's k = {result.k}.")
+        lines.append(
+            f"The column `cluster` of the assignments, and later jobs, keep to the silhouette's k = {result.k}."
+        )
+        if shown > 1:
+            lines.append(f"The test's clusters are column `k{shown}`, and `k` = {shown} in characterize and assign.")
     return lines
 
 

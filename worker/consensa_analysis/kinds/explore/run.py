@@ -14,10 +14,10 @@ from consensa_analysis.data.model import MODEL, Model
 from consensa_analysis.jobs.context import Context, Outcome
 from consensa_analysis.kinds.explore.choice import answering_k, reasons
 from consensa_analysis.kinds.explore.stability import RESAMPLED, assess_stability
-from consensa_analysis.preparation.items import naming, prepare
+from consensa_analysis.preparation.items import Items, naming, prepare
 from consensa_analysis.report import phrases
 from consensa_analysis.results.numbers import number
-from consensa_analysis.results.partitions import FITTED, Fitted, add_gap, result_fields, score
+from consensa_analysis.results.partitions import FITTED, Fitted, add_gap, partition_warnings, result_fields, score
 from consensa_analysis.results.verdict import verdict_on
 from consensa_engine.arrays import Floats
 from consensa_engine.cluster.dbscan import dbscan
@@ -65,6 +65,7 @@ def run(spec: Explore, context: Context) -> Outcome[ExploreResult]:
         consensus=stability,
         algorithms=algorithms,
     )
+    result.warnings += _warnings(items, result)
     result.summary += [*_summary(spec, result, chosen), *items.preparation]
     model = Model(spec.dataset, space.metric, items.transform, labels, ~(widths < 0))
     return Outcome(result, {FITTED: Fitted(widths.astype(np.float32), tree), RESAMPLED: resampled, MODEL: model})
@@ -103,6 +104,17 @@ def _compare_algorithms(space: Space, best: Partition, seed: int) -> list[Compar
         )
         for name, entry in zip(("hierarchical", algorithm, "dbscan"), [best, *others], strict=True)
     ]
+
+
+def _warnings(items: Items, result: ExploreResult) -> list[str]:
+    """Those about the cut that answers. Any more that the best silhouette's cut draws name that cut."""
+    cuts, k = {entry.k: entry for entry in result.by_k}, answering_k(result)
+    warnings = partition_warnings(items, cuts[k]) if k in cuts else []
+    if k == result.k:
+        return warnings
+    opening = f"At the silhouette's k = {result.k}, which the column `cluster` keeps to,"
+    of_best = [warning for warning in partition_warnings(items, cuts[result.k]) if warning not in warnings]
+    return warnings + [f"{opening} {warning[0].lower()}{warning[1:]}" for warning in of_best]
 
 
 def _summary(spec: Explore, result: ExploreResult, chosen: LinkageFit) -> list[str]:

@@ -42,7 +42,7 @@ def indices_plot(by_k: Columns, gap: GapChoice | None, chosen: int) -> Plot:
     if gap and "gap" in by_k:
         values, errors = np.array([[gap.at_one, *by_k["gap"]], [gap.at_one_se, *by_k["gap_se"]]], float)
         panels.append(_Panel("Gap ↑", [1, *by_k["k"]], values, errors))
-    caption = "The indices at each k. Arrows point the better way, and the dotted line is the k chosen."
+    caption = "The indices at each k. Arrows point the better way, and the dotted line marks the best silhouette."
     n_rows, height = (2, 5) if len(panels) > _MOST_IN_ONE_ROW else (1, 2.6)
     return Plot("indices", caption, partial(_draw, panels, n_rows, chosen), (8, height))
 
