@@ -16,9 +16,12 @@ from consensa import Characterize, Cluster, Consensus
 from consensa.kinds.characterize import Curve
 from consensa_analysis.kinds.characterize.survival_figure import at_risk, confidence_band, kaplan_meier_figure
 from consensa_analysis.report.canvas import drawn
+from consensa_analysis.report.figures.colouring import by_cluster
 from consensa_analysis.report.figures.dendrogram import branches
+from consensa_analysis.report.figures.drawing import FONT, Text
 from consensa_analysis.report.figures.heatmap import likeness_tree
 from consensa_analysis.report.figures.labels import distinct_labels
+from consensa_analysis.report.figures.scatter import Plane, scatter
 from consensa_analysis.report.figures.style import CLASS_COLOURS, CLUSTER_COLOURS, NO_COLOUR
 from consensa_engine.statistics.survival import kaplan_meier
 from tests.support.pages import clipped_labels
@@ -95,6 +98,16 @@ def test_a_survival_figure_has_its_p_value_and_the_numbers_at_risk(follow_up):
     texts = re.findall(r">([^<]+)</text>", kaplan_meier_figure([curve], "months", 0.0312).svg().decode())
     assert "Log-rank p = 0.031" in texts
     assert texts[texts.index("Cluster 2") + 1 :] == [str((times >= time).sum()) for time in (0, 10, 20, 30, 40)]
+
+
+def test_the_numbers_of_clusters_that_lie_on_one_another_keep_apart():
+    points, labels = np.random.default_rng(0).normal(size=(1200, 2)), np.arange(1200) % 12 + 1
+    marks = scatter(Plane(list(map(str, range(1200))), points, ("", "")), by_cluster(labels)).marks
+    numbers = [mark for mark in marks if isinstance(mark, Text) and mark.bold and mark.text.isdigit()]
+    assert len(numbers) == 12
+    for first, second in combinations(numbers, 2):
+        widths = 0.7 * FONT * (len(first.text) + len(second.text))
+        assert abs(first.x - second.x) > widths / 2 or abs(first.y - second.y) > FONT
 
 
 def test_a_tree_is_drawn_as_scipy_draws_it():

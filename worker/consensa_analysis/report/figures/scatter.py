@@ -11,7 +11,7 @@ from consensa_analysis.report.figures.colouring import Colouring, draw_legends
 from consensa_analysis.report.figures.drawing import DOTS_SLOT, FONT, SMALL_FONT, Dots, Drawing, Mark, Text
 from consensa_analysis.report.figures.labels import distinct_labels, text_width
 from consensa_analysis.report.figures.point_names import place_names
-from consensa_analysis.report.figures.style import CLUSTER_COLOURS, MUTED, dot_size
+from consensa_analysis.report.figures.style import CLUSTER_COLOURS, INK, MUTED, dot_size
 from consensa_engine.arrays import Floats
 from consensa_engine.distances.embedding import CORRELATIONS, on_sphere
 from consensa_engine.numeric.pca import principal_components, principal_coordinates
@@ -20,6 +20,7 @@ from consensa_engine.space import Space
 HOLE = 0.6
 """The white middle of a hollow dot, as a share of its diameter."""
 _WIDTH, _HEIGHT = 310, 270
+_BOX = np.array([[0.0, 0.0], [_WIDTH, _HEIGHT]])
 _MOST_NAMED = 25
 
 
@@ -57,9 +58,8 @@ class Plane:
         self.axes.draw_y(drawing, self.axis_titles[1], ticks)
         if len(self.ids) <= _MOST_NAMED:
             names = distinct_labels(self.ids)
-            box = np.array([[0, 0], [_WIDTH, _HEIGHT]])
             for point, name, spot in zip(
-                self.points, names, place_names(self.points, names, SMALL_FONT, box), strict=True
+                self.points, names, place_names(self.points, names, SMALL_FONT, _BOX), strict=True
             ):
                 drawing.text(spot.centre[0], spot.centre[1], name, SMALL_FONT, "middle")
                 if spot.is_far:
@@ -122,14 +122,25 @@ def _dots(plane: Plane, colouring: Colouring) -> list[Dots]:
 
 
 def _cluster_numbers(plane: Plane, colouring: Colouring) -> list[Mark]:
-    """Each cluster's number, just above the member nearest to its middle."""
+    """Each cluster's number, beside the member nearest to its middle and clear of the other numbers."""
     labels, drawing = colouring.clusters, Drawing()
     if labels is None or not 1 < labels.max() <= 3 * len(CLUSTER_COLOURS):
         return []
-    for cluster in np.unique(labels[labels > 0]).tolist():
-        members = plane.points[labels == cluster]
-        x, y = members[np.abs(members - np.median(members, axis=0)).sum(axis=1).argmin()].tolist()
-        width, y = 1.15 * text_width(str(cluster), FONT) + 3, y - 7 - plane.diameter / 2
+    clusters = np.unique(labels[labels > 0]).tolist()
+    middles = np.array([_middle(plane.points[labels == cluster]) for cluster in clusters])
+    # Spaces and a larger size leave room for bold type on a white box.
+    spots = place_names(middles, [f" {cluster} " for cluster in clusters], 1.15 * FONT, _BOX)
+    for middle, spot in zip(middles, spots, strict=True):
+        if spot.is_far:
+            drawing.line([middle[0], spot.start[0]], [middle[1], spot.start[1]], INK, 0.5)
+    for cluster, spot in zip(clusters, spots, strict=True):
+        x, y = spot.centre.tolist()
+        width = 1.15 * text_width(str(cluster), FONT) + 3
         drawing.box(x - width / 2, y - 5.5, width, 11, "#ffffff", 0.8)
         drawing.add(Text(x, y, str(cluster), FONT, "middle", bold=True))
     return drawing.marks
+
+
+def _middle(points: Floats) -> Floats:
+    """The one nearest to their median."""
+    return np.asarray(points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()])
