@@ -15,6 +15,7 @@ from consensa_analysis.results.numbers import number, numbers
 from consensa_engine.arrays import Ints
 from consensa_engine.cluster.medoids import least_of_each, sums_within
 from consensa_engine.distances.bits import Bits
+from consensa_engine.numeric.grouping import members_of
 from consensa_engine.space import Space
 
 
@@ -66,7 +67,7 @@ def _structures(molecules: Molecules, medoids: Ints) -> Columns:
 
 
 def _activity(ranks: Ints, medoids: Ints, known: Activities) -> Columns:
-    groups = np.split(np.argsort(ranks, kind="stable"), np.cumsum(np.bincount(ranks + 1))[:-1])[1:]
+    groups = members_of(ranks)
     columns: Columns = {}
     if known.values is not None:
         measured = (values[~np.isnan(values)] for values in map(known.values.take, groups))

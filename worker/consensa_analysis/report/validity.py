@@ -1,7 +1,7 @@
 """The tables, figures and sections that `cluster` and `explore` share."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -28,9 +28,6 @@ from consensa_analysis.results.numbers import numbers
 from consensa_analysis.results.partitions import FITTED, Fitted
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.numeric.ratio import ratio
-
-if TYPE_CHECKING:
-    pass
 
 Job = Finished[Any, Any]
 """Its spec is an `ItemsSpec`, and its result an `ItemsResult` with `k`, `by_k`, `gap` and `agreement`."""

@@ -4,6 +4,7 @@ import numpy as np
 
 from consensa_analysis.preparation.items import Items
 from consensa_engine.arrays import Floats, Ints
+from consensa_engine.numeric.grouping import members_of
 from consensa_engine.preprocess.recognise import AMOUNTS
 from consensa_engine.sparse.survey import survey
 from consensa_engine.statistics.association import compare_numbers
@@ -54,7 +55,5 @@ def _followed(measure: Floats, labels: Ints) -> tuple[float, float]:
     test = compare_numbers(labels, measure)
     if test is None or test.effect_size < _LEAST_SHARE or test.p_value > _LEVEL:
         return 0, 0
-    measure, labels = measure[labels >= 0], labels[labels >= 0]
-    ends = np.unique(labels, return_counts=True)[1].cumsum()
-    medians = [float(np.median(members)) for members in np.split(measure[np.argsort(labels)], ends[:-1])]
+    medians = [float(np.median(measure[members])) for members in members_of(labels) if len(members)]
     return min(medians), max(medians)

@@ -11,7 +11,8 @@ from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.ensemble.local_search import IMBALANCE, largest_part, polish
 from consensa_engine.ensemble.members import Members
 from consensa_engine.ensemble.metis import partition_graph
-from consensa_engine.ensemble.rows import Rows, grouped, offsets
+from consensa_engine.ensemble.rows import Rows
+from consensa_engine.numeric.grouping import grouped, offsets
 from consensa_engine.runtime.jit import kernel
 
 _LINKS = 100_000

@@ -9,7 +9,8 @@ import numpy as np
 
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.cluster.method import by_appearance
-from consensa_engine.ensemble.rows import Rows, grouped
+from consensa_engine.ensemble.rows import Rows
+from consensa_engine.numeric.grouping import grouped
 from consensa_engine.runtime.jit import kernel
 from consensa_engine.runtime.threads import in_blocks
 

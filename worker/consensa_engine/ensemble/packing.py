@@ -10,7 +10,7 @@ import numpy as np
 from consensa_engine.arrays import Array, Floats, Ints
 from consensa_engine.ensemble.local_search import largest_part
 from consensa_engine.ensemble.members import Members
-from consensa_engine.ensemble.rows import grouped, offsets
+from consensa_engine.numeric.grouping import grouped, offsets
 from consensa_engine.runtime.jit import inlined, kernel
 
 _EFFORT, _MOST_TRIES = 10**8, 24

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from consensa_engine.arrays import Array, Floats, Ints
+from consensa_engine.arrays import Floats, Ints
+from consensa_engine.numeric.grouping import offsets
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,3 @@ class Rows:
     def rows(self) -> Ints:
         """The row of each entry."""
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
-
-
-def offsets(lengths: Array) -> Ints:
-    """Where each of some consecutive runs starts, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-
-
-def grouped(labels: Ints) -> tuple[Ints, Ints]:
-    """`starts` and `items`, such that cluster c holds `items[starts[c] : starts[c + 1]]`, ascending."""
-    counts = np.bincount(labels + 1, minlength=1)
-    order = np.argsort((labels + 1).astype(np.min_scalar_type(len(counts))), kind="stable")
-    return offsets(counts[1:]), order[counts[0] :]

@@ -9,6 +9,7 @@ from consensa_analysis.report.sheets import Columns
 from consensa_analysis.report.views import Finished
 from consensa_engine.assign.references import Points
 from consensa_engine.cluster.butina import butina
+from consensa_engine.numeric.grouping import members_of
 from consensa_engine.space import Space
 
 _MOST_DRAWN = 40
@@ -20,7 +21,7 @@ def grouped(points: Points, ids: list[str], metric: str, cutoff: float) -> list[
         return []
     clustering = butina(Space(points, metric), cutoff)
     sizes = np.bincount(clustering.labels)
-    members = np.split(np.argsort(clustering.labels, kind="stable"), sizes.cumsum()[:-1])
+    members = members_of(clustering.labels)
     return [
         NewGroup(group=number, centre=ids[clustering.centres[label]], ids=[ids[item] for item in members[label]])
         for number, label in enumerate(np.argsort(-sizes, kind="stable").tolist(), 1)

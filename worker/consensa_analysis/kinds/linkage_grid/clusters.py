@@ -12,6 +12,7 @@ from consensa_analysis.report.figures.heatmap import Side, spaced
 from consensa_analysis.report.figures.profiles import profiles, value_heatmap
 from consensa_analysis.report.views import Finished
 from consensa_engine.arrays import Floats, Ints
+from consensa_engine.numeric.grouping import members_of
 from consensa_engine.space import Space
 
 Job = Finished[LinkageGrid, LinkageGridResult]
@@ -50,7 +51,7 @@ def expression(job: Job) -> tuple[list[str], Floats]:
 
 def rows_by_cluster(values: Floats, labels: Ints) -> list[Floats]:
     """Labels are from 1, with none unused."""
-    return np.split(values[np.argsort(labels, kind="stable")], np.bincount(labels).cumsum()[1:-1])
+    return [values[members] for members in members_of(labels - 1)]
 
 
 def profile_figure(job: Job, labels: Ints) -> Drawing:
