@@ -1,7 +1,7 @@
 # Consensus clustering, and the methods that are particular to its result.
 
 consensus <- function(x, ..., items = NULL, assay = NULL) {
-  structure(run_on("consensus", x, list(...), items, assay), items = items)
+  run_on("consensus", x, list(...), items, assay)
 }
 
 # Runs a kind on one dataset or, if `x` is a plain list, on those as its views.

@@ -8,7 +8,17 @@ upload_dataset <- function(x, ..., items = NULL, type = NULL, assay = NULL) {
   }
   file <- encode(x, items, type, assay)
   dataset <- simplify(send_file(file$bytes, utils::modifyList(c(list(type = type), file$options), options)))
-  structure(dataset, class = "consensa_dataset", padded = padded_names(file$names))
+  layout <- data_layout(x, items, dataset)
+  structure(dataset, class = "consensa_dataset", padded = padded_names(file$names), layout = layout)
+}
+
+# What `predict()` presumes of new samples: their `items`, and whether their ids are a frame's row names.
+data_layout <- function(x, items, dataset) {
+  is_frame_of_rows <- is.data.frame(x) && !identical(dataset$items, "columns")
+  list(
+    items = if (is_frame_of_rows) "rows" else items,
+    uses_row_names = is_frame_of_rows && !isTRUE(dataset$id_column %in% names(x))
+  )
 }
 
 send_file <- function(bytes, options) {

@@ -184,8 +184,13 @@ has_row_names <- function(frame) {
     return(TRUE)
   }
   is_distinct_text <- vapply(frame, function(column) !is.numeric(column) && !anyDuplicated(column), NA)
+  .row_names_info(frame) > 0 && !any(is_distinct_text) && !has_plain_ids(frame)
+}
+
+# Whether a column is named like an id, or the first one is text.
+has_plain_ids <- function(frame) {
   is_named_id <- grepl("(^|[ _.])id$|^(sample|specimen|patient|subject)$", names(frame), ignore.case = TRUE)
-  .row_names_info(frame) > 0 && !any(is_distinct_text, is_named_id, is.character(frame[[1]]))
+  any(is_named_id) || is.character(frame[[1]])
 }
 
 # A named list of genes, in the GMT format.

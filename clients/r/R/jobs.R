@@ -6,7 +6,7 @@ run_job <- function(.kind, ..., .batch = NULL) {
   if (!is.null(.batch)) {
     return(run_batch(.kind, parameters, .batch))
   }
-  result <- fetch_result(finish_job(request_body(.kind, parameters)), padded_among(parameters))
+  result <- fetch_result(finish_job(request_body(.kind, parameters)), parameters)
   for (text in result$warnings) {
     warn(text)
   }
@@ -33,11 +33,11 @@ run_batch <- function(kind, shared, entries) {
     job_kind <- entry[["kind"]] %||% kind
     parameters <- with_uploads(job_kind, entry[names(entry) != "kind"])
     parameters <- c(parameters, shared[setdiff(names(shared), names(entry))])
-    list(request = request_body(job_kind, parameters), padded = padded_among(parameters))
+    list(request = request_body(job_kind, parameters), parameters = parameters)
   })
   batch <- submit_and_wait("/v1/batches", list(jobs = lapply(unname(jobs), `[[`, "request")))
   results <- Map(
-    function(sent, job) if (job$state == "succeeded") fetch_result(job, sent$padded) else job_condition(job),
+    function(sent, job) if (job$state == "succeeded") fetch_result(job, sent$parameters) else job_condition(job),
     jobs, batch$jobs
   )
   failed <- which(vapply(results, inherits, NA, "error"))

@@ -1,6 +1,8 @@
 # What the result of every kind has: its words, tables, figures and files.
 
-fetch_result <- function(job, padded) {
+# `parameters` are the job's, with their data uploaded.
+fetch_result <- function(job, parameters) {
+  padded <- padded_among(parameters)
   result <- simplify(api("GET", paste0("/v1/jobs/", job$id, "/result")))
   for (field in intersect(c("ids", "outliers"), names(result))) {
     result[[field]] <- restore_names(result[[field]], padded)
@@ -8,7 +10,8 @@ fetch_result <- function(job, padded) {
   if (is.atomic(result[["clusters"]]) && length(result[["clusters"]]) == length(result[["ids"]])) {
     names(result[["clusters"]]) <- result[["ids"]]
   }
-  structure(result, class = c(paste0("consensa_", job$kind), "consensa_result"), padded = padded)
+  layout <- attr(parameters[["dataset"]] %||% parameters[["views"]][[1]], "layout")
+  structure(result, class = c(paste0("consensa_", job$kind), "consensa_result"), padded = padded, layout = layout)
 }
 
 # The bytes of a job's report, or of a file that its result lists.
@@ -42,7 +45,10 @@ job_table <- function(result, name = NULL) {
 }
 
 save_file <- function(result, name = "report.html", path = name) {
-  check_choice(name, c("report.html", file_names(result)), "name")
+  choices <- c("report.html", file_names(result))
+  if (!is_string(name) || !name %in% choices) {
+    refuse("`name` must be 'report.html' or one of `result$files$name`. To save it under another name, give `path`.")
+  }
   bytes <- job_bytes(result$provenance$job, name)
   writeBin(bytes, path)
   invisible(path)
@@ -91,8 +97,22 @@ predict.consensa_result <- function(object, newdata, ..., items = NULL, assay = 
   if (missing(newdata)) {
     return(as.data.frame(object)[c("id", "cluster")])
   }
-  if (is.matrix(newdata) || is.data.frame(newdata)) {
-    items <- items %||% attr(object, "items")
+  layout <- attr(object, "layout")
+  newdata <- as_new_samples(newdata, items %||% layout$items, isTRUE(layout$uses_row_names))
+  if (is.matrix(newdata) || is.data.frame(newdata) || is_a(newdata, "Matrix")) {
+    items <- items %||% layout$items
   }
   job_table(run_on("assign", newdata, list(model = object, ...), items, assay), "assignments")
+}
+
+# A vector is one sample. A frame is named by its rows if the clustered one was: among a few rows, any column of
+# classes is distinct, and would pass for the ids.
+as_new_samples <- function(x, items, uses_row_names) {
+  if (is.vector(x, "numeric")) {
+    if (identical(items, "rows")) t(x) else as.matrix(x)
+  } else if (uses_row_names && is.data.frame(x) && !has_plain_ids(x)) {
+    structure(as.data.frame(x), row.names = row.names(x))
+  } else {
+    x
+  }
 }

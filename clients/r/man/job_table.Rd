@@ -37,10 +37,11 @@ save_file(result, name = "report.html", path = name)
   \item{figure}{A figure's name without its extension, such as \code{"cdf"}. The default is the first or, for a
     consensus, the matrix behind the verdict; without clusters, the evidence at each k.}
   \item{k}{In place of \code{figure}: draw the consensus matrix at this k.}
-  \item{newdata}{New samples, in any form that \code{\link{consensus}} takes. Features are matched by name, and
-    prepared as the clustered samples were. Without it, the clustered samples' own clusters are returned.}
-  \item{items, assay}{As in \code{\link{upload_dataset}}. A matrix or data frame lies as the one that
-    \code{consensus} was given, by default.}
+  \item{newdata}{New samples, in any form that \code{\link{consensus}} takes, or one as a named vector. Features are
+    matched by name, and prepared as the clustered samples were.
+    Without it, the clustered samples' own clusters are returned.}
+  \item{items, assay}{As in \code{\link{upload_dataset}}. By default, a matrix or data frame has its samples
+    the same way round as the clustered one.}
   \item{row.names, optional}{As in \code{\link{as.data.frame}}.}
   \item{\dots}{For \code{predict}, parameters of the \code{assign} job, such as \code{k}. Otherwise unused.}
 }

@@ -29,12 +29,27 @@ test_that("samples in rows keep their row numbers, and new ones lie the same way
   expect_identical(predict(by_rows, t(x[, 1:3]))$cluster, unname(by_rows$clusters[1:3]))
 })
 
+test_that("one new sample may be a vector", {
+  expect_identical(predict(result, x[30:1, 38])$cluster, result$clusters[[2]])
+})
+
+test_that("new rows of a frame with text lie the same way, and keep their row numbers however few they are", {
+  frame <- data.frame(t(x), type = rep_len(c("a", "b", "c"), 42), row.names = NULL)
+  clustered <- run_job("cluster", dataset = frame[7:42, ], k = 3)
+  expected <- data.frame(id = c("4", "5"), cluster = unname(clustered$clusters[1:2]))
+  expect_identical(predict(clustered, frame[4:5, ])[names(expected)], expected)
+  expect_identical(predict(clustered, frame[4:5, 1:30])[names(expected)], expected)
+  expect_identical(predict(clustered, x[, 4])$cluster, expected$cluster[1])
+  expect_identical(predict(clustered, data.frame(sample_id = c("p", "q"), frame[4:5, ]))$id, c("p", "q"))
+})
+
 test_that("figures are drawn, and files saved", {
   path <- withr::local_tempfile()
   withr::with_png(path, plot(result))
   expect_gt(length(unique(as.vector(png::readPNG(path, native = TRUE)))), 10)
   expect_code(plot(result, "nothing"), "invalid_parameter")
   expect_code(plot(result, k = 99), "invalid_parameter")
+  expect_match(expect_code(save_file(result, "mine.html"), "invalid_parameter")$message, "give `path`")
   expect_match(readLines(save_file(result, "tree_k3.nwk", path)), "s36")
 })
 
