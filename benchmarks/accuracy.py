@@ -47,6 +47,7 @@ def index():
     sets = pd.read_csv(FOLDER / "INDEX.csv").query("family != 'multiomics'").set_index("name")
     sets["group"] = np.where(sets.label_kind == "synthetic", "shapes", "real")
     sets.loc[sets.label_kind.str.startswith("null"), "group"] = "null"
+    sets["wide"] = sets.features.astype(int) >= WIDE
     return sets
 
 
@@ -93,7 +94,7 @@ def shuffled(sets, seeds=range(100, 105)):
     """In a narrow table one feature with two modes is still two clusters, so only the wide ones are taken."""
     header("set, each feature shuffled", f"of {len(seeds)}, with k above 1")
     passed = []
-    for name in sets.index[(sets.group == "real") & (sets.features >= WIDE)]:
+    for name in sets.index[(sets.group == "real") & sets.wide]:
         frame = pd.read_csv(FOLDER / sets.family[name] / f"{name}.csv.gz", index_col=0)
         passed.append(sum(shuffled_job(frame, seed).k > 1 for seed in seeds))
         row(name, passed[-1])
@@ -165,16 +166,10 @@ def tuning(sets):
     """Choose among the settings on all studies but one, and score that one."""
     scores = {}
     for name in sets.index[sets.group == "real"]:
-        wide, classes, result = (
-            sets.features[name].isdigit() and int(sets.features[name]) >= 100,
-            classes_of(name, sets),
-            None,
-        )
+        classes = classes_of(name, sets)
+        default = run(name, sets)
         for steps in PREPARATIONS:
-            if steps and wide:
-                result = run(name, sets, preprocess=steps)
-            elif not steps:
-                result = run(name, sets)
+            result = run(name, sets, preprocess=steps) if steps and sets.wide[name] else default
             for powers in product((1, 2, 3, 4), (0.5, 1, 2)):
                 scores.setdefault(f"{steps} {powers}", {})[name] = chosen_ari(result, classes, *powers)
     studies = by_study(pd.DataFrame(scores), sets)
