@@ -5,12 +5,14 @@ import html
 import os
 import secrets
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import BytesIO
+from itertools import groupby
 from pathlib import Path, PurePath
-from typing import Any, BinaryIO, Protocol, Self
+from typing import Any, BinaryIO, ClassVar, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
@@ -55,6 +57,9 @@ class Provenance(BaseModel):
 
 class FileSource(Protocol):
     """Where one job's files come from: a server, or this process."""
+
+    at_once: ClassVar[int]
+    """How many files are worth asking for at a time."""
 
     def write(self, name: str, file: BinaryIO) -> None:
         """Write the file of this name, or the report."""
@@ -226,9 +231,7 @@ class Result(BaseModel):
         source = self._file_source()
         with whole_file(Path(folder, "result.json")) as file:
             file.write(self.model_dump_json(indent=1).encode())
-        for name in [*(listed.name for listed in self.files if all_files or not listed.on_request), REPORT]:
-            with whole_file(Path(folder, PurePath(name).name)) as file:
-                source.write(name, file)
+        _write_files(source, [listed.name for listed in self.files if all_files or not listed.on_request], Path(folder))
         return Path(folder)
 
     def _attached(self, source: FileSource) -> Self:
@@ -284,6 +287,21 @@ def whole_file(target: Path) -> Iterator[BinaryIO]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _write_files(source: FileSource, names: list[str], folder: Path) -> None:
+    """One thread fetches both forms of a figure, so that it is drawn once. The report then finds the figures made."""
+    forms = [list(same) for _, same in groupby(names, lambda name: PurePath(name).stem)]
+    figures_first = sorted(forms, key=lambda same: not same[0].endswith(".svg"))
+
+    def write(same: list[str]) -> None:
+        for name in same:
+            with whole_file(folder / PurePath(name).name) as file:
+                source.write(name, file)
+
+    with ThreadPoolExecutor(source.at_once) as pool:
+        each = pool.map if source.at_once > 1 else map
+        list(each(write, [*figures_first, [REPORT]]))
 
 
 def _content(source: FileSource, name: str) -> bytes:

@@ -5,9 +5,7 @@ import io
 import signal
 import sys
 from argparse import Namespace
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +14,7 @@ from pydantic import ValidationError
 from consensa import Client
 from consensa.errors import ConsensaError, Unauthorized, Unavailable
 from consensa.jobs import Job
-from consensa.results import REPORT, whole_file
+from consensa.results import REPORT
 from consensa.spec import Result, Spec
 from consensa.wording import listing
 from consensa_service.commands.embedded import client_for
@@ -39,7 +37,7 @@ def main(arguments: Namespace) -> None:
                     say(client.dry_run(job.spec(), recipe).model_dump_json(indent=1))
                     continue
                 result = _run(client, job.spec(), recipe=recipe, external_id=arguments.external_id)
-                _finish(client, result, arguments.out / job.folder, arguments.all_files)
+                _finish(result, arguments.out / job.folder, arguments.all_files)
                 results[job.folder] = result
             except (ConsensaError, PermissionError) as error:
                 if len(jobs) == 1 or isinstance(error, Unauthorized | Unavailable):
@@ -53,11 +51,16 @@ def main(arguments: Namespace) -> None:
         sys.exit(f"Error: {len(failed):,} of {len(jobs):,} inputs failed: {listing(failed)}.")
 
 
-def _finish(client: Client, result: Result, folder: Path, all_files: bool) -> None:
+def _finish(result: Result, folder: Path, all_files: bool) -> None:
     say(*result.summary)
     for warning in result.warnings:
         say(f"Warning: {warning}", file=sys.stderr)
-    say(f"Job {result.provenance.job}. Report: {_save(client, result, folder, all_files)}")
+    earlier = _earlier_files(folder)
+    result.save(folder, all_files=all_files)
+    saved = {file.name for file in result.files if all_files or not file.on_request}
+    if stale := [name for name in earlier if name not in saved]:
+        say(f"Warning: {folder} still holds an earlier job's {listing(stale)}.", file=sys.stderr)
+    say(f"Job {result.provenance.job}. Report: {folder / REPORT}")
 
 
 def _stack(out: Path, folders: list[str]) -> Path:
@@ -90,25 +93,6 @@ def _run(client: Client, spec: Spec[Any], **envelope: Any) -> Result:
     except (KeyboardInterrupt, SystemExit):
         client.cancel(job)
         raise
-
-
-def _save(client: Client, result: Result, folder: Path, all_files: bool) -> Path:
-    """One thread fetches both forms of a figure, so that it is drawn once. The report then finds the figures made."""
-    names = [listed.name for listed in result.files if all_files or not listed.on_request]
-    if stale := [name for name in _earlier_files(folder) if name not in names]:
-        say(f"Warning: {folder} still holds an earlier job's {listing(stale)}.", file=sys.stderr)
-    with whole_file(folder / "result.json") as file:
-        file.write(result.model_dump_json(indent=1).encode())
-    forms = [list(same) for _, same in groupby(names, lambda name: Path(name).stem)]
-    figures_first = sorted(forms, key=lambda same: not same[0].endswith(".svg"))
-
-    def fetch(same: list[str]) -> None:
-        for name in same:
-            client.download(result, name, folder)
-
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(fetch, [*figures_first, [REPORT]]))
-    return folder / REPORT
 
 
 def _earlier_files(folder: Path) -> list[str]:

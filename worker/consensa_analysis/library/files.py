@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, ClassVar
 
 from consensa.results import REPORT
 from consensa_analysis.jobs.files import JobFiles
@@ -16,6 +16,7 @@ class LocalFiles:
 
     storage: MemoryStorage
     job_id: str
+    at_once: ClassVar[int] = 1
 
     def write(self, name: str, file: BinaryIO) -> None:
         with computing():

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from types import NoneType
-from typing import BinaryIO, Self
+from typing import BinaryIO, ClassVar, Self
 
 from consensa.client.routes import escaped
 from consensa.client.transport import Transport
@@ -15,6 +15,7 @@ class RemoteFiles:
 
     transport: Transport
     job_path: str
+    at_once: ClassVar[int] = 2
 
     def write(self, name: str, file: BinaryIO) -> None:
         route = "report" if name == REPORT else f"files/{escaped(name)}"
