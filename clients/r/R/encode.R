@@ -50,7 +50,7 @@ encode_table <- function(x, items, type) {
 
 encode_measurements <- function(frame, items) {
   is_matrix <- identical(items, "columns") && all(vapply(frame, is.numeric, NA))
-  if (is_matrix) encode_matrix(as.matrix(frame), items) else encode_frame(frame, items)
+  if (is_matrix) encode_matrix(as.matrix(frame), items, filename = "R data frame") else encode_frame(frame, items)
 }
 
 # Samples are in columns if all columns hold numbers, but for a first one that names the features.
@@ -66,7 +66,7 @@ frame_orientation <- function(frame) {
 }
 
 # Every cell is a measurement and every name is kept, so the server guesses nothing.
-encode_matrix <- function(x, items, samples = list(), features = list()) {
+encode_matrix <- function(x, items, samples = list(), features = list(), filename = "R matrix") {
   if (identical(items, "rows")) {
     x <- if (is_a(x, "Matrix")) Matrix::t(x) else t(x)
   }
@@ -78,7 +78,7 @@ encode_matrix <- function(x, items, samples = list(), features = list()) {
     features = if (!is.null(rownames(x))) npy_texts(rownames(x)),
     cells = npy_json(described)
   ))
-  list(bytes = npz(arrays), options = list(filename = "R matrix"))
+  list(bytes = npz(arrays), options = list(filename = filename))
 }
 
 # As SciPy saves a matrix. R's compressed columns are the compressed rows of the transpose.
