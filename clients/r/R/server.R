@@ -49,7 +49,7 @@ start_server <- function() {
   if (length(greeting) == 0) {
     process$wait(1000)
     fail(
-      "server_failed", "The private server did not start. It needs ", command, " to be later than version 0.2.0.\n",
+      "server_failed", "The private server did not start. It needs ", command, " to be version 0.3.0 or later.\n",
       paste(utils::tail(readLines(log, warn = FALSE), 10), collapse = "\n")
     )
   }
