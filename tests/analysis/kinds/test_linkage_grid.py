@@ -169,7 +169,7 @@ def test_the_outlying_samples_of_a_gct_file_are_not_called_outlying_genes(local,
     assert not any("Outlying" in warning for warning in local.run(LinkageGrid(dataset=dataset.id, k=3)).warnings)
 
 
-@pytest.mark.parametrize(("pattern", "noun"), [("ENSG0000{}", "genes"), ("bottle {}", "items")])
+@pytest.mark.parametrize(("pattern", "noun"), [("ENSG0000{}", "genes"), ("bottle {}", "profiles")])
 def test_rows_are_called_genes_only_where_they_seem_so(local, pattern, noun):
     table = pd.DataFrame(planted([10, 10], 4)[0]).rename(index=pattern.format, columns="f{}".format)
     assert f"20 {noun}" in local.run(LinkageGrid(dataset=local.upload(table).id, k=2)).summary[0]

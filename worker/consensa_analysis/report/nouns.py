@@ -102,8 +102,8 @@ def noun_of(spec: Spec[Any], result: Result, storage: Storage) -> Noun:
     preparation = getattr(getattr(result, "preprocessing", None), "summary", None) or ""
     if "genes as the items" in preparation:
         one = "gene"
-    elif kind == "linkage_grid":  # Its items are seldom samples, so unknown ones stay items.
-        one = "gene" if turned_by_format(dataset) else _word_for(dataset, "gene" if is_tall(dataset) else "item")
+    elif kind == "linkage_grid":  # Its items are seldom samples, so unknown ones get a neutral word.
+        one = "gene" if turned_by_format(dataset) else _word_for(dataset, "gene" if is_tall(dataset) else "profile")
     else:
         one = _word_for(dataset, "sample")
     return Noun(one, tuple(name for name in names if re.search(_ITEM, name)))
