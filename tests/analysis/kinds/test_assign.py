@@ -94,7 +94,7 @@ def test_a_feature_that_passes_for_a_code_in_one_row_is_still_used(local, tmp_pa
 
 def test_advice_on_clustering_the_new_items_is_not_passed_on(local, plain):
     batch = NEW.assign(g0=1024.5)
-    batch.iloc[0, 1:] *= 1000
+    batch.iloc[0, 1::2] *= 1000
     assert len(local.upload(batch).warnings) == 2
     assert assign(local, plain, batch).warnings == []
 
